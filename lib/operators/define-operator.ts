@@ -1,0 +1,87 @@
+// The one way to write an operator, for built-in and custom ones alike.
+import type { StandardSchemaV1 } from "@standard-schema/spec";
+import type { RecordBatch, Table } from "apache-arrow";
+import type { Awaitable } from "../../actors/awaitable.ts";
+import type { Scope, Snippet, SnippetHost, Variables } from "../snippets/host.ts";
+
+/**
+ * What an input property holds.
+ * - `one`: an operator id. Its batches arrive at `batch`.
+ * - `list`: an id or a list of ids. Their batches arrive at `batch`, in the order listed.
+ * - `dependee`: an id. It finishes first and arrives whole, in `tables` under the property's name.
+ * - `dependees`: optional names to ids, each like a `dependee` under its own name.
+ */
+export type PortKind = "one" | "list" | "dependee" | "dependees";
+
+/** A validator for each property: Valibot, Zod or any other synchronous Standard Schema. */
+export type PropertySchemas = Readonly<Record<string, StandardSchemaV1>>;
+
+export type PropertiesOf<Schemas extends PropertySchemas> = {
+  readonly [Name in keyof Schemas]: StandardSchemaV1.InferOutput<Schemas[Name]>;
+};
+
+export type Rows = RecordBatch | Table | object | readonly object[] | null | undefined;
+
+/** What a hook hands on: rows, nothing, or a generator of rows, which is pulled as fast as they are taken. */
+export type Emitted = Awaitable<Rows | void> | Iterable<Rows> | AsyncIterable<Rows>;
+
+/** One run of an operator. Inside a loop, that is one iteration. */
+export interface OperatorHooks {
+  /** Inside a loop, before any batch. What it returns changes the innermost loop's variables. */
+  state?(variables: Variables): Awaitable<Variables | void>;
+  /**
+   * A batch may have no rows, and then tells the columns; an input whose columns are unknown sends none.
+   * A later batch's column may be wider than an earlier one's: null, then integer, then float.
+   * `port` counts the `one` and `list` inputs from 0, and each is delivered to its end before the next.
+   */
+  batch?(batch: RecordBatch, port: number): Emitted;
+  finish?(): Emitted;
+  /** The run failed or was cancelled before `finish` was through: let go of what is held. */
+  abort?(): Awaitable<void>;
+}
+
+export interface OperatorContext {
+  readonly id: string;
+  /** The dependee inputs. An input that has not changed since the last run is the same object. */
+  readonly tables: ReadonlyMap<string, Table>;
+  /** What relative paths start from. Undefined for the working directory. */
+  readonly directory: string | undefined;
+  /** Aborts when the workflow's run ends, for whatever reason. */
+  readonly signal: AbortSignal;
+  /** Whether the operator is inside a loop. */
+  readonly inLoop: boolean;
+  /** The variables of every loop around the operator. */
+  variables(): Awaitable<Variables>;
+  /** One of the operator's declared snippets, with what it takes to run it. */
+  snippet(name: string): Awaitable<{ snippet: Snippet; host: SnippetHost; scope: Scope }>;
+  /** Tells the user something that does not stop the run. */
+  warn(message: string): void;
+}
+
+export interface SnippetDeclaration extends Pick<Snippet, "name" | "kind" | "source"> {}
+
+export interface OperatorDefinition<Schemas extends PropertySchemas = PropertySchemas> {
+  readonly type: string;
+  readonly description?: string;
+  /** The input properties. The default is `{ input: "one" }`; a source has `{}`. */
+  readonly ports?: Readonly<Record<string, PortKind>>;
+  readonly properties?: Schemas;
+  /** It gives nothing until it has seen all its input, so links out of it are materialized. */
+  readonly blocking?: boolean;
+  /** Makes materialized the default mode of a workflow that holds it. */
+  readonly requiresMaterializedExecution?: boolean;
+  /** Each run adds to the output of the runs before it, instead of replacing it. */
+  readonly reusesOutputStorageOnReExecution?: boolean;
+  /** Problems that no single property shows. They refuse the workflow. */
+  check?(properties: PropertiesOf<Schemas>): readonly string[];
+  /** The user's code among the properties, compiled before anything runs. */
+  snippets?(properties: PropertiesOf<Schemas>): readonly SnippetDeclaration[];
+  /** Starts one run. `properties` is the same object in every run of one operator. */
+  open(properties: PropertiesOf<Schemas>, context: OperatorContext): Awaitable<OperatorHooks>;
+}
+
+export function defineOperator<Schemas extends PropertySchemas = Record<never, never>>(
+  definition: OperatorDefinition<Schemas>,
+): OperatorDefinition<Schemas> {
+  return definition;
+}
