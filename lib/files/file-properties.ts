@@ -1,0 +1,85 @@
+// The properties of `read` and `write`.
+import * as v from "valibot";
+import type { PropertiesOf } from "../operators/define-operator.ts";
+import { count, named } from "../operators/properties.ts";
+import { formatNames, formatOf, formats, type FormatName } from "./formats.ts";
+import { parsePath } from "./parse-path.ts";
+
+function option<T>(schema: v.GenericSchema<T>, description: string): v.GenericSchema<T | undefined> {
+  return v.optional(v.pipe(schema, v.description(description)));
+}
+
+const typeName = v.pipe(
+  v.string(),
+  v.regex(
+    /^(text|boolean|integer|float|decimal|date|timestamp|binary|json)$/,
+    (issue) =>
+      `Expected text, boolean, integer, float, decimal, date, timestamp, binary or json but received ${issue.received}`,
+  ),
+);
+
+const path: v.GenericSchema<string> = v.pipe(
+  v.string(),
+  v.nonEmpty("Expected a path but received empty text"),
+  v.description("The file, relative to the workflow. In a loop, {name} stands for that variable."),
+);
+const format = option(v.picklist(formatNames), "The file's format. By default its extension tells.");
+const delimiter = v.pipe(
+  v.string(),
+  v.regex(/^[^"\r\n]$/, "Expected one character, other than a quote or a line break"),
+);
+const decimal = v.picklist([".", ","]);
+
+export const readProperties = {
+  path,
+  format,
+  encoding: option(v.string(), "The text encoding, such as utf-8 or shift_jis. Detected by default."),
+  delimiter: option(delimiter, "The character between fields. Detected by default."),
+  header: option(v.boolean(), "Whether the first row names the columns. True by default."),
+  skip: option(count, "How many lines stand above the table. Detected by default."),
+  decimal: option(decimal, "The decimal mark; the other one may group thousands. Detected by default."),
+  dates: option(v.picklist(["dmy", "mdy"]), "Reads dates such as 03/04/2026 day first or month first."),
+  nulls: option<readonly string[]>(v.array(v.string()), "Texts that stand for a missing value, such as NA."),
+  types: option(named(typeName), "Column name to type, in place of the inferred one."),
+  quotes: option(v.boolean(), "Whether double quotes enclose fields. True by default."),
+  trim: option(v.boolean(), "Whether spaces around an unquoted field are dropped. True by default."),
+  blankRows: option(v.picklist(["skip", "keep"]), "Whether a row without values is a row of nulls."),
+  field: option(v.string(), "The field that holds the rows, when a JSON file is one object."),
+};
+
+export const writeProperties = {
+  path,
+  format,
+  delimiter: option(delimiter, "The character between fields. A comma in CSV, a tab in TSV."),
+  header: option(v.boolean(), "Whether the first row names the columns. True by default."),
+  decimal: option(decimal, "The decimal mark. A point by default."),
+  bom: option(v.boolean(), "Starts the file with a byte order mark, by which Excel knows UTF-8."),
+  escapeFormulas: option(
+    v.boolean(),
+    "Puts an apostrophe before text that a spreadsheet would run as a formula. True by default.",
+  ),
+};
+
+type Options<Properties> = Partial<Omit<Properties, "path">>;
+export type ReadOptions = Options<PropertiesOf<typeof readProperties>>;
+export type WriteOptions = Options<PropertiesOf<typeof writeProperties>>;
+
+/** What is wrong with the path, or with the options for its format, as far as it shows before a run. */
+export function checkFile(properties: { path: string; format?: FormatName | undefined }): string[] {
+  try {
+    const last = parsePath(properties.path).at(-1);
+    const extensionIsKnown = typeof last === "string" && (last === properties.path || last.includes("."));
+    if (!properties.format && !extensionIsKnown) return [];
+    const name = formatOf(properties.path, properties.format);
+    const known = ["path", "format", ...formats[name].options];
+    return Object.entries(properties)
+      .filter(([key, value]) => value !== undefined && !known.includes(key) && isOption(key))
+      .map(([key]) => `"${key}" does not apply to the ${name} format.`);
+  } catch (error) {
+    return [(error as Error).message];
+  }
+}
+
+function isOption(key: string): boolean {
+  return Object.hasOwn(readProperties, key) || Object.hasOwn(writeProperties, key);
+}

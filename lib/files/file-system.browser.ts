@@ -1,0 +1,13 @@
+// Stands in for file-system.ts where there is no file system.
+function unavailable(): never {
+  throw new Error(
+    '"read" and "write" need a file system, and a browser has none. Pass rows in with "values".',
+  );
+}
+
+export {
+  unavailable as createDraft,
+  unavailable as isSameFile,
+  unavailable as openFile,
+  unavailable as resolvePath,
+};

@@ -1,0 +1,176 @@
+// A JSON parser for what `JSON.parse` cannot do: it takes its text in pieces, keeps numbers as they are
+// written and keys in their order, refuses a repeated key, and says where a fault is.
+import { excerpt, LineError } from "../file-error.ts";
+
+export class JsonNumber {
+  constructor(readonly text: string) {}
+}
+
+export type Json = null | boolean | string | JsonNumber | Json[] | Map<string, Json>;
+
+const maxDepth = 500;
+/** Thrown when the text so far ends within a value. */
+const incomplete = new Error("incomplete");
+// Python writes NaN and the infinities as bare words.
+const number = /^(?:-?(?:(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|Infinity)|NaN)$/;
+const word = /[\w+.-]*/y;
+const plainText = /[^"\\\p{Cc}]*/uy;
+const hints = [
+  [/^(\/\/|\/\*|#)/, "JSON has no comments"],
+  [/^['“”‘’]/, "JSON text goes in straight double quotes"],
+  [/^```/, "remove the Markdown code fence"],
+  [/^(True|False|None)\b/, "JSON spells them true, false and null"],
+  [/^-?0\d/, "a code with leading zeros goes in quotes"],
+  [/^[\xa0\u2000-\u200b\u3000]/, "that is a special space, not an ordinary one"],
+] as const;
+
+export class JsonParser {
+  line = 1;
+  #text = "";
+  #at = 0;
+  #lineStart = 0;
+  #ended = false;
+
+  /** How many characters have been fed and not yet parsed. */
+  get waiting(): number {
+    return this.#text.length - this.#at;
+  }
+
+  feed(text: string, last: boolean): void {
+    this.#text = this.#text.slice(this.#at) + text;
+    this.#lineStart -= this.#at;
+    this.#at = 0;
+    this.#ended = last;
+  }
+
+  /** Takes a step, or, if the text so far ends within it, takes none and gives false. */
+  attempt(step: () => void): boolean {
+    const [at, line, lineStart] = [this.#at, this.line, this.#lineStart];
+    try {
+      step();
+      return true;
+    } catch (error) {
+      if (error !== incomplete) throw error;
+      [this.#at, this.line, this.#lineStart] = [at, line, lineStart];
+      return false;
+    }
+  }
+
+  /** The next character after white space, or "" at the end. */
+  peek(): string {
+    for (const text = this.#text; this.#at < text.length; this.#at++) {
+      const code = text.charCodeAt(this.#at);
+      if (code === 10 || (code === 13 && this.#charAt(this.#at + 1) !== "\n")) {
+        this.line++;
+        this.#lineStart = this.#at + 1;
+      } else if (code !== 32 && code !== 9 && code !== 13 && code !== 0xfeff) break;
+    }
+    return this.#charAt(this.#at);
+  }
+
+  take(character: string): boolean {
+    const found = this.peek() === character;
+    if (found) this.#at++;
+    return found;
+  }
+
+  /** After an item of a list or an object: whether another follows. */
+  more(closing: "]" | "}"): boolean {
+    if (this.take(closing)) return false;
+    if (!this.take(",")) throw this.unexpected(`"," or "${closing}"`);
+    const line = this.line;
+    const column = this.#at - this.#lineStart;
+    if (this.peek() === closing)
+      throw new LineError(line, `JSON allows no comma before "${closing}".`, column);
+    return true;
+  }
+
+  value(depth = 0): Json {
+    if (depth > maxDepth) throw this.#fault(`values are nested more than ${maxDepth} deep.`, this.#at);
+    const first = this.peek();
+    if (first === '"') return this.#string();
+    if (first === "{") return this.#object(depth);
+    if (this.take("[")) {
+      const items: Json[] = [];
+      if (this.take("]")) return items;
+      do items.push(this.value(depth + 1));
+      while (this.more("]"));
+      return items;
+    }
+    word.lastIndex = this.#at;
+    word.test(this.#text);
+    this.#charAt(word.lastIndex);
+    const text = this.#text.slice(this.#at, word.lastIndex);
+    const literal = text === "null" ? null : text === "true" ? true : text === "false" ? false : undefined;
+    if (literal === undefined && !number.test(text)) throw this.unexpected("a value");
+    this.#at += text.length;
+    return literal === undefined ? new JsonNumber(text) : literal;
+  }
+
+  unexpected(expected: string): LineError {
+    const rest = /^.*/.exec(this.#text.slice(this.#at, this.#at + 30))?.[0] ?? "";
+    const found = rest ? `found ${excerpt(rest)}` : "the file ends";
+    const hint = hints.find(([pattern]) => pattern.test(rest));
+    return this.#fault(`expected ${expected} but ${found}${hint ? `: ${hint[1]}` : ""}.`, this.#at);
+  }
+
+  #object(depth: number): Map<string, Json> {
+    const fields = new Map<string, Json>();
+    this.#at++;
+    if (this.take("}")) return fields;
+    do {
+      if (this.peek() !== '"') throw this.unexpected("a key in double quotes");
+      const start = this.#at;
+      const key = this.#string();
+      if (fields.has(key)) {
+        throw this.#fault(`the key ${excerpt(key)} is repeated, so one of its values would be lost.`, start);
+      }
+      if (!this.take(":")) throw this.unexpected('":"');
+      fields.set(key, this.value(depth + 1));
+    } while (this.more("}"));
+    return fields;
+  }
+
+  #string(): string {
+    const start = this.#at;
+    let escaped = false;
+    for (let at = start + 1; ; at++) {
+      plainText.lastIndex = at;
+      plainText.test(this.#text);
+      at = plainText.lastIndex;
+      const stop = this.#charAt(at);
+      if (stop === '"') {
+        this.#at = at + 1;
+        if (!escaped) return this.#text.slice(start + 1, at);
+        return JSON.parse(this.#text.slice(start, at + 1)) as string;
+      }
+      if (stop === "\\") {
+        this.#charAt(at + 5);
+        if (!/^(["\\/bfnrt]|u[\da-fA-F]{4})/.test(this.#text.slice(at + 1, at + 6))) {
+          throw this.#fault(
+            `${this.#text.slice(at, at + 2)} is no JSON escape. Write a backslash as \\\\.`,
+            at,
+          );
+        }
+        escaped = true;
+        at++;
+      } else if (stop === "" || stop === "\n" || stop === "\r") {
+        throw this.#fault("this text has no closing quote on its line. Write a line break as \\n.", start);
+      } else if (stop < " ") {
+        throw this.#fault(
+          `text holds a control character. Write it as ${JSON.stringify(stop).slice(1, -1)}.`,
+          at,
+        );
+      }
+    }
+  }
+
+  #charAt(at: number): string {
+    if (at >= this.#text.length && !this.#ended) throw incomplete;
+    return this.#text.charAt(at);
+  }
+
+  #fault(message: string, at: number): LineError {
+    return new LineError(this.line, message, at - this.#lineStart + 1);
+  }
+}

@@ -1,0 +1,59 @@
+import { createReadStream } from "node:fs";
+import { stat } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
+import { limits } from "../workflow/limits.ts";
+import { WorkflowError } from "../workflow/workflow-error.ts";
+import { byteSource } from "./byte-source.ts";
+import type { Warn } from "./codec.ts";
+import { fileError } from "./file-error.ts";
+import { JsonNumber, JsonParser, type Json } from "./json/json-parser.ts";
+import { decodeText, detectEncoding } from "./text/decode-text.ts";
+
+/** Reads a workflow file, without validating it. `directory` is what its paths are relative to. */
+export async function loadWorkflow(
+  path: string,
+  warn: Warn = () => {},
+): Promise<{ workflow: unknown; directory: string }> {
+  try {
+    const source = byteSource(await readWithinLimit(path));
+    const encoding = await detectEncoding(source, () =>
+      warn(`"${path}" is not UTF-8, so it is read as Windows-1252.`),
+    );
+    let text = "";
+    for await (const chunk of decodeText(source, encoding)) text += chunk;
+    const parser = new JsonParser();
+    parser.feed(text, true);
+    if (parser.peek() === "") throw new Error("it is empty");
+    const workflow = plain(parser.value());
+    if (parser.peek() !== "") throw parser.unexpected("the end of the file");
+    return { workflow, directory: dirname(resolve(path)) };
+  } catch (error) {
+    throw new WorkflowError([{ message: fileError("read", path, error).message }]);
+  }
+}
+
+async function readWithinLimit(path: string): Promise<Uint8Array> {
+  const limit = limits.workflowFileBytes;
+  // A pipe tells no size, so the reading is bounded too.
+  if ((await stat(path)).size <= limit) {
+    const chunks: Buffer[] = [];
+    for await (const chunk of createReadStream(path, { end: limit })) chunks.push(chunk as Buffer);
+    const bytes = Buffer.concat(chunks);
+    if (bytes.length <= limit) return bytes;
+  }
+  throw new Error(
+    `it is larger than the limit of ${limit / 2 ** 20} MiB for a workflow file. Keep data in a file of its own, for "read".`,
+  );
+}
+
+function plain(json: Json): unknown {
+  if (json instanceof JsonNumber) {
+    const number = Number(json.text);
+    return Number.isSafeInteger(number) || !/^-?\d+$/.test(json.text) ? number : BigInt(json.text);
+  }
+  if (Array.isArray(json)) return json.map(plain);
+  // Unlike an assignment, `fromEntries` makes `__proto__` an ordinary key.
+  return json instanceof Map
+    ? Object.fromEntries(Array.from(json, ([key, value]) => [key, plain(value)]))
+    : json;
+}

@@ -1,0 +1,32 @@
+import type { RecordBatch } from "apache-arrow";
+import type { Warn } from "./codec.ts";
+import { fileError } from "./file-error.ts";
+import type { ReadOptions } from "./file-properties.ts";
+import { openFile } from "./file-system.ts";
+import { formatOf, formats } from "./formats.ts";
+
+/** A file's rows, a batch at a time. Errors and warnings name the file. */
+export async function* readFile(
+  path: string,
+  options: ReadOptions,
+  { warn, signal }: { warn: Warn; signal: AbortSignal },
+): AsyncGenerator<RecordBatch, void> {
+  const format = formatOf(path, options.format);
+  const decode = await formats[format].decoder();
+  try {
+    const file = await openFile(path);
+    try {
+      // The pass that infers types gives no batch, so a cancelled run has to be noticed here.
+      const read = (start: number, end: number) => {
+        signal.throwIfAborted();
+        return file.read(start, end);
+      };
+      yield* decode({ ...file, read }, { ...options, format }, (message) => warn(`"${path}": ${message}`));
+    } finally {
+      await file.close();
+    }
+  } catch (error) {
+    signal.throwIfAborted();
+    throw fileError("read", path, error);
+  }
+}

@@ -1,0 +1,27 @@
+import type { RecordBatch } from "apache-arrow";
+import { checkFile, readProperties } from "../files/file-properties.ts";
+import { fillPath } from "../files/fill-path.ts";
+import { defineOperator } from "./define-operator.ts";
+
+export const read = defineOperator({
+  type: "read",
+  description: "Reads a CSV, TSV, JSON, JSON Lines, Parquet or Arrow file.",
+  ports: {},
+  properties: readProperties,
+  check: checkFile,
+  async open(properties, context) {
+    const { resolvePath } = await import("../files/file-system.ts");
+    const { readFile } = await import("../files/read-file.ts");
+    let batches: AsyncGenerator<RecordBatch, void> | undefined;
+    return {
+      async *finish() {
+        const { path } = await fillPath(properties.path, context);
+        batches = readFile(resolvePath(context.directory, path), properties, context);
+        yield* batches;
+      },
+      async abort() {
+        await batches?.return();
+      },
+    };
+  },
+});
