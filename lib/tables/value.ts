@@ -54,11 +54,24 @@ export class Timestamp extends Date {
   }
 
   override toJSON(): string {
-    const finer = String(remainder(this.nanoseconds)).padStart(6, "0").replace(/(000)+$/, "");
+    const finer = String(remainder(this.nanoseconds))
+      .padStart(6, "0")
+      .replace(/(000)+$/, "");
     return this.toISOString().slice(0, -1) + finer + (this.zone === null ? "" : "Z");
   }
 }
 
 function remainder(nanoseconds: bigint): bigint {
   return ((nanoseconds % 1_000_000n) + 1_000_000n) % 1_000_000n;
+}
+
+/** A date's time since 1970. `Date`'s setters may have moved a `Timestamp` since it was made. */
+export function nanosecondsOf(date: Date): bigint {
+  return BigInt(date.getTime()) * 1_000_000n + (date instanceof Timestamp ? remainder(date.nanoseconds) : 0n);
+}
+
+/** A number where that is exact. */
+export function exactInteger(integer: bigint): number | bigint {
+  const number = Number(integer);
+  return Number.isSafeInteger(number) ? number : integer;
 }

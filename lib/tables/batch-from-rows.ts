@@ -1,0 +1,48 @@
+import type { DataType, RecordBatch, Schema } from "apache-arrow";
+import { batchOf } from "./batch-of.ts";
+import { inColumn } from "./column-error.ts";
+import { columnOf } from "./column-of.ts";
+import { fromArrow } from "./from-arrow.ts";
+import { fieldOf, keysOf } from "./records.ts";
+import { schemaOf } from "./schema-of.ts";
+import { Decimal } from "./value.ts";
+import { className, describeValue } from "./value-kind.ts";
+import { Opaque } from "../snippets/host.ts";
+
+/** Columns come in first-seen order, and a missing cell is null. A hint keeps the types of columns of its names. */
+export function batchFromRows(rows: readonly object[], hint?: Schema): RecordBatch {
+  const records: object[] = [];
+  for (const row of rows) {
+    if (!isRow(row))
+      throw new TypeError(
+        `Expected each row to be an object, but row ${records.length} is ${describeValue(row)}`,
+      );
+    records.push(fromArrow(row));
+  }
+  const hints = hint?.fields ?? [];
+  const names = keysOf(records, hints);
+  const columns = names.map((name, i) => {
+    const field = hints[i]?.name === name ? hints[i] : hints.find((candidate) => candidate.name === name);
+    try {
+      return columnOf(fieldOf(records, name), field?.type as DataType | undefined);
+    } catch (error) {
+      throw inColumn(name, error);
+    }
+  });
+  return batchOf(
+    schemaOf(
+      names,
+      columns.map((column) => column.type),
+    ),
+    columns,
+    rows.length,
+  );
+}
+
+export function isRow(value: unknown): value is object {
+  if (typeof value !== "object" || value === null) return false;
+  if (Object.getPrototypeOf(value) === Object.prototype) return true;
+  if (value instanceof Decimal || value instanceof Opaque) return false;
+  const name = className(value);
+  return name === "Object" || name === "Row";
+}

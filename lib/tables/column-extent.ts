@@ -1,0 +1,67 @@
+import { type Data, DataType, Type } from "apache-arrow";
+import { type Elements, FEW, hasBit, nullCount, validityOf, wordsOf } from "./column-layout.ts";
+import { NANOSECONDS_PER_UNIT } from "./column-types.ts";
+import { itemsOf } from "./concat-columns.ts";
+import { plainColumn } from "./plain-column.ts";
+
+/** What a column has held so far, as far as that decides which types it can widen to. */
+export class ColumnExtent {
+  hasValues = false;
+  /** Bounds around zero and its 64-bit integers, decimals, or timestamps in seconds. Rounded beyond 2^53. */
+  min = 0;
+  max = 0;
+  #parts: Map<string, ColumnExtent> | undefined;
+
+  /** The extent of a batch's column, a struct's field or, under the empty name, a list's items. */
+  part(name: string): ColumnExtent {
+    let part = (this.#parts ??= new Map()).get(name);
+    if (!part) this.#parts.set(name, (part = new ColumnExtent()));
+    return part;
+  }
+
+  add(data: Data): void {
+    if (nullCount(data) === data.length) return;
+    this.hasValues = true;
+    const { type } = data;
+    if (DataType.isInt(type)) {
+      if (type.bitWidth === 64) this.#addNumbers(data, 1);
+    } else if (DataType.isTimestamp(type))
+      this.#addNumbers(data, Number(NANOSECONDS_PER_UNIT[type.unit]) / 1e9);
+    else if (DataType.isDecimal(type)) this.#addNumbers(data, 10 ** -type.scale);
+    else if (DataType.isDictionary(type)) this.add(plainColumn(data));
+    else if (DataType.isStruct(type))
+      type.children.forEach(({ name }, c) => this.part(name).add(data.children[c]!));
+    else if (DataType.isMap(type))
+      itemsOf(data).children.forEach((side, c) => this.part(String(c)).add(side));
+    else if (data.children.length === 1 && type.typeId !== Type.Union) this.part("").add(itemsOf(data));
+  }
+
+  #addNumbers(data: Data, unit: number): void {
+    const read = roundingReader(data);
+    const validity = validityOf(data);
+    let min = 0;
+    let max = 0;
+    for (let i = 0; i < data.length; i++) {
+      if (validity && !hasBit(validity, data.offset + i)) continue;
+      const number = read(i);
+      if (number < min) min = number;
+      if (number > max) max = number;
+    }
+    this.min = Math.min(this.min, min * unit);
+    this.max = Math.max(this.max, max * unit);
+  }
+}
+
+function roundingReader(data: Data): (index: number) => number {
+  const values = data.values as Elements;
+  const isDecimal = data.typeId === Type.Decimal;
+  if (!isDecimal && (data.length <= FEW || values instanceof BigUint64Array)) return (i) => Number(values[i]);
+  const words = wordsOf(values);
+  const stride = isDecimal ? data.stride : 2;
+  return (i) => {
+    let word = (i + 1) * stride - 1;
+    let number = words[word]!;
+    while (word > i * stride) number = number * 2 ** 32 + (words[--word]! >>> 0);
+    return number;
+  };
+}

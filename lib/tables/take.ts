@@ -1,0 +1,23 @@
+import type { RecordBatch } from "apache-arrow";
+import { batchOf } from "./batch-of.ts";
+import { plainColumn } from "./plain-column.ts";
+import { plainSchema } from "./schema-of.ts";
+import { takeColumn } from "./take-column.ts";
+
+/** The rows at these positions, in this order. Position -1 gives a row of nulls. */
+export function take(batch: RecordBatch, indices: ArrayLike<number>): RecordBatch {
+  const { numRows } = batch;
+  let hasGaps = false;
+  let isWhole = indices.length === numRows;
+  for (let i = 0; i < indices.length; i++) {
+    const index = indices[i]!;
+    if (index !== i) isWhole = false;
+    if (index === -1) hasGaps = true;
+    else if (!(index >= 0 && index < numRows))
+      throw new RangeError(`There is no row ${index} among ${numRows}`);
+  }
+  const schema = plainSchema(batch.schema);
+  if (isWhole && schema === batch.schema) return batch;
+  const columns = batch.data.children.map((column) => takeColumn(plainColumn(column), indices, hasGaps));
+  return batchOf(schema, columns, indices.length);
+}
