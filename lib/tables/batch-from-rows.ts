@@ -2,7 +2,7 @@ import type { DataType, RecordBatch, Schema } from "apache-arrow";
 import { batchOf } from "./batch-of.ts";
 import { inColumn } from "./column-error.ts";
 import { columnOf } from "./column-of.ts";
-import { fromArrow } from "./from-arrow.ts";
+import { fromArrow, isArrowMap } from "./from-arrow.ts";
 import { fieldOf, keysOf } from "./records.ts";
 import { schemaOf } from "./schema-of.ts";
 import { Decimal } from "./value.ts";
@@ -42,7 +42,7 @@ export function batchFromRows(rows: readonly object[], hint?: Schema): RecordBat
 export function isRow(value: unknown): value is object {
   if (typeof value !== "object" || value === null) return false;
   if (Object.getPrototypeOf(value) === Object.prototype) return true;
-  if (value instanceof Decimal || value instanceof Opaque) return false;
+  if (value instanceof Decimal || value instanceof Opaque || isArrowMap(value)) return false;
   const name = className(value);
   return name === "Object" || name === "Row";
 }

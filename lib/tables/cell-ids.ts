@@ -1,6 +1,7 @@
 import { type Data, Type } from "apache-arrow";
 import { cellReader } from "./cell-reader.ts";
-import { hasBit, validityOf } from "./column-layout.ts";
+import { FEW, hasBit, validityOf, wordsOf } from "./column-layout.ts";
+import { typeKey } from "./column-types.ts";
 import { PairTable } from "./pair-table.ts";
 import { plainColumn } from "./plain-column.ts";
 import { TextTable } from "./text-table.ts";
@@ -19,6 +20,7 @@ export class CellIds {
   #floats: PairTable | undefined;
   #texts: TextTable | undefined;
   #others: Map<string, number> | undefined;
+  #dates: Map<string, PairTable> | undefined;
   #null = -1;
 
   /** Unless it `learns`, a value that was never seen gets -1. */
@@ -28,6 +30,8 @@ export class CellIds {
     if (data.typeId === Type.Utf8) this.#textIds(data, learns, ids);
     else if (data.values instanceof Int32Array && data.typeId === Type.Int)
       this.#integerIds(data, learns, ids);
+    else if (data.length > FEW && (data.typeId === Type.Date || data.typeId === Type.Timestamp))
+      this.#dateIds(data, learns, ids);
     else {
       const read = cellReader(data);
       for (let i = 0; i < ids.length; i++) {
@@ -62,6 +66,25 @@ export class CellIds {
       const isNull = validity !== undefined && !hasBit(validity, data.offset + i);
       if ((ids[i] = isNull ? this.#nullId(fresh) : integers.idOf(values[i]!, 0, fresh)) === this.size)
         this.size++;
+    }
+  }
+
+  /** Reading a date is slow, so each stored number is read once. */
+  #dateIds(data: Data, learns: boolean, ids: Int32Array): void {
+    let known = (this.#dates ??= new Map<string, PairTable>()).get(typeKey(data.type));
+    if (!known) this.#dates.set(typeKey(data.type), (known = new PairTable()));
+    const words = wordsOf(data.values);
+    const isWide = !(data.values instanceof Int32Array);
+    const validity = validityOf(data);
+    const read = cellReader(data);
+    for (let i = 0; i < ids.length; i++) {
+      const fresh = learns ? this.size : -1;
+      const low = words[isWide ? 2 * i : i]!;
+      const high = isWide ? words[2 * i + 1]! : 0;
+      if (validity && !hasBit(validity, data.offset + i)) ids[i] = this.#nullId(fresh);
+      else if ((ids[i] = known.idOf(low, high, -1)) < 0)
+        ids[i] = known.idOf(low, high, this.#idOf(read(i), fresh));
+      if (ids[i] === this.size) this.size++;
     }
   }
 

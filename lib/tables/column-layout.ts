@@ -42,7 +42,7 @@ export function allocate(type: DataType, length: number): Elements {
 }
 
 /** The same memory as 32-bit words, low word first. */
-export function wordsOf(values: Elements): Int32Array {
+export function wordsOf(values: Omit<Elements, "set" | "subarray">): Int32Array {
   return new Int32Array(values.buffer, values.byteOffset, (values.length * values.BYTES_PER_ELEMENT) / 4);
 }
 

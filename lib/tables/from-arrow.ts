@@ -1,18 +1,31 @@
-import { type Data, MapRow, StructRow, Vector } from "apache-arrow";
+import { type Data, Vector } from "apache-arrow";
 import { cellReader, cellsOf } from "./cell-reader.ts";
 
-// Arrow's row proxies keep their place under registered symbols, the same in every copy of the library.
+// Arrow's row and map proxies keep their place under registered symbols, the same in every copy of the library.
 const PARENT = Symbol.for("parent");
 const ROW_INDEX = Symbol.for("rowIndex");
+const KEYS = Symbol.for("keys");
+const VALUES = Symbol.for("vals");
+
+interface ArrowProxy {
+  readonly [PARENT]?: Data;
+  readonly [ROW_INDEX]: number;
+  readonly [KEYS]?: Vector;
+  readonly [VALUES]: Data;
+}
 
 /** Arrow's own rows, maps and vectors as exact values. Anything else comes back as it is. */
 export function fromArrow(value: object): object {
   if (Object.getPrototypeOf(value) === Object.prototype || Array.isArray(value)) return value;
-  if (value instanceof Vector) return (value as Vector).data.flatMap(cellsOf);
-  if (value instanceof MapRow) return new Map(value as Iterable<[unknown, unknown]>);
-  if (value instanceof StructRow || Object.prototype.toString.call(value) === "[object Row]") {
-    const place = value as { [PARENT]: Data; [ROW_INDEX]: number };
-    return cellReader(place[PARENT])(place[ROW_INDEX]) as object;
+  const proxy = value as ArrowProxy;
+  if (proxy[PARENT]) return cellReader(proxy[PARENT])(proxy[ROW_INDEX]) as object;
+  if (proxy[KEYS]) {
+    const read = cellReader(proxy[VALUES]);
+    return new Map(proxy[KEYS].data.flatMap(cellsOf).map((key, i) => [key, read(i)]));
   }
-  return value;
+  return Vector.isVector(value) ? value.data.flatMap(cellsOf) : value;
+}
+
+export function isArrowMap(value: object): boolean {
+  return (value as ArrowProxy)[KEYS] !== undefined;
 }

@@ -1,5 +1,6 @@
 import { Opaque } from "../snippets/host.ts";
 import { ColumnError } from "./column-error.ts";
+import { isArrowMap } from "./from-arrow.ts";
 import { Day, Decimal } from "./value.ts";
 
 /** What a JavaScript value is to a column. Each is a bit, so that a column's kinds are one number. */
@@ -46,13 +47,12 @@ function kindOfObject(value: object): number {
   }
   if (value instanceof Decimal) return Kind.decimal;
   if (value instanceof Uint8Array) return Kind.binary;
-  if (value instanceof Map) return Kind.map;
+  if (value instanceof Map || isArrowMap(value)) return Kind.map;
   if (value instanceof Opaque) throw new ColumnError(`${value.description} cannot be kept in a column`);
   if (Symbol.for("isArrowBigNum") in value)
     throw new ColumnError("an Arrow decimal without its scale cannot be kept in a column");
   const name = className(value);
   if (name === "Object" || name === "Row") return Kind.struct;
-  if (name === "MapRow") return Kind.map;
   if (name.includes("Vector<") || (ArrayBuffer.isView(value) && name !== "DataView")) return Kind.list;
   throw new ColumnError(`${describeValue(value)} cannot be kept in a column`);
 }

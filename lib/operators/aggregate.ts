@@ -1,0 +1,97 @@
+import type { RecordBatch } from "apache-arrow";
+import * as v from "valibot";
+import type { Accumulator } from "../relational/accumulator.ts";
+import { columnNames, listed, repeatedNames } from "../relational/column-names.ts";
+import { Concat } from "../relational/concat.ts";
+import { Count } from "../relational/count.ts";
+import { Extreme } from "../relational/extreme.ts";
+import { Sum } from "../relational/sum.ts";
+import { inColumn } from "../tables/column-error.ts";
+import { NULL } from "../tables/column-types.ts";
+import { concatBatches } from "../tables/concat-batches.ts";
+import { firstRows, KeyIds } from "../tables/key-ids.ts";
+import { columnNamed } from "../tables/missing-column.ts";
+import { nullColumn } from "../tables/null-column.ts";
+import { plainColumn } from "../tables/plain-column.ts";
+import { take } from "../tables/take.ts";
+import { batchFromColumns } from "../tables/with-columns.ts";
+import { defineOperator } from "./define-operator.ts";
+import { columnName, named } from "./properties.ts";
+
+const FUNCTIONS = {
+  count: () => new Count(),
+  sum: () => new Sum("sum"),
+  mean: () => new Sum("mean"),
+  min: () => new Extreme("min"),
+  max: () => new Extreme("max"),
+  concat: () => new Concat(),
+} satisfies Record<string, () => Accumulator>;
+
+const FUNCTION_NAMES = Object.keys(FUNCTIONS) as (keyof typeof FUNCTIONS)[];
+
+const call: v.GenericSchema<readonly ["count"] | readonly [keyof typeof FUNCTIONS, string]> = v.union(
+  [v.strictTuple([v.literal("count")]), v.strictTuple([v.picklist(FUNCTION_NAMES), columnName])],
+  ({ input }) =>
+    `Expected ["count"] or [function, column] with one of ${FUNCTION_NAMES.join(", ")}, but received ${JSON.stringify(input)}`,
+);
+
+export const aggregate = defineOperator({
+  type: "aggregate",
+  description: "A row for each group, in first-seen order. As in SQL, the functions skip nulls.",
+  blocking: true,
+  properties: {
+    by: v.optional(
+      v.pipe(columnNames, v.description("The columns to group by. Without any, all rows are one group.")),
+      [],
+    ),
+    columns: v.optional(
+      v.pipe(named(call), v.description('Name to [function, column]. ["count"] counts rows.')),
+      {},
+    ),
+  },
+  check({ by, columns }) {
+    const names = [...listed(by), ...Object.keys(columns)];
+    return names.length === 0 ? ['It needs "by", "columns" or both'] : repeatedNames(names);
+  },
+  open(properties) {
+    const by = listed(properties.by);
+    const calls = Object.values(properties.columns).map(([name, source]) => ({
+      source,
+      accumulator: FUNCTIONS[name](),
+    }));
+    const groups = new KeyIds();
+    const keyBatches: RecordBatch[] = [];
+    return {
+      batch(batch) {
+        const keys = batchFromColumns(
+          by,
+          by.map((name) => columnNamed(batch, name)),
+          batch.numRows,
+        );
+        const known = groups.size;
+        const ids = groups.add(keys.data.children, batch.numRows);
+        if (known === 0 || groups.size > known)
+          keyBatches.push(take(keys, firstRows(ids, known, groups.size)));
+        for (const { source, accumulator } of calls) {
+          try {
+            // The rows themselves are a column without nulls.
+            accumulator.add(
+              source === undefined ? batch.data : plainColumn(columnNamed(batch, source)),
+              ids,
+              groups.size,
+            );
+          } catch (error) {
+            throw inColumn(source ?? "", error);
+          }
+        }
+      },
+      finish() {
+        const length = by.length === 0 ? 1 : groups.size;
+        const keys =
+          keyBatches.length > 0 ? concatBatches(keyBatches).data.children : by.map(() => nullColumn(NULL, 0));
+        const results = calls.map(({ accumulator }) => accumulator.result(length));
+        return batchFromColumns([...by, ...Object.keys(properties.columns)], [...keys, ...results], length);
+      },
+    };
+  },
+});

@@ -1,0 +1,64 @@
+import * as v from "valibot";
+import { columnNames, listed } from "../relational/column-names.ts";
+import { HashJoin } from "../relational/hash-join.ts";
+import type { JoinKeys } from "../relational/join-index.ts";
+import { defineOperator } from "./define-operator.ts";
+import { columnName, isRecord, named } from "./properties.ts";
+
+type On = string | readonly string[] | Readonly<Record<string, string>> | undefined;
+
+/** By an operator's properties, so that each of its runs finds the hashed right table under the same keys. */
+const keysByOperator = new WeakMap<object, JoinKeys>();
+
+export const join = defineOperator({
+  type: "join",
+  description: "Pairs the rows of two inputs whose keys are equal, in left order and then right order.",
+  ports: { left: "one", right: "dependee" },
+  properties: {
+    on: v.optional(
+      v.pipe(
+        v.union(
+          [...columnNames.options, named(columnName)],
+          "Expected a column name, a list of them, or an object from left name to right name",
+        ),
+        v.description("The key: a name, a list of names, or left name to right name."),
+      ),
+    ),
+    how: v.optional(
+      v.pipe(
+        v.picklist(["inner", "left", "right", "full", "cross"]),
+        v.description("Whose unmatched rows are kept. A cross join pairs all rows."),
+      ),
+      "inner",
+    ),
+    nullsMatch: v.optional(
+      v.pipe(v.boolean(), v.description("Whether a null key matches a null key.")),
+      false,
+    ),
+    suffix: v.optional(
+      v.pipe(
+        v.string(),
+        v.minLength(1),
+        v.description("Added to a right column's name when the left has that name too."),
+      ),
+      "_right",
+    ),
+  },
+  check({ on, how }) {
+    if (how === "cross") return on === undefined ? [] : ['A cross join pairs all rows, so it takes no "on"'];
+    return keysOf(on).left.length > 0
+      ? []
+      : ['"on" must name at least one key column, unless "how" is "cross"'];
+  },
+  open(properties, { tables }) {
+    let keys = keysByOperator.get(properties);
+    if (!keys) keysByOperator.set(properties, (keys = keysOf(properties.on)));
+    const hashJoin = new HashJoin(tables.get("right")!, keys, properties);
+    return { batch: (batch) => hashJoin.probe(batch), finish: () => hashJoin.finish() };
+  },
+});
+
+function keysOf(on: On = []): JoinKeys {
+  if (isRecord(on)) return { left: Object.keys(on), right: Object.values(on) };
+  return { left: listed(on), right: listed(on) };
+}

@@ -1,0 +1,43 @@
+import type { RecordBatch } from "apache-arrow";
+import * as v from "valibot";
+import { listed } from "../relational/column-names.ts";
+import { sortOrder } from "../relational/sort-order.ts";
+import { concatBatches } from "../tables/concat-batches.ts";
+import { columnNamed } from "../tables/missing-column.ts";
+import { take } from "../tables/take.ts";
+import { defineOperator } from "./define-operator.ts";
+import { columnName } from "./properties.ts";
+
+const directed = v.strictObject({ column: columnName, descending: v.optional(v.boolean()) });
+const EXPECTED = 'Expected a column name, { "column": name, "descending": true }, or a list of these';
+
+export const sort = defineOperator({
+  type: "sort",
+  description: "Orders rows. Equal rows keep their order, and nulls come last.",
+  blocking: true,
+  properties: {
+    by: v.pipe(
+      v.union(
+        [columnName, v.pipe(v.array(v.union([columnName, directed], EXPECTED)), v.readonly()), directed],
+        EXPECTED,
+      ),
+      v.description("The columns to order by, most significant first: names, or { column, descending }."),
+    ),
+  },
+  check: ({ by }) => (listed(by).length === 0 ? ['"by" must name at least one column'] : []),
+  open({ by }) {
+    const batches: RecordBatch[] = [];
+    return {
+      batch: (batch) => void batches.push(batch),
+      finish() {
+        if (batches.length === 0) return undefined;
+        const all = concatBatches(batches.splice(0));
+        const keys = listed(by).map((key) => {
+          const { column, descending = false } = typeof key === "string" ? { column: key } : key;
+          return { column: columnNamed(all, column), descending };
+        });
+        return all.numRows <= 1 ? all : take(all, sortOrder(keys, all.numRows));
+      },
+    };
+  },
+});

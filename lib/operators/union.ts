@@ -1,0 +1,19 @@
+import type { RecordBatch } from "apache-arrow";
+import { matchBatches } from "../tables/match-batches.ts";
+import { defineOperator } from "./define-operator.ts";
+
+export const union = defineOperator({
+  type: "union",
+  description: "The rows of several inputs, in the order listed. Columns match by name.",
+  ports: { input: "list" },
+  open() {
+    // The last batch may still widen a column, so none can leave before it has come.
+    const batches: RecordBatch[] = [];
+    return {
+      batch: (batch) => void batches.push(batch),
+      *finish() {
+        yield* matchBatches(batches, "strict");
+      },
+    };
+  },
+});

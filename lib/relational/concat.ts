@@ -1,0 +1,31 @@
+import type { Data } from "apache-arrow";
+import { cellReader } from "../tables/cell-reader.ts";
+import { columnOf } from "../tables/column-of.ts";
+import { TEXT } from "../tables/column-types.ts";
+import { toJson } from "../tables/to-json.ts";
+import { type Accumulator, eachGroup } from "./accumulator.ts";
+
+/** A group's values as text, joined with commas. */
+export class Concat implements Accumulator {
+  readonly #texts: (string | null)[] = [];
+
+  add(column: Data, ids: Int32Array, groups: number): void {
+    const texts = this.#texts;
+    while (texts.length < groups) texts.push(null);
+    const read = cellReader(column);
+    for (let i = 0; i < ids.length; i++) {
+      const json = toJson(read(i));
+      if (json === null) continue;
+      const text = typeof json === "string" ? json : JSON.stringify(json);
+      const known = texts[ids[i]!];
+      texts[ids[i]!] = known === null ? text : `${known},${text}`;
+    }
+  }
+
+  result(groups: number): Data {
+    return columnOf(
+      eachGroup(groups, (id) => this.#texts[id]),
+      TEXT,
+    );
+  }
+}

@@ -1,0 +1,110 @@
+import { type Data, type DataType, Type } from "apache-arrow";
+import { cellReader } from "../tables/cell-reader.ts";
+import { ColumnError } from "../tables/column-error.ts";
+import { hasBit, nullCount, validityOf } from "../tables/column-layout.ts";
+import { columnOf } from "../tables/column-of.ts";
+import { describeType, FLOAT64, INT64, NULL } from "../tables/column-types.ts";
+import { Decimal, type Value } from "../tables/value.ts";
+import { type Accumulator, eachGroup, NO_NUMBERS, withRoom } from "./accumulator.ts";
+import { asDecimal } from "./compare-values.ts";
+
+const SUMMABLE = new Set([Type.Int, Type.Float, Type.Decimal, Type.Bool, Type.Duration]);
+
+/** `sum` and `mean`. Integers and decimals add up exactly, and floats add up in row order. */
+export class Sum implements Accumulator {
+  readonly #divides: boolean;
+  #counts = NO_NUMBERS;
+  #sums = NO_NUMBERS;
+  /** The part of a group's sum that a number would round. */
+  readonly #rests: (Decimal | undefined)[] = [];
+  #type: DataType = NULL;
+
+  constructor(gives: "sum" | "mean") {
+    this.#divides = gives === "mean";
+  }
+
+  add(column: Data, ids: Int32Array, groups: number): void {
+    const isEmpty = nullCount(column) === column.length;
+    if (!SUMMABLE.has(column.typeId)) {
+      if (isEmpty) return;
+      throw new ColumnError(
+        `${this.#divides ? "mean" : "sum"} needs numbers, but it holds ${describeType(column.type)}`,
+      );
+    }
+    this.#widen(column.type);
+    if (isEmpty) return;
+    this.#counts = withRoom(this.#counts, groups);
+    this.#sums = withRoom(this.#sums, groups);
+    if (column.values instanceof Float64Array) this.#addFloats(column, ids);
+    else this.#addCells(column, ids);
+  }
+
+  #widen(type: DataType): void {
+    if (this.#type === FLOAT64) return;
+    if (type.typeId === Type.Float) this.#type = FLOAT64;
+    else if (type.typeId === Type.Decimal || type.typeId === Type.Duration) this.#type = type;
+    else if (this.#type === NULL) this.#type = INT64;
+  }
+
+  #addFloats(column: Data, ids: Int32Array): void {
+    const counts = this.#counts;
+    const sums = this.#sums;
+    const values = column.values as Float64Array;
+    const validity = validityOf(column);
+    for (let i = 0; i < ids.length; i++) {
+      if (validity && !hasBit(validity, column.offset + i)) continue;
+      counts[ids[i]!]!++;
+      sums[ids[i]!]! += values[i]!;
+    }
+  }
+
+  #addCells(column: Data, ids: Int32Array): void {
+    const counts = this.#counts;
+    const sums = this.#sums;
+    const rounds = this.#type === FLOAT64;
+    const read = cellReader(column);
+    const integers =
+      column.values instanceof Int32Array && nullCount(column) === 0 ? column.values : undefined;
+    for (let i = 0; i < ids.length; i++) {
+      const cell = integers ? integers[i]! : read(i);
+      if (cell === null) continue;
+      const id = ids[i]!;
+      counts[id]!++;
+      if (typeof cell === "number") {
+        const sum = sums[id]! + cell;
+        if (rounds || Math.abs(sum) <= Number.MAX_SAFE_INTEGER) {
+          sums[id] = sum;
+          continue;
+        }
+      }
+      if (typeof cell === "boolean") sums[id]! += Number(cell);
+      else this.#rests[id] = plus(this.#rests[id], asDecimal(cell));
+    }
+  }
+
+  result(groups: number): Data {
+    return columnOf(
+      eachGroup(groups, (id) => this.#resultOf(id)),
+      this.#divides ? FLOAT64 : this.#type,
+    );
+  }
+
+  #resultOf(id: number): Value {
+    const count = this.#counts[id];
+    if (!count) return null;
+    const rest = this.#rests[id];
+    const sum = this.#sums[id]!;
+    const total = rest && this.#type !== FLOAT64 ? plus(rest, asDecimal(sum)) : sum + Number(rest ?? 0);
+    if (this.#divides) return Number(total) / count;
+    return total instanceof Decimal && this.#type.typeId !== Type.Decimal && total.scale === 0
+      ? total.unscaled
+      : total;
+  }
+}
+
+function plus(a: Decimal | undefined, b: Decimal): Decimal {
+  if (!a) return b;
+  if (a.scale === b.scale) return new Decimal(a.unscaled + b.unscaled, a.scale);
+  const [coarse, fine] = a.scale < b.scale ? [a, b] : [b, a];
+  return new Decimal(coarse.unscaled * 10n ** BigInt(fine.scale - coarse.scale) + fine.unscaled, fine.scale);
+}
