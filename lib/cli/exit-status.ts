@@ -1,0 +1,1 @@
+export const exitStatus = { done: 0, failed: 1, refused: 2, interrupted: 130 } as const;

@@ -1,0 +1,6 @@
+import { mode } from "./mode.ts";
+import type { OptionFlag } from "./option-flag.ts";
+import { pyodidePackage, python, wheels } from "./python.ts";
+
+/** All of them, in the order that help lists them. */
+export const optionFlags: readonly OptionFlag[] = [mode, python, pyodidePackage, wheels];

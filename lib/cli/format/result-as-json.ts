@@ -1,0 +1,35 @@
+import type { Table } from "apache-arrow";
+import type { RunResult } from "../../index.ts";
+import { rowReader } from "../../tables/row-reader.ts";
+import { toJson } from "../../tables/to-json.ts";
+
+const pieceLength = 1 << 16;
+
+const stringify = (value: unknown) => JSON.stringify(toJson(value));
+
+/** The result's own JSON, with a row a line. It comes in pieces, as it may be longer than a string can be. */
+export async function* formatResult({ outputs, loops, operators }: RunResult): AsyncIterable<string> {
+  yield `{\n  "outputs": {`;
+  for (const [index, [id, table]] of Object.entries(outputs).entries()) {
+    yield `${index > 0 ? "," : ""}\n    ${stringify(id)}: `;
+    yield* formatRows(table);
+  }
+  yield `\n  },\n  "loops": ${stringify(loops)},\n  "operators": ${stringify(operators)}\n}\n`;
+}
+
+function* formatRows({ batches }: Table): Iterable<string> {
+  let piece = "[";
+  let separator = "";
+  for (const batch of batches) {
+    const read = rowReader(batch);
+    for (let row = 0, length = batch.numRows; row < length; row++) {
+      piece += `${separator}\n      ${stringify(read(row))}`;
+      separator = ",";
+      if (piece.length >= pieceLength) {
+        yield piece;
+        piece = "";
+      }
+    }
+  }
+  yield `${piece}${separator && "\n    "}]`;
+}

@@ -1,0 +1,81 @@
+import { parseArgs } from "node:util";
+import { suggest } from "../workflow/nearest.ts";
+import { UsageError, type Arguments, type Command, type Flag } from "./command.ts";
+import { commands } from "./commands.ts";
+
+export type Request =
+  | { readonly type: "help"; readonly command?: Command }
+  | { readonly type: "version" }
+  | { readonly type: "execute"; readonly command: Command; readonly args: Arguments };
+
+export function parseCommandLine([first, ...rest]: readonly string[]): Request {
+  if (first === undefined) throw new UsageError("A command is missing, as in: dalsegno run FILE");
+  if (["--version", "-v", "-V"].includes(first)) return { type: "version" };
+  if (["--help", "-h", "help"].includes(first)) {
+    return { type: "help", command: rest[0] === undefined ? undefined : findCommand(rest[0]) };
+  }
+
+  const command = findCommand(first);
+  const options = Object.fromEntries(
+    command.flags.map(({ name, value }) => [name, { type: value ? "string" : "boolean" } as const]),
+  );
+  // Not strict, so that each refusal is worded here.
+  const { tokens, positionals } = parseArgs({ args: rest, options, strict: false, tokens: true });
+  const given = tokens.filter((token) => token.kind === "option");
+  if (given.some(({ index }) => rest[index] === "--help" || rest[index] === "-h"))
+    return { type: "help", command };
+
+  const flags = new Map<string, string[]>();
+  for (const { name, rawName, value, inlineValue, index } of given) {
+    // parseArgs reads -json as four flags of one letter.
+    const flag = findFlag(command, rest[index]?.split("=")[0] ?? rawName);
+    if (flag.value && !flag.repeatable && flags.has(name)) throw new UsageError(`${rawName} is given twice`);
+    const isNextFlag = !inlineValue && value?.startsWith("--");
+    flags.set(name, [...(flags.get(name) ?? []), ...checkValue(flag, isNextFlag ? undefined : value)]);
+  }
+  return { type: "execute", command, args: { operand: checkOperand(command, positionals), flags } };
+}
+
+function findCommand(word: string): Command {
+  const command = commands.find(({ name }) => name === word);
+  if (command) return command;
+  if (/[./]/.test(word)) throw new UsageError(`A command is missing, as in: dalsegno run ${word}`);
+  if (!word.startsWith("-"))
+    throw unknown(
+      "command",
+      word,
+      commands.map(({ name }) => name),
+    );
+  if (commands.some(({ flags }) => flags.some(({ name }) => word.split("=")[0] === `--${name}`))) {
+    throw new UsageError(`The command comes first, then ${word}`);
+  }
+  throw unknown("flag", word, ["--help", "--version"]);
+}
+
+function findFlag({ flags }: Command, word: string): Flag {
+  const flag = flags.find(({ name }) => `--${name}` === word);
+  if (!flag) throw unknown("flag", word, [...flags.map(({ name }) => `--${name}`), "--help"]);
+  return flag;
+}
+
+function checkValue(flag: Flag, value: string | undefined): string[] {
+  if (!flag.value) {
+    if (value !== undefined) throw new UsageError(`--${flag.name} takes no value`);
+    return [];
+  }
+  if (!value) throw new UsageError(`--${flag.name} needs a value: --${flag.name} ${flag.value}`);
+  if (flag.choices && !flag.choices.includes(value)) throw unknown(flag.name, value, flag.choices);
+  return [value];
+}
+
+function checkOperand({ name, operand }: Command, words: readonly string[]): string {
+  const usage = `dalsegno ${name} ${operand ?? ""}`.trim();
+  const extra = words[operand ? 1 : 0];
+  if (extra !== undefined) throw new UsageError(`"${extra}" is one argument too many for: ${usage}`);
+  if (operand && !words[0]) throw new UsageError(`${operand} is missing, as in: ${usage}`);
+  return words[0] ?? "";
+}
+
+function unknown(kind: string, word: string, known: readonly string[]): UsageError {
+  return new UsageError(`Unknown ${kind} "${word}"${suggest(word, known)}`);
+}
