@@ -1,0 +1,120 @@
+// The controller's actor, with the region coordinators under it. The loop-back's step 5 is here.
+import { type Actor, type ActorOptions, createActor } from "xstate";
+import { type ControllerEffects, controllerMachine } from "./controller-machine.ts";
+import { Coordinator } from "./coordinator.ts";
+import { Fiber, type Task, wait } from "./fiber.ts";
+import type { CoordinatorToController, Jump } from "./messages.ts";
+import type { Runtime } from "./runtime.ts";
+import type { Checkpoint, Committer, DocumentStore } from "./store.ts";
+import type { Listener } from "./worker.ts";
+
+export interface ControllerOptions {
+  /** Where to begin, if not at the beginning. */
+  readonly from?: Checkpoint | undefined;
+  readonly paused?: boolean | undefined;
+  readonly committer?: Committer | undefined;
+  readonly inspect?: ActorOptions<typeof controllerMachine>["inspect"];
+}
+
+export class Controller implements ControllerEffects {
+  readonly regionCount: number;
+  readonly #runtime: Runtime;
+  readonly #actor: Actor<typeof controllerMachine>;
+  readonly #fiber: Fiber;
+  readonly #store: DocumentStore;
+  readonly #committer: Committer | undefined;
+  readonly #coordinators: Coordinator[] = [];
+  /** From Loop Start id to the position of its region. */
+  readonly #signs = new Map<string, number>();
+  #pausedRegion: Coordinator | undefined;
+
+  constructor(runtime: Runtime, { from, paused = false, committer, inspect }: ControllerOptions) {
+    const id = runtime.nameOf("controller");
+    const { regions } = runtime.schedule;
+    this.regionCount = regions.length;
+    this.#runtime = runtime;
+    this.#store = runtime.storeFor(id);
+    this.#committer = committer;
+    const input = { run: this, position: from?.position ?? 0, reentry: from?.reentry, pauseIsWanted: paused };
+    const actor = createActor(controllerMachine, { id, input, inspect });
+    this.#actor = actor;
+    this.#fiber = new Fiber(runtime.network, (cause) => actor.send({ type: "failed", failure: { cause } }));
+    runtime.adopt(actor);
+
+    const self: Listener<CoordinatorToController | Jump> = {
+      actor,
+      receive: (message) => this.receive(message),
+    };
+    for (const [position, region] of regions.entries()) {
+      this.#coordinators.push(new Coordinator(runtime, region, self));
+      for (const worker of region.workers) {
+        if (worker.role.kind === "loopStart") this.#signs.set(worker.id, position);
+      }
+    }
+  }
+
+  get actor(): Actor<typeof controllerMachine> {
+    return this.#actor;
+  }
+
+  /** Messages can still be on their way when the run has ended, and then mean nothing. */
+  receive(message: Parameters<Actor<typeof controllerMachine>["send"]>[0]): void {
+    if (this.#actor.getSnapshot().status === "active") this.#actor.send(message);
+  }
+
+  loopsAt(position: number): readonly string[] {
+    return this.#runtime.schedule.regions[position]?.loops ?? [];
+  }
+
+  commitIsDue(): boolean {
+    return this.#committer?.isDue() ?? false;
+  }
+
+  enter({ position, reentry }: Checkpoint): void {
+    this.#coordinators[position]?.tell({ type: "enter", reentry });
+  }
+
+  pauseRegion(position: number): void {
+    this.#pausedRegion = this.#coordinators[position];
+    this.#pausedRegion?.tell({ type: "pause" });
+  }
+
+  resumeRegion(): void {
+    this.#pausedRegion?.tell({ type: "resume" });
+    this.#pausedRegion = undefined;
+  }
+
+  readLoopState(jump: Jump): void {
+    this.#fiber.run(this.#readLoopState(jump));
+  }
+
+  commit(checkpoint: Checkpoint): void {
+    this.#fiber.run(this.#commit(checkpoint));
+  }
+
+  terminate(): void {
+    this.#fiber.stop();
+    for (const coordinator of this.#coordinators) coordinator.tell({ type: "terminate" });
+  }
+
+  *#readLoopState({ loopStart, iteration }: Jump): Task {
+    const address = this.#runtime.schedule.loopStartStateUris.get(loopStart);
+    const position = this.#signs.get(loopStart);
+    const [reentry] = address === undefined ? [] : yield* wait(this.#store.readState(address));
+    if (
+      position === undefined ||
+      reentry?.loop_start_id !== loopStart ||
+      reentry.content.iteration !== iteration
+    ) {
+      throw new Error(
+        `the state of ${JSON.stringify(loopStart)} for iteration ${iteration} is missing or stale`,
+      );
+    }
+    this.#actor.send({ type: "loopStateRead", position, reentry });
+  }
+
+  *#commit(checkpoint: Checkpoint): Task {
+    yield* wait(this.#committer?.commit(checkpoint));
+    this.#actor.send({ type: "committed" });
+  }
+}

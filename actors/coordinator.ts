@@ -1,0 +1,96 @@
+// A region coordinator's actor, with its workers and their output documents.
+import { type Actor, createActor } from "xstate";
+import { type CoordinatorEffects, coordinatorMachine } from "./coordinator-machine.ts";
+import { Fiber, type Task, wait } from "./fiber.ts";
+import type {
+  ControllerToCoordinator,
+  CoordinatorToController,
+  CoordinatorToWorker,
+  Ending,
+  Jump,
+  StampedState,
+  WorkerToCoordinator,
+} from "./messages.ts";
+import type { Send } from "./network.ts";
+import { provisionOutputDocument } from "./provision-output-document.ts";
+import type { Runtime } from "./runtime.ts";
+import type { RegionPlan } from "./schedule.ts";
+import type { DocumentStore } from "./store.ts";
+import { type Listener, Worker } from "./worker.ts";
+
+export class Coordinator implements CoordinatorEffects {
+  readonly workerCount: number;
+  readonly hasDependeePorts: boolean;
+  /** The controller's channel to this coordinator. */
+  readonly tell: Send<ControllerToCoordinator>;
+  readonly report: Send<CoordinatorToController>;
+  readonly #runtime: Runtime;
+  readonly #plan: RegionPlan;
+  readonly #actor: Actor<typeof coordinatorMachine>;
+  readonly #fiber: Fiber;
+  readonly #store: DocumentStore;
+  readonly #workers: readonly Worker[];
+
+  constructor(runtime: Runtime, plan: RegionPlan, controller: Listener<CoordinatorToController | Jump>) {
+    const { network } = runtime;
+    const id = runtime.nameOf("coordinator", plan.id);
+    this.workerCount = plan.workers.length;
+    this.hasDependeePorts = plan.workers.some(({ inputs }) => inputs.some((input) => input.dependee));
+    this.#runtime = runtime;
+    this.#plan = plan;
+    this.#store = runtime.storeFor(id);
+    const actor = createActor(coordinatorMachine, { id, parent: controller.actor, input: { region: this } });
+    this.#actor = actor;
+    this.#fiber = new Fiber(network, (cause) => actor.send({ type: "failed", failure: { cause } }));
+    this.tell = network.control(controller.actor.id, id, (message) => actor.send(message));
+    this.report = network.control(id, controller.actor.id, (message) => controller.receive(message));
+    runtime.adopt(actor);
+    actor.start();
+
+    const self: Listener<WorkerToCoordinator> = { actor, receive: (message) => actor.send(message) };
+    const workers = new Map(
+      plan.workers.map((each) => [each.id, new Worker(runtime, each, self, controller)]),
+    );
+    for (const worker of workers.values()) worker.connect(workers);
+    this.#workers = [...workers.values()];
+  }
+
+  provision(reentry: StampedState | undefined): void {
+    this.#fiber.run(this.#provision(reentry));
+  }
+
+  initializeWorkers(reentry: StampedState | undefined): void {
+    const { loopStartStateUris } = this.#runtime.schedule;
+    this.tellWorkers({
+      type: "initialize",
+      loopStartStateUris,
+      reentry,
+      startsAtOnce: !this.hasDependeePorts,
+    });
+  }
+
+  tellWorkers(message: CoordinatorToWorker): void {
+    for (const worker of this.#workers) worker.tell(message);
+  }
+
+  release(ending: Ending | undefined): void {
+    for (const uri of this.#plan.releases) this.#store.release(uri);
+    if (ending !== "jumped") for (const uri of this.#plan.releasesOnExit) this.#store.release(uri);
+  }
+
+  stop(): void {
+    this.#fiber.stop();
+  }
+
+  *#provision(reentry: StampedState | undefined): Task {
+    const store = this.#store;
+    const exists = (uri: string): boolean => store.exists(uri);
+    for (const { output, reusesOutputStorageOnReExecution, keepsLastRun } of this.#plan.workers) {
+      if (!output) continue;
+      const reuse = reusesOutputStorageOnReExecution || keepsLastRun;
+      yield* wait(provisionOutputDocument(output.result, reuse, exists, (uri) => store.create(uri)));
+      yield* wait(provisionOutputDocument(output.state, reuse, exists, (uri) => store.writeState(uri, [])));
+    }
+    this.#actor.send({ type: "provisioned", reentry });
+  }
+}

@@ -1,0 +1,90 @@
+// Runs a generator as if it were an async function, but without a promise where nothing has to wait,
+// and with a way to pause or abandon it at every step.
+import { type Awaitable, isPending } from "./awaitable.ts";
+import type { Network } from "./network.ts";
+
+/** Yielded to sleep until `wake`. Wakes may come for other reasons, so yield it in a loop. */
+export const SLEEP = Symbol("sleep");
+
+export type Task<T = void> = Generator<PromiseLike<unknown> | typeof SLEEP, T, unknown>;
+
+/** `yield* wait(value)` is a task's `await value`. */
+export function* wait<T>(value: Awaitable<T>): Task<T> {
+  return isPending(value) ? ((yield value) as T) : value;
+}
+
+export class Fiber {
+  readonly #network: Network;
+  readonly #onError: (cause: unknown) => void;
+  #task: Task | undefined;
+  #awaiting = false;
+  #paused = false;
+  #value: unknown;
+  #rejected = false;
+
+  constructor(network: Network, onError: (cause: unknown) => void) {
+    this.#network = network;
+    this.#onError = onError;
+  }
+
+  run(task: Task): void {
+    this.#task = task;
+    this.wake();
+  }
+
+  wake(): void {
+    const task = this.#task;
+    if (!task || this.#awaiting || this.#paused) return;
+    const rejected = this.#rejected;
+    const value = this.#value;
+    this.#rejected = false;
+    this.#value = undefined;
+    // Out of reach while it runs: its last step may start the next task.
+    this.#task = undefined;
+    try {
+      const step = rejected ? task.throw(value) : task.next(value);
+      if (step.done) return;
+      this.#task = task;
+      if (step.value !== SLEEP) this.#await(step.value);
+    } catch (cause) {
+      this.#onError(cause);
+    }
+  }
+
+  pause(): void {
+    this.#paused = true;
+  }
+
+  resume(): void {
+    this.#paused = false;
+    this.wake();
+  }
+
+  /** Abandons the task, and any promise it waits for. Its `finally` blocks run. */
+  stop(): void {
+    const task = this.#task;
+    this.#task = undefined;
+    task?.return();
+    if (!this.#awaiting) return;
+    this.#awaiting = false;
+    this.#network.end();
+  }
+
+  #await(promise: PromiseLike<unknown>): void {
+    this.#awaiting = true;
+    this.#network.begin();
+    promise.then(
+      (value) => this.#settle(value, false),
+      (cause: unknown) => this.#settle(cause, true),
+    );
+  }
+
+  #settle(value: unknown, rejected: boolean): void {
+    if (!this.#awaiting) return;
+    this.#awaiting = false;
+    this.#value = value;
+    this.#rejected = rejected;
+    this.wake();
+    this.#network.end();
+  }
+}

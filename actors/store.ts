@@ -1,0 +1,34 @@
+// Where materialized links live, and where a run's progress can be made to last.
+import type { RecordBatch } from "apache-arrow";
+import type { Awaitable } from "./awaitable.ts";
+import type { StampedState } from "./messages.ts";
+import type { Batches } from "./operator.ts";
+
+export interface DocumentStore {
+  exists(uri: string): boolean;
+  /** An empty result document, in place of any that is there. */
+  create(uri: string): Awaitable<void>;
+  append(uri: string, batch: RecordBatch): Awaitable<void>;
+  read(uri: string): Batches;
+  /** Gives the same array for as long as the document stays the same. */
+  readWhole(uri: string): Awaitable<readonly RecordBatch[]>;
+  /** A state document with these rows, in place of any that is there. */
+  writeState(uri: string, rows: readonly StampedState[]): Awaitable<void>;
+  /** No rows if there is no such document. */
+  readState(uri: string): Awaitable<readonly StampedState[]>;
+  release(uri: string): void;
+}
+
+/** A place between two regions. With the live documents, it is all that a run needs to go on. */
+export interface Checkpoint {
+  /** The index of the region to enter next. */
+  readonly position: number;
+  /** The state to enter it with, after a jump. */
+  readonly reentry: StampedState | undefined;
+}
+
+/** Asked after every iteration, and after every region outside the loops. No worker runs meanwhile. */
+export interface Committer {
+  isDue(): boolean;
+  commit(checkpoint: Checkpoint): Awaitable<void>;
+}
