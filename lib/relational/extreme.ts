@@ -1,8 +1,12 @@
 import { type Data, type DataType, Type } from "apache-arrow";
 import { cellReader } from "../tables/cell-reader.ts";
+import { ColumnError } from "../tables/column-error.ts";
+import { nullCount } from "../tables/column-layout.ts";
 import { columnOf } from "../tables/column-of.ts";
+import { describeType } from "../tables/column-types.ts";
 import type { Value } from "../tables/value.ts";
 import { type Accumulator, eachGroup } from "./accumulator.ts";
+import { areComparable } from "./are-comparable.ts";
 import { compareValues } from "./compare-values.ts";
 
 /** `min` and `max`, in the order that `sort` uses. */
@@ -16,8 +20,17 @@ export class Extreme implements Accumulator {
   }
 
   add(column: Data, ids: Int32Array, groups: number): void {
-    if (column.typeId === Type.Null) return;
-    if (this.#type?.typeId !== Type.Float || column.typeId === Type.Float) this.#type = column.type;
+    if (nullCount(column) === column.length) {
+      if (this.#best.length === 0) this.#type = column.type;
+      return;
+    }
+    const type = this.#best.length === 0 ? column.type : this.#type!;
+    if (!areComparable(type, column.type)) {
+      throw new ColumnError(
+        `it holds ${describeType(type)} in earlier rows and ${describeType(column.type)} in these`,
+      );
+    }
+    this.#type = type.typeId === Type.Float && column.typeId === Type.Int ? type : column.type;
     const best = this.#best;
     const sign = this.#sign;
     while (best.length < groups) best.push(null);

@@ -1,4 +1,4 @@
-import { type Data, DataType, type RecordBatch, type Table } from "apache-arrow";
+import type { Data, RecordBatch, Table } from "apache-arrow";
 import { ColumnError } from "../tables/column-error.ts";
 import { hasBit, nullCount, validityOf } from "../tables/column-layout.ts";
 import { describeType, plainType } from "../tables/column-types.ts";
@@ -6,6 +6,7 @@ import { concatBatches } from "../tables/concat-batches.ts";
 import { KeyIds, rowsById } from "../tables/key-ids.ts";
 import { columnNamed } from "../tables/missing-column.ts";
 import { toBatches } from "../tables/to-batches.ts";
+import { areComparable } from "./are-comparable.ts";
 
 export interface JoinKeys {
   readonly left: readonly string[];
@@ -75,19 +76,4 @@ function keyColumns(batch: RecordBatch, keys: JoinKeys, side: keyof JoinKeys): D
     if (!(error instanceof ColumnError)) throw error;
     throw new ColumnError(`The ${side} input lacks a key. ${error.message}`, error.column);
   }
-}
-
-const FAMILIES: readonly ((type: DataType) => boolean)[] = [
-  (type) => DataType.isInt(type) || DataType.isFloat(type) || DataType.isDecimal(type),
-  (type) => DataType.isDate(type) || DataType.isTimestamp(type),
-  (type) => DataType.isBinary(type) || DataType.isFixedSizeBinary(type),
-  (type) => DataType.isList(type) || DataType.isFixedSizeList(type),
-];
-
-function areComparable(a: DataType, b: DataType): boolean {
-  if (DataType.isTimestamp(a) && DataType.isTimestamp(b)) return !a.timezone === !b.timezone;
-  // These read as counts of their unit.
-  if (DataType.isTime(a) || DataType.isDuration(a))
-    return a.typeId === b.typeId && a.unit === (b as typeof a).unit;
-  return a.typeId === b.typeId || FAMILIES.some((includes) => includes(a) && includes(b));
 }

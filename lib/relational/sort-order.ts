@@ -23,7 +23,7 @@ export function sortOrder(keys: readonly SortKey[], length: number): Uint32Array
   const order = new Uint32Array(length);
   for (let i = 0; i < length; i++) order[i] = i;
   if (length >= FEW_ROWS) return words.reduceRight(sortByWord, order);
-  return order.sort((a, b) => {
+  return order.toSorted((a, b) => {
     for (const word of words) if (word[a] !== word[b]) return word[a]! - word[b]!;
     return a - b;
   });
@@ -88,7 +88,7 @@ function ranks(data: Data): Uint32Array {
   const ids = cellIds.idsOf(data, true);
   const distinct = Array.from(firstRows(ids, 0, cellIds.size), cellReader(data));
   const rankOfId = new Uint32Array(distinct.length);
-  const sorted = distinct.map((_, id) => id).sort((a, b) => compareValues(distinct[a]!, distinct[b]!));
+  const sorted = distinct.map((_, id) => id).toSorted((a, b) => compareValues(distinct[a]!, distinct[b]!));
   sorted.forEach((id, rank) => (rankOfId[id] = rank));
   const word = new Uint32Array(ids.length);
   for (let i = 0; i < ids.length; i++) word[i] = rankOfId[ids[i]!]!;

@@ -18,6 +18,8 @@ export class Sum implements Accumulator {
   /** The part of a group's sum that a number would round. */
   readonly #rests: (Decimal | undefined)[] = [];
   #type: DataType = NULL;
+  /** No group's sum of integers is further from zero. */
+  #bound = 0;
 
   constructor(gives: "sum" | "mean") {
     this.#divides = gives === "mean";
@@ -31,11 +33,16 @@ export class Sum implements Accumulator {
         `${this.#divides ? "mean" : "sum"} needs numbers, but it holds ${describeType(column.type)}`,
       );
     }
-    this.#widen(column.type);
+    // A column without values tells the result's type only until there are some.
+    if (this.#counts.length === 0) this.#type = NULL;
+    if (this.#counts.length === 0 || !isEmpty) this.#widen(column.type);
     if (isEmpty) return;
     this.#counts = withRoom(this.#counts, groups);
     this.#sums = withRoom(this.#sums, groups);
-    if (column.values instanceof Float64Array) this.#addFloats(column, ids);
+    if (column.values instanceof Float64Array) this.#addNumbers(column, ids);
+    // While 32-bit integers are this few, no sum of them passes 2^53.
+    else if (column.values instanceof Int32Array && (this.#bound += ids.length * 2 ** 31) < 2 ** 53)
+      this.#addNumbers(column, ids);
     else this.#addCells(column, ids);
   }
 
@@ -46,10 +53,10 @@ export class Sum implements Accumulator {
     else if (this.#type === NULL) this.#type = INT64;
   }
 
-  #addFloats(column: Data, ids: Int32Array): void {
+  #addNumbers(column: Data, ids: Int32Array): void {
     const counts = this.#counts;
     const sums = this.#sums;
-    const values = column.values as Float64Array;
+    const values = column.values as Float64Array | Int32Array;
     const validity = validityOf(column);
     for (let i = 0; i < ids.length; i++) {
       if (validity && !hasBit(validity, column.offset + i)) continue;
@@ -63,22 +70,20 @@ export class Sum implements Accumulator {
     const sums = this.#sums;
     const rounds = this.#type === FLOAT64;
     const read = cellReader(column);
-    const integers =
-      column.values instanceof Int32Array && nullCount(column) === 0 ? column.values : undefined;
+    this.#bound = Infinity;
     for (let i = 0; i < ids.length; i++) {
-      const cell = integers ? integers[i]! : read(i);
+      const cell = read(i);
       if (cell === null) continue;
       const id = ids[i]!;
       counts[id]!++;
-      if (typeof cell === "number") {
-        const sum = sums[id]! + cell;
+      if (typeof cell === "number" || typeof cell === "boolean") {
+        const sum = sums[id]! + Number(cell);
         if (rounds || Math.abs(sum) <= Number.MAX_SAFE_INTEGER) {
           sums[id] = sum;
           continue;
         }
       }
-      if (typeof cell === "boolean") sums[id]! += Number(cell);
-      else this.#rests[id] = plus(this.#rests[id], asDecimal(cell));
+      this.#rests[id] = plus(this.#rests[id], asDecimal(cell));
     }
   }
 

@@ -41,7 +41,7 @@ export function batchFromRows(rows: readonly object[], hint?: Schema): RecordBat
 
 export function isRow(value: unknown): value is object {
   if (typeof value !== "object" || value === null) return false;
-  if (Object.getPrototypeOf(value) === Object.prototype) return true;
+  if (value.constructor === Object) return true;
   if (value instanceof Decimal || value instanceof Opaque || isArrowMap(value)) return false;
   const name = className(value);
   return name === "Object" || name === "Row";

@@ -1,4 +1,4 @@
-import { type Data, DataType, type Timestamp, Type } from "apache-arrow";
+import { type Data, DataType, Type } from "apache-arrow";
 import { cellsOf } from "./cell-reader.ts";
 import { ColumnError } from "./column-error.ts";
 import { dataOf, nullCount, nullsOf } from "./column-layout.ts";
@@ -28,8 +28,8 @@ function convert(data: Data, type: DataType): Data | undefined {
     values.set(data.values.length === length ? data.values : data.values.subarray(0, length));
     return dataOf(type, length, nulls, { values });
   }
-  if (data.typeId === Type.Timestamp && DataType.isTimestamp(type)) {
-    const size = NANOSECONDS_PER_UNIT[(data.type as Timestamp).unit];
+  if (DataType.isTimestamp(data.type) && DataType.isTimestamp(type)) {
+    const size = NANOSECONDS_PER_UNIT[data.type.unit];
     const times = Array.from({ length }, (_, i) =>
       data.getValid(i) ? (data.values[i] as bigint) * size : 0n,
     );

@@ -4,7 +4,7 @@ import { FEW, hasBit, validityOf, wordsOf } from "./column-layout.ts";
 import { typeKey } from "./column-types.ts";
 import { PairTable } from "./pair-table.ts";
 import { plainColumn } from "./plain-column.ts";
-import { TextTable } from "./text-table.ts";
+import { TextBytes, TextTable } from "./text-table.ts";
 import { Decimal, nanosecondsOf, type Value } from "./value.ts";
 
 const double = new Float64Array(1);
@@ -43,7 +43,7 @@ export class CellIds {
 
   #textIds(data: Data, learns: boolean, ids: Int32Array): void {
     const texts = (this.#texts ??= new TextTable());
-    const bytes = data.values as Uint8Array;
+    const bytes = new TextBytes(data.values as Uint8Array);
     const offsets = data.valueOffsets as Int32Array;
     const validity = validityOf(data);
     for (let i = 0; i < ids.length; i++) {
@@ -121,7 +121,7 @@ function keyOf(value: Value): number | string {
   const fields = Object.entries(value).filter(([, field]) => field !== null);
   return `{${fields
     .map(([name, field]) => `${JSON.stringify(name)}:${keyOf(field)}`)
-    .sort()
+    .toSorted()
     .join()}}`;
 }
 

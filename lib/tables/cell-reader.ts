@@ -1,7 +1,8 @@
 import type * as arrow from "apache-arrow";
-import { type Data, DateUnit, Precision, Type, UnionMode, util, Vector } from "apache-arrow";
+import { type Data, DataType, DateUnit, Precision, Type, UnionMode, util, Vector } from "apache-arrow";
 import { FEW, hasBit, itemStart, wordsOf } from "./column-layout.ts";
 import { fieldNames, MILLISECONDS_PER_DAY, NANOSECONDS_PER_UNIT, plainType } from "./column-types.ts";
+import { recordMaker } from "./record-maker.ts";
 import { decodeText, textReader } from "./text-reader.ts";
 import { Day, Decimal, exactInteger, type Row, Timestamp, type Value } from "./value.ts";
 
@@ -34,40 +35,32 @@ function nullableReader(data: Data): CellReader {
 }
 
 function valueReader(data: Data): CellReader {
-  const { values, offset } = data;
+  const { type, values, offset } = data;
+  if (DataType.isFloat(type)) return floatReader(values, type);
+  if (DataType.isDate(type)) return dayReader(values, type);
+  if (DataType.isTimestamp(type)) return timestampReader(values, type);
+  if (DataType.isDecimal(type)) return decimalReader(values, type);
+  if (DataType.isMap(type)) return mapReader(data, type);
+  if (DataType.isUnion(type)) return unionReader(data, type);
   switch (data.typeId) {
     case Type.Int:
     case Type.Time:
     case Type.Duration:
       return integerReader(data);
-    case Type.Float:
-      return floatReader(data as Data<arrow.Float>);
     case Type.Utf8:
       return textReader(data);
     case Type.Bool:
       return (i) => hasBit(values, offset + i);
-    case Type.Date:
-      return dayReader(data as Data<arrow.Date_>);
-    case Type.Timestamp: {
-      const { unit, timezone } = data.type as arrow.Timestamp;
-      return (i) => new Timestamp((values[i] as bigint) * NANOSECONDS_PER_UNIT[unit], timezone || null);
-    }
-    case Type.Decimal:
-      return decimalReader(data as Data<arrow.Decimal>);
     case Type.List:
     case Type.LargeList:
     case Type.FixedSizeList:
       return listReader(data);
     case Type.Struct:
       return recordReader(fieldNames(data.type.children), data.children);
-    case Type.Map:
-      return mapReader(data);
     case Type.Dictionary: {
       const read = dictionaryReader(data.dictionary!);
       return (i) => read(Number(values[i]));
     }
-    case Type.Union:
-      return unionReader(data as Data<arrow.Union>);
     case Type.Interval: {
       const vector = new Vector([data]);
       return (i) => [...(vector.get(i) as Int32Array)];
@@ -99,11 +92,11 @@ function integerReader(data: Data): CellReader {
   };
 }
 
-function floatReader({ type, values }: Data<arrow.Float>): CellReader {
+function floatReader(values: Float64Array, type: arrow.Float): CellReader {
   return type.precision === Precision.HALF ? (i) => util.uint16ToFloat64(values[i]!) : (i) => values[i]!;
 }
 
-function dayReader({ type, values }: Data<arrow.Date_>): CellReader {
+function dayReader(values: Int32Array | BigInt64Array, type: arrow.Date_): CellReader {
   if (type.unit === DateUnit.DAY) return (i) => new Day(Number(values[i]) * MILLISECONDS_PER_DAY);
   // Arrow's JavaScript builder stores times of day in this type, against the format.
   return (i) => {
@@ -112,7 +105,12 @@ function dayReader({ type, values }: Data<arrow.Date_>): CellReader {
   };
 }
 
-function decimalReader({ type, values, stride }: Data<arrow.Decimal>): CellReader {
+function timestampReader(values: BigInt64Array, { unit, timezone }: arrow.Timestamp): CellReader {
+  return (i) => new Timestamp(values[i]! * NANOSECONDS_PER_UNIT[unit], timezone || null);
+}
+
+function decimalReader(values: Uint32Array, type: arrow.Decimal): CellReader {
+  const stride = type.bitWidth / 32;
   return (i) => {
     let word = (i + 1) * stride - 1;
     let unscaled = BigInt(values[word]! | 0);
@@ -145,9 +143,9 @@ function listReader(data: Data, read = cellReader(data.children[0]!)): (index: n
 }
 
 /** A map is an object where that loses nothing, and a list of `{ key, value }` otherwise. */
-function mapReader(data: Data): CellReader {
+function mapReader(data: Data, type: arrow.Map_): CellReader {
   const read = listReader(data, recordReader(["key", "value"], data.children[0]!.children));
-  const hasTextKeys = plainType((data.type as arrow.Map_).keyType).typeId === Type.Utf8;
+  const hasTextKeys = plainType(type.keyType).typeId === Type.Utf8;
   if (!hasTextKeys) return read;
   return (i) => {
     const entries = read(i) as { key: string; value: Value }[];
@@ -156,7 +154,7 @@ function mapReader(data: Data): CellReader {
   };
 }
 
-function unionReader({ type, children, typeIds, valueOffsets }: Data<arrow.Union>): CellReader {
+function unionReader({ children, typeIds, valueOffsets }: Data, type: arrow.Union): CellReader {
   const members = children.map(cellReader);
   const isDense = type.mode === UnionMode.Dense;
   return (i) => members[type.typeIdToChildIndex[typeIds[i]!]!]!(isDense ? valueOffsets[i]! : i);
@@ -173,12 +171,5 @@ function dictionaryReader({ data: chunks }: Vector): CellReader {
 
 /** Reads several columns into a plain object. */
 export function recordReader(names: readonly string[], columns: readonly Data[]): (index: number) => Row {
-  const cells = columns.map(cellReader);
-  if (names.includes("__proto__"))
-    return (i) => Object.fromEntries(names.map((name, c) => [name, cells[c]!(i)]));
-  return (i) => {
-    const row: Row = {};
-    for (let c = 0; c < cells.length; c++) row[names[c]!] = cells[c]!(i);
-    return row;
-  };
+  return recordMaker(names, columns.map(cellReader), columns[0]?.length ?? 0);
 }

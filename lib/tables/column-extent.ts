@@ -25,6 +25,7 @@ export class ColumnExtent {
     const { type } = data;
     if (DataType.isInt(type)) {
       if (type.bitWidth === 64) this.#addNumbers(data, 1);
+      else if (type.isSigned && this.min === 0 && hasNegative(data)) this.min = -(2 ** (type.bitWidth - 1));
     } else if (DataType.isTimestamp(type))
       this.#addNumbers(data, Number(NANOSECONDS_PER_UNIT[type.unit]) / 1e9);
     else if (DataType.isDecimal(type)) this.#addNumbers(data, 10 ** -type.scale);
@@ -50,6 +51,13 @@ export class ColumnExtent {
     this.min = Math.min(this.min, min * unit);
     this.max = Math.max(this.max, max * unit);
   }
+}
+
+/** Of narrower integers only the sign matters: it says whether they fit beside unsigned 64-bit ones. */
+function hasNegative(data: Data): boolean {
+  const values = data.values as Int32Array;
+  for (let i = 0; i < data.length; i++) if (values[i]! < 0 && data.getValid(i)) return true;
+  return false;
 }
 
 function roundingReader(data: Data): (index: number) => number {

@@ -4,6 +4,7 @@ import {
   bitmapOf,
   checkedOffset,
   dataOf,
+  FEW,
   NO_NULLS,
   type Nulls,
   nullsWhere,
@@ -23,7 +24,7 @@ import {
 import { dayColumn, timestampColumn } from "./date-column.ts";
 import { fromArrow } from "./from-arrow.ts";
 import { nullColumn } from "./null-column.ts";
-import { numberColumn } from "./number-column.ts";
+import { numberColumn, plainNumberColumn } from "./number-column.ts";
 import { fieldOf, keysOf } from "./records.ts";
 import { textColumn } from "./text-column.ts";
 import { describeValue, INTEGERS, Kind, kindOf } from "./value-kind.ts";
@@ -44,6 +45,8 @@ export function columnOf(values: readonly unknown[], hint?: DataType): Data {
 
 function build(values: readonly unknown[], hint: DataType | undefined, depth: number): Data {
   const { length } = values;
+  const quick = length > FEW && typeof values[0] === "number" && plainNumberColumn(values, hint);
+  if (quick) return quick;
   let kinds = 0;
   for (let i = 0; i < length; i++) kinds |= kindOf(values[i]);
   const hasNulls = kinds & Kind.null;

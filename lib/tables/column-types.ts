@@ -57,7 +57,7 @@ function keyOf(type: DataType): string {
     return `Struct<${fields.join(", ")}>`;
   }
   if (DataType.isMap(type)) return `Map<${childTypes(type.childType).map(typeKey).join(", ")}>`;
-  if (!type.children?.length) return (type as arrow.Null).toString();
+  if (!type.children?.length) return (type as { toString(): string }).toString();
   const size = DataType.isFixedSizeList(type) ? type.listSize : "";
   return `${Type[type.typeId]}${size}<${childTypes(type).map(typeKey).join(", ")}>`;
 }
@@ -68,9 +68,8 @@ export function sameType(a: DataType, b: DataType): boolean {
 
 /** The type without its encoding: no dictionaries, views or 64-bit offsets. The same object if it has none. */
 export function plainType(type: DataType): DataType {
+  if (DataType.isDictionary(type)) return plainType(type.dictionary);
   switch (type.typeId) {
-    case Type.Dictionary:
-      return plainType((type as arrow.Dictionary).dictionary as DataType);
     case Type.LargeUtf8:
     case Type.Utf8View:
       return TEXT;

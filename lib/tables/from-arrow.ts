@@ -16,7 +16,7 @@ interface ArrowProxy {
 
 /** Arrow's own rows, maps and vectors as exact values. Anything else comes back as it is. */
 export function fromArrow(value: object): object {
-  if (Object.getPrototypeOf(value) === Object.prototype || Array.isArray(value)) return value;
+  if (value.constructor === Object || Array.isArray(value)) return value;
   const proxy = value as ArrowProxy;
   if (proxy[PARENT]) return cellReader(proxy[PARENT])(proxy[ROW_INDEX]) as object;
   if (proxy[KEYS]) {

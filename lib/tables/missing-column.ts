@@ -1,4 +1,5 @@
 import type { Data, RecordBatch, Schema } from "apache-arrow";
+import { nearest } from "../workflow/nearest.ts";
 import { ColumnError } from "./column-error.ts";
 import { fieldNames, NULL } from "./column-types.ts";
 import { nullColumn } from "./null-column.ts";
@@ -8,7 +9,8 @@ const MOST_LISTED = 20;
 /** The error for a column that is not there. */
 export function missingColumn(name: string, schema: Schema): ColumnError {
   const names = fieldNames(schema.fields);
-  const missing = `There is no column ${JSON.stringify(name)}.`;
+  const close = nearest(name, names);
+  const missing = `There is no column ${JSON.stringify(name)}${close === undefined ? "." : `; did you mean ${JSON.stringify(close)}?`}`;
   if (names.length === 0) return new ColumnError(`${missing} The table has no columns.`, name);
   const listed = names.slice(0, MOST_LISTED).map((known) => JSON.stringify(known));
   const more = names.length > MOST_LISTED ? ` and ${names.length - MOST_LISTED} more` : "";

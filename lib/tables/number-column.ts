@@ -1,10 +1,19 @@
 // Columns of integers, floats and decimals.
 import { type Data, DataType, type Decimal as DecimalType, Precision, util } from "apache-arrow";
 import { ColumnError } from "./column-error.ts";
-import { allocate, dataOf, FEW, type Nulls, wordsOf } from "./column-layout.ts";
-import { decimalOf, FLOAT64, INT32, INT64, MOST_DIGITS, MOST_NARROW_DIGITS, UINT64 } from "./column-types.ts";
+import { allocate, dataOf, FEW, NO_NULLS, type Nulls, wordsOf } from "./column-layout.ts";
+import {
+  decimalOf,
+  FLOAT64,
+  INT32,
+  INT64,
+  MOST_DIGITS,
+  MOST_NARROW_DIGITS,
+  sameType,
+  UINT64,
+} from "./column-types.ts";
 import { Decimal } from "./value.ts";
-import { INTEGERS, Kind } from "./value-kind.ts";
+import { INTEGERS, Kind, kindOfNumber } from "./value-kind.ts";
 
 type Numeric = number | bigint | Decimal;
 type Numerics = readonly (Numeric | null | undefined)[];
@@ -22,6 +31,24 @@ export function numberColumn(
   if (kinds & Kind.float) return as(FLOAT64);
   if (kinds === Kind.int32) return as(INT32);
   return as(INT64) ?? as(UINT64) ?? as(inferDecimal(values));
+}
+
+/** The commonest long columns in one pass: floats, or 32-bit integers, without nulls. Undefined for any other. */
+export function plainNumberColumn(values: readonly unknown[], hint?: DataType): Data | undefined {
+  const isFloat = hint !== undefined && sameType(hint, FLOAT64);
+  if (hint && !isFloat && !sameType(hint, INT32)) return undefined;
+  const doubles = new Float64Array(values.length);
+  for (let i = 0; i < values.length; i++) {
+    const value = values[i];
+    if (typeof value !== "number") return undefined;
+    doubles[i] = value;
+  }
+  let kinds = isFloat ? Kind.float : 0;
+  for (let i = 0; i < doubles.length && !(kinds & Kind.float); i++) kinds |= kindOfNumber(doubles[i]!);
+  if (kinds & Kind.float) return dataOf(FLOAT64, doubles.length, NO_NULLS, { values: doubles });
+  return kinds === Kind.int32
+    ? dataOf(INT32, doubles.length, NO_NULLS, { values: new Int32Array(doubles) })
+    : undefined;
 }
 
 function columnAs(type: DataType, values: Numerics, kinds: number, nulls: Nulls): Data | undefined {
@@ -43,7 +70,7 @@ function floats(values: Numerics, precision: Precision): unknown {
   if (precision === Precision.SINGLE) {
     return doubles.every((double) => Object.is(Math.fround(double), double)) && new Float32Array(doubles);
   }
-  const halves = Uint16Array.from(doubles, util.float64ToUint16);
+  const halves = Uint16Array.from(doubles, (double) => util.float64ToUint16(double));
   return halves.every((half, i) => Object.is(util.uint16ToFloat64(half), doubles[i])) && halves;
 }
 

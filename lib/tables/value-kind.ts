@@ -25,21 +25,25 @@ export const INTEGERS = Kind.int32 | Kind.safeInteger | Kind.bigInteger;
 
 /** Throws on a value that no column can hold. */
 export function kindOf(value: unknown): number {
-  if (typeof value === "number") {
-    if (value === 0) return 1 / value < 0 ? Kind.float : Kind.int32;
-    if ((value | 0) === value) return Kind.int32;
-    return Number.isSafeInteger(value) ? Kind.safeInteger : Kind.float;
-  }
+  if (typeof value === "number") return kindOfNumber(value);
   if (typeof value === "string") return Kind.text;
   if (value === null || value === undefined) return Kind.null;
   if (typeof value === "boolean") return Kind.boolean;
   if (typeof value === "object") return kindOfObject(value);
   if (typeof value !== "bigint") throw new ColumnError(`a ${typeof value} cannot be kept in a column`);
   const number = Number(value);
-  return Number.isSafeInteger(number) ? kindOf(number) : Kind.bigInteger;
+  return Number.isSafeInteger(number) ? kindOfNumber(number) : Kind.bigInteger;
+}
+
+/** Only a float keeps -0, and a whole number beyond 2^53 has already been rounded as one. */
+export function kindOfNumber(value: number): number {
+  if (value === 0) return 1 / value < 0 ? Kind.float : Kind.int32;
+  if ((value | 0) === value) return Kind.int32;
+  return Number.isSafeInteger(value) ? Kind.safeInteger : Kind.float;
 }
 
 function kindOfObject(value: object): number {
+  if (value.constructor === Object) return Kind.struct;
   if (Array.isArray(value)) return Kind.list;
   if (value instanceof Date) {
     if (Number.isNaN(value.getTime())) throw new ColumnError("an invalid Date cannot be kept in a column");

@@ -38,14 +38,15 @@ export function widerType(a: Side, b: Side, merges: boolean): DataType | Conflic
   const min = Math.min(a.extent.min, b.extent.min);
   const max = Math.max(a.extent.max, b.extent.max);
   const magnitude = Math.max(-min, max);
-  if (both(Type.Int)) return widerInteger(a.type as Int, b.type as Int, min, max);
+  if (DataType.isInt(a.type) && DataType.isInt(b.type)) return widerInteger(a.type, b.type, min, max);
   if (both(Type.Int, Type.Float)) {
     return magnitude <= Number.MAX_SAFE_INTEGER
       ? FLOAT64
       : new Conflict("a float would round its integers beyond 2^53");
   }
   if (both(Type.Int, Type.Decimal)) return widerDecimal([a.type, b.type], magnitude);
-  if (both(Type.Timestamp)) return widerTimestamp(a.type as Timestamp, b.type as Timestamp, magnitude);
+  if (DataType.isTimestamp(a.type) && DataType.isTimestamp(b.type))
+    return widerTimestamp(a.type, b.type, magnitude);
   if (both(Type.Date)) return new DateMillisecond();
   if (both(Type.Binary, Type.FixedSizeBinary)) return BINARY;
   if (both(Type.Struct)) return widerStruct(a, b, merges);
@@ -75,8 +76,7 @@ function widerInteger(a: Int, b: Int, min: number, max: number): DataType | Conf
   if (signed.bitWidth > unsigned.bitWidth) return signed;
   if (unsigned.bitWidth < 32) return INT32;
   if (max < 2 ** 63) return INT64;
-  // The signs of narrower integers are not tracked.
-  return min === 0 && signed.bitWidth === 64 ? UINT64 : decimalOf(MOST_NARROW_DIGITS, 0);
+  return min === 0 ? UINT64 : decimalOf(MOST_NARROW_DIGITS, 0);
 }
 
 function widerDecimal(types: readonly DataType[], magnitude: number): DataType | Conflict {
