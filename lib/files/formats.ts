@@ -38,7 +38,7 @@ export const formats: Readonly<Record<FormatName, Format>> = {
     encoder: async () => (await import("./parquet/parquet-encoding.ts")).parquetEncoding,
   },
   arrow: {
-    extensions: ["arrow", "arrows", "feather", "ipc"],
+    extensions: ["arrow", "feather", "ipc"],
     options: [],
     decoder: async () => (await import("./arrow/read-arrow.ts")).readArrow,
     encoder: async () => (await import("./arrow/arrow-encoding.ts")).arrowEncoding,

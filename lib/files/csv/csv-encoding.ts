@@ -1,0 +1,73 @@
+import { DataType, type Data } from "apache-arrow";
+import { cellReader } from "../../tables/cell-reader.ts";
+import { toJson } from "../../tables/to-json.ts";
+import type { Value } from "../../tables/value.ts";
+import type { Encoding } from "../codec.ts";
+import type { WriteOptions } from "../file-properties.ts";
+import { floatText, jsonWriter } from "../json/json-writer.ts";
+
+const formula = /^(?:[\t\r]|\s*[=+\-@＝＋－＠])/;
+const negativeNumber = /^-\d+(?:[.,]\d+)?$/;
+// Semicolons and tabs are quoted in any file, since a spreadsheet or `read` may take them for the delimiter.
+const needsQuotes = /^$|^[ \ufeff]|^```|^sep=| $|["\r\n\t;]/i;
+
+export const csvEncoding: Encoding = {
+  typed: false,
+  createEncoder(schema, options) {
+    const { format, header = true, bom = false, delimiter = format === "tsv" ? "\t" : "," } = options;
+    const { escapeFormulas = true } = options;
+    const quote = (text: string) => `"${text.replaceAll('"', '""')}"`;
+    const field = (text: string) => (text.includes(delimiter) || needsQuotes.test(text) ? quote(text) : text);
+    const safe = (text: string) =>
+      field(escapeFormulas && formula.test(text) && !negativeNumber.test(text) ? `'${text}` : text);
+    const names = schema.fields.map(({ name }) =>
+      /[,|]/.test(name) && safe(name) === name ? quote(name) : safe(name),
+    );
+    let start = (bom ? "\ufeff" : "") + (header && names.length > 0 ? `${names.join(delimiter)}\n` : "");
+
+    function cellWriter(column: Data): (row: number) => string {
+      const read = cellReader(column);
+      const type = column.type as DataType;
+      const text = textWriter(type, options);
+      const escape = DataType.isUtf8(type) ? safe : field;
+      return (row) => {
+        const value = read(row);
+        return value === null ? "" : escape(text(value));
+      };
+    }
+
+    return {
+      encode({ data }) {
+        if (names.length === 0) throw new Error("its rows have no columns, which CSV cannot show.");
+        const cells = data.children.map(cellWriter);
+        // A row of nulls would look like a blank line. Outside text and binary, "" is null too.
+        const spare = data.children.findIndex(({ type }) => !/Utf8|Binary|Null/.test(String(type)));
+        const blank = delimiter.repeat(cells.length - 1);
+        const nulls = cells.map((_, at) => (at === spare ? '""' : "")).join(delimiter);
+        const lines = [start];
+        for (let row = 0; row < data.length; row++) {
+          let line = cells[0]!(row);
+          for (let at = 1; at < cells.length; at++) line += delimiter + cells[at]!(row);
+          lines.push(line === blank ? nulls : line, "\n");
+        }
+        start = "";
+        return lines.join("");
+      },
+      finish: () => start,
+    };
+  },
+};
+
+function textWriter(type: DataType, { decimal }: WriteOptions): (value: Value) => string {
+  if (DataType.isUtf8(type)) return (value) => value as string;
+  if (DataType.isFloat(type) || DataType.isDecimal(type)) {
+    const write = DataType.isFloat(type) ? (value: Value) => floatText(value as number) : String;
+    return decimal === "," ? (value) => write(value).replace(".", ",") : write;
+  }
+  const isText =
+    DataType.isDate(type) ||
+    DataType.isTimestamp(type) ||
+    DataType.isBinary(type) ||
+    DataType.isFixedSizeBinary(type);
+  return isText ? (value) => toJson(value) as string : jsonWriter(type);
+}

@@ -1,0 +1,128 @@
+import type { RecordBatch, Schema } from "apache-arrow";
+import { sameType } from "../tables/column-types.ts";
+import { ColumnMatcher } from "../tables/column-matcher.ts";
+import { concatBatches } from "../tables/concat-batches.ts";
+import { conform } from "../tables/conform.ts";
+import { schemaOf } from "../tables/schema-of.ts";
+import { sliceBatch } from "../tables/slice-batch.ts";
+import { batchBytes, batchRows, type Encoder } from "./codec.ts";
+import { fileError } from "./file-error.ts";
+import type { WriteOptions } from "./file-properties.ts";
+import { createDraft, openFile, type Draft } from "./file-system.ts";
+import { formatOf, formats, type FormatName } from "./formats.ts";
+
+interface Output {
+  readonly draft: Draft;
+  readonly encoder: Encoder;
+  readonly schema: Schema;
+}
+
+/** Writes batches to a file that appears whole at `commit`, or not at all. */
+export class FileWriter {
+  readonly #options: WriteOptions & { format: FormatName };
+  readonly #matcher = new ColumnMatcher("strict");
+  readonly #drafts = new Set<Draft>();
+  /** Small batches are gathered, so that a loop's one-row batches do not each become a row group. */
+  #waiting: RecordBatch[] = [];
+  #waitingRows = 0;
+  #waitingBytes = 0;
+  #output: Output | undefined;
+  #work: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    readonly path: string,
+    options: WriteOptions,
+    readonly signal: AbortSignal,
+  ) {
+    this.#options = { ...options, format: formatOf(path, options.format) };
+  }
+
+  append(batch: RecordBatch): Promise<void> {
+    return this.#attempt(async () => {
+      this.#matcher.add(batch);
+      if (batch.numRows === 0) return;
+      this.#waiting.push(batch);
+      this.#waitingRows += batch.numRows;
+      // A batch costs memory of its own, however few rows it has.
+      this.#waitingBytes += batch.data.byteLength + 512;
+      if (this.#waitingRows >= batchRows || this.#waitingBytes >= batchBytes) await this.#flush();
+    });
+  }
+
+  commit(): Promise<void> {
+    return this.#attempt(async () => {
+      const { draft, encoder } = await this.#flush();
+      await draft.append(encoder.finish());
+      this.signal.throwIfAborted();
+      await draft.commit();
+      this.#drafts.delete(draft);
+    });
+  }
+
+  /** Waits for a write that is under way, which could otherwise leave a draft behind. */
+  async discard(): Promise<void> {
+    await this.#work;
+    await this.#discardDrafts();
+  }
+
+  #attempt(step: () => Promise<void>): Promise<void> {
+    const work = (async () => {
+      try {
+        this.signal.throwIfAborted();
+        await step();
+      } catch (error) {
+        await this.#discardDrafts();
+        this.signal.throwIfAborted();
+        throw fileError("write", this.path, error);
+      }
+    })();
+    this.#work = work.catch(() => {});
+    return work;
+  }
+
+  async #discardDrafts(): Promise<void> {
+    await Promise.all(Array.from(this.#drafts, (draft) => draft.discard()));
+    this.#drafts.clear();
+  }
+
+  async #flush(): Promise<Output> {
+    const schema = this.#matcher.schema ?? schemaOf([], []);
+    const output = (this.#output = await this.#outputFor(schema));
+    const rows = concatBatches(this.#waiting.map((batch) => conform(batch, schema)));
+    this.#waiting = [];
+    this.#waitingRows = this.#waitingBytes = 0;
+    for (let start = 0; start < rows.numRows; start += batchRows) {
+      this.signal.throwIfAborted();
+      await output.draft.append(output.encoder.encode(sliceBatch(rows, start, start + batchRows)));
+    }
+    return output;
+  }
+
+  /** A file that states its types is copied to a new draft when a column has widened. */
+  async #outputFor(schema: Schema): Promise<Output> {
+    const format = formats[this.#options.format];
+    const encoding = await format.encoder();
+    const old = this.#output;
+    const unchanged = old?.schema.fields.every((field, at) => sameType(field.type, schema.fields[at]!.type));
+    if (old && (unchanged || !encoding.typed)) return old;
+    const encoder = encoding.createEncoder(schema, this.#options);
+    const draft = await createDraft(this.path);
+    this.#drafts.add(draft);
+    if (old) {
+      await old.draft.append(old.encoder.finish());
+      const decode = await format.decoder();
+      const file = await openFile(old.draft.path);
+      try {
+        for await (const batch of decode(file, {}, () => {})) {
+          this.signal.throwIfAborted();
+          await draft.append(encoder.encode(conform(batch, schema)));
+        }
+      } finally {
+        await file.close();
+      }
+      await old.draft.discard();
+      this.#drafts.delete(old.draft);
+    }
+    return { draft, encoder, schema };
+  }
+}

@@ -1,0 +1,105 @@
+// Finds the rows in JSON text that comes in pieces: the items of a list, or objects one after another.
+import { excerpt, LineError } from "../file-error.ts";
+import type { ReadOptions } from "../file-properties.ts";
+import { JsonParser, type Json } from "./json-parser.ts";
+
+const maxRowSize = 2 ** 28;
+
+export class JsonRows {
+  /** Whether the rows stand in a list. */
+  listed = false;
+  readonly #parser = new JsonParser();
+  readonly #keys: string[] = [];
+  /** What to parse next. A step changes nothing until it has parsed its whole part, so it can be tried again. */
+  #step: (() => void) | undefined = () => this.#start();
+  #enough = 0;
+
+  constructor(
+    readonly options: ReadOptions,
+    readonly onRow: (row: Json, line: number, size: number) => void,
+  ) {}
+
+  feed(text: string, last: boolean): void {
+    const parser = this.#parser;
+    parser.feed(text, last);
+    // A long row is tried again only when its text has doubled, which keeps the work linear.
+    if (!last && parser.waiting < this.#enough) return;
+    while (this.#step && parser.attempt(this.#step));
+    this.#enough = Math.min(2 * parser.waiting, maxRowSize);
+    if (parser.waiting > maxRowSize) {
+      throw new LineError(
+        parser.line,
+        'the row is over 256 MiB long. If it holds the rows, set "field" to its key.',
+      );
+    }
+  }
+
+  #start(): void {
+    const parser = this.#parser;
+    if (this.options.field !== undefined) {
+      if (!parser.take("{")) throw parser.unexpected('an object, since "field" is set,');
+      this.#step = () => this.#member();
+    } else if (parser.peek() !== "[") this.#step = () => this.#line();
+    else if (this.options.format === "json") this.#list(() => this.#end());
+    else
+      throw new LineError(
+        parser.line,
+        'it holds a list, not an object on each line. Set "format" to "json".',
+      );
+  }
+
+  #list(after: () => void): void {
+    const parser = this.#parser;
+    if (!parser.take("[")) throw parser.unexpected("a list of rows");
+    const item = () => {
+      if (!this.#row(() => parser.more("]"))) this.#step = after;
+    };
+    this.#step = parser.take("]") ? after : item;
+    this.listed = true;
+  }
+
+  #line(): void {
+    const first = this.#parser.peek();
+    if (first === "") this.#step = undefined;
+    else if (first === "{") this.#row(() => true);
+    else throw this.#parser.unexpected("an object");
+  }
+
+  #row(more: () => boolean): boolean {
+    const parser = this.#parser;
+    parser.peek();
+    const { line, waiting } = parser;
+    const row = parser.value();
+    const goesOn = more();
+    this.onRow(row, line, waiting - parser.waiting);
+    return goesOn;
+  }
+
+  /** One key of the object around the rows, with its value. */
+  #member(): void {
+    const parser = this.#parser;
+    if (parser.peek() !== '"') throw parser.unexpected("a key in double quotes");
+    const key = parser.value() as string;
+    if (!parser.take(":")) throw parser.unexpected('":"');
+    if (this.#keys.includes(key)) throw new LineError(parser.line, `the key ${excerpt(key)} is repeated.`);
+    const next = () => {
+      this.#step = parser.more("}") ? () => this.#member() : () => this.#end();
+    };
+    if (key === this.options.field) this.#list(next);
+    else {
+      parser.value();
+      this.#step = next;
+    }
+    this.#keys.push(key);
+  }
+
+  #end(): void {
+    if (this.#parser.peek() !== "") throw this.#parser.unexpected("the end of the file");
+    if (!this.listed) {
+      throw new Error(
+        `"field" is ${excerpt(this.options.field ?? "")}, but its keys are ${this.#keys.map(excerpt).join(", ")}.`,
+      );
+    }
+    this.#step = undefined;
+  }
+}

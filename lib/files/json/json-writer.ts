@@ -1,0 +1,39 @@
+// The exact text of values, which JSON and CSV files share.
+import { DataType, type Field } from "apache-arrow";
+import { plainType } from "../../tables/column-types.ts";
+import { toJson } from "../../tables/to-json.ts";
+import type { Row, Value } from "../../tables/value.ts";
+
+/** A whole float keeps its ".0", so that its column reads back as floats. */
+export function floatText(float: number): string {
+  const text = Object.is(float, -0) ? "-0" : String(float);
+  if (!Number.isInteger(float) || text.includes("e")) return text;
+  // Past 2^53 the shortest digits, padded with zeros, would be another integer.
+  return Number.isSafeInteger(float) ? `${text}.0` : float.toExponential();
+}
+
+/** Writes values of a type as JSON. Integers are bare digits at any size. */
+export function jsonWriter(columnType: DataType): (value: Value) => string {
+  const write = valueWriter(plainType(columnType));
+  return (value) => (value === null ? "null" : write(value));
+}
+
+function valueWriter(type: DataType): (value: Value) => string {
+  if (DataType.isFloat(type)) {
+    return (value) => (Number.isFinite(value) ? floatText(value as number) : `"${value as number}"`);
+  }
+  if (DataType.isInt(type) || DataType.isTime(type) || DataType.isDuration(type)) return String;
+  if (DataType.isUtf8(type) || DataType.isBool(type)) return (value) => JSON.stringify(value);
+  if (DataType.isList(type) || DataType.isFixedSizeList(type)) {
+    const write = jsonWriter(type.valueType);
+    return (value) => `[${(value as Value[]).map(write).join(",")}]`;
+  }
+  if (DataType.isStruct(type)) {
+    const fields = type.children.map(({ name, type: fieldType }: Field<DataType>) => {
+      const [key, write] = [JSON.stringify(name), jsonWriter(fieldType)];
+      return (value: Value) => `${key}:${write((value as Row)[name] ?? null)}`;
+    });
+    return (value) => `{${fields.map((write) => write(value)).join(",")}}`;
+  }
+  return (value) => JSON.stringify(toJson(value));
+}

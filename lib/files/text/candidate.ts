@@ -1,0 +1,18 @@
+import type { DataType } from "apache-arrow";
+import type { Stored } from "../build-data.ts";
+
+/** How a column is read: its type, and what turns each value that is not null into it. */
+export interface Reading<From = string> {
+  readonly type: DataType;
+  readonly parse: (value: From) => Stored;
+}
+
+/** A type that a column of text might have. It sees every value before any is read. */
+export interface Candidate {
+  /** As a message names one value: "a number". */
+  readonly noun: string;
+  /** Whether the text is such a value. */
+  observe(text: string): boolean;
+  /** The reading that keeps all it has accepted, or else why there is none. */
+  settle(): Reading | string;
+}

@@ -1,0 +1,97 @@
+import { DateDay, Timestamp, TimeUnit } from "apache-arrow";
+import type { Candidate } from "./candidate.ts";
+
+export type DateOrder = "dmy" | "mdy";
+
+const months = "january february march april may june july august september october november december".split(
+  " ",
+);
+const yearFirst = /^(\d{4})([-/])(\d\d)\2(\d\d)$/;
+const yearLast = /^(\d\d?|[a-z]{3,9})[-/. ](\d\d?|[a-z]{3,9})(?:[-/. ]|, )(\d{4})$/i;
+const dateAndTime =
+  /^(.{8,18}?)[T ](\d\d?):([0-5]\d)(?::([0-5]\d)(?:[.,](\d{1,9}))?)?(Z| UTC|[+-]\d\d(?::?\d\d)?)?$/;
+
+export function dateCandidate(order: DateOrder | undefined): Candidate {
+  return {
+    noun: "a date",
+    observe: (text) => dayOf(text, order) !== undefined,
+    settle: () => ({ type: new DateDay(), parse: (text) => dayOf(text, order) ?? null }),
+  };
+}
+
+/** A declared column also takes a date alone, as its midnight. */
+export function timestampCandidate(order: DateOrder | undefined, declared: boolean): Candidate {
+  const read = (text: string) =>
+    momentOf(text, order) ?? (declared ? momentOf(`${text} 00:00`, order) : undefined);
+  const zoned = new Set<boolean>();
+  let nanoseconds = false;
+  let farFromNow = false;
+  return {
+    noun: "a timestamp",
+    observe(text) {
+      const moment = read(text);
+      if (!moment) return false;
+      zoned.add(moment.zoned);
+      nanoseconds ||= moment.fraction.length > 6;
+      farFromNow ||= Math.abs(moment.seconds) >= 9_223_372_036;
+      return true;
+    },
+    settle() {
+      if (zoned.size > 1) return "some of its times have a time zone and some have none";
+      if (nanoseconds && farFromNow) return "nanoseconds can be kept only for the years 1678 to 2261";
+      const digits = nanoseconds ? 9 : 6;
+      const perSecond = 10n ** BigInt(digits);
+      return {
+        type: new Timestamp(
+          nanoseconds ? TimeUnit.NANOSECOND : TimeUnit.MICROSECOND,
+          zoned.has(true) ? "UTC" : null,
+        ),
+        parse(text) {
+          const moment = read(text);
+          return moment
+            ? BigInt(moment.seconds) * perSecond + BigInt(moment.fraction.padEnd(digits, "0"))
+            : null;
+        },
+      };
+    },
+  };
+}
+
+/** Whether the text would be a date or a timestamp, given the order of day and month. */
+export function needsDateOrder(text: string): boolean {
+  const fits = (order?: DateOrder) => (dayOf(text, order) ?? momentOf(text, order)) !== undefined;
+  return !fits() && (fits("dmy") || fits("mdy"));
+}
+
+/** Days since 1970. */
+function dayOf(text: string, order: DateOrder | undefined): number | undefined {
+  const iso = yearFirst.exec(text);
+  if (iso) return calendarDay(Number(iso[1]), Number(iso[3]), Number(iso[4]));
+  const [, first = "", second = "", year] = (order && yearLast.exec(text)) ?? [];
+  if (year === undefined) return undefined;
+  const [day, month] = order === "dmy" ? [first, second] : [second, first];
+  const named = months.findIndex((name) => name.startsWith(month.toLowerCase())) + 1;
+  return calendarDay(Number(year), named || Number(month), Number(day));
+}
+
+function calendarDay(year: number, month: number, day: number): number | undefined {
+  // `Date.UTC` would read the years 0 to 99 as 1900 to 1999.
+  const date = new Date(0);
+  const time = date.setUTCFullYear(year, month - 1, day);
+  return date.getUTCMonth() === month - 1 && date.getUTCDate() === day ? time / 86_400_000 : undefined;
+}
+
+function momentOf(
+  text: string,
+  order: DateOrder | undefined,
+): { seconds: number; fraction: string; zoned: boolean } | undefined {
+  const match = dateAndTime.exec(text);
+  if (!match) return undefined;
+  const [, date = "", hour, minute, second = "0", fraction = "", zone] = match;
+  const day = dayOf(date, order);
+  if (day === undefined || Number(hour) > 23) return undefined;
+  const [, sign, hours = "0", minutes = "0"] = /([+-])(\d\d):?(\d\d)?/.exec(zone ?? "") ?? [];
+  const offset = (sign === "-" ? -1 : 1) * (Number(hours) * 60 + Number(minutes));
+  const seconds = ((day * 24 + Number(hour)) * 60 + Number(minute) - offset) * 60 + Number(second);
+  return { seconds, fraction, zoned: zone !== undefined };
+}

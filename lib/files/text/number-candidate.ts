@@ -1,0 +1,122 @@
+import { Decimal, Float64, Int32, Int64, Uint64 } from "apache-arrow";
+import { excerpt } from "../file-error.ts";
+import type { Candidate, Reading } from "./candidate.ts";
+
+const smallInteger = /^-?(?:0|[1-9]\d{0,8})$/;
+const numeral = /^([+-]?)(\d*)(?:\.(\d+))?([eE][+-]?\d+)?$/;
+const nonFinite = /^(?:[+-]?(?:[Ii]nf|Infinity)|NaN|nan)$/;
+const groupedBy = {
+  ".": /^[+-]?[1-9]\d{0,2}(?:[,'’ \xa0\u202f]\d{3})+(?:\.\d+)?$/,
+  ",": /^[+-]?[1-9]\d{0,2}(?:[.'’ \xa0\u202f]\d{3})+(?:,\d+)?$/,
+};
+
+/** Finds the narrowest type that holds every number of a column exactly. */
+export class NumberCandidate implements Candidate {
+  /** Whether some value had a decimal mark. */
+  fractions = false;
+  /** Whether some value had its thousands grouped. */
+  groups = false;
+  #least = 0n;
+  #greatest = 0n;
+  #wholeDigits = 9;
+  #scale = 0;
+  /** An exponent, NaN or an infinity: what only a float holds. */
+  #floats = false;
+  /** The first value that a float would change. */
+  #tooExact: string | undefined;
+
+  constructor(
+    readonly mark: "." | ",",
+    readonly declared?: "integer" | "float" | "decimal",
+  ) {}
+
+  get noun(): string {
+    return this.declared === "integer" ? "an integer" : `a ${this.declared ?? "number"}`;
+  }
+
+  observe(written: string): boolean {
+    if (smallInteger.test(written)) return true;
+    const text = this.#plain(written);
+    const match = numeral.exec(text);
+    const exactOnly = this.declared === "integer" || this.declared === "decimal";
+    if (!match) return !exactOnly && nonFinite.test(text) && (this.#floats = true);
+    const [, sign, whole = "", fraction = "", exponent] = match;
+    if (!whole && !fraction) return false;
+    // 007 and +4930123456 are codes, and would not survive as numbers.
+    const isCode = (whole.length > 1 && whole[0] === "0") || (sign === "+" && !fraction && !exponent);
+    if (isCode && !this.declared) return false;
+    if (this.declared === "integer" && /[1-9]/.test(fraction)) return false;
+    if (exponent) {
+      const number = Number(text);
+      const outOfRange = !Number.isFinite(number) || (number === 0 && /[1-9]/.test(whole + fraction));
+      if (exactOnly || outOfRange) return false;
+      this.#floats = true;
+    } else if (whole.length + fraction.length > 15 && !fitsFloat(text, whole, fraction)) {
+      this.#tooExact ??= written;
+    }
+    if (fraction) this.fractions = true;
+    if (text.length < written.length) this.groups = true;
+    if (!exponent && (!fraction || this.declared === "integer")) {
+      const integer = integerOf(text);
+      if (integer < this.#least) this.#least = integer;
+      if (integer > this.#greatest) this.#greatest = integer;
+    }
+    this.#wholeDigits = Math.max(this.#wholeDigits, whole.length);
+    this.#scale = Math.max(this.#scale, fraction.length);
+    return true;
+  }
+
+  settle(): Reading | string {
+    const { declared } = this;
+    const integer = (text: string) => integerOf(this.#plain(text));
+    if (declared === "integer" || (!declared && !this.fractions && !this.#floats)) {
+      const within = (least: bigint, end: bigint) => this.#least >= least && this.#greatest < end;
+      if (within(-(2n ** 31n), 2n ** 31n)) return { type: new Int32(), parse: (text) => this.#float(text) };
+      if (within(-(2n ** 63n), 2n ** 63n)) return { type: new Int64(), parse: integer };
+      if (within(0n, 2n ** 64n)) return { type: new Uint64(), parse: integer };
+      if (declared) return "its integers do not fit 64 bits";
+    } else if (declared === "float" || (!declared && this.#tooExact === undefined)) {
+      return { type: new Float64(), parse: (text) => this.#float(text) };
+    }
+    const scale = this.#scale;
+    if (this.#floats || this.#wholeDigits + scale > 38) {
+      return `${excerpt(this.#tooExact ?? String(this.#greatest))} has more digits than a number can keep`;
+    }
+    const parse = (text: string) => {
+      const [whole = "", fraction = ""] = this.#plain(text).split(".");
+      return BigInt(whole + fraction.padEnd(scale, "0"));
+    };
+    return { type: new Decimal(scale, 38, 128), parse };
+  }
+
+  /** With a decimal point, an ASCII minus sign and no grouping. */
+  #plain(written: string): string {
+    const { mark } = this;
+    let text = written.charCodeAt(0) === 0x2212 ? `-${written.slice(1)}` : written;
+    if (groupedBy[mark].test(text)) text = text.replace(mark === "." ? /[^\d.+-]/g : /[^\d,+-]/g, "");
+    if (mark === ".") return text;
+    return text.includes(".") ? "" : text.replace(",", ".");
+  }
+
+  #float(written: string): number {
+    const direct = this.mark === "." ? Number(written) : NaN;
+    if (!Number.isNaN(direct)) return direct;
+    return Number(this.#plain(written).replace(/inf$/i, "Infinity"));
+  }
+}
+
+function integerOf(text: string): bigint {
+  return BigInt(text.includes(".") ? text.replace(/(\d?)\..*/, (_, digit: string) => digit || "0") : text);
+}
+
+/** Whether the nearest float, printed again, gives the same digits. */
+function fitsFloat(text: string, whole: string, fraction: string): boolean {
+  const number = Math.abs(Number(text));
+  const digits = fraction.replace(/0+$/, "");
+  if (!digits) return Number.isFinite(number) && BigInt(number) === BigInt(whole);
+  const unsigned = `${whole || "0"}.${digits}`;
+  if (String(number) === unsigned) return true;
+  if (digits.length <= 100 && number.toFixed(digits.length) === unsigned) return true;
+  // Small numbers print with an exponent.
+  return number.toExponential().replace(/\.|e.*/g, "") === (whole + digits).replace(/^0+/, "");
+}

@@ -1,0 +1,56 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { Field, Int32, List, Schema, Struct, tableFromArrays, tableToIPC } from "apache-arrow";
+import { parquetMetadata } from "hyparquet";
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { byteSource } from "../../lib/files/byte-source.ts";
+import { fieldIdKey } from "../../lib/files/parquet/from-parquet.ts";
+import { createParquetEncoder } from "../../lib/files/parquet/parquet-encoding.ts";
+import { readParquet } from "../../lib/files/parquet/read-parquet.ts";
+import { batchFromRows } from "../../lib/tables/batch-from-rows.ts";
+import { rowsOf } from "../../lib/tables/row-reader.ts";
+import { temporaryFolder } from "../support/temporary-folder.ts";
+import { contextIn, readContent, rejects, roundTrip, writePath } from "./files.ts";
+
+test("Parquet carries field ids from bytes to bytes", async () => {
+  const id = (value: number) => new Map([[fieldIdKey, String(value)]]);
+  const item = new Field("item", new Struct([new Field("b", new Int32(), true, id(9))]), true, id(8));
+  const encoder = createParquetEncoder(new Schema([new Field("a", new List(item), true, id(7))]));
+  const rows = [{ a: [{ b: 1 }] }];
+  const bytes = Buffer.concat([encoder.encode(batchFromRows(rows)), encoder.finish()]);
+  assert.equal(
+    parquetMetadata(bytes).schema.flatMap(({ field_id }) => field_id ?? []),
+    [7, 8, 9],
+  );
+  const batches = [];
+  for await (const batch of readParquet(byteSource(bytes))) batches.push(batch);
+  assert.equal(rowsOf(batches), rows);
+  assert.is(batches[0]?.schema.fields[0]?.metadata.get(fieldIdKey), "7");
+});
+
+for (const name of ["a.parquet", "a.arrow"]) {
+  test(`small batches with dictionaries of their own become one batch in ${name}`, async () => {
+    const { batches, rows } = await roundTrip(
+      name,
+      ["x", "y"].flatMap((a) => tableFromArrays({ a: [a] }).batches),
+    );
+    assert.equal([batches.length, rows], [1, [{ a: "x" }, { a: "y" }]]);
+  });
+
+  test(`${name} is refused when it is cut off, empty or something else`, async () => {
+    const folder = temporaryFolder();
+    await writePath(contextIn(folder), name, [batchFromRows([{ a: 1 }])]);
+    await rejects(readContent(name, readFileSync(join(folder, name)).subarray(0, -20)), /it is cut off/);
+    for (const content of ["", "a,b\n1,2\n"])
+      await rejects(readContent(name, content), /it is not an? \w+ file/);
+  });
+}
+
+test("an Arrow stream without its end is refused", async () => {
+  const stream = tableToIPC(tableFromArrays({ a: Int32Array.of(1) }), "stream");
+  assert.equal((await readContent("a.arrow", stream)).rows, [{ a: 1 }]);
+  await rejects(readContent("a.arrow", stream.subarray(0, -8)), /it is cut off/);
+});
+
+test.run();
