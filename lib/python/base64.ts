@@ -1,0 +1,17 @@
+// Browsers have no Buffer.
+
+const MOST_ARGUMENTS = 8192;
+
+export function toBase64(bytes: Uint8Array): string {
+  let binary = "";
+  for (let at = 0; at < bytes.length; at += MOST_ARGUMENTS)
+    binary += String.fromCharCode(...bytes.subarray(at, at + MOST_ARGUMENTS));
+  return btoa(binary);
+}
+
+export function fromBase64(text: string): Uint8Array {
+  const binary = atob(text);
+  const bytes = new Uint8Array(binary.length);
+  for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
+  return bytes;
+}

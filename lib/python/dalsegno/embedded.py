@@ -1,0 +1,39 @@
+"""The entry point on Pyodide."""
+
+import importlib
+import re
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from .session import Session
+
+
+def start() -> Callable[..., str | list[Any]]:
+    session = Session(pandas="pandas" in sys.modules, arrow=False)
+
+    def handle(text: str, buffers: Any = None) -> str | list[Any]:
+        """Most calls carry no buffers, and then only text crosses between the languages."""
+        answer, attached = session.handle(text, [buffer.to_bytes() for buffer in buffers] if buffers else ())
+        return [answer, *attached] if attached else answer
+
+    return handle
+
+
+def import_package(name: str) -> str:
+    """Says why a package cannot be imported, or nothing. Offline, Pyodide's loader fails in silence."""
+    from importlib import metadata
+
+    def plain(text: str) -> str:
+        return re.sub(r"[-_.]+", "-", text).lower()
+
+    importlib.invalidate_caches()
+    owners = metadata.packages_distributions().items()
+    modules = [module for module, names in owners if plain(name) in map(plain, names)]
+    public = [module for module in modules if module.isidentifier() and not module.startswith("_")]
+    try:
+        for module in [name] if name in public else public or [name]:
+            importlib.import_module(module)
+    except Exception as error:
+        return f"{type(error).__name__}: {str(error).splitlines()[0] if str(error) else ''}"
+    return ""

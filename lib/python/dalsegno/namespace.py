@@ -1,0 +1,68 @@
+"""The variables of one entry into a loop, or of one run of a script."""
+
+import builtins
+from copy import copy
+from inspect import isclass, ismodule, isroutine
+from typing import Any
+
+from .snippet import RESERVED, Snippet, SnippetError
+
+HIDDEN = frozenset(
+    {"__builtins__", "__name__", "__doc__", "__annotations__", "__annotate__", "__warningregistry__"}
+    | {"__conditional_annotations__"}
+)
+
+
+class Foreign:
+    """Stands for a variable that could not leave JavaScript."""
+
+    def __init__(self, description: str) -> None:
+        self.description = description
+
+    def __repr__(self) -> str:
+        return self.description
+
+
+class Namespace:
+    """Its own variables are a snippet's globals, and all it may only read stands in for the builtins.
+
+    Python's own look-up then does the rest: an assignment makes a variable of this loop, and functions
+    and comprehensions see both kinds.
+    """
+
+    def __init__(self, readable: dict[str, Any]) -> None:
+        self.readable = {**vars(builtins), **readable}
+        self.own: dict[str, Any] = {"__builtins__": self.readable, "__name__": "__main__"}
+
+    def run(self, snippet: Snippet) -> Any:
+        own = self.own
+        for name in snippet.augmented:
+            # `seen += [x]` works in place, and would change the outer loop's list.
+            if name not in own and changes_in_place(outer := self.readable.get(name)):
+                own[name] = copy(outer)
+        return eval(snippet.code, own)
+
+    def run_in_loop(self, snippet: Snippet) -> Any:
+        value = self.run(snippet)
+        if "table" in self.own:
+            del self.own["table"]
+            raise SnippetError(snippet.id, RESERVED)
+        return value
+
+    def variables(self) -> dict[str, Any]:
+        return {
+            name: value
+            for name, value in self.own.items()
+            if name not in HIDDEN and not (ismodule(value) or isclass(value) or is_function(value))
+        }
+
+
+def changes_in_place(value: object) -> bool:
+    return any(hasattr(type(value), name) for name in ("__iadd__", "__ior__", "__isub__", "__imul__"))
+
+
+def is_function(value: object) -> bool:
+    """Also what decorators, `functools.partial` and numpy make of one, and what `typing` exports."""
+    kind = type(value)
+    made = kind.__module__ in ("functools", "operator", "numpy") and callable(value)
+    return isroutine(value) or made or kind.__module__ in ("typing", "__future__")

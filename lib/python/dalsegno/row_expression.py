@@ -1,0 +1,55 @@
+"""Evaluates an expression on `row` for every row of a frame."""
+
+import ast
+from copy import deepcopy
+from types import CodeType, FunctionType
+from typing import Any
+
+from .frame import Frame
+from .row import Row
+from .snippet import Snippet, column_named
+
+
+class CellsForRow(ast.NodeTransformer):
+    """Replaces each `row["name"]` with a parameter."""
+
+    def __init__(self, parameters: dict[str, str]) -> None:
+        self.parameters = parameters
+
+    def visit(self, node: ast.AST) -> Any:
+        name = column_named(node)
+        if name is None:
+            return self.generic_visit(node)
+        return ast.copy_location(ast.Name(self.parameters[name], ast.Load()), node)
+
+
+class RowExpression:
+    """One that only names its columns becomes a function of their cells, and no row is ever built."""
+
+    def __init__(self, snippet: Snippet) -> None:
+        assert isinstance(snippet.tree, ast.Expression)
+        body = snippet.tree.body
+        self.columns = snippet.columns or []
+        self.of_row = function_code(["row"], body, snippet.filename)
+        # No identifier has a dot, so these hide no variable.
+        parameters = {name: f"row.{at}" for at, name in enumerate(self.columns)}
+        body = CellsForRow(parameters).visit(deepcopy(body)) if parameters else body
+        self.of_cells = function_code(list(parameters.values()), body, snippet.filename)
+
+    def evaluate(self, frame: Frame, variables: dict[str, Any]) -> list[Any]:
+        positions = range(frame.length)
+        if self.columns and all(name in frame.columns for name in self.columns):
+            cells = [frame.columns[name].take(positions) for name in self.columns]
+            results = list(map(FunctionType(self.of_cells, variables), *cells))
+            # map() ends quietly on a StopIteration, which the plain way below reports.
+            if len(results) == frame.length:
+                return results
+        function = FunctionType(self.of_row, variables)
+        return [function(Row(frame, position)) for position in positions]
+
+
+def function_code(parameters: list[str], body: ast.expr, filename: str) -> CodeType:
+    arguments = ast.arguments([], [ast.arg(name) for name in parameters], None, [], [], None, [])
+    tree = ast.fix_missing_locations(ast.Expression(ast.Lambda(arguments, body)))
+    function: FunctionType = eval(compile(tree, filename, "eval", dont_inherit=True))
+    return function.__code__

@@ -1,0 +1,199 @@
+"""Variables as JSON that keeps every type, for a store. Reading it back runs no code of the user's."""
+
+from collections import Counter, OrderedDict, defaultdict, deque
+from collections.abc import Callable, Sequence
+from datetime import date, datetime, time, timedelta, timezone, tzinfo
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+from .frame import Cells, Frame
+from .instants import NanoDatetime, with_nanosecond
+from .row import Row
+from .values import SCALARS, UnkeptError, encode, type_name
+from .view import Column, Names, Table
+
+FACTORIES = {kind.__name__: kind for kind in (bool, dict, float, int, list, set, str, Counter)}
+
+
+def zone_info(key: str) -> tzinfo:
+    from zoneinfo import ZoneInfo
+
+    return ZoneInfo(key)
+
+
+def clock(value: Any) -> list[Any]:
+    return [value.hour, value.minute, value.second, value.microsecond, value.tzinfo, value.fold]
+
+
+def datetime_parts(value: Any) -> list[Any]:
+    return [value.date(), value.timetz(), getattr(value, "nanosecond", 0)]
+
+
+def datetime_of(day: date, at: time, nanosecond: int) -> datetime:
+    return with_nanosecond(datetime.combine(day, at), nanosecond)
+
+
+def factory_name(value: Any) -> str | None:
+    factory = value.default_factory
+    if factory is not None and factory not in FACTORIES.values():
+        raise UnkeptError("a defaultdict with a function of its own cannot be saved")
+    return str(factory.__name__) if factory else None
+
+
+#: For each type: how to take a value apart, and how to put it together.
+PARTS: dict[type, tuple[Callable[[Any], Sequence[Any]], Callable[..., Any]]] = {
+    tuple: (list, lambda *items: items),
+    frozenset: (list, lambda *items: frozenset(items)),
+    Names: (list, lambda *items: Names(items)),
+    bytearray: (lambda value: [bytes(value)], bytearray),
+    complex: (lambda value: [value.real, value.imag], complex),
+    range: (lambda value: [value.start, value.stop, value.step], range),
+    Decimal: (lambda value: [str(value)], Decimal),
+    Fraction: (lambda value: [value.numerator, value.denominator], Fraction),
+    timedelta: (lambda value: [value.days, value.seconds, value.microseconds], timedelta),
+    timezone: (lambda value: value.__getinitargs__(), timezone),
+    time: (clock, lambda *parts: time(*parts[:-1], fold=parts[-1])),
+    datetime: (datetime_parts, datetime_of),
+    NanoDatetime: (datetime_parts, datetime_of),
+    deque: (lambda value: [list(value), value.maxlen], deque),
+    Counter: (lambda value: [dict(value)], Counter),
+    OrderedDict: (lambda value: [dict(value)], OrderedDict),
+    defaultdict: (
+        lambda value: [factory_name(value), dict(value)],
+        lambda factory, items: defaultdict(FACTORIES.get(factory), items),
+    ),
+}
+BUILDERS = {kind.__name__: build for kind, (_, build) in PARTS.items()} | {"ZoneInfo": zone_info}
+PLAIN = frozenset({type(None), bool, int, float, str, bytes, date})
+
+
+class Saver:
+    """A value met twice is written once, so two names for one list are still that after a restore."""
+
+    def __init__(self) -> None:
+        # Holds the values too, or a temporary's id could be used again.
+        self.seen: dict[int, tuple[int, object]] = {}
+
+    def pack(self, value: Any) -> Any:
+        kind = type(value)
+        if kind in PLAIN:
+            return encode(value)
+        if id(value) in self.seen:
+            return ["same", self.seen[id(value)][0]]
+        self.seen[id(value)] = len(self.seen), value
+        tag, parts = take_apart(value)
+        return [tag, *map(self.pack, parts)]
+
+
+def take_apart(value: Any) -> tuple[str, Sequence[Any]]:
+    kind = type(value)
+    if kind in (list, set):
+        return kind.__name__, value
+    if kind is dict:
+        return "dict", [part for entry in value.items() for part in entry]
+    if kind in PARTS:
+        return kind.__name__, PARTS[kind][0](value)
+    if kind is Row:
+        return "Row", frame_parts(value._row_frame, [value._row_position])
+    if kind is Table:
+        return "Table", frame_parts(value._frame, value._positions)
+    if kind is Column:
+        return "Column", [column_parts(value._cells, value._positions)]
+    if kind.__module__ == "zoneinfo" and value.key:
+        return "ZoneInfo", [value.key]
+    if kind.__module__.partition(".")[0] in ("numpy", "pandas") or kind.__name__ == "EmptyFrame":
+        from .saved_arrays import take_array_apart
+
+        return take_array_apart(value)
+    raise UnkeptError(f"a value of type {type_name(value)} cannot be saved")
+
+
+def column_parts(cells: Cells, positions: Sequence[int]) -> list[Any]:
+    return [cells.name, cells.type, cells.nested, cells.take(positions)]
+
+
+def frame_parts(frame: Frame, positions: Sequence[int]) -> list[Any]:
+    labels = positions if isinstance(positions, range) else list(positions)
+    return [labels, *[column_parts(cells, positions) for cells in frame.columns.values()]]
+
+
+def cells_of(parts: list[Any], labels: Sequence[int]) -> Cells:
+    """Puts each cell back at its position, which is also its row's label."""
+    name, arrow_type, nested, values = parts
+    cells = Cells({"name": name, "type": arrow_type, "nested": nested})
+    cells.values = [None] * (max(labels, default=-1) + 1)
+    for label, value in zip(labels, values, strict=True):
+        cells.values[label] = value
+    return cells
+
+
+def frame_of(labels: Sequence[int], columns: Sequence[list[Any]]) -> Frame:
+    frame = Frame({"length": max(labels, default=-1) + 1, "columns": []})
+    frame.columns = {parts[0]: cells_of(parts, labels) for parts in columns}
+    return frame
+
+
+class Restorer:
+    def __init__(self, present: Callable[[Frame], Any]) -> None:
+        self.present = present
+        self.seen: list[Any] = []
+
+    def unpack(self, wire: Any) -> Any:
+        if type(wire) is not list:
+            return wire
+        tag, *packed = wire
+        if tag in ("int", "float", "bytes", "date"):
+            return SCALARS[tag](*packed)
+        if tag == "same":
+            return self.seen[packed[0]]
+        # These exist before their items do, so they may contain themselves.
+        value: Any = [] if tag == "list" else {} if tag == "dict" else None
+        place = len(self.seen)
+        self.seen.append(value)
+        parts = [self.unpack(part) for part in packed]
+        if tag == "list":
+            value.extend(parts)
+        elif tag == "dict":
+            value.update(zip(parts[::2], parts[1::2], strict=True))
+        else:
+            value = self.seen[place] = self.build(tag, parts)
+        return value
+
+    def build(self, tag: str, parts: list[Any]) -> Any:
+        if tag == "set":
+            return set(parts)
+        if tag in BUILDERS:
+            return BUILDERS[tag](*parts)
+        if tag == "Row":
+            return Row(frame_of([0], parts[1:]), 0)
+        if tag == "Column":
+            positions = range(len(parts[0][-1]))
+            return Column(cells_of(parts[0], positions), positions)
+        if tag == "Table" and self.present is Table:
+            return Table(frame_of(parts[0], parts[1:]), parts[0])
+        if tag == "Table":
+            return self.present(frame_of(range(len(parts[0])), parts[1:])).set_axis(parts[0])
+        from .saved_arrays import build_array
+
+        return build_array(tag, parts)
+
+
+def save(variables: dict[str, Any]) -> list[Any]:
+    saver, saved = Saver(), []
+    for name, value in variables.items():
+        try:
+            saved.append([name, saver.pack(value)])
+        except (UnkeptError, RecursionError) as error:
+            raise UnkeptError(f"cannot save the variable {name!r}: {error}") from None
+    return saved
+
+
+def restore(saved: list[Any], present: Callable[[Frame], Any]) -> dict[str, Any]:
+    restorer, variables = Restorer(present), {}
+    for name, wire in saved:
+        try:
+            variables[name] = restorer.unpack(wire)
+        except Exception as error:
+            raise UnkeptError(f"cannot restore the variable {name!r}: {error}") from None
+    return variables

@@ -1,0 +1,219 @@
+"""Carries out the host's commands for one run at a time. protocol.ts lists them."""
+
+import builtins
+import decimal
+import gc
+import json
+import random
+import sys
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from .frame import Buffers, Frame
+from .namespace import HIDDEN, Foreign, Namespace
+from .results import Reply, encode_cells, encode_rows, encode_variable
+from .row_expression import RowExpression
+from .saved import restore, save
+from .snippet import Snippet, SnippetError, describe
+from .values import UnkeptError, decode
+from .view import Table
+
+Wire = dict[str, Any]
+ABSENT = object()
+
+parse_json = json.JSONDecoder().raw_decode
+write_json = json.JSONEncoder(separators=(",", ":"), check_circular=False, allow_nan=False).encode
+
+
+def no_input(*_: object) -> NoReturn:
+    raise EOFError("input() is not available: a snippet has no standard input")
+
+
+class Session:
+    def __init__(self, pandas: bool, arrow: bool) -> None:
+        self.present: Callable[[Frame], Any] = Table
+        if pandas:
+            from .dataframes import dataframe_of
+            from .exact_rows import make_rows_exact
+
+            make_rows_exact()
+            self.present = dataframe_of
+        self.reply = Reply(arrow)
+        self.buffers: Buffers = ()
+        self.snippets: dict[int, Snippet] = {}
+        self.refused: dict[int, SnippetError] = {}
+        self.expressions: dict[int, RowExpression] = {}
+        self.namespaces: dict[int, Namespace] = {}
+        self.frames: dict[int, Frame] = {}
+        #: The snippet to blame for whatever is raised.
+        self.running: Snippet | None = None
+        self.streams = sys.stdout, sys.stderr
+        self.recursion_limit = sys.getrecursionlimit()
+        builtins.input = no_input
+        # A memory snapshot would give every run the same numbers.
+        random.seed()
+        # Collecting after a run then looks only at what the run made.
+        gc.freeze()
+
+    def handle(self, text: str, buffers: Buffers = ()) -> tuple[str, list[bytes]]:
+        """Runs every command, and answers with the last one's value or the first failure."""
+        self.buffers = buffers
+        value = failure = None
+        for name, *arguments in parse_json(text)[0]:
+            self.running = None
+            try:
+                value = getattr(self, name)(*arguments)
+            except BaseException as error:
+                failure = failure or self.failure(error)
+        self.buffers = ()
+        for stream in self.streams:
+            if not stream.closed:
+                stream.flush()
+        attached, self.reply.buffers = self.reply.buffers, []
+        return write_json({"error": failure} if failure else {"value": value}), attached
+
+    def failure(self, error: BaseException) -> Wire:
+        if isinstance(error, SnippetError):
+            return error.wire
+        return self.running.failure(error).wire if self.running else {"message": describe(error)}
+
+    def begin(self, snippet: int, variables: dict[str, Any]) -> Snippet:
+        if snippet in self.refused:
+            raise self.refused[snippet]
+        running = self.running = self.snippets[snippet]
+        for name in running.names:
+            if type(value := variables.get(name)) is Foreign:
+                raise UnkeptError(f"the variable {name!r} is {value}, which cannot be used in Python")
+        return running
+
+    def decode_variables(self, wire: list[Any]) -> dict[str, Any]:
+        def other(tagged: list[Any]) -> Any:
+            tag, content = tagged
+            if tag == "opaque":
+                return Foreign(content)
+            return self.present(self.frames[content] if tag == "known" else Frame(content, self.buffers))
+
+        variables = {}
+        for name, value in wire:
+            try:
+                variables[name] = decode(value, other)
+            except (OverflowError, TypeError, ValueError) as error:
+                variables[name] = Foreign(f"a value out of Python's reach ({error})")
+        return variables
+
+    def flatten(self, scope: list[Any]) -> dict[str, Any]:
+        variables: dict[str, Any] = {}
+        for layer in scope:
+            variables.update(
+                self.namespaces[layer].own if type(layer) is int else self.decode_variables(layer)
+            )
+        for name in HIDDEN:
+            variables.pop(name, None)
+        return variables
+
+    def evaluate(self, snippet: int, frame: Frame, variables: dict[str, Any]) -> list[Any]:
+        running = self.begin(snippet, variables)
+        if snippet not in self.expressions:
+            self.expressions[snippet] = RowExpression(running)
+        return self.expressions[snippet].evaluate(frame, variables)
+
+    def run_in_loop(self, namespace: Namespace, snippet: int) -> Any:
+        running = self.begin(snippet, namespace.own)
+        for name in running.names:
+            if name not in namespace.own and type(namespace.readable.get(name)) is Foreign:
+                self.begin(snippet, {name: namespace.readable[name]})
+        return namespace.run_in_loop(running)
+
+    # The commands.
+
+    def compile(self, snippets: list[list[Any]]) -> list[Wire]:
+        results: list[Wire] = []
+        for arguments in snippets:
+            try:
+                snippet = self.snippets[arguments[0]] = Snippet(*arguments)
+            except SnippetError as error:
+                self.refused[arguments[0]] = error
+                results.append({"error": error.wire})
+            else:
+                names = None if snippet.reflective else sorted(snippet.names)
+                results.append({"names": names, "columns": snippet.columns})
+        return results
+
+    def keep(self, table: int, wire: Wire) -> None:
+        frame = self.frames[table] = Frame(wire, self.buffers)
+        frame.id = table
+
+    def drop(self, table: int) -> None:
+        self.frames.pop(table).id = None
+
+    def create(self, namespace: int, table: int, scope: list[Any]) -> None:
+        self.namespaces[namespace] = Namespace(
+            {**self.flatten(scope), "table": self.present(self.frames[table])}
+        )
+
+    def release(self, namespace: int) -> None:
+        self.namespaces.pop(namespace, None)
+
+    def assign(self, namespace: int, variables: list[Any]) -> None:
+        self.namespaces[namespace].own.update(self.decode_variables(variables))
+
+    def initialize(self, namespace: int, snippet: int) -> None:
+        self.run_in_loop(self.namespaces[namespace], snippet)
+
+    def output(self, namespace: int, snippet: int) -> Wire:
+        return encode_rows(self.run_in_loop(self.namespaces[namespace], snippet), self.reply)
+
+    def advance(self, namespace: int, update: int | None, condition: int | None, result: Any) -> bool:
+        space = self.namespaces[namespace]
+        if result:
+            name, table = result
+            shadowed = space.own.get(name, ABSENT)
+            space.own[name] = self.present(self.frames[table])
+        try:
+            if update is not None:
+                self.run_in_loop(space, update)
+            return condition is None or bool(self.run_in_loop(space, condition))
+        finally:
+            if result:
+                space.own.pop(name, None)
+                if shadowed is not ABSENT:
+                    space.own[name] = shadowed
+
+    def read(self, namespace: int) -> list[Any]:
+        variables = self.namespaces[namespace].variables()
+        return [[name, encode_variable(value, self.reply)] for name, value in variables.items()]
+
+    def save(self, namespace: int) -> str:
+        return write_json(save(self.namespaces[namespace].variables()))
+
+    def restore(self, namespace: int, saved: str) -> None:
+        self.namespaces[namespace].own.update(restore(json.loads(saved), self.present))
+
+    def filter(self, snippet: int, batch: Wire, scope: list[Any]) -> list[int]:
+        results = self.evaluate(snippet, Frame(batch, self.buffers), self.flatten(scope))
+        return [position for position, holds in enumerate(results) if holds]
+
+    def map(self, snippets: list[int], batch: Wire, scope: list[Any]) -> list[Wire]:
+        frame, variables = Frame(batch, self.buffers), self.flatten(scope)
+        return [encode_cells(self.evaluate(snippet, frame, variables), self.reply) for snippet in snippets]
+
+    def script(self, snippet: int, tables: list[Any], scope: list[Any]) -> Wire:
+        variables = self.flatten(scope)
+        variables.update((name, self.present(self.frames[table])) for name, table in tables)
+        space = Namespace(variables)
+        space.run(self.begin(snippet, variables))
+        if "output" not in space.own:
+            raise UnkeptError("the script did not set `output`; for no rows, set it to None")
+        return encode_rows(space.own["output"], self.reply)
+
+    def reset(self) -> None:
+        """Forgets the run, and the settings of the interpreter that snippets commonly change."""
+        for held in (self.snippets, self.refused, self.expressions, self.namespaces, self.frames):
+            held.clear()
+        sys.stdout, sys.stderr = self.streams
+        sys.setrecursionlimit(self.recursion_limit)
+        decimal.setcontext(decimal.Context())
+        random.seed()
+        if "numpy.random" in sys.modules:
+            sys.modules["numpy.random"].seed()
+        gc.collect()

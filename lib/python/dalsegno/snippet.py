@@ -1,0 +1,136 @@
+"""Compiles one snippet, and words its failures."""
+
+import ast
+import dis
+from collections.abc import Iterator
+from types import CodeType, TracebackType
+from typing import Any
+
+from .frame import MissingColumn
+from .row import Row
+from .values import UnkeptError
+
+RESERVED = "`table` is the loop's input and cannot be bound; use another name"
+#: These reach variables without naming them.
+REFLECTIVE = frozenset({"eval", "exec", "globals", "locals", "vars", "dir"})
+
+
+class SnippetError(Exception):
+    def __init__(self, snippet: int, message: str, line: int | None = None) -> None:
+        self.wire = {"snippet": snippet, "message": message, "line": line}
+
+
+class Snippet:
+    def __init__(self, identity: int, name: str, kind: str, of_loop: bool, source: str) -> None:
+        self.id = identity
+        self.filename = f"<{name}>"
+        try:
+            tree = parse_expression(source) if kind == "expression" else parse(source)
+            mode = "eval" if kind == "expression" else "exec"
+            self.code: CodeType = compile(tree, self.filename, mode, dont_inherit=True)
+        except SyntaxError as error:
+            raise SnippetError(identity, f"{type(error).__name__}: {error.msg}", error.lineno) from None
+        except (ValueError, RecursionError, MemoryError) as error:
+            raise SnippetError(identity, describe(error)) from None
+        if of_loop and (line := line_binding_table(self.code)):
+            raise SnippetError(identity, RESERVED, line)
+        nodes = list(ast.walk(tree))
+        self.tree = tree
+        self.names = {node.id for node in nodes if isinstance(node, ast.Name)}
+        self.reflective = not REFLECTIVE.isdisjoint(self.names)
+        targets = [node.target for node in nodes if isinstance(node, ast.AugAssign)]
+        #: The names on the left of `+=` and its like.
+        self.augmented = {target.id for target in targets if isinstance(target, ast.Name)}
+        #: The only columns that it can read from `row`, or None if that cannot be told.
+        self.columns = None if self.reflective else columns_read(nodes)
+
+    def failure(self, error: BaseException) -> SnippetError:
+        """The user's error, at the last line of this snippet that it passed through."""
+        frames = list(snippet_frames(error.__traceback__))
+        own = [line for filename, line in frames if filename == self.filename]
+        message = describe(error)
+        if own and frames[-1][0] != self.filename:
+            message += f" (raised in {frames[-1][0][1:-1]}, line {frames[-1][1]})"
+        return SnippetError(self.id, message, own[-1] if own else None)
+
+
+def parse(source: str) -> ast.Module:
+    first = next((line for line in source.splitlines() if line.strip()[:1] not in ("", "#")), "")
+    if not first[:1].isspace():
+        return ast.parse(source)
+    # Dedenting the text would change the strings that span lines.
+    try:
+        block, *rest = ast.parse(f"if True:\n{source}").body
+    except SyntaxError as error:
+        error.lineno = max((error.lineno or 2) - 1, 1)
+        raise
+    assert isinstance(block, ast.If)
+    return ast.increment_lineno(ast.Module([*block.body, *rest], []), -1)
+
+
+def parse_expression(source: str) -> ast.Expression:
+    try:
+        body = parse(source).body
+    except SyntaxError as error:
+        try:
+            # An expression may run over several lines.
+            return ast.parse(f"({source}\n)", mode="eval")
+        except SyntaxError:
+            raise error from None
+    if len(body) == 1 and isinstance(body[0], ast.Expr):
+        return ast.Expression(body[0].value)
+    statement = next((node for node in body if not isinstance(node, ast.Expr)), None)
+    found = "a statement" if statement else "several" if body else "nothing"
+    line = statement.lineno if statement else body[1].lineno if body else 1
+    raise SyntaxError(f"expected one expression, but found {found}", (None, line, None, None))
+
+
+def line_binding_table(code: CodeType, top: bool = True) -> int | None:
+    """Bytecode shows every way to bind a name, and leaves out a function's own `table`."""
+    binding = {"STORE_GLOBAL", "DELETE_GLOBAL"} | ({"STORE_NAME", "DELETE_NAME"} if top else set())
+    if "table" in code.co_names:
+        for step in dis.get_instructions(code):
+            if step.opname in binding and step.argval == "table":
+                lines = (line for start, end, line in code.co_lines() if start <= step.offset < end)
+                return next(lines, None) or 1
+    inner = (line_binding_table(item, top=False) for item in code.co_consts if isinstance(item, CodeType))
+    return next(filter(None, inner), None)
+
+
+def column_named(node: ast.AST) -> str | None:
+    """The column, if the node is `row["name"]` or `row.name`."""
+    if not isinstance(node, ast.Subscript | ast.Attribute) or not isinstance(node.ctx, ast.Load):
+        return None
+    if not isinstance(node.value, ast.Name) or node.value.id != "row":
+        return None
+    if isinstance(node, ast.Attribute):
+        return None if hasattr(Row, node.attr) or node.attr in ("get", "items") else node.attr
+    key = node.slice
+    return key.value if isinstance(key, ast.Constant) and isinstance(key.value, str) else None
+
+
+def columns_read(nodes: list[ast.AST]) -> list[str] | None:
+    named = [name for name in map(column_named, nodes) if name is not None]
+    uses = sum(getattr(node, "id", None) == "row" or getattr(node, "arg", None) == "row" for node in nodes)
+    return list(dict.fromkeys(named)) if uses == len(named) else None
+
+
+def snippet_frames(trace: TracebackType | None) -> Iterator[tuple[str, int]]:
+    while trace is not None:
+        filename = trace.tb_frame.f_code.co_filename
+        if filename.startswith("<") and not filename.startswith(("<frozen", "<string")):
+            yield filename, trace.tb_lineno
+        trace = trace.tb_next
+
+
+def describe(error: BaseException) -> str:
+    if isinstance(error, SystemExit):
+        return f"SystemExit: a snippet cannot end the interpreter (exit status {error.code!r})"
+    try:
+        text = str(error)
+    except Exception:
+        text = ""
+    if isinstance(error, UnkeptError):
+        return text
+    name: Any = "KeyError" if isinstance(error, MissingColumn) else type(error).__name__
+    return f"{name}: {text}" if text else str(name)

@@ -1,0 +1,39 @@
+// Starts interpreters under Node. In a browser, ../browser/launcher.ts takes this module's place.
+import { statSync } from "node:fs";
+import { homedir } from "node:os";
+import { isAbsolute, join, resolve } from "node:path";
+import type { PythonOptions } from "../options.ts";
+import type { Launcher } from "../protocol.ts";
+import { CpythonChild } from "./cpython-child.ts";
+import { PyodideThread } from "./pyodide-thread.ts";
+
+export function launcherFor({ executable, packages = [], wheels }: PythonOptions): Launcher {
+  if (executable !== undefined) {
+    if (wheels !== undefined)
+      throw new Error("python.wheels is for Pyodide. With python.executable, install the packages there.");
+    // A child keeps the folder and the environment that it was started with.
+    const key = JSON.stringify([executable, packages, process.cwd(), process.env]);
+    return { key, start: () => new CpythonChild(executable, packages) };
+  }
+  const settings = {
+    packages,
+    wheels: wheels === undefined ? undefined : resolve(wheels),
+    cache: cacheFolder(),
+  };
+  if (settings.wheels && !statSync(settings.wheels, { throwIfNoEntry: false })?.isDirectory())
+    throw new Error(`python.wheels: there is no folder ${settings.wheels}`);
+  return { key: JSON.stringify(settings), start: () => new PyodideThread(settings) };
+}
+
+/** The user's own, never a shared temporary folder: a snapshot is code. */
+function cacheFolder(): string | undefined {
+  const { XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
+  try {
+    const usual = process.platform === "darwin" ? join("Library", "Caches") : ".cache";
+    const base = XDG_CACHE_HOME || LOCALAPPDATA || join(homedir(), usual);
+    return isAbsolute(base) ? join(base, "dalsegno") : undefined;
+  } catch {
+    // This user has no home.
+    return undefined;
+  }
+}

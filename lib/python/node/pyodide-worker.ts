@@ -1,0 +1,66 @@
+// The thread in which Pyodide runs under Node.
+import { readdirSync, readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import { parentPort, receiveMessageOnPort, workerData } from "node:worker_threads";
+import type { PyodideAPI } from "pyodide";
+import { describeDeath, embed, type Package, packageName, type Report, transferables } from "../embed.ts";
+import type { Message } from "../protocol.ts";
+import { SOURCES } from "../sources.ts";
+import { bootPyodide } from "./boot-pyodide.ts";
+import { Mailbox } from "./mailbox.ts";
+import type { ThreadData } from "./pyodide-thread.ts";
+
+const data = workerData as ThreadData;
+const mailbox = new Mailbox(data.mailbox);
+
+function report(message: Report): void {
+  parentPort!.postMessage(message, "reply" in message ? transferables(message.reply) : []);
+}
+
+function print(text: string): void {
+  mailbox.beforePrint();
+  report({ print: text });
+}
+
+/** Pyodide loads its own build of a package by name, with all that it needs. Any other wheel goes by path. */
+function findPackage(entry: string, wheels: string, pyodide: PyodideAPI): Package {
+  const name = packageName(entry);
+  if (name !== entry) return { name, source: join(wheels, entry) };
+  const plain = (text: string): string => text.toLowerCase().replaceAll(/[-_.]+/g, "-");
+  const files = readdirSync(wheels).filter((file) => file.endsWith(".whl"));
+  const own = files.filter((file) => plain(file.split("-")[0]!) === plain(name));
+  if (own.length === 0 || own.includes(pyodide.lockfile.packages[plain(name)]?.file_name ?? ""))
+    return { name, source: name };
+  if (own.length === 1) return { name, source: join(wheels, own[0]!) };
+  throw new Error(`python.packages: ${wheels} has several wheels of "${name}". Name one: ${own.join(", ")}.`);
+}
+
+async function start(): Promise<(request: Message) => Message> {
+  const home = dirname(createRequire(import.meta.url).resolve("pyodide/package.json"));
+  const wheels = data.wheels ?? home;
+  const sources = Object.entries(SOURCES).map(([name, url]) => [name, readFileSync(url, "utf8")] as const);
+  const pyodide = await bootPyodide({
+    home,
+    wheels,
+    cache: data.cache,
+    sources: Object.fromEntries(sources),
+  });
+  const packages = data.packages.map((entry) => findPackage(entry, wheels, pyodide));
+  return embed(pyodide, packages, wheels, print);
+}
+
+function serve(handle: (request: Message) => Message): void {
+  const receive = (): Message => receiveMessageOnPort(data.requests)!.message as Message;
+  const post = (reply: Message): void => report({ reply });
+  report({ ready: true });
+  try {
+    for (;;) mailbox.answer(handle(mailbox.take(receive)), post);
+  } catch (error) {
+    report({ fatal: describeDeath(error) });
+  }
+}
+
+// Pyodide writes its own stack traces here when it dies. The host reports the cause instead.
+console.error = console.warn = () => {};
+await start().then(serve, (error: Error) => report({ fatal: error.message }));
