@@ -9,3 +9,19 @@ export function isPending<T>(value: Awaitable<T>): value is PromiseLike<T> {
 export function andThen<T, U>(value: Awaitable<T>, next: (value: T) => Awaitable<U>): Awaitable<U> {
   return isPending(value) ? value.then(next) : next(value);
 }
+
+/** `map`, one item after another, and synchronous for as long as the results are. */
+export function inTurn<T, U>(items: readonly T[], work: (item: T) => Awaitable<U>): Awaitable<U[]> {
+  const results: U[] = [];
+  const finishLater = async (pending: PromiseLike<U>): Promise<U[]> => {
+    results.push(await pending);
+    for (const item of items.slice(results.length)) results.push(await work(item));
+    return results;
+  };
+  for (const item of items) {
+    const result = work(item);
+    if (isPending(result)) return finishLater(result);
+    results.push(result);
+  }
+  return results;
+}

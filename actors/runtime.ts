@@ -1,3 +1,4 @@
+import type { AnyActorRef } from "xstate";
 import type { Network } from "./network.ts";
 import type { Schedule } from "./schedule.ts";
 import type { DocumentStore } from "./store.ts";
@@ -13,5 +14,5 @@ export interface Runtime {
   /** An actor's id. Operators and regions are named apart, so that no operator's id can clash. */
   nameOf(kind: "controller" | "coordinator" | "worker", id?: string): string;
   /** Takes an actor to stop when the run is over. */
-  adopt(actor: { stop(): unknown; subscribe(observer: { error(cause: unknown): void }): unknown }): void;
+  adopt(actor: AnyActorRef): void;
 }

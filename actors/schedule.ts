@@ -40,6 +40,8 @@ export type Role =
 
 export interface WorkerPlan {
   readonly id: string;
+  /** The operator's id. It is the worker's too, unless the operator has several workers. */
+  readonly operator: string;
   readonly role: Role;
   /** Whether state frames can arrive: inside a loop, except at an outermost Loop Start. */
   readonly receivesState: boolean;

@@ -1,4 +1,5 @@
 // The way into the kernel: a schedule goes in, and actors run it until nothing of them is left.
+import type { AnyActorRef } from "xstate";
 import { Controller, type ControllerOptions } from "./controller.ts";
 import type { ClientToController, Failure } from "./messages.ts";
 import { Network } from "./network.ts";
@@ -28,7 +29,7 @@ export interface Actors {
 export function startActors(schedule: Schedule, options: ActorsOptions): Actors {
   requireAddresses(schedule);
   const { transport = queueTransport(), channelCapacity = 16, prefix = "", storeFor } = options;
-  const actors: { stop(): unknown }[] = [];
+  const actors: AnyActorRef[] = [];
   const network = new Network(transport, onIdle);
   let crash: Failure | undefined;
   let over = false;
@@ -62,7 +63,10 @@ export function startActors(schedule: Schedule, options: ActorsOptions): Actors 
       return network.end();
     }
     over = true;
-    for (const actor of actors.splice(0)) actor.stop();
+    // XState lets only a parent call `stop`, and the parents have finished; this is the event it would send.
+    for (const actor of actors.splice(0)) {
+      if (actor.getSnapshot().status === "active") actor.send({ type: "xstate.stop" });
+    }
     network.close();
     const failure = context.failure ?? crash;
     settle(failure ? { status: "failed", failure } : { status: value === "completed" ? value : "cancelled" });

@@ -48,7 +48,7 @@ export class Worker implements WorkerEffects {
     this.#inputs = new InputPorts(this.#store, pacer);
     this.#output = new OutputPort(this.#store, pacer, plan.output);
     this.#fiber = new Fiber(network, (cause) => {
-      const failure = { cause, operator: plan.id, state: this.#assignment?.state };
+      const failure = { cause, operator: plan.operator, state: this.#assignment?.state };
       this.#actor.send({ type: "threw", failure });
     });
     this.tell = network.control(coordinator.actor.id, id, (message) => this.#actor.send(message));

@@ -1,6 +1,7 @@
 // Validators that several operators' properties share.
 import * as v from "valibot";
 import type { SnippetFunction } from "../snippets/host.ts";
+import { limits } from "../workflow/limits.ts";
 
 export const count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 export const positive = v.pipe(v.number(), v.safeInteger(), v.minValue(1));
@@ -35,3 +36,16 @@ export function named<T>(entry: v.GenericSchema<T>): v.GenericSchema<Readonly<Re
     v.metadata({ type: "object", additionalProperties: entry }),
   );
 }
+
+/** For a property that gives a table a name for snippets to use. */
+export function variableNameProblems(property: string, name: string): string[] {
+  const place = `${JSON.stringify(property)}: ${JSON.stringify(name)}`;
+  if (name === "table") return [`${place} is reserved for the input`];
+  return /^[\p{ID_Start}_]\p{ID_Continue}*$/u.test(name)
+    ? []
+    : [`${place} is not a name that a snippet can use`];
+}
+
+export const workers = v.optional(
+  v.pipe(positive, v.maxValue(limits.concurrency), v.description("How many workers share the batches")),
+);

@@ -1,0 +1,21 @@
+export { provisionOutputDocument } from "../actors/provision-output-document.ts";
+export {
+  defineOperator,
+  type OperatorContext,
+  type OperatorDefinition,
+  type OperatorHooks,
+} from "./operators/define-operator.ts";
+export type { Mode } from "./plan/levels.ts";
+export type { Plan } from "./plan/plan-graph.ts";
+export type { PythonOptions } from "./python/options.ts";
+export type { RunEvent, Warning } from "./run/events.ts";
+export { type Execution, run, start } from "./run/execution.ts";
+export type { RunOptions } from "./run/options.ts";
+export { check, plan } from "./run/prepare.ts";
+export { RunError } from "./run/run-error.ts";
+export type { LoopResult, RunResult } from "./run/run-result.ts";
+export type { Variables } from "./snippets/host.ts";
+export { tableOf } from "./tables/table-of.ts";
+export { Day, Decimal, type Row, Timestamp, type Value } from "./tables/value.ts";
+export { type Problem, WorkflowError } from "./workflow/workflow-error.ts";
+export type { Workflow, WorkflowOperator } from "./workflow/workflow.ts";

@@ -1,0 +1,95 @@
+// JavaScript snippets run on the host's own thread, and so cost no copy and no message.
+import type { Data, RecordBatch, Table } from "apache-arrow";
+import { andThen, type Awaitable, inTurn } from "../../actors/awaitable.ts";
+import {
+  type Namespace,
+  type Scope,
+  type Snippet,
+  SnippetError,
+  type SnippetHost,
+  type Variables,
+} from "../snippets/host.ts";
+import { columnOf } from "../tables/column-of.ts";
+import { toBatches } from "../tables/to-batches.ts";
+import { attempt, type Compiled, compileFunction } from "./compiled.ts";
+import { eachRow } from "./each-row.ts";
+import { JavaScriptNamespace } from "./javascript-namespace.ts";
+
+export class JavaScriptHost implements SnippetHost {
+  readonly #compiled = new Map<Snippet, Compiled>();
+
+  async compile(snippets: readonly Snippet[]): Promise<SnippetError[]> {
+    const refused: SnippetError[] = [];
+    for (const snippet of snippets) {
+      const { source } = snippet;
+      try {
+        const compiled =
+          typeof source === "function"
+            ? compileFunction(source as (scope: Variables) => unknown)
+            : (await import("./compile-text.ts")).compileText(snippet, source);
+        this.#compiled.set(snippet, compiled);
+      } catch (error) {
+        if (!(error instanceof SnippetError)) throw error;
+        refused.push(error);
+      }
+    }
+    return refused;
+  }
+
+  createNamespace(table: Table, outer: Scope): Namespace {
+    return new JavaScriptNamespace(table, flatten(outer), (snippet) => this.#get(snippet));
+  }
+
+  filter(where: Snippet, batch: RecordBatch, scope: Scope): Awaitable<ArrayLike<number>> {
+    const compiled = this.#get(where);
+    const kept = new Int32Array(batch.numRows);
+    let count = 0;
+    const keep = (holds: unknown, index: number): void => {
+      if (holds) kept[count++] = index;
+    };
+    const done = attempt(where, compiled, () => eachRow(compiled, batch, flatten(scope), keep));
+    return andThen(done, () => kept.subarray(0, count));
+  }
+
+  map(columns: readonly Snippet[], batch: RecordBatch, scope: Scope): Awaitable<readonly Data[]> {
+    const variables = flatten(scope);
+    return inTurn(columns, (snippet) => {
+      const compiled = this.#get(snippet);
+      const values = new Array<unknown>(batch.numRows);
+      // A float column stays one, although JavaScript cannot tell 2.0 from 2.
+      const replaced = batch.schema.fields.find(({ name }) => snippet.name === `columns.${name}`);
+      return attempt(snippet, compiled, () => {
+        const done = eachRow(compiled, batch, variables, (value, index) => void (values[index] = value));
+        return andThen(done, () => columnOf(values, replaced?.type));
+      });
+    });
+  }
+
+  script(code: Snippet, tables: ReadonlyMap<string, Table>, scope: Scope): Awaitable<readonly RecordBatch[]> {
+    const compiled = this.#get(code);
+    return attempt(code, compiled, () =>
+      andThen(compiled.runScript({ ...flatten(scope), ...Object.fromEntries(tables) }), (output) => {
+        if (output !== undefined) return toBatches(output, tables.get("table")?.schema);
+        const verb = compiled.url ? `set "output" to` : "return";
+        throw new TypeError(`the code must ${verb} a table, rows, or null for no rows`);
+      }),
+    );
+  }
+
+  close(): void {}
+
+  #get(snippet: Snippet): Compiled {
+    const compiled = this.#compiled.get(snippet);
+    if (!compiled) throw new Error(`the snippet ${JSON.stringify(snippet.name)} was never compiled`);
+    return compiled;
+  }
+}
+
+function flatten(scope: Scope): Variables {
+  let variables: Variables = {};
+  for (const layer of scope) {
+    const values = "values" in layer ? layer.values : (layer.namespace as JavaScriptNamespace).visible;
+    variables = { ...variables, ...values };
+  }
+  return variables;
+}

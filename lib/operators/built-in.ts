@@ -1,0 +1,38 @@
+import { loopEnd } from "../loops/loop-end.ts";
+import { loopStart } from "../loops/loop-start.ts";
+import type { Definition } from "../workflow/graph.ts";
+import { aggregate } from "./aggregate.ts";
+import { distinct } from "./distinct.ts";
+import { filter } from "./filter.ts";
+import { join } from "./join.ts";
+import { limit } from "./limit.ts";
+import { map } from "./map.ts";
+import { range } from "./range.ts";
+import { read } from "./read.ts";
+import { script } from "./script.ts";
+import { select } from "./select.ts";
+import { sort } from "./sort.ts";
+import { text } from "./text.ts";
+import { union } from "./union.ts";
+import { values } from "./values.ts";
+import { write } from "./write.ts";
+
+export const builtIn: readonly Definition[] = [
+  values,
+  text,
+  range,
+  read,
+  write,
+  filter,
+  map,
+  script,
+  select,
+  union,
+  join,
+  aggregate,
+  sort,
+  limit,
+  distinct,
+  loopStart,
+  loopEnd,
+];

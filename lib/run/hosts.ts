@@ -1,0 +1,50 @@
+// The snippet hosts of one run. Python is loaded only if a snippet is written in it.
+import { JavaScriptHost } from "../javascript/javascript-host.ts";
+import type { Language, Snippet, SnippetHost } from "../snippets/host.ts";
+import type { Problem } from "../workflow/workflow-error.ts";
+import type { RunOptions } from "./options.ts";
+
+export class Hosts {
+  readonly #options: RunOptions;
+  readonly #javascript = new JavaScriptHost();
+  #python: SnippetHost | undefined;
+  #closed = false;
+
+  constructor(options: RunOptions) {
+    this.#options = options;
+  }
+
+  get(language: Language): SnippetHost {
+    const host = language === "python" ? this.#python : this.#javascript;
+    if (!host) throw new Error("Python was not started, since no snippet is written in it");
+    return host;
+  }
+
+  /** Starts the hosts that the snippets need, and gives the problems of those that do not compile. */
+  async compile(snippets: readonly Snippet[]): Promise<Problem[]> {
+    const inLanguage = (language: Language): Snippet[] =>
+      snippets.filter((each) => each.language === language);
+    const refused = [...(await this.#javascript.compile(inLanguage("javascript")))];
+    if (inLanguage("python").length > 0) {
+      const { createPythonHost } = await import("../python/python-host.ts");
+      const { python, print = printToStandardError } = this.#options;
+      this.#python ??= await createPythonHost({ python, print });
+      if (this.#closed) await this.#python.close();
+      else refused.push(...(await this.#python.compile(inLanguage("python"))));
+    }
+    return refused.map(({ snippet, line, message }) => ({
+      operator: snippet.operator,
+      message: `${snippet.name}${line === undefined ? "" : `, line ${line}`}: ${message}`,
+    }));
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await this.#python?.close();
+  }
+}
+
+function printToStandardError(text: string): void {
+  if (typeof process === "object" && process.stderr) process.stderr.write(text);
+  else console.log(text.replace(/\n$/, ""));
+}

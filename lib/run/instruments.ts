@@ -1,0 +1,18 @@
+import type { Role, Schedule } from "../../actors/schedule.ts";
+import type { DocumentStore } from "../../actors/store.ts";
+import type { Transport } from "../../actors/transport.ts";
+import type { Plan } from "../plan/plan-graph.ts";
+import type { Services } from "./services.ts";
+
+/** Where the simulator and the inspector attach to a run. An ordinary run has none, and pays for none. */
+export interface Instruments {
+  readonly transport?: Transport;
+  readonly channelCapacity?: number;
+  /** The documents as the actor with this id is to see them. */
+  wrapDocuments?(documents: DocumentStore, actor: string): DocumentStore;
+  wrapRole?(role: Role, operator: string): Role;
+  /** The workflow is accepted, and no actor has started yet. */
+  planned?(plan: Plan, services: Services): void;
+  /** A set of actors is about to start: the run's own, with no prefix, or one lane of a concurrent loop. */
+  scheduled?(schedule: Schedule, prefix: string): void;
+}

@@ -1,0 +1,67 @@
+import type { Failure } from "../../actors/messages.ts";
+import { Iteration } from "../loops/iteration.ts";
+import { SnippetError } from "../snippets/host.ts";
+
+export interface Place {
+  readonly operator?: string | undefined;
+  readonly snippet?: string | undefined;
+  /** From 1, within the snippet. */
+  readonly line?: number | undefined;
+  /** That line's text. */
+  readonly code?: string | undefined;
+  /** The iteration of each enclosing loop, from 0, outermost first. */
+  readonly iterations?: readonly { readonly loop: string; readonly iteration: number }[] | undefined;
+}
+
+/** A failure while running. */
+export class RunError extends Error implements Place {
+  override readonly name = "RunError";
+  readonly operator: Place["operator"];
+  readonly snippet: Place["snippet"];
+  readonly line: Place["line"];
+  readonly code: Place["code"];
+  readonly iterations: NonNullable<Place["iterations"]>;
+
+  constructor(
+    /** What went wrong, without the place. */
+    readonly reason: string,
+    place: Place = {},
+    options?: ErrorOptions,
+  ) {
+    super(describe(reason, place), options);
+    this.operator = place.operator;
+    this.snippet = place.snippet;
+    this.line = place.line;
+    this.code = place.code;
+    this.iterations = place.iterations ?? [];
+  }
+}
+
+export function runErrorFrom({ cause, operator, state }: Failure): RunError {
+  if (cause instanceof RunError && cause.operator !== undefined && operator === undefined) return cause;
+  const iterations = state instanceof Iteration ? state.path() : [];
+  if (!(cause instanceof SnippetError))
+    return new RunError(reasonOf(cause), { operator, iterations }, { cause });
+  const { snippet, line } = cause;
+  const code =
+    typeof snippet.source === "string" && line ? snippet.source.split(/\r\n?|\n/)[line - 1] : undefined;
+  const place = { operator: snippet.operator, snippet: snippet.name, line, code: code?.trim(), iterations };
+  return new RunError(cause.message, place, { cause: cause.cause });
+}
+
+function reasonOf(cause: unknown): string {
+  if (!(cause instanceof Error)) return String(cause);
+  return /^(Type|Range|Reference|Syntax)Error$/.test(cause.name)
+    ? `${cause.name}: ${cause.message}`
+    : cause.message;
+}
+
+function describe(reason: string, { operator, snippet, line, code, iterations = [] }: Place): string {
+  const place = [
+    operator !== undefined && `operator ${JSON.stringify(operator)}`,
+    snippet,
+    line !== undefined && `line ${line}`,
+    ...iterations.map(({ loop, iteration }) => `iteration ${iteration} of ${JSON.stringify(loop)}`),
+  ].filter(Boolean);
+  return `${place.length > 0 ? `${place.join(", ")}: ` : ""}${reason}${code ? `\n    ${code}` : ""}`;
+}

@@ -1,0 +1,61 @@
+import type { RecordBatch, Table } from "apache-arrow";
+import type { Variables } from "../snippets/host.ts";
+import type { Output } from "../storage/store.ts";
+import { toJson } from "../tables/to-json.ts";
+import type { Graph } from "../workflow/graph.ts";
+import { suggest } from "../workflow/nearest.ts";
+import type { Warning } from "./events.ts";
+import type { Tally } from "./tally.ts";
+
+export interface LoopResult {
+  /** The total over all entries into the loop. */
+  readonly iterations: number;
+  /** Their last values. */
+  readonly variables: Variables;
+}
+
+export interface RunResult {
+  readonly outputs: Readonly<Record<string, Table>>;
+  /** By Loop Start id. */
+  readonly loops: Readonly<Record<string, LoopResult>>;
+  readonly operators: Readonly<Record<string, { readonly runs: number }>>;
+  readonly warnings: readonly Warning[];
+  /** One output, a batch at a time. */
+  batches(output: string): AsyncIterable<RecordBatch>;
+  /** `outputs`, `loops` and `operators`, with rows as objects and every value exact. */
+  toJSON(): unknown;
+}
+
+export async function makeResult(
+  graph: Graph,
+  tally: Tally,
+  outputs: ReadonlyMap<string, Output>,
+  warnings: readonly Warning[],
+): Promise<RunResult> {
+  const variables = await tally.variables();
+  const byId = <T>(ids: Iterable<string>, make: (id: string) => T): Record<string, T> =>
+    Object.fromEntries([...ids].map((id) => [id, make(id)]));
+  const tables: Record<string, Table> = {};
+  for (const [id, output] of outputs) {
+    const property = typeof output.table === "function" ? { get: output.table } : { value: output.table };
+    Object.defineProperty(tables, id, { ...property, enumerable: true });
+  }
+  const loops = byId(
+    [...graph.nodes.keys()].filter((id) => graph.ends.has(id)),
+    (id) => ({ iterations: tally.iterations.get(id) ?? 0, variables: variables.get(id) ?? {} }),
+  );
+  const operators = byId(graph.nodes.keys(), (id) => ({ runs: tally.runs.get(id) ?? 0 }));
+  const report = { outputs: tables, loops, operators };
+
+  async function* batches(id: string): AsyncGenerator<RecordBatch> {
+    const output = outputs.get(id);
+    if (!output) throw new Error(`${JSON.stringify(id)} is not an output${suggest(id, outputs.keys())}`);
+    yield* output.batches();
+  }
+  // Not enumerable, so that the result prints and spreads as its three keys.
+  return Object.defineProperties({ ...report } as RunResult, {
+    warnings: { value: warnings },
+    batches: { value: batches },
+    toJSON: { value: () => toJson(report) },
+  });
+}

@@ -1,0 +1,17 @@
+import type { Subject } from "rxjs";
+import type { RunEvent, Warning } from "./events.ts";
+import type { Hosts } from "./hosts.ts";
+import type { Tally } from "./tally.ts";
+
+/** What the operators of one run share. */
+export interface Services {
+  readonly hosts: Hosts;
+  readonly tally: Tally;
+  readonly events: Subject<RunEvent>;
+  readonly directory: string | undefined;
+  /** Aborts when the run ends. */
+  readonly signal: AbortSignal;
+  warn(warning: Warning): void;
+  /** Takes work that must be through before the run is reported as over. */
+  atEnd(cleanUp: () => unknown): void;
+}

@@ -1,0 +1,57 @@
+// A workflow once it has been read: every name resolved, every property valid.
+import type { OperatorDefinition } from "../operators/define-operator.ts";
+import type { Language, Snippet } from "../snippets/host.ts";
+
+/** A loop operator is described like any other, but the runtime drives it in its own way. */
+export type LoopDefinition = Omit<OperatorDefinition, "open"> & { readonly role: "loopStart" | "loopEnd" };
+
+export type Definition = OperatorDefinition | LoopDefinition;
+
+export interface Input {
+  readonly from: string;
+  /** For a dependee port, the name of its table. */
+  readonly table?: string;
+  /** The link is a channel in both modes. */
+  readonly streams?: boolean;
+}
+
+export interface Node {
+  readonly id: string;
+  readonly definition: Definition;
+  readonly properties: Readonly<Record<string, unknown>>;
+  readonly inputs: readonly Input[];
+  /** The language of its snippets that are text. */
+  readonly language: Language;
+  readonly snippets: ReadonlyMap<string, Snippet>;
+}
+
+export interface Graph {
+  /** Each node after its inputs. */
+  readonly nodes: ReadonlyMap<string, Node>;
+  /** For each node, the Loop Start ids around it, outermost first. Both ends are inside their own loop. */
+  readonly nests: ReadonlyMap<string, readonly string[]>;
+  /** From Loop Start id to Loop End id. */
+  readonly ends: ReadonlyMap<string, string>;
+  readonly outputs: readonly string[];
+}
+
+export function isLoopStart({ definition }: Node): boolean {
+  return "role" in definition && definition.role === "loopStart";
+}
+
+export function isLoopEnd({ definition }: Node): boolean {
+  return "role" in definition && definition.role === "loopEnd";
+}
+
+/** The loops around a node's output. A Loop End's output is outside its own loop. */
+export function outputNest(nests: Graph["nests"], node: Node): readonly string[] {
+  const nest = nests.get(node.id) ?? [];
+  return isLoopEnd(node) ? nest.slice(0, -1) : nest;
+}
+
+/** For ids that validation has already vouched for. */
+export function lookUp<K, V>(map: ReadonlyMap<K, V>, key: K): V {
+  const value = map.get(key);
+  if (value === undefined) throw new Error(`nothing is known of ${JSON.stringify(key)}`);
+  return value;
+}

@@ -1,0 +1,121 @@
+// Checks one entry of `operators` against its definition.
+import type { StandardSchemaV1 } from "@standard-schema/spec";
+import type { PortKind } from "../operators/define-operator.ts";
+import { isRecord, variableNameProblems } from "../operators/properties.ts";
+import type { Language, Snippet } from "../snippets/host.ts";
+import type { Definition, Input, Node } from "./graph.ts";
+import { suggest } from "./nearest.ts";
+
+export type Complain = (message: string) => void;
+
+const quote = JSON.stringify;
+
+export function portsOf(definition: Definition): Readonly<Record<string, PortKind>> {
+  return definition.ports ?? { input: "one" };
+}
+
+export function readLanguage(value: unknown, fallback: Language, complain: Complain): Language {
+  if (value === "python" || value === "javascript") return value;
+  if (value !== undefined) complain(`"language" must be "python" or "javascript"`);
+  return fallback;
+}
+
+export function refuseUnknownKeys(object: object, known: readonly string[], complain: Complain): void {
+  for (const key of Object.keys(object)) {
+    if (!known.includes(key)) complain(`unknown key ${quote(key)}${suggest(key, known)}`);
+  }
+}
+
+/** Gives a node even when its properties are at fault, so that the graph can be checked too. */
+export function readOperator(
+  id: string,
+  entry: unknown,
+  definitions: ReadonlyMap<string, Definition>,
+  defaultLanguage: Language,
+  complain: Complain,
+): Node | undefined {
+  if (!isRecord(entry)) return void complain(`it must be an object with a "type"`);
+  const definition = findDefinition(entry["type"], definitions, complain);
+  if (!definition) return undefined;
+
+  const ports = portsOf(definition);
+  const schemas = definition.properties ?? {};
+  refuseUnknownKeys(entry, ["type", ...Object.keys(ports), ...Object.keys(schemas), "language"], complain);
+  const language = readLanguage(entry["language"], defaultLanguage, complain);
+  const inputs = Object.entries(ports).flatMap(([name, kind]) => readPort(name, kind, entry[name], complain));
+
+  let valid = true;
+  const properties = Object.fromEntries(
+    Object.entries(schemas).map(([name, schema]) => {
+      const value = Object.hasOwn(entry, name) ? entry[name] : undefined;
+      const result = schema["~standard"].validate(value);
+      if (result instanceof Promise) throw new TypeError(`the schema of ${quote(name)} must be synchronous`);
+      if (!result.issues) return [name, result.value];
+      valid = false;
+      if (value === undefined) complain(`${quote(name)} is missing`);
+      else for (const issue of result.issues) complain(describeIssue(name, issue));
+      return [name, undefined];
+    }),
+  );
+
+  const snippets = new Map<string, Snippet>();
+  if (valid) {
+    for (const problem of definition.check?.(properties) ?? []) complain(problem);
+    for (const declared of definition.snippets?.(properties) ?? []) {
+      snippets.set(declared.name, {
+        ...declared,
+        operator: id,
+        language: typeof declared.source === "function" ? "javascript" : language,
+        ofLoop: "role" in definition,
+      });
+    }
+  }
+  return { id, definition, properties, inputs, language, snippets };
+}
+
+function findDefinition(
+  type: unknown,
+  definitions: ReadonlyMap<string, Definition>,
+  complain: Complain,
+): Definition | undefined {
+  if (isDefinition(type)) return type;
+  if (typeof type !== "string") return void complain(`"type" is missing, or is not text`);
+  return (
+    definitions.get(type) ?? void complain(`unknown type ${quote(type)}${suggest(type, definitions.keys())}`)
+  );
+}
+
+function isDefinition(type: unknown): type is Definition {
+  return isRecord(type) && typeof type["type"] === "string" && typeof type["open"] === "function";
+}
+
+function readPort(name: string, kind: PortKind, value: unknown, complain: Complain): Input[] {
+  const isId = (each: unknown): each is string => typeof each === "string";
+  if (kind === "dependees") {
+    const entries = isRecord(value) ? Object.entries(value) : [];
+    const inputs = entries.flatMap(([table, from]) => (isId(from) ? [{ from, table }] : []));
+    if (value !== undefined && (!isRecord(value) || inputs.length < entries.length)) {
+      complain(`${quote(name)} must give an operator id for each name`);
+    }
+    for (const { table } of inputs)
+      for (const problem of variableNameProblems(name, table)) complain(problem);
+    return inputs;
+  }
+  if (isId(value)) return [kind === "dependee" ? { from: value, table: name } : { from: value }];
+  if (kind === "list" && Array.isArray(value) && value.length > 0 && value.every(isId)) {
+    return value.map((from) => ({ from }));
+  }
+  if (value === undefined) complain(`${quote(name)} is missing`);
+  else if (kind === "list") complain(`${quote(name)} must be an operator id, or a list of at least one`);
+  else {
+    const hint = Array.isArray(value) ? "; to read several inputs, put a union before it" : "";
+    complain(`${quote(name)} must be one operator id${hint}`);
+  }
+  return [];
+}
+
+function describeIssue(name: string, { message, path = [] }: StandardSchemaV1.Issue): string {
+  const keys = path.map((segment) => String(typeof segment === "object" ? segment.key : segment));
+  const cause = message.replace(/^Invalid \w+: /, "").replace(/^Expected/, "expected");
+  return `${quote([name, ...keys].join("."))}: ${cause}`;
+}
