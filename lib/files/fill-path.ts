@@ -41,7 +41,7 @@ export async function fillPath(
     const before = /[^/\\]*$/.exec(path.slice(0, start))?.[0] ?? "";
     const after = /^[^/\\]*/.exec(path.slice(end))?.[0] ?? "";
     const segments = before + path.slice(start, end) + after;
-    const namesDrive = before.length === start && /^[a-z]:[/\\]/i.test(path);
+    const namesDrive = start < 2 && /^[a-z]:/i.test(path);
     if (namesDrive || segments.split(/[/\\]/).some((segment) => /^\.{0,2}$/.test(segment))) {
       throw new Error(
         `${description} is refused in the path "${template}": a variable cannot leave the directory written ` +

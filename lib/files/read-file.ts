@@ -27,6 +27,14 @@ export async function* readFile(
     }
   } catch (error) {
     signal.throwIfAborted();
-    throw fileError("read", path, error);
+    // The libraries for these formats stumble over bad bytes, and do not diagnose them.
+    const stumbled =
+      (format === "parquet" || format === "arrow") &&
+      (error instanceof TypeError || error instanceof RangeError);
+    throw fileError(
+      "read",
+      path,
+      stumbled ? new Error(`it seems damaged (${error.message})`, { cause: error }) : error,
+    );
   }
 }

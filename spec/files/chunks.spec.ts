@@ -17,7 +17,7 @@ test("CSV records and faults do not depend on where the text is cut", () => {
     try {
       return [...chunks, ""]
         .flatMap((chunk, at) => [...splitter.split(chunk, at === chunks.length)])
-        .map(({ fields, line }) => ({ fields, line }));
+        .map(({ fields, line }) => ({ fields, line, trimmedOn: splitter.trimmedOn }));
     } catch (error) {
       return String(error);
     }

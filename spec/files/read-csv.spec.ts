@@ -120,7 +120,7 @@ test("options settle what is ambiguous", async () => {
   assert.equal(await first("a,b\nNA,1\n2,1\n", { nulls: ["NA"] }), { a: null, b: 1 });
   assert.equal(await first("1,2\n", { header: false }), { column1: 1, column2: 2 });
   assert.equal(await first('"title\nx,y\na,b\n', { skip: 1 }), { x: "a", y: "b" });
-  assert.equal(await first("a:b,c\n1:2,3\n", { delimiter: ":" }), { a: 1, "b,c": "2,3" });
+  assert.equal(await first("a:b,c\n1:x,y\n", { delimiter: ":" }), { a: 1, "b,c": "x,y" });
   assert.equal(await first('a,b\n"x, y\n', { quotes: false, trim: false }), { a: '"x', b: " y" });
   assert.equal(await first("a,b\n,\n1,2\n", { blankRows: "keep" }), { a: null, b: null });
   assert.equal(await first(Buffer.from("a\n\xc4\xe0\n", "latin1"), { encoding: "windows-1251" }), {
@@ -140,6 +140,19 @@ test("one column stays one column, and its blank lines are nulls", async () => {
   const { rows, warnings } = await csv("n\n1\n\n2\n\n");
   assert.equal(rows, [{ n: 1 }, { n: null }, { n: 2 }]);
   assert.match(warnings, /left out 1 blank row \(line 5\)[^]*read 1 blank line \(line 3\) as null/);
+});
+
+test("commas in names and numbers do not outvote semicolons or tabs", async () => {
+  const { rows, warnings } = await csv("price, EUR;mass, kg\n1,5;2,5\n");
+  assert.equal(rows, [{ "price, EUR": 1.5, "mass, kg": 2.5 }]);
+  assert.match(warnings, /split at ";", though "," would fit too/);
+  assert.equal((await readContent("a.tsv", "x, y, z\tn\na, b, c\t1\n")).rows, [
+    { "x, y, z": "a, b, c", n: 1 },
+  ]);
+});
+
+test("a title above semicolons and nothing but text is pointed out", async () => {
+  assert.match((await csv("Staff\nname;town\nAnn;Oslo\n")).warnings, /one column.*";".*"skip"/);
 });
 
 test("short rows and totals are kept, with a warning", async () => {

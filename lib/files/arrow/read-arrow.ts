@@ -16,13 +16,14 @@ import { schemaOf } from "../../tables/schema-of.ts";
 import { sliceBatch } from "../../tables/slice-batch.ts";
 import type { ByteSource } from "../byte-source.ts";
 import { batchRows, type Warn } from "../codec.ts";
+import { decompressLz4Frame } from "../lz4.ts";
 import { nameColumns } from "../name-columns.ts";
-import { decompressLz4 } from "./decompress-lz4.ts";
 
 export async function* readArrow(source: ByteSource, _: unknown, warn: Warn): AsyncGenerator<RecordBatch> {
   await checkEnds(source);
-  registerCodec(CompressionType.LZ4_FRAME, decompressLz4);
-  registerCodec(CompressionType.ZSTD, (bytes) => decompressZstd(bytes));
+  registerCodec(CompressionType.LZ4_FRAME, decompressLz4Frame);
+  // The copy starts at a multiple of 8, as Arrow's typed arrays must.
+  registerCodec(CompressionType.ZSTD, (bytes) => decompressZstd(bytes).slice());
   const reader = await RecordBatchReader.from(fileHandleOf(source));
   await reader.open();
   const { fields } = reader.schema as Schema;

@@ -1,4 +1,4 @@
-import { DataType, type Data } from "apache-arrow";
+import { DataType, Type, type Data } from "apache-arrow";
 import { cellReader } from "../../tables/cell-reader.ts";
 import { toJson } from "../../tables/to-json.ts";
 import type { Value } from "../../tables/value.ts";
@@ -10,6 +10,7 @@ const formula = /^(?:[\t\r]|\s*[=+\-@＝＋－＠])/;
 const negativeNumber = /^-\d+(?:[.,]\d+)?$/;
 // Semicolons and tabs are quoted in any file, since a spreadsheet or `read` may take them for the delimiter.
 const needsQuotes = /^$|^[ \ufeff]|^```|^sep=| $|["\r\n\t;]/i;
+const inferredTypes = new Set([Type.Int, Type.Float, Type.Decimal, Type.Bool, Type.Date, Type.Timestamp]);
 
 export const csvEncoding: Encoding = {
   typed: false,
@@ -29,7 +30,10 @@ export const csvEncoding: Encoding = {
       const read = cellReader(column);
       const type = column.type as DataType;
       const text = textWriter(type, options);
-      const escape = DataType.isUtf8(type) ? safe : field;
+      // The text of a number or a date needs quotes only under an odd delimiter or a decimal comma.
+      const bare =
+        inferredTypes.has(type.typeId) && /[,;\t|]/.test(delimiter) && options.decimal !== delimiter;
+      const escape = DataType.isUtf8(type) ? safe : bare ? String : field;
       return (row) => {
         const value = read(row);
         return value === null ? "" : escape(text(value));
@@ -40,8 +44,10 @@ export const csvEncoding: Encoding = {
       encode({ data }) {
         if (names.length === 0) throw new Error("its rows have no columns, which CSV cannot show.");
         const cells = data.children.map(cellWriter);
-        // A row of nulls would look like a blank line. Outside text and binary, "" is null too.
-        const spare = data.children.findIndex(({ type }) => !/Utf8|Binary|Null/.test(String(type)));
+        // A row of nulls would look like a blank line. In a column that is not read as text, "" is null too.
+        const spare = data.children.findIndex(
+          (column) => inferredTypes.has(column.typeId) && column.nullCount < column.length,
+        );
         const blank = delimiter.repeat(cells.length - 1);
         const nulls = cells.map((_, at) => (at === spare ? '""' : "")).join(delimiter);
         const lines = [start];

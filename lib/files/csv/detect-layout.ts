@@ -8,6 +8,14 @@ export interface Layout extends Dialect {
   readonly skip: number;
 }
 
+interface Trial {
+  readonly delimiter: string;
+  readonly records: readonly CsvRecord[];
+  /** The header's position among the records. */
+  readonly header: number;
+  readonly score: number;
+}
+
 const sampleRecords = 200;
 
 /** `whole` says whether the sample is all of the file. */
@@ -25,9 +33,7 @@ export function detectLayout(sample: string, whole: boolean, options: ReadOption
     const header = options.skip === undefined && options.header !== false ? findHeader(records) : 0;
     return { delimiter, records, header, score: scoreOf(records.slice(header), delimiter === usual) };
   });
-  const best = trials.reduce((a, b) => (b.score > a.score ? b : a));
-  const { delimiter, records, header } =
-    best.score > 0 || given ? best : { ...best, delimiter: usual, header: 0 };
+  const { delimiter, records, header } = choose(trials, usual, warn);
   const { line = 1 } = records[header] ?? {};
   if (header > 0) {
     const title = records[0]?.fields.find((field) => field) ?? "";
@@ -36,6 +42,30 @@ export function detectLayout(sample: string, whole: boolean, options: ReadOption
     );
   }
   return { delimiter, quotes, trim, skip: header > 0 ? line - 1 : skip };
+}
+
+/** The first of the best. Tabs and semicolons come first, since commas also occur in names and numbers. */
+function choose(trials: readonly Trial[], usual: string, warn: Warn): Trial {
+  const best = trials.reduce((a, b) => (b.score > a.score ? b : a));
+  if (best.score > 0 || trials.length === 1) {
+    const rival = trials.find((trial) => trial !== best && trial.score === best.score);
+    if (rival && best.delimiter !== usual) {
+      warn(
+        `it is split at ${excerpt(best.delimiter)}, though ${excerpt(rival.delimiter)} would fit too. Set "delimiter" to settle it.`,
+      );
+    }
+    return best;
+  }
+  const belowTitle = trials.find(
+    ({ delimiter, records }) =>
+      delimiter !== usual && records.length > 2 && scoreOf(records.slice(1), false) === 1,
+  );
+  if (belowTitle) {
+    warn(
+      `it is read as one column, though its rows would split at ${excerpt(belowTitle.delimiter)}. If its first line is a title, set "skip" to 1.`,
+    );
+  }
+  return { ...best, delimiter: usual, header: 0 };
 }
 
 /** The sample's records that are not blank. */
@@ -59,7 +89,7 @@ function scoreOf(records: readonly CsvRecord[], isUsual: boolean): number {
   const alike = records.filter((record) => record.fields.length >= width && reachOf(record) <= width).length;
   // One column whose name happens to hold a semicolon is still one column.
   if (!isUsual && records.length > 1 && records.slice(1).every(({ fields }) => fields.length === 1)) return 0;
-  return alike / records.length + Math.min(width, 100) / 1e6;
+  return alike / records.length;
 }
 
 /** The position of the header: past any short lines, if what follows them clearly starts a table. */

@@ -15,7 +15,11 @@ export interface CsvRecord {
   readonly size: number;
 }
 
-const [tab, lineFeed, carriageReturn, space, quote] = [9, 10, 13, 32, 34];
+const tab = 9;
+const lineFeed = 10;
+const carriageReturn = 13;
+const space = 32;
+const quote = 34;
 const maxRecordSize = 2 ** 27;
 const quoteAdvice = 'If quotes are ordinary characters in this file, set "quotes" to false.';
 
@@ -35,7 +39,8 @@ export class RecordSplitter {
 
   /** The records that this much more text completes. */
   *split(chunk: string, last: boolean): Generator<CsvRecord, void> {
-    this.#text = this.#text.slice(this.#at) + chunk;
+    // `join` gives a flat string, which is scanned faster than what `+` gives.
+    this.#text = [this.#text.slice(this.#at), chunk].join("");
     this.#at = 0;
     // A long record is tried again only when its text has doubled, which keeps the work linear.
     if (!last && this.#text.length < this.#enough) return;
@@ -59,14 +64,13 @@ export class RecordSplitter {
     const text = this.#text;
     const delimiter = this.dialect.delimiter.charCodeAt(0);
     const { trim } = this.dialect;
-    const isPadding = (code: number) => (code === space || code === tab) && code !== delimiter;
-    const isEnd = (code: number) => code === delimiter || code === lineFeed || code === carriageReturn;
     const fields: (string | null)[] = [];
+    let trimmed = false;
     let line = this.#line;
     let at = this.#at;
     for (; ; at++) {
       const fieldStart = at;
-      if (trim) while (isPadding(text.charCodeAt(at))) at++;
+      if (trim) while (isPadding(text.charCodeAt(at), delimiter)) at++;
       const start = at;
       let field: string | null = null;
       if (quotes && text.charCodeAt(at) === quote) {
@@ -77,8 +81,8 @@ export class RecordSplitter {
         if (closing < 0) throw new LineError(line, `a quote opens here and is never closed. ${quoteAdvice}`);
         const inner = text.slice(start + 1, closing);
         const breaks = /[\r\n]/.test(inner) ? inner.split(/\r\n?|\n/).length - 1 : 0;
-        for (at = closing + 1; isPadding(text.charCodeAt(at));) at++;
-        if (at === text.length || isEnd(text.charCodeAt(at))) {
+        for (at = closing + 1; isPadding(text.charCodeAt(at), delimiter);) at++;
+        if (at === text.length || isEnd(text.charCodeAt(at), delimiter)) {
           field = inner.includes('"') ? inner.replaceAll('""', '"') : inner;
           line += breaks;
         } else if (breaks > 0 || inner.includes(this.dialect.delimiter)) {
@@ -90,11 +94,11 @@ export class RecordSplitter {
         // Otherwise the quotes are part of the text, as in: "Weird Al" Yankovic
       }
       if (field === null) {
-        while (at < text.length && !isEnd(text.charCodeAt(at))) at++;
+        while (at < text.length && !isEnd(text.charCodeAt(at), delimiter)) at++;
         let end = at;
-        if (trim) while (end > start && isPadding(text.charCodeAt(end - 1))) end--;
+        if (trim) while (end > start && isPadding(text.charCodeAt(end - 1), delimiter)) end--;
         if (end > start) field = text.slice(start, end);
-        if (end > start && end - start < at - fieldStart && line > this.skip + 1) this.trimmedOn ??= line;
+        if (end > start && end - start < at - fieldStart) trimmed = true;
       }
       fields.push(field);
       if (text.charCodeAt(at) !== delimiter) break;
@@ -103,8 +107,17 @@ export class RecordSplitter {
     if (!last && at + 1 >= text.length) return undefined;
     at += text.charCodeAt(at) === carriageReturn && text.charCodeAt(at + 1) === lineFeed ? 2 : 1;
     const record = { fields, line: this.#line, size: at - this.#at };
+    if (trimmed && this.#line > this.skip + 1) this.trimmedOn ??= this.#line;
     this.#line = line + 1;
     this.#at = Math.min(at, text.length);
     return record;
   }
+}
+
+function isPadding(code: number, delimiter: number): boolean {
+  return (code === space || code === tab) && code !== delimiter;
+}
+
+function isEnd(code: number, delimiter: number): boolean {
+  return code === delimiter || code === lineFeed || code === carriageReturn;
 }

@@ -37,7 +37,7 @@ export class JsonParser {
   }
 
   feed(text: string, last: boolean): void {
-    this.#text = this.#text.slice(this.#at) + text;
+    this.#text = [this.#text.slice(this.#at), text].join("");
     this.#lineStart -= this.#at;
     this.#at = 0;
     this.#ended = last;

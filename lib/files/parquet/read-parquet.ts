@@ -8,6 +8,7 @@ import { plainType } from "../../tables/column-types.ts";
 import { buildData, type Stored } from "../build-data.ts";
 import type { ByteSource } from "../byte-source.ts";
 import { batchRows, type Warn } from "../codec.ts";
+import { decompressLz4Block } from "../lz4.ts";
 import { nameColumns } from "../name-columns.ts";
 import { arrowSchemaKey, fromParquet, type ArrowColumn } from "./from-parquet.ts";
 
@@ -103,7 +104,7 @@ async function readGroup(
   await parquetRead({
     file,
     metadata,
-    compressors,
+    compressors: { ...compressors, LZ4_RAW: decompressLz4Block },
     utf8: false,
     parsers: { timestampFromNanoseconds: (nanoseconds) => nanoseconds },
     onChunk: ({ columnName, columnData }) => pages[Number(columnName)]!.push(columnData),

@@ -114,11 +114,8 @@ function leaf({ name, type }: Field<DataType>): Mapping {
     const { bitWidth, isSigned } = type;
     const physical = bitWidth === 64 ? "INT64" : "INT32";
     if (isSigned && bitWidth >= 32) return stored({ type: physical });
-    return stored({
-      type: physical,
-      converted_type: `${isSigned ? "INT" : "UINT"}_${bitWidth}`,
-      logical_type: { type: "INTEGER", bitWidth, isSigned },
-    });
+    // No logical type: the writer encodes its width in a way that other readers refuse.
+    return stored({ type: physical, converted_type: `${isSigned ? "INT" : "UINT"}_${bitWidth}` });
   }
   if (DataType.isDate(type)) {
     const element = { type: "INT32", converted_type: "DATE", logical_type: { type: "DATE" } } as const;

@@ -75,10 +75,11 @@ function dayOf(text: string, order: DateOrder | undefined): number | undefined {
 }
 
 function calendarDay(year: number, month: number, day: number): number | undefined {
-  // `Date.UTC` would read the years 0 to 99 as 1900 to 1999.
-  const date = new Date(0);
-  const time = date.setUTCFullYear(year, month - 1, day);
-  return date.getUTCMonth() === month - 1 && date.getUTCDate() === day ? time / 86_400_000 : undefined;
+  // `Date.UTC` would read the years 0 to 99 as 1900 to 1999. The calendar repeats every 400 years.
+  const time = Date.UTC(year + 400, month - 1, day);
+  const exists =
+    month >= 1 && month <= 12 && day >= 1 && (day <= 28 || time < Date.UTC(year + 400, month, 1));
+  return exists ? time / 86_400_000 - 146_097 : undefined;
 }
 
 function momentOf(

@@ -112,6 +112,7 @@ function integerOf(text: string): bigint {
 /** Whether the nearest float, printed again, gives the same digits. */
 function fitsFloat(text: string, whole: string, fraction: string): boolean {
   const number = Math.abs(Number(text));
+  if (fraction && String(number) === `${whole}.${fraction}`) return true;
   const digits = fraction.replace(/0+$/, "");
   if (!digits) return Number.isFinite(number) && BigInt(number) === BigInt(whole);
   const unsigned = `${whole || "0"}.${digits}`;

@@ -1,8 +1,14 @@
-/**
- * Unpacks an LZ4 frame, the default compression of Feather files. Its blocks may refer to earlier ones,
- * which the block decoder that comes with the Parquet codecs cannot follow.
- */
-export function decompressLz4(frame: Uint8Array): Uint8Array {
+// LZ4 decompression. The decoder in hyparquet-compressors fails on an empty block, and cannot follow the
+// blocks of a frame, which may refer to earlier ones.
+
+/** One bare block, as in Parquet. */
+export function decompressLz4Block(block: Uint8Array, length: number): Uint8Array {
+  const output = new Uint8Array(length);
+  return output.subarray(0, decompressBlock(block, output, 0));
+}
+
+/** A frame, as in Feather files by default. */
+export function decompressLz4Frame(frame: Uint8Array): Uint8Array {
   const view = new DataView(frame.buffer, frame.byteOffset, frame.length);
   if (view.getUint32(0, true) !== 0x184d2204) throw new Error("an LZ4 frame is damaged");
   const flags = view.getUint8(4);
