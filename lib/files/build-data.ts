@@ -1,5 +1,5 @@
 // Builds Arrow columns from values as Arrow stores them, so that nothing passes through a `Date` or a float.
-import { Data, DataType, Type, type Decimal, type Field } from "apache-arrow";
+import { Data, DataType, Type, type Field } from "apache-arrow";
 
 /**
  * A date is its day number, a timestamp its ticks, a decimal its unscaled integer, a struct the list of its
@@ -43,7 +43,7 @@ function layOut(
       return { data };
     }
     case Type.Decimal: {
-      const words = (type as Decimal).bitWidth / 64;
+      const words = (type as DataType & { bitWidth: number }).bitWidth / 64;
       const data = new BigUint64Array(length * words);
       for (let row = 0; row < length; row++) {
         let rest = (values[row] ?? 0n) as bigint;

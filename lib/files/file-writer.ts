@@ -6,10 +6,11 @@ import { conform } from "../tables/conform.ts";
 import { schemaOf } from "../tables/schema-of.ts";
 import { sliceBatch } from "../tables/slice-batch.ts";
 import { batchBytes, batchRows, type Encoder } from "./codec.ts";
+import { codecs } from "./codecs.ts";
 import { fileError } from "./file-error.ts";
 import type { WriteOptions } from "./file-properties.ts";
 import { createDraft, openFile, type Draft } from "./file-system.ts";
-import { formatOf, formats, type FormatName } from "./formats.ts";
+import { formatOf, type FormatName } from "./formats.ts";
 
 interface Output {
   readonly draft: Draft;
@@ -100,8 +101,8 @@ export class FileWriter {
 
   /** A file that states its types is copied to a new draft when a column has widened. */
   async #outputFor(schema: Schema): Promise<Output> {
-    const format = formats[this.#options.format];
-    const encoding = await format.encoder();
+    const codec = codecs[this.#options.format];
+    const encoding = await codec.encoder();
     const old = this.#output;
     const unchanged = old?.schema.fields.every((field, at) => sameType(field.type, schema.fields[at]!.type));
     if (old && (unchanged || !encoding.typed)) return old;
@@ -110,7 +111,7 @@ export class FileWriter {
     this.#drafts.add(draft);
     if (old) {
       await old.draft.append(old.encoder.finish());
-      const decode = await format.decoder();
+      const decode = await codec.decoder();
       const file = await openFile(old.draft.path);
       try {
         for await (const batch of decode(file, {}, () => {})) {

@@ -1,9 +1,10 @@
 import type { RecordBatch } from "apache-arrow";
 import type { Warn } from "./codec.ts";
+import { codecs } from "./codecs.ts";
 import { fileError } from "./file-error.ts";
 import type { ReadOptions } from "./file-properties.ts";
 import { openFile } from "./file-system.ts";
-import { formatOf, formats } from "./formats.ts";
+import { formatOf } from "./formats.ts";
 
 /** A file's rows, a batch at a time. Errors and warnings name the file. */
 export async function* readFile(
@@ -12,7 +13,7 @@ export async function* readFile(
   { warn, signal }: { warn: Warn; signal: AbortSignal },
 ): AsyncGenerator<RecordBatch, void> {
   const format = formatOf(path, options.format);
-  const decode = await formats[format].decoder();
+  const decode = await codecs[format].decoder();
   try {
     const file = await openFile(path);
     try {

@@ -14,6 +14,8 @@ export const read = defineOperator({
     const { readFile } = await import("../files/read-file.ts");
     let batches: AsyncGenerator<RecordBatch, void> | undefined;
     return {
+      // An input only places the operator in a loop. Its rows are not used.
+      batch() {},
       async *finish() {
         const { path } = await fillPath(properties.path, context);
         batches = readFile(resolvePath(context.directory, path), properties, context);

@@ -1,15 +1,28 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { Field, Int32, List, Schema, Struct, tableFromArrays, tableToIPC } from "apache-arrow";
+import {
+  Field,
+  Int32,
+  List,
+  Schema,
+  Struct,
+  tableFromArrays,
+  tableToIPC,
+  TimeSecond,
+  type RecordBatch,
+} from "apache-arrow";
 import { parquetMetadata } from "hyparquet";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { buildData } from "../../lib/files/build-data.ts";
 import { byteSource } from "../../lib/files/byte-source.ts";
 import { fieldIdKey } from "../../lib/files/parquet/from-parquet.ts";
 import { createParquetEncoder } from "../../lib/files/parquet/parquet-encoding.ts";
 import { readParquet } from "../../lib/files/parquet/read-parquet.ts";
 import { batchFromRows } from "../../lib/tables/batch-from-rows.ts";
+import { batchOf } from "../../lib/tables/batch-of.ts";
 import { rowsOf } from "../../lib/tables/row-reader.ts";
+import { schemaOf } from "../../lib/tables/schema-of.ts";
 import { temporaryFolder } from "../support/temporary-folder.ts";
 import { contextIn, readContent, rejects, roundTrip, writePath } from "./files.ts";
 
@@ -23,7 +36,7 @@ test("Parquet carries field ids from bytes to bytes", async () => {
     parquetMetadata(bytes).schema.flatMap(({ field_id }) => field_id ?? []),
     [7, 8, 9],
   );
-  const batches = [];
+  const batches: RecordBatch[] = [];
   for await (const batch of readParquet(byteSource(bytes))) batches.push(batch);
   assert.equal(rowsOf(batches), rows);
   assert.is(batches[0]?.schema.fields[0]?.metadata.get(fieldIdKey), "7");
@@ -46,6 +59,11 @@ for (const name of ["a.parquet", "a.arrow"]) {
       await rejects(readContent(name, content), /it is not an? \w+ file/);
   });
 }
+
+test("a time in seconds keeps its count through Parquet", async () => {
+  const batch = batchOf(schemaOf(["at"], [new TimeSecond()]), [buildData(new TimeSecond(), [61])], 1);
+  assert.equal((await roundTrip("a.parquet", [batch])).rows, [{ at: 61 }]);
+});
 
 test("an Arrow stream without its end is refused", async () => {
   const stream = tableToIPC(tableFromArrays({ a: Int32Array.of(1) }), "stream");

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { RecordSplitter } from "../../lib/files/csv/record-splitter.ts";
@@ -16,7 +16,7 @@ test("CSV records and faults do not depend on where the text is cut", () => {
     const splitter = new RecordSplitter({ delimiter: ",", quotes: true, trim: true }, 0);
     try {
       return [...chunks, ""]
-        .flatMap((chunk, at) => [...splitter.split(chunk, at === chunks.length)])
+        .flatMap((chunk, at) => Array.from(splitter.split(chunk, at === chunks.length)))
         .map(({ fields, line }) => ({ fields, line, trimmedOn: splitter.trimmedOn }));
     } catch (error) {
       return String(error);

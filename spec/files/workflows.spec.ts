@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { run, type Workflow } from "../../lib/index.ts";
+import { read } from "../../lib/operators/read.ts";
 import { temporaryFolder } from "../support/temporary-folder.ts";
 import { readPath, rejects } from "./files.ts";
 
@@ -26,6 +27,18 @@ test("a group's key cannot lead out of the folder, nor onto another group's file
     run(example, { directory: temporaryFolder({ "sales.csv": `city,units\n${cities}` }) });
   await rejects(attempt("../x,1\n"), /report[^]*cannot leave the directory/);
   await rejects(attempt("null,1\n,2\n"), /report[^]*Both key = "null" and key = null/);
+});
+
+test("a read with an input is in that input's loop, and reads a file in each iteration", async () => {
+  const directory = temporaryFolder({ "page0.csv": "a\n1\n", "page1.csv": "a\n2.5\n" });
+  const operators = {
+    pages: { type: "range", count: 2 },
+    start: { type: "loopStart", input: "pages", each: { rows: 1 } },
+    page: { type: { ...read, ports: { input: "one" } }, input: "start", path: "page{i}.csv" },
+    end: { type: "loopEnd", input: "page" },
+  };
+  const { outputs } = await run({ operators } as Workflow, { directory });
+  assert.equal(outputs.end?.toArray(), [{ a: 1 }, { a: 2.5 }]);
 });
 
 test("a run that fails after rows were written leaves the old file and nothing else", async () => {

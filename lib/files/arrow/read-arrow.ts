@@ -1,12 +1,6 @@
 // Reads Arrow IPC, in the file or the stream format.
 import type { FileHandle } from "node:fs/promises";
-import {
-  compressionRegistry,
-  CompressionType,
-  RecordBatchReader,
-  type RecordBatch,
-  type Schema,
-} from "apache-arrow";
+import { compressionRegistry, CompressionType, RecordBatchReader, type RecordBatch } from "apache-arrow";
 import { decompressZstd } from "hyparquet-compressors";
 import { batchOf } from "../../tables/batch-of.ts";
 import { plainType } from "../../tables/column-types.ts";
@@ -26,7 +20,7 @@ export async function* readArrow(source: ByteSource, _: unknown, warn: Warn): As
   registerCodec(CompressionType.ZSTD, (bytes) => decompressZstd(bytes).slice());
   const reader = await RecordBatchReader.from(fileHandleOf(source));
   await reader.open();
-  const { fields } = reader.schema as Schema;
+  const { fields } = reader.schema;
   const names = fields.map(({ name }) => name);
   const schema = schemaOf(
     new Set(names).size < names.length ? nameColumns(names, warn) : names,

@@ -28,7 +28,7 @@ export const csvEncoding: Encoding = {
 
     function cellWriter(column: Data): (row: number) => string {
       const read = cellReader(column);
-      const type = column.type as DataType;
+      const { type } = column;
       const text = textWriter(type, options);
       // The text of a number or a date needs quotes only under an odd delimiter or a decimal comma.
       const bare =

@@ -96,6 +96,10 @@ function leafOf(element: SchemaElement, original: DataType | undefined): Mapping
     case "DECIMAL":
       return { type: decimalOf(logical.precision, logical.scale), convert: unscaledOf };
     case "TIME":
+      // A time reads as a count of its unit, so seconds must not come back as milliseconds.
+      if (DataType.isTime(original) && original.unit === TimeUnit.SECOND && logical.unit === "MILLIS") {
+        return { type: original, convert: (milliseconds: number) => milliseconds / 1000 };
+      }
       return { type: new arrow.Time(timeUnits[logical.unit], logical.unit === "MILLIS" ? 32 : 64) };
     case "TIMESTAMP": {
       const zone = (DataType.isTimestamp(original) && original.timezone) || "UTC";

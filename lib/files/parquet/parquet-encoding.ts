@@ -1,12 +1,6 @@
-import {
-  RecordBatchStreamWriter,
-  type DataType,
-  type Field,
-  type RecordBatch,
-  type Schema,
-} from "apache-arrow";
+import { RecordBatchStreamWriter, DataType, type Field, type RecordBatch, Schema } from "apache-arrow";
 import { ByteWriter, ParquetWriter } from "hyparquet-writer";
-import { plainType } from "../../tables/column-types.ts";
+import { childTypes, listOf, plainType, withChildTypes } from "../../tables/column-types.ts";
 import { plainColumn } from "../../tables/plain-column.ts";
 import { toJson } from "../../tables/to-json.ts";
 import type { Encoding } from "../codec.ts";
@@ -46,7 +40,7 @@ export function createParquetEncoder(schema: Schema): {
       if (columns.length === 0) throw new Error("its rows have no columns, which Parquet cannot hold.");
       const columnData = columns.map(({ elements, reader }, at) => {
         const read = reader(plainColumn(data.children[at]!));
-        const values = [];
+        const values: unknown[] = [];
         for (let row = 0; row < data.length; row++) values.push(read(row));
         // The writer's dictionary takes -0 and 0 for one value.
         const hasFloats = elements.some(({ type }) => type === "DOUBLE" || type === "FLOAT");
@@ -69,6 +63,17 @@ export function createParquetEncoder(schema: Schema): {
 /** As Base64 of an IPC stream without batches. */
 function encodeSchema(schema: Schema): string {
   const writer = new RecordBatchStreamWriter();
-  writer.reset(undefined, schema);
+  writer.reset(
+    undefined,
+    new Schema(schema.fields.map((field) => field.clone({ type: storedType(field.type) }))),
+  );
   return toJson(writer.finish().toUint8Array(true)) as string;
+}
+
+/** pyarrow cannot read a null where it is told to expect a list of a fixed size. */
+function storedType(columnType: DataType): DataType {
+  const type = plainType(columnType);
+  const children = childTypes(type).map(storedType);
+  if (children.length === 0) return type;
+  return DataType.isFixedSizeList(type) ? listOf(children[0]!) : withChildTypes(type, children);
 }

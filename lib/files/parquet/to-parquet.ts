@@ -85,7 +85,7 @@ function recordReader(columns: readonly ParquetColumn[], { children }: Data): Re
 
 function listReader(data: Data, read: Reader): Reader {
   return (row) => {
-    const items = [];
+    const items: unknown[] = [];
     for (let at = itemStart(data, row), end = itemStart(data, row + 1); at < end; at++) items.push(read(at));
     return items;
   };
@@ -93,12 +93,12 @@ function listReader(data: Data, read: Reader): Reader {
 
 function leaf({ name, type }: Field<DataType>): Mapping {
   const cells = (element: Mapping["element"]): Mapping => ({ element, read: cellReader });
-  const stored = <T>(
+  const stored = (
     element: Mapping["element"],
-    convert: (value: T) => unknown = (value) => value,
+    convert: (value: never) => unknown = (value) => value,
   ): Mapping => ({
     element,
-    read: (data) => (row) => convert((data.values as T[])[row]!),
+    read: (data) => (row) => convert(data.values[row] as never),
   });
   if (DataType.isNull(type)) return cells({ type: "INT32", logical_type: { type: "NULL" } });
   if (DataType.isBool(type)) return cells({ type: "BOOLEAN" });
