@@ -81,6 +81,18 @@ export class InputPorts {
     }
   }
 
+  /** A batch from each channel in turn: the order in which they were dealt out. */
+  *batchesInTurns(use: (batch: RecordBatch, port: number) => Task): Task {
+    const open = new Set(this.#streams);
+    while (open.size > 0) {
+      for (const stream of open) {
+        const frame = yield* this.#next(stream);
+        if (frame.type === "data") yield* use(frame.batch, 0);
+        else open.delete(stream);
+      }
+    }
+  }
+
   /** For a skipped operator, whose channels bring nothing but their end. */
   *skip(): Task {
     for (const stream of this.#streams) yield* this.#next(stream);

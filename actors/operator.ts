@@ -26,7 +26,7 @@ export interface OperatorRun {
 export interface LoopStartOperator {
   /** The first iteration's state, or nothing for a loop of no iterations. */
   enter(input: readonly RecordBatch[], outer: LoopState | undefined): Awaitable<LoopState | undefined>;
-  output(state: LoopState): Awaitable<Batches>;
+  output(state: LoopState, dependees: readonly (readonly RecordBatch[])[]): Awaitable<Batches>;
 }
 
 export interface LoopEndOperator {

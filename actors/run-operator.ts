@@ -54,9 +54,10 @@ function* runPlain(assignment: Assignment, operator: Operator, states: readonly 
       run.state === own.content ? states : states.with(-1, { ...own, content: run.state }),
     );
   }
-  yield* inputs.batches(function* (batch, port) {
+  function* use(batch: RecordBatch, port: number): Task {
     yield* output.batches(yield* wait(run.batch(batch, port)));
-  });
+  }
+  yield* plan.takesTurns ? inputs.batchesInTurns(use) : inputs.batches(use);
   yield* output.batches(yield* wait(run.finish()));
 }
 
@@ -75,7 +76,7 @@ function* runLoopStart(
   if (!state) return;
   assignment.state = state;
   if (plan.keepsLastRun) yield* output.reset();
-  yield* output.batches(yield* wait(operator.output(state)));
+  yield* output.batches(yield* wait(operator.output(state, assignment.dependees)));
 }
 
 function* runLoopEnd(

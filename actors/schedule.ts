@@ -46,6 +46,8 @@ export interface WorkerPlan {
   /** Whether state frames can arrive: inside a loop, except at an outermost Loop Start. */
   readonly receivesState: boolean;
   readonly inputs: readonly InputPlan[];
+  /** Its inputs are the workers of one operator, and give a batch each in turn. */
+  readonly takesTurns?: boolean;
   /** Where its output is materialized, if it is. */
   readonly output: PortDocuments | undefined;
   readonly reusesOutputStorageOnReExecution: boolean;

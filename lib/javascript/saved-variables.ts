@@ -1,7 +1,8 @@
 // JavaScript variables as JSON that keeps their types. Whatever is not plain JSON is a list that begins with a tag.
 import { Table, tableFromIPC, tableToIPC } from "apache-arrow";
-import type { Variables } from "../snippets/host.ts";
+import { Opaque, type Variables } from "../snippets/host.ts";
 import { tableOf } from "../tables/table-of.ts";
+import { toJson } from "../tables/to-json.ts";
 import { Day, Decimal, Timestamp } from "../tables/value.ts";
 
 type Saved = null | boolean | number | string | readonly Saved[];
@@ -27,6 +28,19 @@ export function saveVariables(variables: Variables): string {
     } catch (cause) {
       const reason = cause instanceof Error ? cause.message : String(cause);
       throw new Error(`the variable ${JSON.stringify(name)} cannot be stored: ${reason}`, { cause });
+    }
+  });
+  return JSON.stringify(Object.fromEntries(saved));
+}
+
+/** For variables that are only to be shown: one that cannot be kept becomes a description. */
+export function saveForShow(variables: Variables): string {
+  const saved = Object.entries(variables).map(([name, value]) => {
+    try {
+      return [name, save(value, new Set())];
+    } catch {
+      const shown = toJson(value);
+      return [name, ["opaque", typeof shown === "string" ? shown : JSON.stringify(shown)]];
     }
   });
   return JSON.stringify(Object.fromEntries(saved));
@@ -89,6 +103,7 @@ function restore(saved: Saved): unknown {
     day: () => new Day(Number(first)),
     date: () => new Date(Number(first)),
     table: () => tableOf(tableFromIPC(fromBase64(first)).batches),
+    opaque: () => new Opaque(first),
     array: items,
     set: () => new Set(items()),
     map: () => new Map(pairs()),

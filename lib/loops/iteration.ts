@@ -7,29 +7,19 @@ import type { ColumnMatcher } from "../tables/column-matcher.ts";
 import { addChanges, changedValues, type Changes, combineChanges, noChanges } from "./changes.ts";
 import type { Parts } from "./split-each.ts";
 
-/** What lies around a loop: an iteration of the next loop out. */
-export interface Surroundings {
-  /** The variables in reach, for a snippet in this language. */
-  scope(language: Language): Awaitable<Scope>;
-  /** The same variables, as one object of JavaScript values. */
-  variables(): Awaitable<Variables>;
-  /** The iteration of each loop, outermost first. */
-  path(): readonly { readonly loop: string; readonly iteration: number }[];
-}
-
 /** One entry into a loop, from `initialization` to the last `condition`. */
 export interface Entry {
   readonly loop: string;
   readonly table: Table;
   /** Changed in place by Loop End, which the schedule puts after everything that reads it. */
   readonly namespace: Namespace;
-  readonly outer: Surroundings | undefined;
+  readonly outer: Iteration | undefined;
   readonly parts: Parts | undefined;
   /** The columns of the rows that Loop End has kept. */
   readonly columns: ColumnMatcher;
 }
 
-export class Iteration implements LoopState, Surroundings {
+export class Iteration implements LoopState {
   readonly loop: string;
   readonly iteration: number;
   // Private, so that an inspector that serialises messages does not walk into tables.
@@ -64,6 +54,7 @@ export class Iteration implements LoopState, Surroundings {
     return new Iteration(this.#entry, this.iteration, combineChanges(this.#changes, copy.#changes));
   }
 
+  /** The variables in reach, for a snippet in this language. */
   scope(language: Language): Awaitable<Scope> {
     const { namespace, outer } = this.#entry;
     const changed: Scope = this.#changes.size === 0 ? [] : [{ values: changedValues(this.#changes) }];
@@ -75,13 +66,15 @@ export class Iteration implements LoopState, Surroundings {
     );
   }
 
+  /** The same variables, as one object of JavaScript values. */
   variables(): Awaitable<Variables> {
     return andThen(this.#entry.outer?.variables() ?? {}, (around) =>
       andThen(this.#ownValues(), (own) => ({ ...around, ...own, ...changedValues(this.#changes) })),
     );
   }
 
-  path(): ReturnType<Surroundings["path"]> {
+  /** The iteration of each loop, outermost first. */
+  path(): readonly { readonly loop: string; readonly iteration: number }[] {
     return [...(this.#entry.outer?.path() ?? []), { loop: this.loop, iteration: this.iteration }];
   }
 

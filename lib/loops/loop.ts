@@ -8,7 +8,7 @@ import { ColumnMatcher } from "../tables/column-matcher.ts";
 import { tableOf } from "../tables/table-of.ts";
 import type { Node } from "../workflow/graph.ts";
 import { changedValues } from "./changes.ts";
-import { type Entry, Iteration, type Surroundings } from "./iteration.ts";
+import { type Entry, Iteration } from "./iteration.ts";
 import { checkUnion, keepRows } from "./keep-rows.ts";
 import type { LoopEndProperties } from "./loop-end.ts";
 import type { LoopStartProperties } from "./loop-start.ts";
@@ -48,7 +48,7 @@ export class Loop implements LoopStartOperator, LoopEndOperator {
   }
 
   /** Fresh variables, with `initialization` run on them. */
-  createEntry(table: Table, outer: Surroundings | undefined): Awaitable<Entry> {
+  createEntry(table: Table, outer: Iteration | undefined): Awaitable<Entry> {
     const { id, language, snippets } = this.#start;
     const parts = this.#each && splitEach(this.#each, table);
     return andThen(outer?.scope(language) ?? [], (scope) => {
@@ -62,14 +62,19 @@ export class Loop implements LoopStartOperator, LoopEndOperator {
     });
   }
 
-  output({ entry, iteration }: Iteration): Awaitable<readonly RecordBatch[]> {
+  output(state: Iteration): Awaitable<readonly RecordBatch[]> {
+    const { entry, iteration } = state;
+    this.begin(state);
+    return this.#output ? entry.namespace.output(this.#output) : (entry.parts?.rows(iteration) ?? []);
+  }
+
+  /** Counts the iteration, and sets what `each` sets. */
+  begin({ entry, iteration }: Iteration): void {
     const { tally, events } = this.#services;
     tally.countRun(entry.loop);
     tally.countIteration(entry.loop);
+    if (entry.parts) entry.namespace.assign(entry.parts.variables(iteration));
     if (events.observed) events.next({ type: "iterationStarted", loop: entry.loop, iteration });
-    if (!entry.parts) return this.#output ? entry.namespace.output(this.#output) : [];
-    entry.namespace.assign(entry.parts.variables(iteration));
-    return entry.parts.rows(iteration);
   }
 
   advance(state: Iteration, input: readonly RecordBatch[]): Awaitable<Advanced> {
@@ -92,11 +97,16 @@ export class Loop implements LoopStartOperator, LoopEndOperator {
     });
   }
 
-  #checkCap({ table }: Entry, done: number): void {
+  /** The most iterations that this entry may have. */
+  capOf({ table }: Entry): number {
     const { maxIterations = Math.max(DEFAULT_MAX_ITERATIONS, table.numRows) } = this.#options;
-    if (maxIterations === null || done < maxIterations) return;
+    return maxIterations ?? Infinity;
+  }
+
+  #checkCap(entry: Entry, done: number): void {
+    if (done < this.capOf(entry)) return;
     throw new Error(
-      `the loop asks for another iteration after ${maxIterations}, which is its maxIterations; ` +
+      `the loop asks for another iteration after ${done}, which is its maxIterations; ` +
         `if it is meant to, raise that, or set it to null for no cap`,
     );
   }

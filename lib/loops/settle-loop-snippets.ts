@@ -47,15 +47,10 @@ export function settleLoopSnippets(start: Node, end: Node, problems: Problem[]):
       `the loop mixes functions with Python text; for text in JavaScript, set "language": "javascript"`,
     );
   }
-  const { each, concurrency } = start.properties;
-  if (each && concurrency && written.length > 0) {
-    const names = written.map(({ name }) => JSON.stringify(name)).join(" and ");
-    complain(`"concurrency" needs independent iterations, so the loop cannot have ${names}`);
-  }
 
   const settle = (node: Node, statements: string, expression: string): Node => {
     const snippets = new Map(node.snippets);
-    for (const name of each ? [] : [statements, expression]) {
+    for (const name of start.properties["each"] ? [] : [statements, expression]) {
       const source = defaults[language][name];
       if (snippets.has(name) || source === undefined) continue;
       const kind = name === statements ? "statements" : "expression";

@@ -54,6 +54,8 @@ export interface OperatorContext {
   variables(): Awaitable<Variables>;
   /** One of the operator's declared snippets, with what it takes to run it. */
   snippet(name: string): Awaitable<{ snippet: Snippet; host: SnippetHost; scope: Scope }>;
+  /** Says that this file is about to be read, so that a store can refuse to resume once it has changed. */
+  noteInput(path: string): Awaitable<void>;
   /** Tells the user something that does not stop the run. */
   warn(message: string): void;
 }

@@ -1,9 +1,8 @@
 import type { Data, RecordBatch } from "apache-arrow";
 import * as v from "valibot";
 import { andThen, type Awaitable, inTurn } from "../../actors/awaitable.ts";
-import { ColumnMatcher } from "../tables/column-matcher.ts";
 import { columnOf } from "../tables/column-of.ts";
-import { conform } from "../tables/conform.ts";
+import { sameColumnsThroughout } from "../tables/same-columns-throughout.ts";
 import { withColumns } from "../tables/with-columns.ts";
 import { defineOperator, type OperatorContext } from "./define-operator.ts";
 import { named, snippetSource, workers } from "./properties.ts";
@@ -48,16 +47,4 @@ function compute(bound: readonly Bound[], batch: RecordBatch): Awaitable<readonl
   }
   const each = inTurn(bound, ({ host, snippet, scope }) => host.map([snippet], batch, scope));
   return andThen(each, (data) => data.flat());
-}
-
-/** Each batch's types are inferred alone, so a clash between batches must be caught as one within a batch is. */
-function sameColumnsThroughout(): (batch: RecordBatch) => RecordBatch {
-  let first: RecordBatch | undefined;
-  let columns: ColumnMatcher | undefined;
-  return (batch) => {
-    if (!first) return (first = batch);
-    if (!columns) (columns = new ColumnMatcher("merge")).add(first);
-    columns.add(batch);
-    return columns.schema ? conform(batch, columns.schema) : batch;
-  };
 }

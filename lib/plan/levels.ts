@@ -66,5 +66,5 @@ export function cutIntoLevels(graph: Graph, mode: Mode): Level {
 function mayStream({ definition }: Node, input: Input, mode: Mode): boolean {
   // What adds to its output across runs is read from that output, or the modes would disagree.
   if (definition.blocking || definition.reusesOutputStorageOnReExecution) return false;
-  return input.table === undefined && (mode === "pipelined" || input.streams === true);
+  return input.table === undefined && mode === "pipelined";
 }

@@ -19,12 +19,19 @@ import type { Services } from "./services.ts";
 const NOTHING: Batches = [];
 const NO_TABLES: ReadonlyMap<string, Table> = new Map();
 
-export function adaptOperator(node: Node, definition: OperatorDefinition, services: Services): Operator {
+/** `counted` is false for all but one of the workers of an operator, whose runs count once. */
+export function adaptOperator(
+  node: Node,
+  definition: OperatorDefinition,
+  services: Services,
+  counted: boolean,
+): Operator {
   const { id } = node;
   const { hosts, tally, events, directory, signal } = services;
   const tableNames = node.inputs.flatMap(({ table }) => table ?? []);
   const tables = new WeakMap<readonly RecordBatch[], Table>();
   const warn = (message: string): void => services.warn({ operator: id, message });
+  const noteInput = (path: string): Awaitable<void> => services.noteInput?.(path);
   /** The hooks of a run that has begun and not finished. */
   let unfinished: OperatorHooks | undefined;
   services.atEnd(() => unfinished?.abort?.());
@@ -50,13 +57,14 @@ export function adaptOperator(node: Node, definition: OperatorDefinition, servic
   return {
     open(given: Iteration | undefined, dependees) {
       let state = given;
-      tally.countRun(id);
-      if (events.observed) events.next({ type: "operatorStarted", operator: id });
+      if (counted) tally.countRun(id);
+      if (counted && events.observed) events.next({ type: "operatorStarted", operator: id });
       const context: OperatorContext = {
         id,
         directory,
         signal,
         warn,
+        noteInput,
         inLoop: state !== undefined,
         tables:
           dependees.length === 0

@@ -1,7 +1,8 @@
 // One run, from the workflow as given to its result, and the handle that steers it.
 import { type Observable, Subject } from "rxjs";
 import { type Actors, startActors } from "../../actors/start-actors.ts";
-import { makeSchedule } from "../plan/make-schedule.ts";
+import { laneOpener } from "../lanes/lane-opener.ts";
+import { outlineRegions } from "../plan/outline-regions.ts";
 import type { Variables } from "../snippets/host.ts";
 import { memoryStore } from "../storage/memory-store.ts";
 import { suggest } from "../workflow/nearest.ts";
@@ -10,7 +11,7 @@ import type { Workflow } from "../workflow/workflow.ts";
 import type { RunEvent, Warning } from "./events.ts";
 import { Hosts } from "./hosts.ts";
 import type { Instruments } from "./instruments.ts";
-import { makeLoops, roleOf } from "./make-roles.ts";
+import { makeLoops, makeSchedule } from "./make-schedule.ts";
 import type { RunOptions } from "./options.ts";
 import { prepare } from "./prepare.ts";
 import { RunError, runErrorFrom } from "./run-error.ts";
@@ -55,6 +56,7 @@ export function launch(workflow: Workflow, options: RunOptions, instruments: Ins
     directory: options.directory,
     signal: ending.signal,
     atEnd: (cleanUp) => void cleanUps.push(cleanUp),
+    atPause: (settle) => steering.atPause(settle),
     warn(warning) {
       const key = JSON.stringify(warning);
       if (warnings.has(key) || warnings.size === MAX_WARNINGS) return;
@@ -80,14 +82,12 @@ export function launch(workflow: Workflow, options: RunOptions, instruments: Ins
     if (abortError) throw abortError;
     const { graph, plan } = await Promise.race([interrupted, prepare(workflow, options, services.hosts)]);
     const loops = makeLoops(graph, services);
-    const store = await (options.store ?? memoryStore).open({ graph, plan, services, loops });
+    const setting = { graph, plan, services, instruments, inspect: options.inspect };
+    const schedule = makeSchedule(outlineRegions(graph, plan), setting, loops, laneOpener(setting, options));
+    const store = await (options.store ?? memoryStore).open({ graph, plan, schedule, services, loops });
     services.atEnd(() => store.close());
     if (abortError) throw abortError;
 
-    const schedule = makeSchedule(graph, plan, (node) => {
-      const role = roleOf(node, graph, loops, services);
-      return instruments.wrapRole?.(role, node.id) ?? role;
-    });
     instruments.planned?.(plan, services);
     instruments.scheduled?.(schedule, "");
     events.next({ type: "started" });

@@ -44,7 +44,7 @@ export class Hosts {
   }
 }
 
-function printToStandardError(text: string): void {
+export function printToStandardError(text: string): void {
   if (typeof process === "object" && process.stderr) process.stderr.write(text);
   else console.log(text.replace(/\n$/, ""));
 }

@@ -1,4 +1,5 @@
 // All that happens before anything runs.
+import { portabilityProblems } from "../lanes/lane-workflow.ts";
 import { type Plan, planGraph } from "../plan/plan-graph.ts";
 import type { Graph } from "../workflow/graph.ts";
 import { readWorkflow } from "../workflow/read-workflow.ts";
@@ -14,6 +15,7 @@ export async function prepare(
 ): Promise<{ graph: Graph; plan: Plan }> {
   const { graph, snippets, problems: found } = readWorkflow(workflow, options.operators);
   const problems: Problem[] = [...optionProblems(options), ...found];
+  if (graph && (options.threads ?? 1) > 1) problems.push(...portabilityProblems(graph, "another thread"));
   try {
     problems.push(...(await hosts.compile(snippets)));
   } catch (error) {

@@ -37,8 +37,15 @@ export class RunError extends Error implements Place {
   }
 }
 
+/** Carries a failure that already knows its place, such as a lane's, through an operator that only waited for it. */
+export class FailureElsewhere extends Error {
+  constructor(readonly error: RunError) {
+    super(error.message);
+  }
+}
+
 export function runErrorFrom({ cause, operator, state }: Failure): RunError {
-  if (cause instanceof RunError && cause.operator !== undefined && operator === undefined) return cause;
+  if (cause instanceof FailureElsewhere) return cause.error;
   const iterations = state instanceof Iteration ? state.path() : [];
   if (!(cause instanceof SnippetError))
     return new RunError(reasonOf(cause), { operator, iterations }, { cause });

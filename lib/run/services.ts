@@ -1,4 +1,5 @@
 import type { Subject } from "rxjs";
+import type { Awaitable } from "../../actors/awaitable.ts";
 import type { RunEvent, Warning } from "./events.ts";
 import type { Hosts } from "./hosts.ts";
 import type { Tally } from "./tally.ts";
@@ -11,7 +12,11 @@ export interface Services {
   readonly directory: string | undefined;
   /** Aborts when the run ends. */
   readonly signal: AbortSignal;
+  /** Set by a store that wants to know which files the run reads. */
+  noteInput?: (path: string) => Awaitable<void>;
   warn(warning: Warning): void;
   /** Takes work that must be through before the run is reported as over. */
   atEnd(cleanUp: () => unknown): void;
+  /** Takes work that must be through before the run is reported as paused. */
+  atPause(settle: () => Promise<void>): void;
 }

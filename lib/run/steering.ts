@@ -11,6 +11,8 @@ export class Steering {
   /** Steps that wait for the pause before them. */
   #steps: { readonly loop: string | undefined; readonly done: () => void }[] = [];
   #waiting: (() => void)[] = [];
+  readonly #settlers: (() => Promise<void>)[] = [];
+  #commands = 0;
 
   constructor(events: Subject<RunEvent>, paused: boolean) {
     this.#events = events;
@@ -23,7 +25,14 @@ export class Steering {
   }
 
   attach(tell: (message: ClientToController) => void): void {
-    this.#tell = tell;
+    this.#tell = (message) => {
+      this.#commands += 1;
+      tell(message);
+    };
+  }
+
+  atPause(settle: () => Promise<void>): void {
+    this.#settlers.push(settle);
   }
 
   pause(): Promise<void> {
@@ -55,6 +64,14 @@ export class Steering {
 
   /** The actors have come to rest. */
   onPaused(): void {
+    if (this.#settlers.length === 0) return this.#settled();
+    const commands = this.#commands;
+    void Promise.all(this.#settlers.map((settle) => settle())).then(() => {
+      if (commands === this.#commands) this.#settled();
+    });
+  }
+
+  #settled(): void {
     if (this.#state !== "stopping") return;
     this.#state = "paused";
     for (const done of this.#waiting.splice(0)) done();

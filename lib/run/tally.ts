@@ -31,6 +31,11 @@ export class Tally implements Counts {
     this.namespaces.set(loop, namespace);
   }
 
+  clear(): void {
+    for (const namespace of this.namespaces.values()) namespace.release();
+    for (const map of [this.runs, this.iterations, this.namespaces]) map.clear();
+  }
+
   async variables(): Promise<Map<string, Variables>> {
     const reads = [...this.namespaces].map(
       async ([loop, each]) => [loop, { ...(await each.read()) }] as const,

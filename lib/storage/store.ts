@@ -2,6 +2,7 @@
 import type { Table } from "apache-arrow";
 import type { Awaitable } from "../../actors/awaitable.ts";
 import type { Batches } from "../../actors/operator.ts";
+import type { Schedule } from "../../actors/schedule.ts";
 import type { Checkpoint, Committer, DocumentStore } from "../../actors/store.ts";
 import type { Loop } from "../loops/loop.ts";
 import type { Plan } from "../plan/plan-graph.ts";
@@ -16,6 +17,8 @@ export interface Store {
 export interface StoredRun {
   readonly graph: Graph;
   readonly plan: Plan;
+  /** What checkpoints count positions in. Unlike the plan, it has one region for a whole concurrent loop. */
+  readonly schedule: Schedule;
   readonly services: Services;
   /** By Loop Start id. */
   readonly loops: ReadonlyMap<string, Loop>;

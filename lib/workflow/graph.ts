@@ -11,12 +11,12 @@ export interface Input {
   readonly from: string;
   /** For a dependee port, the name of its table. */
   readonly table?: string;
-  /** The link is a channel in both modes. */
-  readonly streams?: boolean;
 }
 
 export interface Node {
   readonly id: string;
+  /** Its entry in the workflow. */
+  readonly written: Readonly<Record<string, unknown>>;
   readonly definition: Definition;
   readonly properties: Readonly<Record<string, unknown>>;
   readonly inputs: readonly Input[];

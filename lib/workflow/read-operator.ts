@@ -70,7 +70,7 @@ export function readOperator(
       });
     }
   }
-  return { id, definition, properties, inputs, language, snippets };
+  return { id, written: entry, definition, properties, inputs, language, snippets };
 }
 
 function findDefinition(

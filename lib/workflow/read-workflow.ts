@@ -1,4 +1,5 @@
 // From whatever the user gave to a graph, finding as many problems as can be found in one go.
+import { independenceProblems } from "../lanes/concurrency.ts";
 import { settleLoopSnippets } from "../loops/settle-loop-snippets.ts";
 import { builtIn } from "../operators/built-in.ts";
 import type { OperatorDefinition } from "../operators/define-operator.ts";
@@ -66,6 +67,7 @@ export function readWorkflow(workflow: unknown, custom: readonly OperatorDefinit
       const settled = settleLoopSnippets(lookUp(nodes, start), lookUp(nodes, end), problems);
       for (const node of settled) nodes.set(node.id, node);
     }
+    problems.push(...independenceProblems({ nodes, nests, ends }));
     const read = new Set([...nodes.values()].flatMap(({ inputs }) => inputs.map(({ from }) => from)));
     const isOutput = (id: string): boolean =>
       !read.has(id) && outputNest(nests, lookUp(nodes, id)).length === 0;

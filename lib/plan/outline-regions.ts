@@ -1,10 +1,13 @@
-// Turns a plan into what the actors run: workers with their ports, and when each document can go.
-import type { Role, Schedule, WorkerPlan } from "../../actors/schedule.ts";
-import { type Graph, isLoopEnd, isLoopStart, lookUp, type Node, outputNest } from "../workflow/graph.ts";
+// A schedule but for the operators: workers with their ports, and when each document can go.
+import type { RegionPlan, WorkerPlan } from "../../actors/schedule.ts";
+import { type Graph, isLoopEnd, isLoopStart, lookUp, outputNest } from "../workflow/graph.ts";
 import type { Plan } from "./plan-graph.ts";
 import { loopStateUri, outputUris } from "./uris.ts";
 
-export function makeSchedule(graph: Graph, plan: Plan, roleOf: (node: Node) => Role): Schedule {
+export type WorkerOutline = Omit<WorkerPlan, "role">;
+export type RegionOutline = Omit<RegionPlan, "workers"> & { readonly workers: readonly WorkerOutline[] };
+
+export function outlineRegions(graph: Graph, plan: Plan): RegionOutline[] {
   const positions = new Map(
     plan.regions.flatMap(({ operators }, at) => operators.map((id) => [id, at] as const)),
   );
@@ -14,14 +17,13 @@ export function makeSchedule(graph: Graph, plan: Plan, roleOf: (node: Node) => R
     if (materialized) readers.set(from, [...(readers.get(from) ?? []), to]);
   }
 
-  function workerFor(id: string): WorkerPlan {
+  function workerFor(id: string): WorkerOutline {
     const node = lookUp(graph.nodes, id);
     const depth = lookUp(graph.nests, id).length - (isLoopStart(node) ? 1 : 0);
     const reuses = node.definition.reusesOutputStorageOnReExecution ?? false;
     return {
       id,
       operator: id,
-      role: roleOf(node),
       receivesState: depth > 0,
       inputs: node.inputs.map(({ from, table }) => ({
         from,
@@ -64,5 +66,5 @@ export function makeSchedule(graph: Graph, plan: Plan, roleOf: (node: Node) => R
   }
   for (const start of graph.ends.keys()) regions[exitOf(start)]?.releasesOnExit.push(loopStateUri(start));
 
-  return { regions, loopStartStateUris: new Map(Object.entries(plan.loopStartStateUris)) };
+  return regions;
 }

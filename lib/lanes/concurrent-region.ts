@@ -1,0 +1,120 @@
+// A concurrent loop keeps its place in the schedule as one region, Loop Start straight to Loop End, where
+// Loop Start's output is what a lane made of that iteration. So order, Loop End's options, stepping and
+// checkpoints are those of any other loop.
+import type { RecordBatch } from "apache-arrow";
+import type { LoopStartOperator } from "../../actors/operator.ts";
+import type { RegionPlan, Role, WorkerPlan } from "../../actors/schedule.ts";
+import type { Iteration } from "../loops/iteration.ts";
+import type { Loop } from "../loops/loop.ts";
+import { channelFrom, extraWorker } from "../plan/extra-worker.ts";
+import type { RegionOutline } from "../plan/outline-regions.ts";
+import { loopStateUri, outputUris } from "../plan/uris.ts";
+import { FailureElsewhere, RunError } from "../run/run-error.ts";
+import type { Setting } from "../run/setting.ts";
+import { lookUp, outputNest } from "../workflow/graph.ts";
+import { concurrencyOf } from "./concurrency.ts";
+import { LanePool } from "./lane-pool.ts";
+import type { OpenLane } from "./lane.ts";
+import { listedIn, sideInputsOf } from "./loop-body.ts";
+
+export function concurrentRegion(
+  id: string,
+  inside: readonly RegionOutline[],
+  setting: Setting,
+  loop: Loop,
+  openLane: OpenLane,
+): RegionPlan {
+  const { graph, instruments } = setting;
+  const workers = new Map(
+    inside.flatMap((region) => region.workers.map((worker) => [worker.id, worker] as const)),
+  );
+  const loops = lookUp(graph.nests, id);
+  const end = lookUp(workers, lookUp(graph.ends, id));
+  const sides = sideInputsOf(graph, id);
+  const listed = new Map<string, readonly RecordBatch[]>(listedIn(graph, id).map((each) => [each, []]));
+
+  const start: WorkerPlan = {
+    ...lookUp(workers, id),
+    role: { kind: "loopStart", operator: startOnLanes(id, loop, sides, listed, setting, openLane) },
+    inputs: [
+      ...lookUp(workers, id).inputs,
+      ...sides.map((from) => {
+        const side = outputNest(graph.nests, lookUp(graph.nodes, from)).length < loops.length - 1;
+        return { from, documents: outputUris(from), dependee: true, side };
+      }),
+    ],
+    output: undefined,
+    keepsLastRun: false,
+  };
+  const keepers = [...listed.keys()].map((each): WorkerPlan => ({
+    ...extraWorker(lookUp(workers, each), "last", graph),
+    role: {
+      kind: "operator",
+      operator: { open: (state) => ({ state, batch: () => [], finish: () => lookUp(listed, each) }) },
+    },
+    receivesState: true,
+    inputs: [channelFrom(start)],
+    output: outputUris(each),
+    reusesOutputStorageOnReExecution: false,
+    keepsLastRun: true,
+  }));
+  const endRole: Role = { kind: "loopEnd", operator: loop };
+
+  const inLanes = new Set(
+    [...workers.keys()].flatMap((each) => [...Object.values(outputUris(each)), loopStateUri(each)]),
+  );
+  for (const uri of [...Object.values(outputUris(end.id)), loopStateUri(id)]) inLanes.delete(uri);
+  const released = inside.flatMap((region) => [...region.releases, ...region.releasesOnExit]);
+  return {
+    id: inside[0]?.id ?? id,
+    loops,
+    workers: [
+      start,
+      ...keepers,
+      { ...end, inputs: [channelFrom(start)], role: instruments.wrapRole?.(endRole, end.id) ?? endRole },
+    ],
+    releases: [...listed.keys()].map((each) => outputUris(each).state),
+    releasesOnExit: released.filter((uri) => !inLanes.has(uri)),
+  };
+}
+
+function startOnLanes(
+  id: string,
+  loop: Loop,
+  sideIds: readonly string[],
+  listed: Map<string, readonly RecordBatch[]>,
+  { graph, services }: Setting,
+  openLane: OpenLane,
+): LoopStartOperator {
+  let pool: LanePool | undefined;
+  services.atEnd(() => pool?.close());
+  services.atPause(async () => pool?.hold());
+
+  return {
+    enter: (input, outer: Iteration | undefined) => loop.enter(input, outer),
+    async output(state: Iteration, dependees) {
+      const { entry, iteration } = state;
+      const { parts, outer } = entry;
+      if (!parts) throw new Error(`"concurrency" needs "each"`);
+      loop.begin(state);
+      const end = Math.min(parts.count, loop.capOf(entry));
+      const sides = new Map(sideIds.map((side, port) => [side, dependees[port] ?? []]));
+      const open = (number: number): ReturnType<OpenLane> => openLane({ loop: id, number, sides, outer });
+      pool ??= new LanePool({ lanes: concurrencyOf(graph, id), open, parts, first: iteration, end });
+
+      const done = await pool.result(iteration).catch((error: unknown) => {
+        throw error instanceof RunError ? new FailureElsewhere(error) : error;
+      });
+      services.tally.add(done.counts);
+      for (const [inner, variables] of done.variables) {
+        services.tally.enterLoop(inner, { read: () => variables, release() {} });
+      }
+      for (const [operator, batches] of done.listed) listed.set(operator, batches);
+      if (iteration + 1 === end) {
+        await pool.close();
+        pool = undefined;
+      }
+      return done.rows;
+    },
+  };
+}

@@ -1,0 +1,18 @@
+// What a loop takes from, and gives to, the rest of its workflow.
+import { type Graph, lookUp, type Node } from "../workflow/graph.ts";
+
+/** Both ends included. */
+export function nodesIn({ nodes, nests }: Graph, loop: string): Node[] {
+  return [...nodes.values()].filter(({ id }) => lookUp(nests, id).includes(loop));
+}
+
+export function sideInputsOf(graph: Graph, loop: string): string[] {
+  const body = nodesIn(graph, loop).filter(({ id }) => id !== loop);
+  const read = new Set(body.flatMap(({ inputs }) => inputs.map(({ from }) => from)));
+  return [...read].filter((id) => !lookUp(graph.nests, id).includes(loop));
+}
+
+/** The workflow's outputs that come from inside the loop. */
+export function listedIn({ outputs, nests, ends }: Graph, loop: string): string[] {
+  return outputs.filter((id) => lookUp(nests, id).includes(loop) && id !== ends.get(loop));
+}

@@ -1,0 +1,3 @@
+export function threadLanes(): never {
+  throw new Error(`"threads" needs Node; in a browser, leave it out and the iterations share one thread`);
+}
