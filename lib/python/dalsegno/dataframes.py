@@ -109,13 +109,6 @@ def is_nan(value: object) -> bool:
     return isinstance(value, float) and value != value
 
 
-def record_of_series(series: Any) -> dict[Any, Any]:
-    refuse_repeats(series.index)
-    # In a row of objects every cell is from another column, so its neighbours say nothing about a NaN.
-    cells = series.tolist() if series.dtype == object else cells_of(series)
-    return dict(zip(series.index, cells, strict=True))
-
-
 def refuse_repeats(names: Any) -> None:
     if not names.is_unique:
         raise UnkeptError(f"two columns are named {names[names.duplicated()][0]!r}")

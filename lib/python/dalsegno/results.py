@@ -85,11 +85,20 @@ def record_of(row: Any, listed: bool) -> Mapping[Any, Any]:
     if isinstance(row, Row):
         return row.to_dict()
     if is_pandas(row, "Series"):
-        from .dataframes import record_of_series
-
+        if not all(isinstance(label, str) for label in row.index):
+            raise UnkeptError("this Series is a column, not a row; to_frame() makes a table of it")
         return record_of_series(row)
     found = f"a list that holds a value of type {type_name(row)}" if listed else f"of type {type_name(row)}"
     raise UnkeptError(f"output must be a row, a dict, a list of them, a table or None, but it is {found}")
+
+
+def record_of_series(series: Any) -> dict[Any, Any]:
+    from .dataframes import cells_of, refuse_repeats
+
+    refuse_repeats(series.index)
+    # In a row of objects every cell is from another column, so its neighbours say nothing about a NaN.
+    cells = series.tolist() if series.dtype == object else cells_of(series)
+    return dict(zip(series.index, cells, strict=True))
 
 
 def encode_positions(frame: Frame, positions: Sequence[int], reply: Reply) -> dict[str, Any]:
@@ -117,7 +126,7 @@ def encode_variable(variable: Any, reply: Reply) -> Any:
         if isinstance(value, Column) or is_pandas(value, "Index"):
             return encode(value.tolist(), other)
         if is_pandas(value, "Series"):
-            return encode(record_of(value, listed=False) if value.index.is_unique else list(value), other)
+            return encode(record_of_series(value) if value.index.is_unique else list(value), other)
         return ["opaque", f"<Python {type_name(value)}>"]
 
     try:

@@ -1,10 +1,12 @@
 """Variables as JSON that keeps every type, for a store. Reading it back runs no code of the user's."""
 
+import re
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Sequence
 from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from decimal import Decimal
 from fractions import Fraction
+from random import Random
 from typing import Any
 
 from .frame import Cells, Frame
@@ -34,6 +36,12 @@ def datetime_of(day: date, at: time, nanosecond: int) -> datetime:
     return with_nanosecond(datetime.combine(day, at), nanosecond)
 
 
+def generator_of(state: tuple[Any, ...]) -> Random:
+    generator = Random()
+    generator.setstate(state)
+    return generator
+
+
 def factory_name(value: Any) -> str | None:
     factory = value.default_factory
     if factory is not None and factory not in FACTORIES.values():
@@ -56,6 +64,8 @@ PARTS: dict[type, tuple[Callable[[Any], Sequence[Any]], Callable[..., Any]]] = {
     time: (clock, lambda *parts: time(*parts[:-1], fold=parts[-1])),
     datetime: (datetime_parts, datetime_of),
     NanoDatetime: (datetime_parts, datetime_of),
+    re.Pattern: (lambda value: [value.pattern, value.flags], re.compile),
+    Random: (lambda value: [value.getstate()], generator_of),
     deque: (lambda value: [list(value), value.maxlen], deque),
     Counter: (lambda value: [dict(value)], Counter),
     OrderedDict: (lambda value: [dict(value)], OrderedDict),

@@ -2,15 +2,19 @@
 
 import ast
 import dis
+import sys
 from collections.abc import Iterator
 from types import CodeType, TracebackType
-from typing import Any
 
 from .frame import MissingColumn
 from .row import Row
 from .values import UnkeptError
 
 RESERVED = "`table` is the loop's input and cannot be bound; use another name"
+MORE_PACKAGES = (
+    "Pyodide has only the standard library: load a wheel with python: { packages }, "
+    "or use your own Python with python: { executable } (--python PATH on the command line)"
+)
 #: These reach variables without naming them.
 REFLECTIVE = frozenset({"eval", "exec", "globals", "locals", "vars", "dir"})
 
@@ -23,7 +27,7 @@ class SnippetError(Exception):
 class Snippet:
     def __init__(self, identity: int, name: str, kind: str, of_loop: bool, source: str) -> None:
         self.id = identity
-        self.filename = f"<{name}>"
+        self.filename = f"<{name} #{identity}>"
         try:
             tree = parse_expression(source) if kind == "expression" else parse(source)
             mode = "eval" if kind == "expression" else "exec"
@@ -50,7 +54,8 @@ class Snippet:
         own = [line for filename, line in frames if filename == self.filename]
         message = describe(error)
         if own and frames[-1][0] != self.filename:
-            message += f" (raised in {frames[-1][0][1:-1]}, line {frames[-1][1]})"
+            filename, line = frames[-1]
+            message += f" (raised in {filename[1:].rpartition(' #')[0]}, line {line})"
         return SnippetError(self.id, message, own[-1] if own else None)
 
 
@@ -118,7 +123,7 @@ def columns_read(nodes: list[ast.AST]) -> list[str] | None:
 def snippet_frames(trace: TracebackType | None) -> Iterator[tuple[str, int]]:
     while trace is not None:
         filename = trace.tb_frame.f_code.co_filename
-        if filename.startswith("<") and not filename.startswith(("<frozen", "<string")):
+        if filename.startswith("<") and " #" in filename:
             yield filename, trace.tb_lineno
         trace = trace.tb_next
 
@@ -132,5 +137,7 @@ def describe(error: BaseException) -> str:
         text = ""
     if isinstance(error, UnkeptError):
         return text
-    name: Any = "KeyError" if isinstance(error, MissingColumn) else type(error).__name__
-    return f"{name}: {text}" if text else str(name)
+    if isinstance(error, ModuleNotFoundError) and sys.platform == "emscripten":
+        text += f". {MORE_PACKAGES}"
+    name = "KeyError" if isinstance(error, MissingColumn) else type(error).__name__
+    return f"{name}: {text}" if text else name
