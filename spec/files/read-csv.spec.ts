@@ -111,6 +111,11 @@ test("other columns tell what 1,234 means, but 1.234 beside decimal commas stays
   assert.equal((await csv(content, { decimal: "," })).rows, [{ a: 1.234, b: 1234, c: 0.5, d: 1234.5 }]);
 });
 
+test("a comma that could group thousands is pointed out", async () => {
+  const { warnings } = await csv("a;b;c\n0,5;3;3\n1,5;1,200;1.200\n");
+  assert.match(warnings, /"1,200" in column "b" is read as a fraction[^]*"c" stays text: .* such as "1.200"/);
+});
+
 test("options settle what is ambiguous", async () => {
   const first = async (content: string | Uint8Array, options: ReadOptions) =>
     (await csv(content, options)).rows[0];

@@ -88,6 +88,11 @@ export class ColumnProfile {
       warn(`${column} stays text: ${reading}.`);
       return textReading;
     }
+    if (chosen instanceof NumberCandidate && chosen.mark === "," && fitting.length > 1) {
+      warn(
+        `${excerpt(chosen.example)} in ${column} is read as a fraction, since other columns have decimal commas. Set "decimal" to settle it.`,
+      );
+    }
     if (reading === textReading || this.#declared === "binary") return reading;
     return { type: reading.type, parse: (text) => (text === "" ? null : reading.parse(text)) };
   }
@@ -99,7 +104,7 @@ export class ColumnProfile {
   /** Among numbers, the decimal mark may be in doubt. */
   #choose([first, second]: Candidate[], { proven, delimiter }: MarkEvidence): Candidate | string {
     if (!(first instanceof NumberCandidate) || this.options.decimal) return first!;
-    const doubt = `its numbers, such as ${excerpt(this.#first ?? "")}, can be read in more than one way. Set "decimal" to "." or ","`;
+    const doubt = `its numbers, such as ${excerpt(first.example)}, can be read in more than one way. Set "decimal" to "." or ","`;
     const numbers = second instanceof NumberCandidate ? [first, second] : [first];
     const fractional = numbers.find(({ fractions }) => fractions);
     // Without a fraction, 192.168.100.200 and 100,200,300 need not be numbers at all.

@@ -16,6 +16,8 @@ export class NumberCandidate implements Candidate {
   fractions = false;
   /** Whether some value had its thousands grouped. */
   groups = false;
+  /** The first value with a decimal mark or groups. */
+  example = "";
   #least = 0n;
   #greatest = 0n;
   #wholeDigits = 9;
@@ -56,6 +58,7 @@ export class NumberCandidate implements Candidate {
     }
     if (fraction) this.fractions = true;
     if (text.length < written.length) this.groups = true;
+    if (this.fractions || this.groups) this.example ||= written;
     if (!exponent && (!fraction || this.declared === "integer")) {
       const integer = integerOf(text);
       if (integer < this.#least) this.#least = integer;
