@@ -1,0 +1,16 @@
+import type { Benchmark } from "./harness/row.ts";
+
+/** By the name that `npm run bench` takes. Each is loaded, and run, in a process of its own. */
+export const benchmarks: Readonly<Record<string, () => Promise<{ measure: Benchmark }>>> = {
+  "row-loop": () => import("./loops/row-loop.ts"),
+  nested: () => import("./loops/nested.ts"),
+  relational: () => import("./tables/relational.ts"),
+  "k-means": () => import("./tables/k-means.ts"),
+  scaling: () => import("./loops/scaling.ts"),
+  memory: () => import("./loops/memory.ts"),
+  "start-up": () => import("./loops/start-up.ts"),
+  threads: () => import("./loops/threads.ts"),
+};
+
+/** Those that run only when named, because they are slow or need a server. */
+export const onlyWhenNamed: readonly string[] = [];

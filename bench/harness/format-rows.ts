@@ -1,0 +1,56 @@
+import { formatNumber } from "./format-number.ts";
+import { median } from "./median.ts";
+import { type Figure, isMet, type Row } from "./row.ts";
+
+export function asText(rows: readonly Row[]): string {
+  return rows
+    .map((row, index) => {
+      const heading = row.work === rows[index - 1]?.work ? "" : `${row.work}\n`;
+      const verdict = row.target ? `; target ${describeTarget(row)}: ${describeVerdict(row)}` : "";
+      const figures = `${describeFigure(row.subject)}  against  ${describeFigure(row.baseline)}`;
+      return `${heading}  ${figures}\n    ${describeRatio(row)}${verdict}`;
+    })
+    .join("\n");
+}
+
+export function asMarkdown(rows: readonly Row[]): string {
+  const header = ["Work", "Measured", "Against", "Ratio", "Target", "Result"];
+  const cells = rows.map((row, index) => [
+    row.work === rows[index - 1]?.work ? "" : row.work,
+    describeFigure(row.subject),
+    describeFigure(row.baseline),
+    describeRatio(row),
+    describeTarget(row),
+    describeVerdict(row),
+  ]);
+  return [header, header.map(() => "---"), ...cells].map((line) => `| ${line.join(" | ")} |`).join("\n");
+}
+
+function describeSpread(samples: readonly number[]): string {
+  if (samples.length < 2) return "";
+  return ` (${formatNumber(Math.min(...samples))}–${formatNumber(Math.max(...samples))})`;
+}
+
+function describeFigure({ name, unit, samples }: Figure): string {
+  return `${name}: ${formatNumber(median(samples))} ${unit}${describeSpread(samples)}`;
+}
+
+/** The ratio of the medians, the way round that its target is put. The spread is that of the rounds' own ratios. */
+function describeRatio({ subject, baseline, target }: Row): string {
+  const asSpeed = target ? "faster" in target : median(subject.samples) < median(baseline.samples);
+  const [above, below] = asSpeed ? [baseline.samples, subject.samples] : [subject.samples, baseline.samples];
+  const rounds = above.length === below.length ? above.map((sample, round) => sample / below[round]!) : [];
+  const ratio = formatNumber(median(above) / median(below));
+  return `${ratio}× as ${asSpeed ? "fast" : "much"}${describeSpread(rounds)}`;
+}
+
+function describeTarget({ target }: Row): string {
+  if (!target) return "";
+  if ("within" in target) return `at most ${target.within}×`;
+  return target.faster === 1 ? "ahead" : `at least ${target.faster}×`;
+}
+
+function describeVerdict(row: Row): string {
+  if (!row.target) return "";
+  return isMet(row) ? "met" : "MISSED";
+}

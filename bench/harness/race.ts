@@ -1,0 +1,49 @@
+// Times contenders in turns, so that a change in the machine's load falls on all of them.
+import { deepStrictEqual } from "node:assert";
+import type { Figure } from "./row.ts";
+
+export interface Contender {
+  readonly name: string;
+  /** Does the work, which is timed. Gives a function that reads the result as plain values, which is not. */
+  run(): (() => unknown) | Promise<() => unknown>;
+  /** From a direct computation. Every run is held to it. */
+  readonly expected: unknown;
+  /** How many iterations one run is, where the figure is for one. */
+  readonly per?: number;
+}
+
+export interface Rules {
+  readonly rounds: number;
+  readonly unit: "µs" | "ms";
+  /** Rounds that are not counted. */
+  readonly warmUps?: number;
+}
+
+export async function race<Key extends string>(
+  contenders: Readonly<Record<Key, Contender>>,
+  { rounds, unit, warmUps = 1 }: Rules,
+): Promise<Record<Key, Figure>> {
+  const lanes = Object.entries<Contender>(contenders).map(([key, contender]) => ({
+    key,
+    contender,
+    samples: [] as number[],
+  }));
+  for (let round = -warmUps; round < rounds; round++) {
+    // Nobody always goes first, or always follows the same one.
+    for (const { contender, samples } of round % 2 === 0 ? lanes : lanes.toReversed()) {
+      const milliseconds = await time(contender);
+      if (round >= 0) samples.push((milliseconds * (unit === "µs" ? 1000 : 1)) / (contender.per ?? 1));
+    }
+  }
+  const figures = lanes.map(({ key, contender, samples }) => [key, { name: contender.name, unit, samples }]);
+  return Object.fromEntries(figures) as Record<Key, Figure>;
+}
+
+async function time(contender: Contender): Promise<number> {
+  // No collection is forced first: that discards optimised code, and the run would pay to compile it again.
+  const started = performance.now();
+  const read = await contender.run();
+  const milliseconds = performance.now() - started;
+  deepStrictEqual(await read(), contender.expected, `${contender.name} gave a wrong result`);
+  return milliseconds;
+}

@@ -1,0 +1,85 @@
+// Filter, map and aggregate inside a loop. The filter reads the loop's counter, so no iteration repeats another.
+import { makeVector, Table, Utf8, vectorFromArray } from "apache-arrow";
+import type { Workflow } from "../dalsegno.ts";
+import { formatNumber } from "../harness/format-number.ts";
+import { type Contender, race } from "../harness/race.ts";
+import type { Benchmark } from "../harness/row.ts";
+import { timedWorkflow } from "../harness/timed-workflow.ts";
+import { arqueroQuery } from "../peers/arquero.ts";
+import { duckDbQuery } from "../peers/duckdb.ts";
+import { makeSales, type Revenue, revenueOf } from "./sales.ts";
+import { sourceOf } from "./source-of.ts";
+
+const ITERATIONS = 5;
+
+type Scope = { row: { quantity: number; price: number }; i: number };
+
+const forms = {
+  text: { where: "row.quantity > i", amount: "row.quantity * row.price" },
+  functions: {
+    where: ({ row, i }: Scope) => row.quantity > i,
+    amount: ({ row }: Scope) => row.quantity * row.price,
+  },
+};
+
+function workflowFor(table: Table, { where, amount }: (typeof forms)[keyof typeof forms]): Workflow {
+  return {
+    language: "javascript",
+    operators: {
+      sales: { type: sourceOf(table) },
+      start: { type: "loopStart", input: "sales", each: { times: ITERATIONS } },
+      large: { type: "filter", input: "start", where },
+      priced: { type: "map", input: "large", columns: { amount } },
+      totals: { type: "aggregate", input: "priced", by: ["shop"], columns: { revenue: ["sum", "amount"] } },
+      end: { type: "loopEnd", input: "totals" },
+    },
+  };
+}
+
+function inLoop(query: (least: number) => Revenue[] | Promise<Revenue[]>): Contender["run"] {
+  return async () => {
+    const rows: Revenue[] = [];
+    for (let i = 0; i < ITERATIONS; i++) rows.push(...(await query(i)));
+    return () => rows;
+  };
+}
+
+/** SQL promises no order. */
+function inAnyOrder(rows: unknown): string[] {
+  return (rows as Revenue[]).map(({ shop, revenue }) => `${shop}: ${revenue}`).toSorted();
+}
+
+export const measure: Benchmark = async ({ quick }) => {
+  const count = quick ? 10_000 : 1_000_000;
+  const sales = makeSales(count);
+  const table = new Table({
+    shop: vectorFromArray(sales.shop, new Utf8()),
+    quantity: makeVector(sales.quantity),
+    price: makeVector(sales.price),
+  });
+  const expected = inAnyOrder(Array.from({ length: ITERATIONS }, (_, i) => revenueOf(sales, i)).flat());
+  const entry = (name: string, run: Contender["run"]): Contender => ({
+    name,
+    expected,
+    per: ITERATIONS,
+    async run() {
+      const read = await run();
+      return () => inAnyOrder(read());
+    },
+  });
+  const { text, functions, arquero, duckDb } = await race(
+    {
+      text: entry("dalsegno, text snippets", timedWorkflow(workflowFor(table, forms.text))),
+      arquero: entry("Arquero", inLoop(arqueroQuery(sales))),
+      functions: entry("dalsegno, function snippets", timedWorkflow(workflowFor(table, forms.functions))),
+      duckDb: entry("DuckDB", inLoop(await duckDbQuery(sales))),
+    },
+    { rounds: quick ? 2 : 7, unit: "ms" },
+  );
+  const work = `Filter, map and aggregate over ${formatNumber(count)} rows, per iteration`;
+  return [
+    { work, charted: true, subject: text, baseline: arquero, target: { faster: 1 } },
+    { work, charted: true, subject: functions, baseline: arquero, target: { faster: 1 } },
+    { work, charted: true, subject: text, baseline: duckDb },
+  ];
+};
