@@ -1,5 +1,5 @@
-// Columns on the wire. Small ones are JSON. Large ones are Arrow IPC for CPython, and bare numbers or JSON
-// for Pyodide, which has no pyarrow.
+// Columns on the wire. Small ones are JSON. Large ones are Arrow IPC for CPython, and bare numbers, bare
+// text or JSON for Pyodide, which has no pyarrow.
 import { type Data, DataType, type RecordBatch, Table, tableFromIPC, tableToIPC, Type } from "apache-arrow";
 import { cellsOf } from "../tables/cell-reader.ts";
 import { dataOf, NO_NULLS, nullCount } from "../tables/column-layout.ts";
@@ -8,7 +8,7 @@ import { FLOAT64, INT32, INT64, sameType } from "../tables/column-types.ts";
 import { concatBatches } from "../tables/concat-batches.ts";
 import { plainColumn } from "../tables/plain-column.ts";
 import { batchFromColumns } from "../tables/with-columns.ts";
-import type { WireCells, WireColumn, WireTable, WireValue } from "./protocol.ts";
+import type { ReturnedCells, WireCells, WireColumn, WireTable, WireValue } from "./protocol.ts";
 import { nameOfType } from "./type-names.ts";
 import { decodeValue, encodeCell } from "./values.ts";
 
@@ -40,12 +40,13 @@ export function encodeBatch(batch: RecordBatch, to: Attachments, only?: readonly
 }
 
 function encodeCells(data: Data, to: Attachments): WireCells {
-  const type = data.type as DataType;
+  const type = data.type;
   if (data.length >= LARGE) {
     if (to.arrow && IPC_TYPES.has(data.typeId)) {
       const stream = tableToIPC(new Table(batchFromColumns(["cells"], [data], data.length)));
       return { buffer: to.buffers.push(stream) - 1, format: "ipc" };
     }
+    if (data.typeId === Type.Utf8 && nullCount(data) === 0) return encodeText(data, to);
     const format = nullCount(data) === 0 && FORMATS.find((candidate) => sameType(NUMBERS[candidate], type));
     if (format) {
       // A copy, since the buffer is handed over to the other thread.
@@ -54,21 +55,27 @@ function encodeCells(data: Data, to: Attachments): WireCells {
     }
   }
   try {
-    return { cells: cellsOf(data).map((cell) => encodeCell(cell, type)) };
+    const cells = cellsOf(data).map((cell) => encodeCell(cell, type));
+    return { cells, plain: !cells.some(Array.isArray) };
   } catch (error) {
     // Its rows can still pass through.
     return { unreadable: (error as Error).message };
   }
 }
 
+function encodeText({ valueOffsets, values, length }: Data, to: Attachments): WireCells {
+  const [start, end] = [valueOffsets[0] as number, valueOffsets[length] as number];
+  const offsets = (valueOffsets as Int32Array).subarray(0, length + 1).map((offset) => offset - start);
+  const buffer = to.buffers.push(new Uint8Array((values as Uint8Array).subarray(start, end))) - 1;
+  return { buffer, format: "text", offsets: to.buffers.push(new Uint8Array(offsets.buffer)) - 1 };
+}
+
 /** `like` is the type that the column had, which it gets again if its cells are of that kind and fit. */
-export function decodeCells(wire: WireCells, buffers: readonly Uint8Array[], like?: DataType): Data {
-  if ("unreadable" in wire) throw new Error(wire.unreadable);
+export function decodeCells(wire: ReturnedCells, buffers: readonly Uint8Array[], like?: DataType): Data {
   if ("cells" in wire) return columnOfCells(wire.cells, like);
   const bytes = buffers[wire.buffer]!;
   const data = wire.format === "ipc" ? columnOfStream(bytes) : columnOfNumbers(bytes, NUMBERS[wire.format]);
-  if (like ? sameType(like, data.type as DataType) : !DataType.isInt(data.type) || wire.format !== "ipc")
-    return data;
+  if (like ? sameType(like, data.type) : !DataType.isInt(data.type) || wire.format !== "ipc") return data;
   // pandas computes in 64 bits and has its own time units, so its types say less than the cells do.
   const cells = cellsOf(data);
   if (DataType.isFloat(data.type)) return DataType.isFloat(like) ? floatsAs(cells, like, data) : data;
@@ -77,7 +84,7 @@ export function decodeCells(wire: WireCells, buffers: readonly Uint8Array[], lik
 
 function floatsAs(cells: readonly unknown[], type: DataType, otherwise: Data): Data {
   const column = columnOf(cells, type);
-  return sameType(column.type as DataType, type) ? column : otherwise;
+  return sameType(column.type, type) ? column : otherwise;
 }
 
 function isFractional(type: DataType | undefined): boolean {
@@ -92,7 +99,7 @@ function columnOfCells(cells: readonly WireValue[], like: DataType | undefined):
     // 1.0 would be taken for an integer, so the type is inferred from fractions in its place.
     const fraction = (value: number): number => (Math.fround(value) === value ? 0.5 : 0.1);
     const stoodIn = cells.map((cell) => decodeValue(cell, { float: fraction }));
-    return columnOf(values, columnOf(stoodIn, like).type as DataType);
+    return columnOf(values, columnOf(stoodIn, like).type);
   }
   const isIntegers = isFractional(like) && values.some(Number.isInteger) && values.every(isIntegerOrNull);
   return columnOf(values, isIntegers ? undefined : like);

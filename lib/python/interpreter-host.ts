@@ -30,7 +30,8 @@ export class InterpreterHost implements SnippetHost {
       () => ["compile", snippets.map((snippet) => this.#snippets.describe(snippet))],
       (results: (wire.Reads | { error: wire.Failure })[]) =>
         results.flatMap((result, i) => {
-          if ("error" in result) return [this.#snippets.errorOf(result.error) as SnippetError];
+          if ("error" in result)
+            return [new SnippetError(snippets[i]!, result.error.message, result.error.line ?? undefined)];
           this.#snippets.learn(snippets[i]!, result);
           return [];
         }),
@@ -83,7 +84,10 @@ export class InterpreterHost implements SnippetHost {
   filter(where: Snippet, batch: RecordBatch, scope: Scope): Awaitable<ArrayLike<number>> {
     return this.#call(
       (to) => ["filter", this.#snippets.id(where, to), ...this.#encodeInput([where], batch, scope, to)],
-      (positions: number[]) => positions,
+      (positions: wire.ReturnedCells, buffers) =>
+        "cells" in positions
+          ? (positions.cells as number[])
+          : (decodeCells(positions, buffers).values as Int32Array),
     );
   }
 
@@ -93,7 +97,7 @@ export class InterpreterHost implements SnippetHost {
         const ids = columns.map((snippet) => this.#snippets.id(snippet, to));
         return ["map", ids, ...this.#encodeInput(columns, batch, scope, to)];
       },
-      (results: wire.WireCells[], buffers) =>
+      (results: wire.ReturnedCells[], buffers) =>
         results.map((cells, i) => blaming(columns[i]!, () => decodeCells(cells, buffers))),
     );
   }

@@ -31,26 +31,31 @@ export type WireScope = readonly (number | WireVariables)[];
 /** `d`, `i` and `q` are bare 64-bit floats, 32-bit and 64-bit integers; `ipc` is a stream of one column. */
 export type BufferFormat = "d" | "i" | "q" | "ipc";
 
+export type ReturnedCells =
+  /** They are `plain` when none has a tag. */
+  | { readonly cells: readonly WireValue[]; readonly plain?: boolean }
+  | { readonly buffer: number; readonly format: BufferFormat };
+
 export type WireCells =
-  | { readonly cells: readonly WireValue[] }
-  | { readonly buffer: number; readonly format: BufferFormat }
+  | ReturnedCells
+  | { readonly buffer: number; readonly format: "text"; readonly offsets: number }
   | { readonly unreadable: string };
 
-export type WireColumn = WireCells & {
+export type WireColumn<Cells = WireCells> = Cells & {
   readonly name: string;
   readonly type?: string | null;
   /** Whether its cells are lists or dicts, of which every reader gets a copy. */
   readonly nested?: boolean;
 };
 
-export interface WireTable {
+export interface WireTable<Cells = WireCells> {
   readonly length: number;
-  readonly columns: readonly WireColumn[];
+  readonly columns: readonly WireColumn<Cells>[];
 }
 
 /** Rows of a table that the host sent come back as positions, and so exactly as they were. */
 export type WireRows =
-  | WireTable
+  | WireTable<ReturnedCells>
   | { readonly known: number; readonly start: number; readonly end: number }
   | { readonly known: number; readonly positions: readonly number[] };
 

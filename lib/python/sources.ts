@@ -6,6 +6,7 @@ export const SOURCES: Readonly<Record<string, URL>> = {
   exact_rows: new URL("./dalsegno/exact_rows.py", import.meta.url),
   frame: new URL("./dalsegno/frame.py", import.meta.url),
   instants: new URL("./dalsegno/instants.py", import.meta.url),
+  json_text: new URL("./dalsegno/json_text.py", import.meta.url),
   limited: new URL("./dalsegno/limited.py", import.meta.url),
   namespace: new URL("./dalsegno/namespace.py", import.meta.url),
   results: new URL("./dalsegno/results.py", import.meta.url),

@@ -174,6 +174,16 @@ for (const { test } of onBoth("snippets")) {
     );
   });
 
+  test("filter gives the positions in a large batch", async ({ python }) => {
+    const numbers = Array.from({ length: 300 }, (_, n) => n);
+    const [batch] = tableFrom(numbers.map((n) => ({ n }))).batches;
+    const positions = await python.host.filter(expression("row.n % 2", "where", false), batch!, []);
+    assert.equal(
+      Array.from(positions),
+      numbers.filter((n) => n % 2),
+    );
+  });
+
   test("a table without rows has any column", async ({ python }) => {
     const output = await python.script(
       "output = {'sum': table['x'].sum(), 'all': list(table['x'])}",

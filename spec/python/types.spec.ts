@@ -25,6 +25,8 @@ const COLUMNS: Record<string, [cells: unknown[], type?: arrow.DataType]> = {
   float32: [[0.5, 1, null], new arrow.Float32()],
   flag: [[true, null, false]],
   text: [["é😀\n\0", null, ""]],
+  words: [["é😀", "", "z"]],
+  ascii: [["a", "", "bc"]],
   binary: [[new Uint8Array([0, 255]), new Uint8Array(), null]],
   day: [[new Day(-86_400_000), null, new Day(0)]],
   nanoseconds: [[new Timestamp(instant, null), new Timestamp(-1n, null), null]],

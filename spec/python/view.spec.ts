@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import * as assert from "uvu/assert";
 import { columnOf } from "../../lib/tables/column-of.ts";
 import { BOOL, FLOAT64, INT32, TEXT } from "../../lib/tables/column-types.ts";

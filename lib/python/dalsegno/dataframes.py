@@ -76,7 +76,7 @@ def array_of(cells: Cells) -> Any:
             return arrow.to_numpy().astype(dtype)
         if cells.type == "Utf8":
             return arrow.to_pandas()
-    elif form:
+    elif form and dtype:
         return numpy.frombuffer(cells.buffer, form).astype(dtype)
     values = cells.values
     if dtype:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from copy import deepcopy
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 from .values import UnkeptError, decode
@@ -20,6 +21,9 @@ class Cells:
         self.nested: bool = wire.get("nested", False)
         self.wire = wire
         self.buffer = buffers[wire["buffer"]] if "buffer" in wire else b""
+        self.offsets = buffers[wire["offsets"]] if "offsets" in wire else b""
+        if wire.get("plain"):
+            self.values = wire["cells"]
 
     @cached_property
     def values(self) -> list[Any]:
@@ -32,9 +36,18 @@ class Cells:
                 return [decode(cell) if type(cell) is list else cell for cell in wire["cells"]]
             if wire["format"] == "ipc":
                 return list(self.arrow().to_pylist())
-            return list(memoryview(self.buffer).cast(wire["format"]))
+            if wire["format"] == "text":
+                return self.texts()
+            return list(memoryview(self.buffer).cast(wire["format"]).tolist())
         except (OverflowError, ValueError) as error:
             raise UnkeptError(f"column {self.name!r} holds a value that Python cannot: {error}") from None
+
+    def texts(self) -> list[str]:
+        spans = pairwise(memoryview(self.offsets).cast("i").tolist())
+        if self.buffer.isascii():
+            text = self.buffer.decode()
+            return [text[start:end] for start, end in spans]
+        return [self.buffer[start:end].decode() for start, end in spans]
 
     def arrow(self) -> Any:
         import pyarrow

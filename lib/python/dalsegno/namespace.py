@@ -5,7 +5,7 @@ from copy import copy
 from inspect import isclass, ismodule, isroutine
 from typing import Any
 
-from .snippet import RESERVED, Snippet, SnippetError
+from .snippet import Snippet
 
 HIDDEN = frozenset(
     {"__builtins__", "__name__", "__doc__", "__annotations__", "__annotate__", "__warningregistry__"}
@@ -41,13 +41,6 @@ class Namespace:
             if name not in own and changes_in_place(outer := self.readable.get(name)):
                 own[name] = copy(outer)
         return eval(snippet.code, own)
-
-    def run_in_loop(self, snippet: Snippet) -> Any:
-        value = self.run(snippet)
-        if "table" in self.own:
-            del self.own["table"]
-            raise SnippetError(snippet.id, RESERVED)
-        return value
 
     def variables(self) -> dict[str, Any]:
         return {

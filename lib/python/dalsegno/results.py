@@ -70,7 +70,7 @@ def encode_rows(value: Any, reply: Reply) -> dict[str, Any]:
         from .dataframes import encode_dataframe
 
         return encode_dataframe(value, reply)
-    rows = [] if value is None else value if isinstance(value, list | tuple) else [value]
+    rows = [] if value is None else value if isinstance(value, (list, tuple)) else [value]
     if rows and all(isinstance(row, Row) and row._row_frame is rows[0]._row_frame for row in rows):
         return encode_positions(rows[0]._row_frame, [row._row_position for row in rows], reply)
     records = [record_of(row, listed=rows is value) for row in rows]
@@ -80,7 +80,7 @@ def encode_rows(value: Any, reply: Reply) -> dict[str, Any]:
 
 
 def record_of(row: Any, listed: bool) -> Mapping[Any, Any]:
-    if isinstance(row, Mapping):
+    if isinstance(row, (dict, Mapping)):
         return row
     if isinstance(row, Row):
         return row.to_dict()

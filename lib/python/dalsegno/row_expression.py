@@ -30,6 +30,7 @@ class RowExpression:
         assert isinstance(snippet.tree, ast.Expression)
         body = snippet.tree.body
         self.columns = snippet.columns or []
+        self.named = set(self.columns)
         self.of_row = function_code(["row"], body, snippet.filename)
         # No identifier has a dot, so these hide no variable.
         parameters = {name: f"row.{at}" for at, name in enumerate(self.columns)}
@@ -38,8 +39,9 @@ class RowExpression:
 
     def evaluate(self, frame: Frame, variables: dict[str, Any]) -> list[Any]:
         positions = range(frame.length)
-        if self.columns and all(name in frame.columns for name in self.columns):
-            cells = [frame.columns[name].take(positions) for name in self.columns]
+        if self.named and self.named <= frame.columns.keys():
+            columns = map(frame.columns.__getitem__, self.columns)
+            cells = [column.take(positions) if column.nested else column.values for column in columns]
             results = list(map(FunctionType(self.of_cells, variables), *cells))
             # map() ends quietly on a StopIteration, which the plain way below reports.
             if len(results) == frame.length:

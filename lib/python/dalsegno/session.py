@@ -7,22 +7,21 @@ import json
 import random
 import sys
 from collections.abc import Callable
+from itertools import compress
 from typing import Any, NoReturn
 
 from .frame import Buffers, Frame
-from .namespace import HIDDEN, Foreign, Namespace
+from .json_text import parse_json, write_json
+from .namespace import Foreign, Namespace
 from .results import Reply, encode_cells, encode_rows, encode_variable
 from .row_expression import RowExpression
 from .saved import restore, save
-from .snippet import Snippet, SnippetError, describe
+from .snippet import RESERVED, Snippet, SnippetError, describe
 from .values import UnkeptError, decode
 from .view import Table
 
 Wire = dict[str, Any]
 ABSENT = object()
-
-parse_json = json.JSONDecoder().raw_decode
-write_json = json.JSONEncoder(separators=(",", ":"), check_circular=False, allow_nan=False).encode
 
 
 def no_input(*_: object) -> NoReturn:
@@ -45,6 +44,7 @@ class Session:
         self.expressions: dict[int, RowExpression] = {}
         self.namespaces: dict[int, Namespace] = {}
         self.frames: dict[int, Frame] = {}
+        self.has_foreign = False
         #: The snippet to blame for whatever is raised.
         self.running: Snippet | None = None
         self.streams = sys.stdout, sys.stderr
@@ -59,7 +59,7 @@ class Session:
         """Runs every command, and answers with the last one's value or the first failure."""
         self.buffers = buffers
         value = failure = None
-        for name, *arguments in parse_json(text)[0]:
+        for name, *arguments in parse_json(text):
             self.running = None
             try:
                 value = getattr(self, name)(*arguments)
@@ -77,19 +77,21 @@ class Session:
             return error.wire
         return self.running.failure(error).wire if self.running else {"message": describe(error)}
 
-    def begin(self, snippet: int, variables: dict[str, Any]) -> Snippet:
+    def begin(self, snippet: int, variables: dict[str, Any], outer: dict[str, Any] | None = None) -> Snippet:
         if snippet in self.refused:
             raise self.refused[snippet]
         running = self.running = self.snippets[snippet]
-        for name in running.names:
-            if type(value := variables.get(name)) is Foreign:
-                raise UnkeptError(f"the variable {name!r} is {value}, which cannot be used in Python")
+        if self.has_foreign:
+            for name in running.names:
+                if type(value := variables.get(name, outer and outer.get(name))) is Foreign:
+                    raise UnkeptError(f"the variable {name!r} is {value}, which cannot be used in Python")
         return running
 
     def decode_variables(self, wire: list[Any]) -> dict[str, Any]:
         def other(tagged: list[Any]) -> Any:
             tag, content = tagged
             if tag == "opaque":
+                self.has_foreign = True
                 return Foreign(content)
             return self.present(self.frames[content] if tag == "known" else Frame(content, self.buffers))
 
@@ -98,7 +100,7 @@ class Session:
             try:
                 variables[name] = decode(value, other)
             except (OverflowError, TypeError, ValueError) as error:
-                variables[name] = Foreign(f"a value out of Python's reach ({error})")
+                variables[name] = other(["opaque", f"a value out of Python's reach ({error})"])
         return variables
 
     def flatten(self, scope: list[Any]) -> dict[str, Any]:
@@ -107,8 +109,7 @@ class Session:
             variables.update(
                 self.namespaces[layer].own if type(layer) is int else self.decode_variables(layer)
             )
-        for name in HIDDEN:
-            variables.pop(name, None)
+        variables["__builtins__"] = vars(builtins)
         return variables
 
     def evaluate(self, snippet: int, frame: Frame, variables: dict[str, Any]) -> list[Any]:
@@ -118,11 +119,11 @@ class Session:
         return self.expressions[snippet].evaluate(frame, variables)
 
     def run_in_loop(self, namespace: Namespace, snippet: int) -> Any:
-        running = self.begin(snippet, namespace.own)
-        for name in running.names:
-            if name not in namespace.own and type(namespace.readable.get(name)) is Foreign:
-                self.begin(snippet, {name: namespace.readable[name]})
-        return namespace.run_in_loop(running)
+        value = namespace.run(self.begin(snippet, namespace.own, namespace.readable))
+        # Only reflection gets past the check at compile time.
+        if namespace.own.pop("table", ABSENT) is not ABSENT:
+            raise SnippetError(snippet, RESERVED)
+        return value
 
     # The commands.
 
@@ -189,9 +190,9 @@ class Session:
     def restore(self, namespace: int, saved: str) -> None:
         self.namespaces[namespace].own.update(restore(json.loads(saved), self.present))
 
-    def filter(self, snippet: int, batch: Wire, scope: list[Any]) -> list[int]:
+    def filter(self, snippet: int, batch: Wire, scope: list[Any]) -> Wire:
         results = self.evaluate(snippet, Frame(batch, self.buffers), self.flatten(scope))
-        return [position for position, holds in enumerate(results) if holds]
+        return encode_cells(list(compress(range(len(results)), results)), self.reply)
 
     def map(self, snippets: list[int], batch: Wire, scope: list[Any]) -> list[Wire]:
         frame, variables = Frame(batch, self.buffers), self.flatten(scope)
@@ -210,6 +211,7 @@ class Session:
         """Forgets the run, and the settings of the interpreter that snippets commonly change."""
         for held in (self.snippets, self.refused, self.expressions, self.namespaces, self.frames):
             held.clear()
+        self.has_foreign = False
         sys.stdout, sys.stderr = self.streams
         sys.setrecursionlimit(self.recursion_limit)
         decimal.setcontext(decimal.Context())

@@ -37,14 +37,14 @@ def is_missing(value: object) -> bool:
 
 def encode(value: Any, other: Callable[[Any], Any] = refuse) -> Any:
     """Encodes what a cell can hold, at any depth, and leaves the rest to `other`."""
-    if value is None or isinstance(value, str | bool):
+    if value is None or isinstance(value, (str, bool)):
         return value
     if isinstance(value, int):
         return value if -SAFE_INTEGER <= value <= SAFE_INTEGER else ["int", hex(value)]
     if isinstance(value, float):
         # JavaScript would take 1.0 for an integer.
         return value if isfinite(value) and not value.is_integer() else ["float", repr(float(value))]
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         return ["list", *[encode(item, other) for item in value]]
     if isinstance(value, Mapping | Row) and all(isinstance(key, str) for key in value.keys()):  # noqa: SIM118
         return ["dict", *[part for key, item in dict(value).items() for part in (key, encode(item, other))]]

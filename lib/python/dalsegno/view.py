@@ -1,7 +1,7 @@
 """The built-in read-only `table`, for interpreters without pandas."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import reduce
+from functools import partial, reduce
 from math import nan
 from operator import add, index
 from typing import Any
@@ -31,6 +31,8 @@ class Indexer(Limited):
         self._many = many
 
     def __getitem__(self, key: Any) -> Any:
+        if type(key) is int and 0 <= key < len(self._positions):
+            return self._one(self._positions[key])
         if isinstance(key, slice):
             return self._many(self._positions[key])
         if isinstance(key, list | range):
@@ -100,7 +102,7 @@ class Table(Limited):
     def __init__(self, frame: Frame, positions: Sequence[int] | None = None) -> None:
         self._frame = frame
         self._positions = range(frame.length) if positions is None else positions
-        self._iloc = Indexer(self._positions, lambda at: Row(frame, at), lambda some: Table(frame, some))
+        self._iloc = Indexer(self._positions, partial(Row, frame), partial(Table, frame))
 
     def __len__(self) -> int:
         return len(self._positions)
