@@ -1,0 +1,5 @@
+import type { StatusRecord } from "./format.ts";
+
+export function isOver(status: StatusRecord["status"]): boolean {
+  return status !== "running" && status !== "paused";
+}

@@ -1,0 +1,86 @@
+// Follows the loops of one set of actors: which iteration each is in, and its variables at the two moments
+// when nothing is changing them, as Loop Start's worker and Loop End's report that they are through.
+import { isPending } from "../../actors/awaitable.ts";
+import type { Ending, StampedState } from "../../actors/messages.ts";
+import { Iteration } from "../loops/iteration.ts";
+import type { IterationRecord, Path } from "./format.ts";
+import type { RecordQueue } from "./record-queue.ts";
+import type { VariableReader } from "./variable-reader.ts";
+
+export interface LoopWatchOptions {
+  readonly lane: string;
+  /** For a lane, the loop whose iterations it is dealt. */
+  readonly dealt: string | undefined;
+  /** For each Loop Start id, the ids around it and then its own. */
+  readonly nests: ReadonlyMap<string, readonly string[]>;
+  readonly queue: RecordQueue;
+  readonly variables: VariableReader;
+}
+
+export class LoopWatch {
+  readonly #options: LoopWatchOptions;
+  readonly #numbers = new Map<string, number>();
+  readonly #states = new Map<string, Iteration>();
+
+  constructor(options: LoopWatchOptions) {
+    this.#options = options;
+  }
+
+  pathOf(loop: string): Path {
+    return (this.#options.nests.get(loop) ?? [loop]).map((each) => this.#numbers.get(each) ?? null);
+  }
+
+  /** Loop Start's region is entered. A lane only learns its first iteration from the state. */
+  enter(loop: string, reentry: StampedState | undefined): void {
+    this.#states.delete(loop);
+    this.#numbers.delete(loop);
+    if (reentry) return this.learn(reentry);
+    if (loop === this.#options.dealt) return;
+    this.#numbers.set(loop, 0);
+    this.#record(loop, "began");
+  }
+
+  /** Takes a state that a worker emits or reads. After a resume, that is the first word of an outer loop. */
+  learn({ loop_start_id: loop, content }: StampedState): void {
+    if (this.#states.has(loop) || !(content instanceof Iteration)) return;
+    const hasBegun = this.#numbers.get(loop) === content.iteration;
+    this.#states.set(loop, content);
+    for (const each of content.path()) this.#numbers.set(each.loop, each.iteration);
+    if (!hasBegun) this.#record(loop, "began");
+  }
+
+  startCompleted(loop: string): void {
+    this.#record(loop, this.#states.has(loop) ? "output" : "empty");
+  }
+
+  endCompleted(loop: string, ending: Ending): void {
+    this.#record(loop, ending);
+  }
+
+  failed(loop: string): void {
+    this.#record(loop, "failed");
+  }
+
+  #record(loop: string, phase: IterationRecord["phase"]): void {
+    const { lane, dealt, queue, variables } = this.#options;
+    const record: IterationRecord = { type: "iteration", lane, loop, path: this.pathOf(loop), phase };
+    // By the time a lane ends an iteration, it holds the variables of its next.
+    const isReadable = phase !== "began" && !(loop === dealt && (phase === "jumped" || phase === "exited"));
+    const namespace = isReadable && this.#states.get(loop)?.entry.namespace;
+    if (!namespace) return queue.push(record);
+
+    const slot = queue.reserve(record);
+    const fill = (values?: IterationRecord["variables"]): void => {
+      record.variables = values;
+      queue.close(slot);
+    };
+    // An interpreter that has died or been stopped has no variables to give; the run reports why.
+    try {
+      const answer = variables.read(namespace);
+      if (isPending(answer)) answer.then(fill, () => fill());
+      else fill(answer);
+    } catch {
+      fill();
+    }
+  }
+}
