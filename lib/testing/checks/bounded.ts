@@ -1,0 +1,16 @@
+import type { Route } from "../../../actors/transport.ts";
+import type { History } from "../history.ts";
+
+/** No data channel has more frames on their way than it holds. */
+export function* bounded({ trace }: History): Iterable<string> {
+  const onTheirWay = new Map<Route, number>();
+  let capacity = Infinity;
+  for (const seen of trace) {
+    if (seen.type === "planned") capacity = seen.channelCapacity;
+    if ((seen.type !== "sent" && seen.type !== "delivered") || seen.route.kind !== "data") continue;
+    const { route } = seen;
+    const count = (onTheirWay.get(route) ?? 0) + (seen.type === "sent" ? 1 : -1);
+    onTheirWay.set(route, count);
+    if (count > capacity) yield `${route.from} has ${count} frames out to ${route.to}, over ${capacity}`;
+  }
+}

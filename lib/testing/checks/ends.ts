@@ -1,0 +1,19 @@
+import type { History } from "../history.ts";
+
+/** The run ends, in one way, and not as completed if an operator or the store failed. */
+export function* ends({ trace, sets }: History): Iterable<string> {
+  const endings: string[] = [];
+  let failure: string | undefined;
+  for (const seen of trace) {
+    if (seen.type === "gaveUp") yield `the run did not end: ${seen.reason}`;
+    if (seen.type === "injected" && seen.fault.endsWith("Error")) failure ??= seen.fault;
+    if (seen.type !== "event") continue;
+    const { event } = seen;
+    if (event.type === "failed" && event.error.message.includes("the run stalled")) yield event.error.message;
+    if (["completed", "failed", "cancelled"].includes(event.type)) endings.push(event.type);
+  }
+  if (endings.length !== 1) yield `the run ended ${endings.length} times`;
+  if (endings[0] !== "completed") return;
+  if (failure) yield `the run completed in spite of the injected ${failure}`;
+  if (!sets[0]?.completed) yield "the run completed, but its controller did not";
+}

@@ -1,0 +1,64 @@
+import {
+  type ActorSet,
+  type History,
+  loopsAfter,
+  stampOf,
+  statesPassedOn,
+  type WorkerRun,
+} from "../history.ts";
+
+/** No frame, state or row of one iteration reaches another, by a channel or through a document. */
+export function* iterationsApart({ sets, regionRuns, workerRuns }: History): Iterable<string> {
+  for (const { observations, workers } of regionRuns) {
+    let onTheirWay = 0;
+    for (const seen of observations) {
+      if (seen.type !== "sent" && seen.type !== "delivered") continue;
+      if (seen.route.kind === "data") {
+        onTheirWay += seen.type === "sent" ? 1 : -1;
+        if (!workers.has(seen.actor)) yield `${seen.actor} had a frame outside its region's run`;
+      } else if (seen.message.type === "regionCompleted" && onTheirWay !== 0) {
+        yield `${seen.route.from} completed with frames still on their way`;
+      }
+    }
+  }
+  for (const worker of workerRuns) {
+    for (const { loop_start_id: loop, content } of statesPassedOn(worker).flat()) {
+      const start = worker.region.rounds.get(loop);
+      if (start && stampOf(start)?.content.iteration !== content.iteration) {
+        yield `${worker.actor} passed on a state of ${JSON.stringify(loop)} from another iteration`;
+      }
+    }
+  }
+  for (const set of sets) yield* staleReads(set);
+}
+
+function* staleReads({ runs }: ActorSet): Iterable<string> {
+  /** For each document, the runs whose rows it holds. */
+  const writers = new Map<string, Set<WorkerRun> | "released">();
+  for (const { observations, workers, rounds } of runs) {
+    for (const seen of observations) {
+      if (seen.type !== "storeAnswered") continue;
+      const { actor, call, uri } = seen;
+      const worker = workers.get(actor);
+      if (call === "release") writers.set(uri, "released");
+      else if (call === "create" || call === "writeState") writers.set(uri, new Set());
+      const held = writers.get(uri);
+      if (!worker || !held) continue;
+      if (held === "released") yield `${actor} used ${JSON.stringify(uri)} after its release`;
+      else if (call === "append" ? !accumulates(worker) : call === "writeState") held.add(worker);
+      // A skipped operator is handed its dependees too, and does not look at them.
+      else if (call === "read" || call === "readState" || (call === "readWhole" && worker.calls.length > 0)) {
+        for (const writer of held) {
+          const loop = loopsAfter(writer).find((each) => writer.region.rounds.get(each) !== rounds.get(each));
+          if (loop === undefined) continue;
+          yield `${actor} read what ${writer.actor} wrote in another iteration of ${JSON.stringify(loop)}`;
+        }
+      }
+    }
+  }
+}
+
+/** Such an operator has asked to keep the rows of its earlier runs. */
+function accumulates({ plan }: WorkerRun): boolean {
+  return plan.reusesOutputStorageOnReExecution && plan.role.kind !== "loopEnd";
+}

@@ -1,0 +1,26 @@
+import type { History, RegionRun } from "../history.ts";
+
+/** A jump repeats its own loop's regions and no others, and each runs its operators once. */
+export function* runsOnce({ sets, workerRuns }: History): Iterable<string> {
+  for (const { runs, schedule, completed } of sets) {
+    const after = ({ plan, position, workers }: RegionRun): number =>
+      [...workers.values()].some(({ ending }) => ending === "jumped")
+        ? schedule.regions.findIndex(({ loops }) => loops.includes(plan.loops.at(-1) ?? ""))
+        : position + 1;
+    for (const [at, run] of runs.entries()) {
+      const next = runs[at + 1];
+      if (next && !run.completed)
+        yield `region ${next.plan.id} was entered before ${run.plan.id} had completed`;
+      else if (next && next.position !== after(run)) {
+        const operators = next.plan.workers.map(({ id }) => JSON.stringify(id)).join(", ");
+        yield `the region of ${operators} ran out of turn, after region ${run.plan.id}`;
+      } else if (!next && completed && after(run) !== schedule.regions.length) {
+        yield `the run completed after region ${run.plan.id}, with more to do`;
+      }
+    }
+  }
+  for (const { actor, calls } of workerRuns) {
+    const once = calls.filter(({ call }) => call !== "batch").map(({ call }) => call);
+    if (new Set(once).size < once.length) yield `${actor} ran its operator twice in one run of its region`;
+  }
+}

@@ -1,0 +1,53 @@
+import type { Message, StampedState } from "../../actors/messages.ts";
+import type { Observation, Trace } from "./trace.ts";
+
+/** A line for each observation. Two runs with the same seed give the same text. */
+export function formatTrace(trace: Trace): string {
+  return trace.map(formatObservation).join("\n");
+}
+
+export function formatObservation(seen: Observation): string {
+  switch (seen.type) {
+    case "sent":
+      return `${seen.actor} sends ${formatMessage(seen.message)} to ${seen.route.to}`;
+    case "delivered":
+      return `${seen.actor} gets ${formatMessage(seen.message)} from ${seen.route.from}`;
+    case "received":
+      return `${seen.actor} handles ${seen.event.type}`;
+    case "changed":
+      return `${seen.actor} is ${seen.state}${seen.active ? "" : " and stops"}`;
+    case "storeCalled":
+    case "storeAnswered": {
+      const verb = seen.type === "storeCalled" ? "asks for" : "is through with";
+      const states = seen.states ? ` [${seen.states.map(formatState).join(", ")}]` : "";
+      return `${seen.actor} ${verb} ${seen.call} ${seen.uri}${states}`;
+    }
+    case "operatorCalled":
+      return `${seen.actor} calls ${seen.call}${seen.state ? ` in iteration ${seen.state.iteration}` : ""}`;
+    case "planned":
+      return `channels hold ${seen.channelCapacity}`;
+    case "scheduled":
+      return `${seen.prefix}controller has ${seen.schedule.regions.length} regions`;
+    case "injected":
+      return `the simulation injects ${seen.fault}`;
+    case "event":
+      return `event ${Object.values(seen.event).map(String).join(" ")}`;
+    case "eventsCompleted":
+      return "events$ completes";
+    case "storeClosed":
+      return "the store is closed";
+    case "gaveUp":
+      return `the simulation gives up: ${seen.reason}`;
+  }
+}
+
+export function formatMessage(message: Message): string {
+  if (message.type === "state") return `state ${formatState(message.state)}`;
+  if (message.type === "data") return `data (${message.batch.numRows} rows)`;
+  if ("reentry" in message && message.reentry) return `${message.type} ${formatState(message.reentry)}`;
+  return "ending" in message && message.ending ? `${message.type} (${message.ending})` : message.type;
+}
+
+function formatState({ loop_start_id, loop_counter, content }: StampedState): string {
+  return `${loop_start_id} #${content.iteration} at ${loop_counter}`;
+}

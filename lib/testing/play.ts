@@ -1,0 +1,115 @@
+// Runs the production actors one turn at a time. A turn is one message delivered, or one call answered.
+import { type Execution, launch } from "../run/execution.ts";
+import type { RunOptions } from "../run/options.ts";
+import type { RunResult } from "../run/run-result.ts";
+import { memoryStore } from "../storage/memory-store.ts";
+import type { Workflow } from "../workflow/workflow.ts";
+import type { Fault } from "./faults.ts";
+import { observeMachines } from "./observe-machines.ts";
+import { quiet } from "./quiet.ts";
+import { simulatedDocuments } from "./simulated-documents.ts";
+import { simulatedRole } from "./simulated-role.ts";
+import { simulatedStore } from "./simulated-store.ts";
+import { simulatedTransport } from "./simulated-transport.ts";
+import type { Trace } from "./trace.ts";
+import type { World } from "./world.ts";
+
+export interface Rules {
+  faultsAt(turn: number): readonly Fault[];
+  readonly maxTurns: number;
+  readonly patience: number;
+  readonly timeout: number;
+}
+
+export interface Played {
+  /** Absent if the run did not complete. */
+  readonly result: RunResult | undefined;
+  /** What the run rejected with. */
+  readonly error: Error | undefined;
+  readonly trace: Trace;
+  readonly turns: number;
+  /** Whether the seed replays this run. It does unless `patience` ran out. */
+  readonly exact: boolean;
+}
+
+export async function play(
+  workflow: Workflow,
+  options: RunOptions,
+  world: World,
+  rules: Rules,
+): Promise<Played> {
+  const { agenda, strategy, trace } = world;
+  const execution = launchIn(world, workflow, options);
+  let ending: Partial<Pick<Played, "result" | "error">> | undefined;
+  let paused = false;
+  execution.events$.subscribe({
+    next(event) {
+      world.observe({ type: "event", event });
+      if (event.type === "paused" || event.type === "resumed") paused = event.type === "paused";
+    },
+    complete: () => world.observe({ type: "eventsCompleted" }),
+  });
+  void execution.result
+    .then(
+      (result) => (ending = { result }),
+      (error: Error) => (ending = { error }),
+    )
+    .then(() => agenda.wake());
+
+  let gaveUp = false;
+  function giveUp(reason: string): void {
+    gaveUp = true;
+    world.observe({ type: "gaveUp", reason });
+    execution.cancel();
+  }
+
+  function inject(fault: Fault): void {
+    if (fault === "operatorError" || fault === "storeError") return void world.armed.add(fault);
+    world.observe({ type: "injected", fault });
+    void execution[fault]();
+  }
+
+  let turns = 0;
+  for (;;) {
+    await quiet();
+    if (ending) break;
+    if (
+      agenda.awaitsRealWork &&
+      (await agenda.sleep(agenda.choices.length > 0 ? rules.patience : rules.timeout))
+    )
+      continue;
+    const timedOut = agenda.awaitsRealWork && agenda.choices.length === 0;
+    agenda.collect();
+    if (agenda.choices.length === 0 && !paused) {
+      if (!timedOut && (await agenda.sleep(rules.timeout))) continue;
+      if (gaveUp) break;
+      giveUp(`nothing happened for ${rules.timeout} ms`);
+      continue;
+    }
+    if (turns === rules.maxTurns) giveUp(`it was still going after ${turns} turns, which is maxTurns`);
+    for (const fault of rules.faultsAt(turns++)) inject(fault);
+    if (agenda.choices.length > 0) agenda.take(strategy.choose(agenda.choices));
+    else execution.resume();
+  }
+  return { result: ending?.result, error: ending?.error, trace, turns, exact: agenda.exact };
+}
+
+function launchIn(world: World, workflow: Workflow, options: RunOptions): Execution {
+  const { channelCapacity } = world.strategy;
+  const { store = memoryStore } = options;
+  let closed = false;
+  const simulated = {
+    ...options,
+    // What is no store is left for the run to refuse.
+    store: typeof store.open === "function" ? simulatedStore(world, store, () => (closed = true)) : store,
+    inspect: observeMachines(world, options.inspect),
+  };
+  return launch(workflow, simulated, {
+    transport: simulatedTransport(world),
+    channelCapacity,
+    wrapDocuments: (documents, actor) => simulatedDocuments(world, documents, actor, () => closed),
+    wrapRole: (role) => simulatedRole(world, role),
+    planned: ({ outputs }) => world.observe({ type: "planned", outputs, channelCapacity }),
+    scheduled: (schedule, prefix) => world.observe({ type: "scheduled", schedule, prefix }),
+  });
+}

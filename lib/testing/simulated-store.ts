@@ -1,0 +1,30 @@
+import type { Committer } from "../../actors/store.ts";
+import type { Store } from "../storage/store.ts";
+import type { World } from "./world.ts";
+
+/** Takes a durable store's commits off the clock, and notes when the store is closed. */
+export function simulatedStore(world: World, store: Store, onClose: () => void): Store {
+  const simulated = (committer: Committer): Committer => ({
+    isDue: () => world.strategy.commits(),
+    commit(checkpoint) {
+      world.failIfArmed("storeError", "a commit");
+      return world.agenda.tame("controller", committer.commit(checkpoint));
+    },
+  });
+  return {
+    async open(run) {
+      const open = await store.open(run);
+      return {
+        documents: open.documents,
+        from: open.from,
+        ...(open.committer && { committer: simulated(open.committer) }),
+        finish: () => open.finish(),
+        close() {
+          onClose();
+          world.observe({ type: "storeClosed" });
+          return open.close();
+        },
+      };
+    },
+  };
+}
