@@ -8,27 +8,23 @@ const redrawEvery = 100;
 /** Prints a run's warnings and, on a terminal, a line that says how far it is. Gives the way to stop. */
 export function showProgress(events$: Execution["events$"]): () => void {
   const started = performance.now();
-  // The loops now running, outermost first.
-  const nest: { loop: string; iteration: number }[] = [];
+  // The iteration of each loop now running, outermost first.
+  const running = new Map<string, number>();
 
   function draw(): void {
     const seconds = `${((performance.now() - started) / 1000).toFixed(1)} s`;
-    const loops = nest.map(({ loop, iteration }) => `${printable(loop)}: iteration ${iteration}`);
+    const loops = [...running].map(([loop, iteration]) => `${printable(loop)}: iteration ${iteration}`);
     terminal.showStatus(`${seconds}  ${loops.join(" > ") || "running"}`);
   }
 
   const timer = isatty(2) && process.env.TERM !== "dumb" ? setInterval(draw, redrawEvery).unref() : undefined;
-  const subscription = events$.subscribe({
-    next(event) {
-      if (event.type === "warning") {
-        terminal.warn(`operator ${JSON.stringify(event.operator)}: ${event.message}`);
-      } else if (timer && event.type === "iterationStarted") {
-        const depth = nest.findIndex(({ loop }) => loop === event.loop);
-        if (depth >= 0) nest.length = depth;
-        nest.push(event);
-      }
-    },
-    error() {}, // The run's result reports it.
+  const subscription = events$.subscribe((event) => {
+    if (event.type === "iterationStarted") running.set(event.loop, event.iteration);
+    else if (event.type === "iterationEnded" && !event.again) running.delete(event.loop);
+    else if (event.type === "warning") {
+      const place = event.operator === undefined ? "" : `operator ${JSON.stringify(event.operator)}: `;
+      terminal.warn(place + event.message);
+    }
   });
 
   return () => {

@@ -62,7 +62,11 @@ test("a data file that is missing fails the run", async () => {
 
 test("an interpreter that is missing is named", async () => {
   const absent = join(temporaryFolder(), "python");
-  await fails(["run", workflowFile(rowLoop(), "python"), "--python", absent], 1, absent);
+  await fails(
+    ["run", workflowFile(rowLoop({}, { update: "i += 2" }), "python"), "--python", absent],
+    1,
+    absent,
+  );
 });
 
 test("control characters in a message stay text", async () => {

@@ -116,9 +116,7 @@ test("plan shows regions, links and loops, in the mode asked for", async () => {
   assert.match(stdout, /\n1 loop\n/);
   assert.equal(
     JSON.parse((await dalsegno(["plan", file, "--json", "--mode", "pipelined"])).stdout),
-    JSON.parse(
-      JSON.stringify(await plan({ language: "javascript", operators: rowLoop() }, { mode: "pipelined" })),
-    ),
+    JSON.parse(JSON.stringify(plan({ language: "javascript", operators: rowLoop() }, { mode: "pipelined" }))),
   );
 });
 

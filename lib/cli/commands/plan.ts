@@ -14,7 +14,7 @@ export const plan: Command = {
     const { openWorkflow } = await import("../open-workflow.ts");
     const { formatPlan } = await import("../format/format-plan.ts");
     const { workflow, options } = await openWorkflow(args, signal);
-    const planned = await plan(workflow, options);
+    const planned = plan(workflow, options);
     terminal.out(
       args.flags.has(json.name) ? `${JSON.stringify(planned, null, 2)}\n` : await formatPlan(planned),
     );

@@ -1,13 +1,8 @@
-import type { plan } from "../../index.ts";
+import type { Plan } from "../../index.ts";
 import { counted } from "./counted.ts";
 import { formatGrid } from "./format-grid.ts";
 
-export async function formatPlan({
-  mode,
-  regions,
-  links,
-  loops,
-}: Awaited<ReturnType<typeof plan>>): Promise<string> {
+export async function formatPlan({ mode, regions, links, loops }: Plan): Promise<string> {
   const sections = await Promise.all([
     section("region", regions, {
       region: ({ id }) => id,

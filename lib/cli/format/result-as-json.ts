@@ -1,4 +1,4 @@
-import type { Table } from "apache-arrow";
+import type { RecordBatch } from "apache-arrow";
 import type { RunResult } from "../../index.ts";
 import { rowReader } from "../../tables/row-reader.ts";
 import { toJson } from "../../tables/to-json.ts";
@@ -8,19 +8,20 @@ const pieceLength = 1 << 16;
 const stringify = (value: unknown) => JSON.stringify(toJson(value));
 
 /** The result's own JSON, with a row a line. It comes in pieces, as it may be longer than a string can be. */
-export async function* formatResult({ outputs, loops, operators }: RunResult): AsyncIterable<string> {
+export async function* formatResult(result: RunResult): AsyncIterable<string> {
+  const { outputs, loops, operators } = result;
   yield `{\n  "outputs": {`;
-  for (const [index, [id, table]] of Object.entries(outputs).entries()) {
+  for (const [index, id] of Object.keys(outputs).entries()) {
     yield `${index > 0 ? "," : ""}\n    ${stringify(id)}: `;
-    yield* formatRows(table);
+    yield* formatRows(result.batches(id));
   }
   yield `\n  },\n  "loops": ${stringify(loops)},\n  "operators": ${stringify(operators)}\n}\n`;
 }
 
-function* formatRows({ batches }: Table): Iterable<string> {
+async function* formatRows(batches: AsyncIterable<RecordBatch>): AsyncIterable<string> {
   let piece = "[";
   let separator = "";
-  for (const batch of batches) {
+  for await (const batch of batches) {
     const read = rowReader(batch);
     for (let row = 0, length = batch.numRows; row < length; row++) {
       piece += `${separator}\n      ${stringify(read(row))}`;

@@ -1,5 +1,5 @@
-import { DataType, type Table } from "apache-arrow";
-import type { RunResult } from "../../index.ts";
+import { DataType, type Field, type RecordBatch } from "apache-arrow";
+import type { LoopResult, RunResult } from "../../index.ts";
 import { rowReader } from "../../tables/row-reader.ts";
 import { toJson } from "../../tables/to-json.ts";
 import type { Row } from "../../tables/value.ts";
@@ -12,35 +12,41 @@ const mostRows = 40;
 const widestCell = 60;
 
 /** Each output as a table, then each loop with its variables. */
-export async function* formatResult({ outputs, loops }: RunResult): AsyncIterable<string> {
-  const sections = await Promise.all([
-    ...Object.entries(outputs).map(([id, table]) => formatOutput(id, table)),
-    ...Object.entries(loops).map(([id, loop]) => formatLoop(id, loop)),
-  ]);
+export async function* formatResult(result: RunResult): AsyncIterable<string> {
+  const sections: string[] = [];
+  for (const id of Object.keys(result.outputs)) sections.push(await formatOutput(id, result.batches(id)));
+  for (const [id, loop] of Object.entries(result.loops)) sections.push(formatLoop(id, loop));
   yield sections.join("\n");
 }
 
-async function formatOutput(id: string, table: Table): Promise<string> {
-  const rows = firstRows(table);
-  const columns = table.schema.fields.map(({ name, type }) => ({
+async function formatOutput(id: string, batches: AsyncIterable<RecordBatch>): Promise<string> {
+  const { fields, rows, total } = await preview(batches);
+  const columns = fields.map(({ name, type }) => ({
     heading: name,
     cells: rows.map((row) => formatCell(row[name])),
     alignRight: DataType.isInt(type) || DataType.isFloat(type) || DataType.isDecimal(type),
   }));
   const grid = await formatGrid(columns, { widestCell, room: terminal.width() });
-  const rest = table.numRows - rows.length;
+  const rest = total - rows.length;
   const note = rest > 0 ? `  … and ${counted(rest, "more row")}; --json prints them all\n` : "";
-  return `${printable(id)}: ${counted(table.numRows, "row")}\n${grid}${note}`;
+  return `${printable(id)}: ${counted(total, "row")}\n${grid}${note}`;
 }
 
-function firstRows({ batches }: Table): Row[] {
+/** Reads a batch at a time, since an output may be larger than memory. */
+async function preview(
+  batches: AsyncIterable<RecordBatch>,
+): Promise<{ fields: Field[]; rows: Row[]; total: number }> {
+  let fields: Field[] = [];
   const rows: Row[] = [];
-  for (const batch of batches) {
+  let total = 0;
+  for await (const batch of batches) {
+    if (total === 0) fields = batch.schema.fields;
+    total += batch.numRows;
+    if (rows.length === mostRows) continue;
     const read = rowReader(batch);
     for (let row = 0; row < batch.numRows && rows.length < mostRows; row++) rows.push(read(row));
-    if (rows.length === mostRows) break;
   }
-  return rows;
+  return { fields, rows, total };
 }
 
 function formatCell(value: unknown): string {
@@ -48,7 +54,7 @@ function formatCell(value: unknown): string {
   return typeof json === "string" ? json : JSON.stringify(json);
 }
 
-function formatLoop(id: string, { iterations, variables }: RunResult["loops"][string]): string {
+function formatLoop(id: string, { iterations, variables }: LoopResult): string {
   const lines = Object.entries(variables).map(([name, value]) => {
     // Text keeps its quotes, since a variable has no column to tell its type by.
     const text = typeof value === "string" ? JSON.stringify(value) : formatCell(value);
