@@ -1,4 +1,8 @@
 export { provisionOutputDocument } from "../actors/provision-output-document.ts";
+export type { Flow, FlowResult } from "./builder/flow.ts";
+export { outputs } from "./builder/outputs.ts";
+export { range, read, source, text, values } from "./builder/sources.ts";
+export type { TypedTable } from "./builder/typed-table.ts";
 export {
   defineOperator,
   type OperatorContext,

@@ -1,4 +1,5 @@
 // A workflow as users write it, in a JSON file or as an object.
+import type { Table, Vector } from "apache-arrow";
 import type { OperatorDefinition } from "../operators/define-operator.ts";
 import type { Language } from "../snippets/host.ts";
 
@@ -15,5 +16,19 @@ export interface WorkflowOperator {
   /** A built-in type, one given in the `operators` option, or a definition itself. */
   readonly type: string | OperatorDefinition;
   readonly language?: Language;
-  readonly [property: string]: unknown;
+  readonly [property: string]: Property | Readonly<Record<string, Property>>;
+}
+
+/** Any value, which validation then checks. The function is named so that a snippet's parameter has a type. */
+type Property = ((scope: SnippetScope) => unknown) | NonNullable<unknown> | null | undefined;
+
+/** As loose as a cell of an Arrow table without a schema: a plain object does not say what flows through it. */
+type Unchecked = ReturnType<Vector["get"]>;
+
+/** What a function snippet is given in a plain workflow. The builder infers the rest too. */
+interface SnippetScope {
+  readonly table: Table;
+  readonly row: Readonly<Record<string, Unchecked>>;
+  readonly i: number;
+  readonly [variable: string]: Unchecked;
 }

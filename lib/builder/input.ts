@@ -1,0 +1,32 @@
+import { refuse, type Step } from "./step.ts";
+
+export const step = Symbol("step");
+export declare const types: unique symbol;
+
+/** A flow, as what reads it sees it: the type of its rows, and the loop variables that are in reach. */
+export interface Input<R = unknown, V = unknown> {
+  readonly [step]: Step;
+  readonly [types]?: { readonly row: R; readonly variables: V };
+}
+
+export type RowOf<I> = I extends Input<infer R> ? R : never;
+
+/** What joins several flows lies in the loops of them all. */
+export type VariablesOf<I> = (I extends Input<unknown, infer V> ? (all: V) => void : never) extends (
+  all: infer All,
+) => void
+  ? All
+  : never;
+
+export function stepOf(input: Input, place: string): Step {
+  return (input as Partial<Input> | undefined)?.[step] ?? refuse(`${place} must be a flow`);
+}
+
+export function stepsOf(inputs: Readonly<Record<string, Input>>, place: string): Map<string, Step> {
+  return new Map(
+    Object.entries(inputs).map(([name, input]) => [
+      name,
+      stepOf(input, `${JSON.stringify(name)} in ${place}`),
+    ]),
+  );
+}
