@@ -4,6 +4,7 @@ import { isRecord } from "../operators/properties.ts";
 import type { Advance, Namespace, Snippet, Variables } from "../snippets/host.ts";
 import { toBatches } from "../tables/to-batches.ts";
 import { attempt, type Compiled } from "./compiled.ts";
+import { StorableCheck } from "./storable-check.ts";
 
 /**
  * A loop's own variables are an object's own properties. Text runs `with` that object, whose prototype holds
@@ -16,6 +17,7 @@ export class JavaScriptNamespace implements Namespace {
   readonly #outer: Variables;
   readonly #inherited: object;
   readonly #own: Record<string, unknown>;
+  #storable: StorableCheck | undefined;
 
   constructor(table: Table, outer: Variables, compiled: (snippet: Snippet) => Compiled) {
     this.#compiled = compiled;
@@ -42,7 +44,20 @@ export class JavaScriptNamespace implements Namespace {
     return this.#run(snippet, undefined, (value) => toBatches(value, this.#table.schema));
   }
 
-  advance({ update, condition, result }: Advance): Awaitable<boolean> {
+  advance(step: Advance): Awaitable<boolean> {
+    const holds = this.#advance(step);
+    if (!step.mustBeStorable) return holds;
+    return andThen(holds, (value) => {
+      const storable = (this.#storable ??= new StorableCheck());
+      for (const name of Object.keys(this.#own)) {
+        const variable = this.#own[name];
+        if (typeof variable !== "number" && !isCode(variable)) storable.check(name, variable);
+      }
+      return value;
+    });
+  }
+
+  #advance({ update, condition, result }: Advance): Awaitable<boolean> {
     const hidden = result && Object.getOwnPropertyDescriptor(this.#own, result.name);
     const updated = update && this.#statements(update, result);
     const holds = andThen(updated, () => !condition || this.#run(condition, result, Boolean));

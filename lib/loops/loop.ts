@@ -27,6 +27,7 @@ export class Loop implements LoopStartOperator, LoopEndOperator {
   readonly #output: Snippet | undefined;
   readonly #update: Snippet | undefined;
   readonly #condition: Snippet | undefined;
+  #mustBeStorable = false;
 
   constructor(start: Node, end: Node, services: Services) {
     this.#services = services;
@@ -37,6 +38,11 @@ export class Loop implements LoopStartOperator, LoopEndOperator {
     this.#output = start.snippets.get("output");
     this.#update = end.snippets.get("update");
     this.#condition = end.snippets.get("condition");
+  }
+
+  /** From now on, an iteration fails if it leaves a variable that a store could not keep. */
+  requireStorable(): void {
+    this.#mustBeStorable = true;
   }
 
   enter(input: readonly RecordBatch[], outer: Iteration | undefined): Awaitable<Iteration | undefined> {
@@ -87,7 +93,12 @@ export class Loop implements LoopStartOperator, LoopEndOperator {
 
     if (changes.size > 0) entry.namespace.assign(changedValues(changes));
     const result = resultAs === undefined ? undefined : { name: resultAs, table: tableOf(input) };
-    const holds = entry.namespace.advance({ update: this.#update, condition: this.#condition, result });
+    const holds = entry.namespace.advance({
+      update: this.#update,
+      condition: this.#condition,
+      result,
+      mustBeStorable: this.#mustBeStorable,
+    });
     return andThen(holds, (condition) => {
       const again = condition && iteration + 1 < (entry.parts?.count ?? Infinity);
       if (again) this.#checkCap(entry, iteration + 1);

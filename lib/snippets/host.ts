@@ -64,6 +64,8 @@ export interface Advance {
   readonly condition: Snippet | undefined;
   /** Bound for these two snippets only. */
   readonly result: { readonly name: string; readonly table: Table } | undefined;
+  /** Afterwards, throws on a variable that `save` would refuse. Of a large one, only a part is looked at. */
+  readonly mustBeStorable?: boolean;
 }
 
 /** One language, for one run. A snippet's own failure is thrown as a `SnippetError`. */
