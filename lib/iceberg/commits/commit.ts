@@ -1,0 +1,57 @@
+// A commit is one JSON file, and the one with the highest number is all that counts in a store.
+import * as v from "valibot";
+import { storedTable } from "../table/stored-table.ts";
+
+const count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
+// Lists of pairs, since an operator's id may be any text.
+const counts = v.array(v.tuple([v.string(), count]));
+
+const fingerprint = v.object({
+  /** For each operator: its id, a digest of what it is, and a digest of what `--resume` allows to be edited. */
+  operators: v.array(v.tuple([v.string(), v.string(), v.string()])),
+  outputs: v.array(v.string()),
+  mode: v.string(),
+  /** A digest of the regions, which give a position its meaning. */
+  regions: v.string(),
+});
+
+/** One iteration of a loop. */
+export const savedIteration = v.object({
+  iteration: count,
+  /** What state hooks have changed in it: the values as saved variables, and who changed each. */
+  changes: v.optional(
+    v.object({ values: v.string(), by: v.array(v.tuple([v.string(), v.array(v.string())])) }),
+  ),
+});
+
+const progress = v.object({
+  finished: v.boolean(),
+  /** The index of the region to enter next. */
+  position: count,
+  /** Whether that is a jump back to the start of the innermost loop. */
+  jumped: v.boolean(),
+  /** The loops under way, outermost first. */
+  nest: v.array(v.object({ loop: v.string(), ...savedIteration.entries })),
+  runs: counts,
+  iterations: counts,
+});
+
+export const commit = v.object({
+  format: count,
+  number: count,
+  /** Milliseconds since 1970. */
+  time: count,
+  owner: v.pipe(v.string(), v.uuid()),
+  /** Where the store was. Iceberg's metadata holds absolute paths, and is written again after a move. */
+  location: v.string(),
+  workflow: fingerprint,
+  /** Null before the first checkpoint. */
+  progress: v.nullable(progress),
+  /** A table's version is the number of the commit that published it. */
+  tables: v.array(v.object({ ...storedTable.entries, version: count })),
+});
+
+export type Commit = v.InferOutput<typeof commit>;
+export type Fingerprint = v.InferOutput<typeof fingerprint>;
+export type Progress = v.InferOutput<typeof progress>;
+export type SavedIteration = v.InferOutput<typeof savedIteration>;

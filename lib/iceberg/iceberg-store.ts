@@ -1,0 +1,16 @@
+import type { Store } from "../storage/store.ts";
+import { WorkflowError } from "../workflow/workflow-error.ts";
+import { openFiles } from "./files/open-files.ts";
+import { type IcebergOptions, storeProblems } from "./options.ts";
+import { DurableRun } from "./run/durable-run.ts";
+
+/** Keeps a run in Iceberg tables, in a folder or under `s3://bucket/prefix`. Running it again resumes it. */
+export function icebergStore(location: string | URL, options: IcebergOptions = {}): Store {
+  return {
+    async open(run) {
+      const problems = storeProblems(location, options);
+      if (problems.length > 0) throw new WorkflowError(problems);
+      return DurableRun.open(await openFiles(location, options.s3), run, options);
+    },
+  };
+}

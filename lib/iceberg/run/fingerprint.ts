@@ -1,0 +1,108 @@
+// What a store remembers of its workflow, to tell the same one from an edited one and from another.
+import { createHash } from "node:crypto";
+import { isRecord } from "../../operators/properties.ts";
+import type { StoredRun } from "../../storage/store.ts";
+import { toJson } from "../../tables/to-json.ts";
+import type { Node } from "../../workflow/graph.ts";
+import type { Fingerprint } from "../commits/commit.ts";
+
+/** They change how far or how fast a run goes, and never a row. */
+const LIMITS = new Set(["maxIterations", "concurrency", "workers"]);
+
+export function fingerprintOf({ graph, plan, schedule }: StoredRun): Fingerprint {
+  const regions = schedule.regions.map(({ workers }) =>
+    [...new Set(workers.map(({ operator }) => operator))].toSorted(),
+  );
+  return {
+    operators: [...graph.nodes.values()].map((node) => [
+      node.id,
+      digest(shapeOf(node)),
+      digest(editablesOf(node)),
+    ]),
+    outputs: graph.outputs.toSorted(),
+    mode: plan.mode,
+    regions: digest(regions),
+  };
+}
+
+export interface Differences {
+  /** Why it is another workflow, if it is. */
+  readonly other: readonly string[];
+  /** The operators that are the same but for their snippets or limits. */
+  readonly edited: readonly string[];
+}
+
+export function differences(stored: Fingerprint, given: Fingerprint): Differences {
+  const before = new Map(stored.operators.map(([id, ...digests]) => [id, digests]));
+  const other: string[] = [];
+  const edited: string[] = [];
+  for (const [id, shape, editables] of given.operators) {
+    const digests = before.get(id);
+    before.delete(id);
+    if (digests?.[0] !== shape) other.push(`${JSON.stringify(id)} ${digests ? "differs" : "is new"}`);
+    else if (digests[1] !== editables) edited.push(id);
+  }
+  for (const id of before.keys()) other.push(`${JSON.stringify(id)} is gone`);
+  if (other.length === 0 && digest(stored.outputs) !== digest(given.outputs))
+    other.push("the outputs differ");
+  return { other, edited };
+}
+
+function shapeOf({ definition, inputs, properties, snippets }: Node): unknown {
+  const rest = Object.entries(properties)
+    .filter(([name, value]) => value !== undefined && !snippets.has(name) && !LIMITS.has(name))
+    .toSorted(byName)
+    .map(([name, value]) => {
+      if (!isRecord(value) || ![...snippets.keys()].some((each) => each.startsWith(`${name}.`)))
+        return [name, value];
+      return [
+        name,
+        Object.entries(value).map(([key, part]) => (snippets.has(`${name}.${key}`) ? key : [key, part])),
+      ];
+    });
+  return [definition.type, inputs.map(({ from, table }) => [from, table ?? null]).toSorted(byTable), rest];
+}
+
+function editablesOf({ properties, snippets, language }: Node): unknown {
+  // A default's source is ours, and differs from one build to the next.
+  const written = [...snippets].filter(([name]) => name.includes(".") || properties[name] !== undefined);
+  return [
+    written.toSorted(byName).map(([name, { source }]) => [name, language, String(source)]),
+    [...LIMITS].map((name) => String(properties[name])),
+  ];
+}
+
+function byName([a]: readonly [string, unknown], [b]: readonly [string, unknown]): number {
+  return a < b ? -1 : Number(a > b);
+}
+
+/** Named side inputs may be written in any order. The others keep theirs. */
+function byTable(a: (string | null)[], b: (string | null)[]): number {
+  return byName([a[1] ?? "", 0], [b[1] ?? "", 0]);
+}
+
+function digest(value: unknown): string {
+  return createHash("sha256")
+    .update(JSON.stringify(describe(value, new Set())))
+    .digest("hex")
+    .slice(0, 16);
+}
+
+/** As JSON that tells 1n from "1". A custom operator's properties may hold anything, even themselves. */
+function describe(value: unknown, within: Set<unknown>): unknown {
+  if (value === null || typeof value === "string" || typeof value === "boolean") return value;
+  if (typeof value !== "object") return [typeof value, Object.is(value, -0) ? "-0" : String(value as number)];
+  if (within.has(value)) return ["cycle"];
+  const prototype: unknown = Object.getPrototypeOf(value);
+  const isPlain = prototype === null || prototype === Object.prototype;
+  const isCollection = Array.isArray(value) || value instanceof Set || value instanceof Map;
+  if (!isPlain && !isCollection) {
+    // Other instances, such as a connection, hold what differs from run to run.
+    const isData = ArrayBuffer.isView(value) || "toJSON" in value || "schema" in value;
+    return ["instance", isData ? toJson(value) : value instanceof RegExp ? String(value) : null];
+  }
+  within.add(value);
+  const parts = (isCollection ? [...value] : Object.entries(value)).map((part) => describe(part, within));
+  within.delete(value);
+  return [isPlain ? "object" : "list", parts];
+}

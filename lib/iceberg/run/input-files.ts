@@ -1,0 +1,103 @@
+// The files that a run has read. They are a table of the store, as a loop may read a million.
+import { createHash } from "node:crypto";
+import { createReadStream } from "node:fs";
+import { stat } from "node:fs/promises";
+import { relative, resolve, sep } from "node:path";
+import { parsePath } from "../../files/parse-path.ts";
+import type { StoredRun } from "../../storage/store.ts";
+import { batchFromRows } from "../../tables/batch-from-rows.ts";
+import { FLOAT64, INT64, TEXT } from "../../tables/column-types.ts";
+import { rowsOf } from "../../tables/row-reader.ts";
+import { schemaOf } from "../../tables/schema-of.ts";
+import type { Files } from "../files/files.ts";
+import { appendRows } from "../table/append-rows.ts";
+import { readTable } from "../table/read-table.ts";
+import { emptyTable, type StoredTable } from "../table/stored-table.ts";
+
+export const INPUTS = "inputs";
+const columns = schemaOf(["path", "bytes", "modified", "sha256"], [TEXT, INT64, FLOAT64, TEXT]);
+
+interface Input {
+  /** From the workflow's folder, so that the two can move together. */
+  readonly path: string;
+  readonly bytes: number;
+  readonly modified: number;
+  readonly sha256: string;
+}
+
+export class InputFiles {
+  readonly #files: Files;
+  readonly #directory: string;
+  readonly #signal: AbortSignal;
+  readonly #written: readonly RegExp[];
+  readonly #known = new Set<string>();
+  readonly #waiting: Input[] = [];
+  #table: StoredTable | undefined;
+
+  constructor(files: Files, { graph, services }: StoredRun) {
+    this.#files = files;
+    this.#directory = resolve(services.directory ?? "");
+    this.#signal = services.signal;
+    this.#written = [...graph.nodes.values()]
+      .filter(
+        ({ definition, properties }) => definition.type === "write" && typeof properties["path"] === "string",
+      )
+      .map(({ properties }) => patternOf(this.#directory, properties["path"] as string));
+  }
+
+  /** A file that the workflow writes too is expected to change. One that cannot be read is for its reader to report. */
+  async note(file: string): Promise<void> {
+    const absolute = resolve(this.#directory, file);
+    const path = relative(this.#directory, absolute).replaceAll(sep, "/");
+    if (this.#known.has(path) || this.#written.some((pattern) => pattern.test(absolute))) return;
+    const stats = await stat(absolute).catch(() => undefined);
+    const sha256 = stats?.isFile() && (await this.#hash(absolute));
+    if (!sha256 || this.#known.has(path)) return;
+    this.#known.add(path);
+    this.#waiting.push({ path, bytes: stats.size, modified: stats.mtimeMs, sha256 });
+  }
+
+  async flush(): Promise<StoredTable[]> {
+    if (this.#waiting.length > 0) {
+      const rows = batchFromRows(this.#waiting.splice(0), columns);
+      this.#table = await appendRows(this.#files, this.#table ?? emptyTable(INPUTS), columns, [rows]);
+    }
+    return this.#table ? [this.#table] : [];
+  }
+
+  /** Takes up an earlier run's table, and says which of its files are no longer the same. */
+  async adopt(table: StoredTable): Promise<string[]> {
+    this.#table = table;
+    const changes = [];
+    for await (const batch of readTable(this.#files, table)) {
+      for (const { path, bytes, modified, sha256 } of rowsOf([batch]) as unknown as Input[]) {
+        this.#known.add(path);
+        const absolute = resolve(this.#directory, path);
+        const stats = await stat(absolute).catch(() => undefined);
+        // A copy, or a file that was only touched, is the same file.
+        const same =
+          stats?.size === bytes && (stats.mtimeMs === modified || (await this.#hash(absolute)) === sha256);
+        if (!same) changes.push(`${JSON.stringify(path)} ${stats ? "has changed" : "is gone"}`);
+      }
+    }
+    return changes;
+  }
+
+  async #hash(file: string): Promise<string | undefined> {
+    const hash = createHash("sha256");
+    try {
+      const parts = createReadStream(file, { signal: this.#signal, highWaterMark: 2 ** 20 });
+      for await (const part of parts) hash.update(part as Buffer);
+      return hash.digest("hex");
+    } catch {
+      return undefined;
+    }
+  }
+}
+
+/** Matches every path that a `write` operator's template can give. */
+function patternOf(directory: string, template: string): RegExp {
+  const marked = parsePath(template).map((part) => (typeof part === "string" ? part : "\0"));
+  const literals = resolve(directory, marked.join("")).split("\0");
+  return new RegExp(`^${literals.map((text) => text.replaceAll(/[^\w]/g, "\\$&")).join(".*")}$`, "s");
+}

@@ -1,0 +1,94 @@
+// Describes the loops at a checkpoint: which are under way, their states, and the variables of all that were entered.
+import type { StampedState } from "../../../actors/messages.ts";
+import type { Checkpoint } from "../../../actors/store.ts";
+import { saveForShow } from "../../javascript/saved-variables.ts";
+import { Iteration } from "../../loops/iteration.ts";
+import { loopStateUri, outputUris } from "../../plan/uris.ts";
+import type { Namespace } from "../../snippets/host.ts";
+import { saveNamespace } from "../../snippets/save-namespace.ts";
+import type { StoredRun } from "../../storage/store.ts";
+import type { Progress } from "../commits/commit.ts";
+import type { SpillingDocuments } from "./spilling-documents.ts";
+import { contentOf, saveIteration } from "./state-content.ts";
+import type { StateRow } from "./state-tables.ts";
+
+type States = ReadonlyMap<string, readonly StampedState[]>;
+
+export interface SavedLoops {
+  readonly nest: Progress["nest"];
+  /** By document. */
+  readonly states: ReadonlyMap<string, readonly StateRow[]>;
+}
+
+export class LoopSaver {
+  readonly #run: StoredRun;
+  readonly #documents: SpillingDocuments;
+  /** The variables of entries that have ended, which change no more. */
+  readonly #ended = new WeakMap<object, string>();
+
+  constructor(run: StoredRun, documents: SpillingDocuments) {
+    this.#run = run;
+    this.#documents = documents;
+  }
+
+  async save(checkpoint: Checkpoint): Promise<SavedLoops> {
+    const live = this.#documents.states();
+    const nest = this.#nestAt(checkpoint, live);
+    const entries = new Set(nest.map(({ entry }) => entry));
+    const finished = checkpoint.position === this.#run.schedule.regions.length;
+    const states = new Map<string, StateRow[]>();
+    for (const [uri, rows] of finished ? this.#lastStates() : live) {
+      // A document that is reused can still hold states of an entry that has ended. Nothing will read those.
+      const current = rows.filter(({ content }) => finished || entries.has((content as Iteration).entry));
+      if (current.length > 0) states.set(uri, current.map(rowOf));
+    }
+    // The loop-back's own state has been read by now, and is in the nest. Its document holds the variables.
+    for (const [loop, namespace] of this.#run.services.tally.namespaces) {
+      const content = this.#ended.get(namespace) ?? (await saveVariables(loop, namespace));
+      if (!nest.some((each) => each.loop === loop)) this.#ended.set(namespace, content);
+      states.set(loopStateUri(loop), [{ content, loop_counter: 0, loop_start_id: loop }]);
+    }
+    return { nest: nest.map((each) => ({ loop: each.loop, ...saveIteration(each) })), states };
+  }
+
+  /** The iteration of each loop that is under way, outermost first. */
+  #nestAt(checkpoint: Checkpoint, live: States): Iteration[] {
+    const nest = [];
+    for (let each = this.#innermostAt(checkpoint, live); each; each = each.entry.outer) nest.unshift(each);
+    return nest;
+  }
+
+  #innermostAt({ position, reentry }: Checkpoint, live: States): Iteration | undefined {
+    if (reentry) return reentry.content as Iteration;
+    const region = this.#run.schedule.regions[position];
+    const isEntered = region?.workers.some(({ role }) => role.kind === "loopStart");
+    const loop = region?.loops.at(isEntered ? -2 : -1);
+    if (loop === undefined) return undefined;
+    const namespace = this.#run.services.tally.namespaces.get(loop);
+    const [latest] = [...live.values()]
+      .flatMap((rows) => rows.map(({ content }) => content as Iteration))
+      .filter(({ entry }) => entry.namespace === namespace)
+      .toSorted((a, b) => b.iteration - a.iteration);
+    if (!latest) throw new Error(`no document holds the state of ${JSON.stringify(loop)}`);
+    return new Iteration(latest.entry, latest.iteration);
+  }
+
+  /** A finished store shows what each Loop Start and Loop End last sent. */
+  #lastStates(): States {
+    const uris = new Set([...this.#run.graph.ends].flat().map((id) => outputUris(id).state));
+    return new Map([...this.#documents.lastStates].filter(([uri]) => uris.has(uri)));
+  }
+}
+
+function rowOf({ content, loop_counter, loop_start_id }: StampedState): StateRow {
+  return { content: JSON.stringify(saveIteration(content as Iteration)), loop_counter, loop_start_id };
+}
+
+/** A loop that ran in a lane has left only its last values, which no snippet will see again. */
+async function saveVariables(loop: string, namespace: Namespace | Pick<Namespace, "read">): Promise<string> {
+  return contentOf(
+    "save" in namespace
+      ? { language: namespace.language, variables: await saveNamespace(namespace, loop) }
+      : { language: "javascript", variables: saveForShow(await namespace.read()) },
+  );
+}

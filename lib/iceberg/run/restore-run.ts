@@ -1,0 +1,119 @@
+// Puts a run back where a commit left it: documents, counts, and each loop entry with its variables.
+import * as v from "valibot";
+import type { Checkpoint } from "../../../actors/store.ts";
+import { stamp } from "../../../actors/loop-envelope.ts";
+import { restoreVariables } from "../../javascript/saved-variables.ts";
+import type { Entry, Iteration } from "../../loops/iteration.ts";
+import { loopStateUri, outputUris } from "../../plan/uris.ts";
+import type { Namespace } from "../../snippets/host.ts";
+import type { StoredRun } from "../../storage/store.ts";
+import { tableOf } from "../../tables/table-of.ts";
+import { lookUp } from "../../workflow/graph.ts";
+import { WorkflowError } from "../../workflow/workflow-error.ts";
+import { type Progress, savedIteration } from "../commits/commit.ts";
+import type { StoredTable } from "../table/stored-table.ts";
+import type { SpillingDocuments } from "./spilling-documents.ts";
+import { restoreIteration, type SavedVariables, variablesIn } from "./state-content.ts";
+import type { StateTables } from "./state-tables.ts";
+
+export async function restoreRun(
+  run: StoredRun,
+  documents: SpillingDocuments,
+  stateTables: StateTables,
+  tables: ReadonlyMap<string, StoredTable>,
+  progress: Progress,
+): Promise<Checkpoint> {
+  const { graph, schedule, services } = run;
+  services.tally.add({ runs: new Map(progress.runs), iterations: new Map(progress.iterations) });
+  for (const id of graph.nodes.keys()) {
+    const table = tables.get(outputUris(id).result);
+    if (table) documents.adopt(table);
+  }
+  const variables = new Map<string, SavedVariables>();
+  for (const loop of graph.ends.keys()) {
+    const table = tables.get(loopStateUri(loop));
+    const [row] = table ? await stateTables.read(table) : [];
+    if (row) variables.set(loop, variablesIn(row.content));
+  }
+
+  const entries = new Map<string, Entry>();
+  let state: Iteration | undefined;
+  for (const saved of progress.nest) {
+    const entry = await enterAgain(run, documents, saved.loop, state);
+    await layOver(entry.namespace, saved.loop, lookUp(variables, saved.loop));
+    // In its first iteration, what Loop End's document holds is from the entry before.
+    const kept = outputUris(lookUp(graph.ends, saved.loop)).result;
+    if (saved.iteration > 0 && documents.exists(kept)) await documents.result(kept).recall(entry.columns);
+    entries.set(saved.loop, entry);
+    state = restoreIteration(entry, saved);
+  }
+  for (const [loop, saved] of variables) {
+    if (!entries.has(loop)) services.tally.enterLoop(loop, await endedNamespace(run, loop, saved));
+  }
+  if (progress.finished) return { position: schedule.regions.length, reentry: undefined };
+
+  for (const id of graph.nodes.keys()) {
+    const table = tables.get(outputUris(id).state);
+    if (!table) continue;
+    const rows = (await stateTables.read(table)).map((row) => {
+      const saved = v.parse(savedIteration, JSON.parse(row.content));
+      return { ...row, content: restoreIteration(lookUp(entries, row.loop_start_id), saved) };
+    });
+    documents.writeState(table.name, rows);
+  }
+  return {
+    position: progress.position,
+    reentry: progress.jumped && state ? stamp(state.loop, state) : undefined,
+  };
+}
+
+async function enterAgain(
+  { graph, loops, services }: StoredRun,
+  documents: SpillingDocuments,
+  loop: string,
+  outer: Iteration | undefined,
+): Promise<Entry> {
+  const { inputs, snippets } = lookUp(graph.nodes, loop);
+  const table = tableOf(await documents.readWhole(outputUris(inputs[0]!.from).result));
+  const around = async (): Promise<string> => {
+    let saved = "";
+    for (let each = outer; each && snippets.has("initialization"); each = each.entry.outer) {
+      saved += await each.entry.namespace.save();
+    }
+    return saved;
+  };
+  const before = await around();
+  const entry = await lookUp(loops, loop).createEntry(table, outer);
+  if ((await around()) !== before) {
+    const message = `its initialization changes a variable of an outer loop in place, and has done so again on resuming`;
+    services.warn({ operator: loop, message });
+  }
+  return entry;
+}
+
+/** A loop with no snippet of its own runs in JavaScript, so an edit can change a loop's language. */
+async function layOver(
+  namespace: Namespace,
+  loop: string,
+  { language, variables }: SavedVariables,
+): Promise<void> {
+  if (namespace.language === language) return namespace.restore(variables);
+  if (language === "javascript") return namespace.assign(restoreVariables(variables));
+  throw leftPython(loop);
+}
+
+async function endedNamespace(
+  { graph, services }: StoredRun,
+  loop: string,
+  { language, variables }: SavedVariables,
+): Promise<Namespace> {
+  if (language === "python" && lookUp(graph.nodes, loop).language !== language) throw leftPython(loop);
+  const namespace = services.hosts.get(language).createNamespace(tableOf([]), []);
+  await namespace.restore(variables);
+  return namespace;
+}
+
+function leftPython(operator: string): WorkflowError {
+  const message = `its variables were stored by Python, so it needs a Python snippet to resume; --fresh starts over`;
+  return new WorkflowError([{ operator, message }]);
+}

@@ -1,0 +1,127 @@
+// Data files are never changed. Adding rows gives a new description of the table, and leaves the old one valid.
+import { crc32 } from "node:zlib";
+import type { RecordBatch, Schema } from "apache-arrow";
+import { batchRows } from "../../files/codec.ts";
+import { createParquetEncoder } from "../../files/parquet/parquet-encoding.ts";
+import { concatBatches } from "../../tables/concat-batches.ts";
+import { conform } from "../../tables/conform.ts";
+import { sliceBatch } from "../../tables/slice-batch.ts";
+import type { Files } from "../files/files.ts";
+import { newDataPath } from "../layout.ts";
+import { UnfitTime } from "./leaf-mapping.ts";
+import { readTable } from "./read-table.ts";
+import { type DataFile, encodeSchema, type StoredTable } from "./stored-table.ts";
+import { type TableMapping, tableMapping } from "./table-mapping.ts";
+import { weightOf } from "./weight-of.ts";
+
+/** A data file is made and read whole, so this bounds memory too. */
+export const FILE_WEIGHT = 16 * 2 ** 20;
+const ROW_GROUP_WEIGHT = 4 * 2 ** 20;
+const FILES_PER_MERGE = 8;
+
+/**
+ * `schema` is a plain one that holds the old rows and the new, as a `ColumnMatcher` finds it. If it is not the
+ * table's, the old rows are written again: Iceberg's own rules allow too few of the ways a column can widen.
+ */
+export async function appendRows(
+  files: Files,
+  table: StoredTable,
+  schema: Schema,
+  batches: readonly RecordBatch[],
+): Promise<StoredTable> {
+  const encoded = encodeSchema(schema);
+  const weight = batches.reduce((sum, batch) => sum + weightOf(batch), 0);
+  let untouched = encoded === table.schema ? firstToMerge(table.files, weight) : 0;
+  let { counted } = table;
+  async function* rows(): AsyncGenerator<RecordBatch> {
+    if (untouched < table.files.length)
+      yield* readTable(files, { ...table, files: table.files.slice(untouched) });
+    yield* batches;
+  }
+
+  for (;;) {
+    try {
+      const mapping = tableMapping(schema, counted);
+      const written = table.files.slice(0, untouched);
+      for await (const groups of inFiles(rows(), schema)) {
+        written.push(await writeDataFile(files, newDataPath(table.name), mapping, groups));
+      }
+      return { name: table.name, schema: encoded, counted, files: written };
+    } catch (cause) {
+      if (!(cause instanceof UnfitTime) || counted.includes(cause.column)) throw cause;
+      counted = [...counted, cause.column];
+      untouched = 0;
+    }
+  }
+}
+
+/**
+ * Small files at the end are merged with the new rows once there are enough. A file joins only if what follows
+ * it weighs as much, so a row is rewritten a logarithmic number of times, and few small files remain.
+ */
+function firstToMerge(files: readonly DataFile[], added: number): number {
+  let first = files.length;
+  for (let at = files.length - 1, after = added; at >= 0; at--) {
+    const { weight } = files[at]!;
+    if (after + weight > FILE_WEIGHT) break;
+    if (weight <= after) first = at;
+    after += weight;
+  }
+  return files.length - first + 1 >= FILES_PER_MERGE ? first : files.length;
+}
+
+/** The row groups of one file after another. */
+async function* inFiles(rows: AsyncIterable<RecordBatch>, schema: Schema): AsyncGenerator<RecordBatch[]> {
+  let groups: RecordBatch[] = [];
+  let fileWeight = 0;
+  for await (const group of inRowGroups(rows, schema)) {
+    groups.push(group);
+    fileWeight += weightOf(group);
+    if (fileWeight < FILE_WEIGHT) continue;
+    yield groups;
+    [groups, fileWeight] = [[], 0];
+  }
+  if (groups.length > 0) yield groups;
+}
+
+async function* inRowGroups(rows: AsyncIterable<RecordBatch>, schema: Schema): AsyncGenerator<RecordBatch> {
+  let waiting: RecordBatch[] = [];
+  let [count, weight] = [0, 0];
+  for await (const batch of rows) {
+    const fitting = Math.ceil((batch.numRows * ROW_GROUP_WEIGHT) / weightOf(batch));
+    const step = Math.min(batchRows, fitting);
+    for (let start = 0; start < batch.numRows; start += step) {
+      const part = conform(sliceBatch(batch, start, start + step), schema);
+      waiting.push(part);
+      count += part.numRows;
+      weight += weightOf(part);
+      if (count < batchRows && weight < ROW_GROUP_WEIGHT) continue;
+      yield concatBatches(waiting);
+      [waiting, count, weight] = [[], 0, 0];
+    }
+  }
+  if (waiting.length > 0) yield concatBatches(waiting);
+}
+
+async function writeDataFile(
+  files: Files,
+  path: string,
+  mapping: TableMapping,
+  groups: readonly RecordBatch[],
+): Promise<DataFile> {
+  const encoder = createParquetEncoder(mapping.stored);
+  const bytes = Buffer.concat([
+    ...groups.map((group) => encoder.encode(mapping.store(group))),
+    encoder.finish(),
+  ]);
+  await files.write(path, bytes);
+  const sum = (measure: (group: RecordBatch) => number): number =>
+    groups.reduce((total, group) => total + measure(group), 0);
+  return {
+    path,
+    rows: sum((group) => group.numRows),
+    bytes: bytes.length,
+    crc32: crc32(bytes),
+    weight: sum(weightOf),
+  };
+}
