@@ -1,0 +1,67 @@
+import type { Resumption } from "../../iceberg/index.ts";
+import { UsageError } from "../command.ts";
+import { printable } from "../format/printable.ts";
+import { terminal } from "../terminal.ts";
+import type { OptionFlag } from "./option-flag.ts";
+
+export const store: OptionFlag = {
+  name: "store",
+  value: "DIR",
+  help: "Keep the run in this folder or on s3://, and resume it from there",
+  async apply(options, [location = ""], { flags }) {
+    if (flags.has(fresh.name) && flags.has(resume.name)) {
+      throw new UsageError("--fresh starts over and --resume goes on; give one of them");
+    }
+    const [time] = flags.get(commitEvery.name) ?? [];
+    const settings = {
+      commitEvery: time === undefined ? undefined : millisecondsIn(time),
+      fresh: flags.has(fresh.name),
+      resume: flags.has(resume.name),
+      // Results are printed a batch at a time.
+      outputBytes: 0,
+      onResume: (resumption: Resumption) => terminal.err(`dalsegno: ${printable(describe(resumption))}\n`),
+    };
+    const { icebergStore } = await import("../../iceberg/index.ts");
+    return { ...options, store: icebergStore(location, settings) };
+  },
+};
+
+export const commitEvery = ofStore({
+  name: "commit-every",
+  value: "TIME",
+  help: "Commit this often: 1s by default, 0 for every iteration",
+});
+export const fresh = ofStore({ name: "fresh", help: "Start over, and remove what the store has written" });
+export const resume = ofStore({ name: "resume", help: "Go on from the store although snippets were edited" });
+
+function ofStore(flag: Omit<OptionFlag, "apply">): OptionFlag {
+  return {
+    ...flag,
+    apply(options, _, { flags }) {
+      if (!flags.has(store.name)) throw new UsageError(`--${flag.name} needs --store DIR`);
+      return options;
+    },
+  };
+}
+
+const units = new Map([
+  ["ms", 1],
+  ["s", 1000],
+  ["m", 60_000],
+  ["h", 3_600_000],
+]);
+
+/** A bare number is refused: "500" read as seconds, or "5" as milliseconds, would go unnoticed. */
+function millisecondsIn(time: string): number {
+  const [, count, name = ""] = /^(\d+(?:\.\d+)?)([a-z]*)$/.exec(time) ?? [];
+  const unit = Number(count) === 0 && name === "" ? 1 : units.get(name);
+  if (unit === undefined)
+    throw new UsageError(`--commit-every takes 0, or a time such as 250ms, 5s or 2m, not "${time}"`);
+  return Number(count) * unit;
+}
+
+function describe({ finished, iterations }: Resumption): string {
+  if (finished) return "the store has finished already, so these are its results; --fresh runs it again";
+  const places = iterations.map(({ loop, iteration }) => `iteration ${iteration} of ${JSON.stringify(loop)}`);
+  return `resuming ${places.length > 0 ? `at ${places.join(", ")}` : "from the last commit"}`;
+}
