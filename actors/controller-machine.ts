@@ -1,5 +1,6 @@
 // The controller plays the schedule from left to right, and goes back to the sign when a Loop End says so.
-// Messages only record facts; the `always` transitions of `running` decide what follows from them.
+// Messages record facts, and the `always` transitions of `running` decide what follows from them. The three
+// transitions that every iteration takes do both in one step, since each step costs microseconds.
 import { assertEvent, assign, not, setup } from "xstate";
 import type { ClientToController, CoordinatorToController, Failure, Jump, StampedState } from "./messages.ts";
 import type { Checkpoint } from "./store.ts";
@@ -46,9 +47,18 @@ interface Context {
 
 type Input = Pick<Context, "run" | "position" | "reentry" | "pauseIsWanted">;
 
+function stepEnds({ step, endedDepth }: Context, loops: readonly string[]): boolean {
+  if (!step) return false;
+  return step.loop === undefined ? loops.length >= endedDepth : step.loop === loops.at(-1);
+}
+
 export const controllerMachine = setup({
-  types: {} as { context: Context; input: Input; events: ControllerEvent },
+  types: { context: {} as Context, input: {} as Input, events: {} as ControllerEvent },
   guards: {
+    bodyGoesOn: ({ context: { run, position, pauseIsWanted }, event }) =>
+      event.type === "regionCompleted" && !event.ending && !pauseIsWanted && run.loopsAt(position).length > 0,
+    jumpHasArrived: ({ context }) => context.jump !== undefined,
+    nothingIntervenes: ({ context }) => !context.pauseIsWanted && !context.run.commitIsDue(),
     jumpIsReady: ({ context }) => context.stateIsWritten && context.jump !== undefined,
     commitIsDue: ({ context }) => context.mayCommit && context.run.commitIsDue(),
     scheduleIsDone: ({ context }) => context.position === context.run.regionCount,
@@ -57,36 +67,40 @@ export const controllerMachine = setup({
   },
   actions: {
     enterRegion: ({ context }) => context.run.enter(context),
-    noteEntered: assign({ regionIsRunning: true, reentry: undefined, mayCommit: false }),
+    noteEntered: assign({ regionIsRunning: true, mayCommit: false }),
+    moveOn: assign(({ context }) => ({ position: context.position + 1, reentry: undefined })),
     noteJump: assign(({ event }) => {
       assertEvent(event, "jumpToOperatorRegion");
       return { jump: event };
     }),
     noteRegionCompleted: assign(({ context, event }) => {
       assertEvent(event, "regionCompleted");
-      const { position, step } = context;
-      const loops = context.run.loopsAt(position);
-      if (!event.ending)
-        return { regionIsRunning: false, position: position + 1, mayCommit: loops.length === 0 };
+      const loops = context.run.loopsAt(context.position);
       const jumped = event.ending === "jumped";
-      const stepIsDone =
-        step !== undefined &&
-        (step.loop === undefined ? loops.length >= context.endedDepth : step.loop === loops.at(-1));
+      const endsStep = event.ending !== undefined && stepEnds(context, loops);
       return {
         regionIsRunning: false,
-        position: jumped ? position : position + 1,
+        position: context.position + (jumped ? 0 : 1),
+        reentry: undefined,
         stateIsWritten: jumped,
-        mayCommit: !jumped,
-        endedDepth: loops.length,
-        pauseIsWanted: context.pauseIsWanted || stepIsDone,
-        step: stepIsDone ? undefined : step,
+        mayCommit: event.ending === "exited" || loops.length === 0,
+        endedDepth: event.ending ? loops.length : context.endedDepth,
+        pauseIsWanted: context.pauseIsWanted || endsStep,
+        step: endsStep ? undefined : context.step,
       };
     }),
     readLoopState: ({ context }) => context.jump && context.run.readLoopState(context.jump),
-    goBack: assign(({ event }) => {
+    goBack: assign(({ event }, { entering }: { entering: boolean }) => {
       assertEvent(event, "loopStateRead");
       const { position, reentry } = event;
-      return { position, reentry, jump: undefined, stateIsWritten: false, mayCommit: true };
+      return {
+        position,
+        reentry,
+        jump: undefined,
+        stateIsWritten: false,
+        regionIsRunning: entering,
+        mayCommit: !entering,
+      };
     }),
     commit: ({ context: { run, position, reentry } }) => run.commit({ position, reentry }),
     noteCommitted: assign({ mayCommit: false }),
@@ -128,6 +142,12 @@ export const controllerMachine = setup({
   },
   states: {
     running: {
+      on: {
+        regionCompleted: [
+          { guard: "bodyGoesOn", actions: ["moveOn", "enterRegion"] },
+          { guard: "jumpHasArrived", target: "readingLoopState", actions: "noteRegionCompleted" },
+        ],
+      },
       always: [
         { guard: "jumpIsReady", target: "readingLoopState" },
         { guard: "commitIsDue", target: "committing" },
@@ -138,7 +158,16 @@ export const controllerMachine = setup({
     },
     readingLoopState: {
       entry: "readLoopState",
-      on: { loopStateRead: { target: "running", actions: "goBack" } },
+      on: {
+        loopStateRead: [
+          {
+            guard: "nothingIntervenes",
+            target: "running",
+            actions: [{ type: "goBack", params: { entering: true } }, "enterRegion"],
+          },
+          { target: "running", actions: { type: "goBack", params: { entering: false } } },
+        ],
+      },
     },
     committing: {
       entry: "commit",

@@ -11,12 +11,16 @@ import type {
 
 /** What the machine can have done. */
 export interface CoordinatorEffects {
-  readonly workerCount: number;
+  /** How many workers are not yet through the phase at hand. */
+  readonly busyWorkers: number;
   readonly hasDependeePorts: boolean;
   provision(reentry: StampedState | undefined): void;
   initializeWorkers(reentry: StampedState | undefined): void;
+  startWorkers(): void;
   tellWorkers(message: CoordinatorToWorker): void;
-  release(ending: Ending | undefined): void;
+  countWorker(ending: Ending | undefined): void;
+  /** Releases the documents that are no longer needed, and tells the controller. */
+  complete(): void;
   stop(): void;
   report(message: CoordinatorToController): void;
 }
@@ -28,17 +32,14 @@ export type CoordinatorEvent =
 
 interface Context {
   readonly region: CoordinatorEffects;
-  /** How many workers are through the phase at hand. */
-  readonly done: number;
-  readonly ending: Ending | undefined;
   readonly paused: boolean;
 }
 
 export const coordinatorMachine = setup({
-  types: {} as { context: Context; input: Pick<Context, "region">; events: CoordinatorEvent },
+  types: { context: {} as Context, input: {} as Pick<Context, "region">, events: {} as CoordinatorEvent },
   guards: {
     hasDependeePorts: ({ context }) => context.region.hasDependeePorts,
-    isLastWorker: ({ context }) => context.done + 1 === context.region.workerCount,
+    isLastWorker: ({ context }) => context.region.busyWorkers === 1,
   },
   actions: {
     provision: ({ context, event }) => {
@@ -49,7 +50,7 @@ export const coordinatorMachine = setup({
       assertEvent(event, "provisioned");
       context.region.initializeWorkers(event.reentry);
     },
-    startWorkers: ({ context }) => context.region.tellWorkers({ type: "start" }),
+    startWorkers: ({ context }) => context.region.startWorkers(),
     // Only a running worker can pause, so a pause that came before that is said again.
     repeatPause: ({ context }) => {
       if (context.paused) context.region.tellWorkers({ type: "pause" });
@@ -59,17 +60,9 @@ export const coordinatorMachine = setup({
       context.region.tellWorkers(event);
     },
     notePause: assign(({ event }) => ({ paused: event.type === "pause" })),
-    countWorker: assign(({ context, event }) => ({
-      done: context.done + 1,
-      ending: context.ending ?? (event.type === "workerCompleted" ? event.ending : undefined),
-    })),
-    resetCount: assign({ done: 0, ending: undefined }),
-    reportCompleted: ({ context, event }) => {
-      assertEvent(event, "workerCompleted");
-      const ending = context.ending ?? event.ending;
-      context.region.release(ending);
-      context.region.report({ type: "regionCompleted", ending });
-    },
+    countWorker: ({ context, event }) =>
+      context.region.countWorker(event.type === "workerCompleted" ? event.ending : undefined),
+    complete: ({ context }) => context.region.complete(),
     reportFailed: ({ context, event }) => {
       assertEvent(event, "failed");
       context.region.report(event);
@@ -78,7 +71,7 @@ export const coordinatorMachine = setup({
   },
 }).createMachine({
   id: "coordinator",
-  context: ({ input }) => ({ ...input, done: 0, ending: undefined, paused: false }),
+  context: ({ input }) => ({ ...input, paused: false }),
   initial: "idle",
   on: {
     pause: { actions: ["notePause", "tellWorkers"] },
@@ -104,7 +97,7 @@ export const coordinatorMachine = setup({
           {
             guard: "isLastWorker",
             target: "running",
-            actions: ["resetCount", "startWorkers", "repeatPause"],
+            actions: ["startWorkers", "repeatPause"],
           },
           { actions: "countWorker" },
         ],
@@ -114,7 +107,7 @@ export const coordinatorMachine = setup({
     running: {
       on: {
         workerCompleted: [
-          { guard: "isLastWorker", target: "completed", actions: ["reportCompleted", "resetCount"] },
+          { guard: "isLastWorker", target: "completed", actions: ["countWorker", "complete"] },
           { actions: "countWorker" },
         ],
         failed: { target: "failed", actions: "reportFailed" },

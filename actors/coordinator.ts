@@ -19,7 +19,7 @@ import type { DocumentStore } from "./store.ts";
 import { type Listener, Worker } from "./worker.ts";
 
 export class Coordinator implements CoordinatorEffects {
-  readonly workerCount: number;
+  busyWorkers = 0;
   readonly hasDependeePorts: boolean;
   /** The controller's channel to this coordinator. */
   readonly tell: Send<ControllerToCoordinator>;
@@ -30,16 +30,20 @@ export class Coordinator implements CoordinatorEffects {
   readonly #fiber: Fiber;
   readonly #store: DocumentStore;
   readonly #workers: readonly Worker[];
+  #ending: Ending | undefined;
 
   constructor(runtime: Runtime, plan: RegionPlan, controller: Listener<CoordinatorToController | Jump>) {
     const { network } = runtime;
     const id = runtime.nameOf("coordinator", plan.id);
-    this.workerCount = plan.workers.length;
     this.hasDependeePorts = plan.workers.some(({ inputs }) => inputs.some((input) => input.dependee));
     this.#runtime = runtime;
     this.#plan = plan;
     this.#store = runtime.storeFor(id);
-    const actor = createActor(coordinatorMachine, { id, parent: controller.actor, input: { region: this } });
+    const actor = createActor(runtime.warm(coordinatorMachine), {
+      id,
+      parent: controller.actor,
+      input: { region: this },
+    });
     this.#actor = actor;
     this.#fiber = new Fiber(network, (cause) => actor.send({ type: "failed", failure: { cause } }));
     this.tell = network.control(controller.actor.id, id, (message) => actor.send(message));
@@ -60,6 +64,8 @@ export class Coordinator implements CoordinatorEffects {
   }
 
   initializeWorkers(reentry: StampedState | undefined): void {
+    this.busyWorkers = this.#workers.length;
+    this.#ending = undefined;
     const { loopStartStateUris } = this.#runtime.schedule;
     this.tellWorkers({
       type: "initialize",
@@ -69,13 +75,25 @@ export class Coordinator implements CoordinatorEffects {
     });
   }
 
+  startWorkers(): void {
+    this.busyWorkers = this.#workers.length;
+    this.tellWorkers({ type: "start" });
+  }
+
   tellWorkers(message: CoordinatorToWorker): void {
     for (const worker of this.#workers) worker.tell(message);
   }
 
-  release(ending: Ending | undefined): void {
+  countWorker(ending: Ending | undefined): void {
+    this.busyWorkers -= 1;
+    this.#ending ??= ending;
+  }
+
+  complete(): void {
+    const ending = this.#ending;
     for (const uri of this.#plan.releases) this.#store.release(uri);
     if (ending !== "jumped") for (const uri of this.#plan.releasesOnExit) this.#store.release(uri);
+    this.report({ type: "regionCompleted", ending });
   }
 
   stop(): void {

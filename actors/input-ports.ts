@@ -14,7 +14,8 @@ interface Stream {
   readonly early: Frame[];
 }
 
-type Port = Pick<InputPlan, "dependee" | "side"> & ({ readonly documents: PortDocuments } | Stream);
+type Port = Pick<InputPlan, "dependee" | "side" | "rowsOnly"> &
+  ({ readonly documents: PortDocuments } | Stream);
 
 export class InputPorts {
   readonly #store: DocumentStore;
@@ -27,8 +28,8 @@ export class InputPorts {
     this.#pacer = pacer;
   }
 
-  addDocuments({ dependee, side }: InputPlan, documents: PortDocuments): void {
-    this.#ports.push({ dependee, side, documents });
+  addDocuments({ dependee, side, rowsOnly }: InputPlan, documents: PortDocuments): void {
+    this.#ports.push({ dependee, side, rowsOnly, documents });
   }
 
   addChannel(channel: DataChannel): void {
@@ -59,7 +60,7 @@ export class InputPorts {
     states ??= [];
     if (!states.some((state) => state.loop_counter > 0)) return states;
     for (const port of this.#ports) {
-      if (port.side) states = combineCopies(states, yield* this.#statesOf(port));
+      if (port.side && !port.rowsOnly) states = combineCopies(states, yield* this.#statesOf(port));
     }
     return states;
   }

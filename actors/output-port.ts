@@ -1,5 +1,6 @@
 // A worker's output. What it emits goes down each channel, and into its documents if it is materialized.
 import type { RecordBatch } from "apache-arrow";
+import type { Awaitable } from "./awaitable.ts";
 import type { DataChannel } from "./data-channel.ts";
 import { type Task, wait } from "./fiber.ts";
 import type { StampedState } from "./messages.ts";
@@ -36,8 +37,8 @@ export class OutputPort {
     }
   }
 
-  batches(batches: Batches): Task {
-    return this.#pacer.each(batches, (batch) => this.#batch(batch));
+  *batches(batches: Awaitable<Batches>): Task {
+    yield* this.#pacer.each(yield* wait(batches), (batch) => this.#batch(batch));
   }
 
   *end(): Task {

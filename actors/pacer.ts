@@ -18,6 +18,12 @@ export class Pacer {
   }
 
   *each(batches: Batches, use: (batch: RecordBatch) => Task | void): Task {
+    if (!Array.isArray(batches) || batches.length > 1) return yield* this.#eachOfMany(batches, use);
+    const work = batches.length === 1 && use(batches[0] as RecordBatch);
+    if (work) yield* work;
+  }
+
+  *#eachOfMany(batches: Batches, use: (batch: RecordBatch) => Task | void): Task {
     const iterator =
       Symbol.iterator in batches ? batches[Symbol.iterator]() : batches[Symbol.asyncIterator]();
     let exhausted = false;

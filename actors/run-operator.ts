@@ -51,14 +51,12 @@ function* runPlain(assignment: Assignment, operator: Operator, states: readonly 
   const run = yield* wait(operator.open(own?.content, assignment.dependees));
   if (own && run.state) {
     yield* output.states(
-      run.state === own.content ? states : states.with(-1, { ...own, content: run.state }),
+      run.state === own.content ? states : [...states.slice(0, -1), { ...own, content: run.state }],
     );
   }
-  function* use(batch: RecordBatch, port: number): Task {
-    yield* output.batches(yield* wait(run.batch(batch, port)));
-  }
+  const use = (batch: RecordBatch, port: number): Task => output.batches(run.batch(batch, port));
   yield* plan.takesTurns ? inputs.batchesInTurns(use) : inputs.batches(use);
-  yield* output.batches(yield* wait(run.finish()));
+  yield* output.batches(run.finish());
 }
 
 function* runLoopStart(
@@ -76,7 +74,7 @@ function* runLoopStart(
   if (!state) return;
   assignment.state = state;
   if (plan.keepsLastRun) yield* output.reset();
-  yield* output.batches(yield* wait(operator.output(state, assignment.dependees)));
+  yield* output.batches(operator.output(state, assignment.dependees));
 }
 
 function* runLoopEnd(

@@ -1,4 +1,4 @@
-import type { AnyActorRef } from "xstate";
+import type { AnyActorRef, AnyStateMachine } from "xstate";
 import type { Network } from "./network.ts";
 import type { Schedule } from "./schedule.ts";
 import type { DocumentStore } from "./store.ts";
@@ -13,6 +13,8 @@ export interface Runtime {
   storeFor(actor: string): DocumentStore;
   /** An actor's id. Operators and regions are named apart, so that no operator's id can clash. */
   nameOf(kind: "controller" | "coordinator" | "worker", id?: string): string;
+  /** The machine for an actor that is run again and again. */
+  warm<Machine extends AnyStateMachine>(machine: Machine): Machine;
   /** Takes an actor to stop when the run is over. */
   adopt(actor: AnyActorRef): void;
 }

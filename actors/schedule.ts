@@ -31,6 +31,8 @@ export interface InputPlan {
   readonly dependee: boolean;
   /** It comes from outside the operator's innermost loop. */
   readonly side: boolean;
+  /** Its states are not read: the rows are fetched on another operator's behalf. */
+  readonly rowsOnly?: boolean;
 }
 
 export type Role =

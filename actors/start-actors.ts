@@ -4,6 +4,7 @@ import { Controller, type ControllerOptions } from "./controller.ts";
 import type { ClientToController, Failure } from "./messages.ts";
 import { Network } from "./network.ts";
 import { queueTransport } from "./queue-transport.ts";
+import { rememberTransitions } from "./remember-transitions.ts";
 import type { Runtime } from "./runtime.ts";
 import type { Schedule } from "./schedule.ts";
 import type { Transport } from "./transport.ts";
@@ -21,7 +22,7 @@ export type Outcome =
   { readonly status: "completed" | "cancelled" } | { readonly status: "failed"; readonly failure: Failure };
 
 export interface Actors {
-  tell(message: ClientToController): void;
+  readonly tell: (message: ClientToController) => void;
   /** Settles when every actor has stopped. It never rejects. */
   readonly outcome: Promise<Outcome>;
 }
@@ -42,6 +43,8 @@ export function startActors(schedule: Schedule, options: ActorsOptions): Actors 
     channelCapacity,
     storeFor,
     nameOf: (kind, id) => prefix + (id === undefined ? kind : `${kind}:${id}`),
+    // An inspector is owed every microstep, and only XState reports those.
+    warm: (machine) => (options.inspect ? machine : rememberTransitions(machine)),
     adopt(actor) {
       actors.push(actor);
       actor.subscribe({ error: (cause) => void (crash ??= { cause }) });

@@ -23,7 +23,7 @@ interface Context {
 }
 
 export const workerMachine = setup({
-  types: {} as { context: Context; input: Context; events: WorkerEvent },
+  types: { context: {} as Context, input: {} as Context, events: {} as WorkerEvent },
   guards: {
     startsAtOnce: ({ event }) => event.type === "initialize" && event.startsAtOnce,
   },

@@ -54,7 +54,11 @@ export class Worker implements WorkerEffects {
     this.tell = network.control(coordinator.actor.id, id, (message) => this.#actor.send(message));
     this.report = network.control(id, coordinator.actor.id, (message) => coordinator.receive(message));
     this.#sendJump = network.control(id, controller.actor.id, (message) => controller.receive(message));
-    this.#actor = createActor(workerMachine, { id, parent: coordinator.actor, input: { worker: this } });
+    this.#actor = createActor(runtime.warm(workerMachine), {
+      id,
+      parent: coordinator.actor,
+      input: { worker: this },
+    });
     runtime.adopt(this.#actor);
     this.#actor.start();
   }

@@ -3,6 +3,8 @@ import { Opaque, type Snippet, type Variables } from "../snippets/host.ts";
 import type { Compiled } from "./compiled.ts";
 import { declaredNames, type Parsed, parseSnippet } from "./parse-snippet.ts";
 
+type Evaluated = (argument?: object) => unknown;
+
 let compiledSoFar = 0;
 
 export function compileText(snippet: Snippet, source: string): Compiled {
@@ -10,30 +12,29 @@ export function compileText(snippet: Snippet, source: string): Compiled {
   const url = `snippet-${++compiledSoFar}`;
   // Running the user's code is the purpose here. Indirect, so that it sees none of ours.
   // oxlint-disable-next-line no-eval
-  const evaluate = <F>(code: string): F => (0, eval)(`(${code})\n//# sourceURL=${url}`) as F;
+  const evaluate = (code: string): Evaluated => (0, eval)(`(${code})\n//# sourceURL=${url}`) as Evaluated;
   const async = parsed.awaits ? "async " : "";
-  const expression = `(${source.replace(/[\s;]+$/, "")}\n)`;
+  const expression = `(${parsed.source})`;
 
   /** Variables become locals, which is as fast as JavaScript gets, and cannot be assigned through. */
-  const withLocals = <F>(
+  const withLocals = (
     given: string,
     body: (locals: readonly string[]) => string,
-  ): ((scope: Variables) => F) => {
+  ): ((scope: Variables) => Evaluated) => {
     const names = [...parsed.mentioned].filter((name) => name !== given);
-    const makers = new Map<string, (scope: Variables) => F>();
+    const makers = new Map<string, Evaluated>();
     return (scope) => {
       const locals = names.filter((name) => Object.hasOwn(scope, name));
       for (const name of locals) refuseOpaque(name, scope[name]);
       const list = locals.join(", ");
-      const make: (scope: Variables) => F =
-        makers.get(list) ?? evaluate(`function ({ ${list} }) { ${body(locals)} }`);
+      const make = makers.get(list) ?? evaluate(`function ({ ${list} }) { ${body(locals)} }`);
       makers.set(list, make);
-      return make(scope);
+      return make(scope) as Evaluated;
     };
   };
 
-  let onVariables: ((variables: object) => unknown) | undefined;
-  const script = withLocals<() => unknown>("output", (locals) => {
+  let onVariables: Evaluated | undefined;
+  const script = withLocals("output", (locals) => {
     const declared = new Set(parsed.statements.flatMap(declaredNames));
     const fresh = [...new Set([...parsed.bound, "output"])].filter(
       (name) => !declared.has(name) && !locals.includes(name),
@@ -49,9 +50,7 @@ export function compileText(snippet: Snippet, source: string): Compiled {
     runOnVariables(variables) {
       const body = (): string =>
         snippet.kind === "expression" ? `return ${expression};` : asAssignments(parsed);
-      onVariables ??= evaluate<(variables: object) => unknown>(
-        `${async}function () { with (arguments[0]) { ${body()}\n} }`,
-      );
+      onVariables ??= evaluate(`${async}function () { with (arguments[0]) { ${body()}\n} }`);
       return onVariables(variables);
     },
     runScript: (scope) => script(scope)(),

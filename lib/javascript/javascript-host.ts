@@ -15,6 +15,9 @@ import { attempt, type Compiled, compileFunction } from "./compiled.ts";
 import { eachRow } from "./each-row.ts";
 import { JavaScriptNamespace } from "./javascript-namespace.ts";
 
+/** Loaded with the first snippet that is text, since it brings a parser. */
+let compiler: Promise<typeof import("./compile-text.ts")> | undefined;
+
 export class JavaScriptHost implements SnippetHost {
   readonly #compiled = new Map<Snippet, Compiled>();
 
@@ -26,7 +29,7 @@ export class JavaScriptHost implements SnippetHost {
         const compiled =
           typeof source === "function"
             ? compileFunction(source as (scope: Variables) => unknown)
-            : (await import("./compile-text.ts")).compileText(snippet, source);
+            : (await (compiler ??= import("./compile-text.ts"))).compileText(snippet, source);
         this.#compiled.set(snippet, compiled);
       } catch (error) {
         if (!(error instanceof SnippetError)) throw error;
@@ -88,8 +91,9 @@ export class JavaScriptHost implements SnippetHost {
 function flatten(scope: Scope): Variables {
   let variables: Variables = {};
   for (const layer of scope) {
-    const values = "values" in layer ? layer.values : (layer.namespace as JavaScriptNamespace).visible;
-    variables = { ...variables, ...values };
+    if ("values" in layer) variables = { ...variables, ...layer.values };
+    else if (layer.namespace instanceof JavaScriptNamespace)
+      variables = { ...variables, ...layer.namespace.visible };
   }
   return variables;
 }

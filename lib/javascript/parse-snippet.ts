@@ -11,6 +11,7 @@ import {
 import { type Snippet, SnippetError } from "../snippets/host.ts";
 
 export interface Parsed {
+  /** Of an expression, without the semicolon or comment after it. */
   readonly source: string;
   /** The top-level statements; none for an expression. */
   readonly statements: Program["body"];
@@ -64,7 +65,15 @@ export function parseSnippet(snippet: Snippet, source: string): Parsed {
   if (snippet.ofLoop && bound.has("table")) {
     throw new SnippetError(snippet, `"table" is reserved for the loop's input and cannot be assigned`);
   }
-  return { source, statements, mentioned, bound, probed, columns, awaits };
+  return {
+    source: root.type === "Program" ? source : source.slice(0, root.end),
+    statements,
+    mentioned,
+    bound,
+    probed,
+    columns,
+    awaits,
+  };
 }
 
 function parseStatements(snippet: Snippet, source: string): Program {

@@ -3,7 +3,7 @@
 // checkpoints are those of any other loop.
 import type { RecordBatch } from "apache-arrow";
 import type { LoopStartOperator } from "../../actors/operator.ts";
-import type { RegionPlan, Role, WorkerPlan } from "../../actors/schedule.ts";
+import type { InputPlan, RegionPlan, Role, WorkerPlan } from "../../actors/schedule.ts";
 import type { Iteration } from "../loops/iteration.ts";
 import type { Loop } from "../loops/loop.ts";
 import { channelFrom, extraWorker } from "../plan/extra-worker.ts";
@@ -11,11 +11,11 @@ import type { RegionOutline } from "../plan/outline-regions.ts";
 import { loopStateUri, outputUris } from "../plan/uris.ts";
 import { FailureElsewhere, RunError } from "../run/run-error.ts";
 import type { Setting } from "../run/setting.ts";
-import { lookUp, outputNest } from "../workflow/graph.ts";
+import { isLoopEnd, lookUp } from "../workflow/graph.ts";
 import { concurrencyOf } from "./concurrency.ts";
 import { LanePool } from "./lane-pool.ts";
 import type { OpenLane } from "./lane.ts";
-import { listedIn, sideInputsOf } from "./loop-body.ts";
+import { listedIn, nodesBeforeEnd, sideInputsOf } from "./loop-body.ts";
 
 export function concurrentRegion(
   id: string,
@@ -36,13 +36,7 @@ export function concurrentRegion(
   const start: WorkerPlan = {
     ...lookUp(workers, id),
     role: { kind: "loopStart", operator: startOnLanes(id, loop, sides, listed, setting, openLane) },
-    inputs: [
-      ...lookUp(workers, id).inputs,
-      ...sides.map((from) => {
-        const side = outputNest(graph.nests, lookUp(graph.nodes, from)).length < loops.length - 1;
-        return { from, documents: outputUris(from), dependee: true, side };
-      }),
-    ],
+    inputs: [...lookUp(workers, id).inputs, ...sides.map((from) => ({ ...sideInput(from), rowsOnly: true }))],
     output: undefined,
     keepsLastRun: false,
   };
@@ -56,8 +50,13 @@ export function concurrentRegion(
     inputs: [channelFrom(start)],
     output: outputUris(each),
     reusesOutputStorageOnReExecution: false,
-    keepsLastRun: true,
+    keepsLastRun: !isLoopEnd(lookUp(graph.nodes, each)),
   }));
+  // What side inputs did to the variables of outer loops goes on from Loop End, if it would have got there.
+  const endInputs = [
+    channelFrom(start),
+    ...sideInputsOf(graph, id, nodesBeforeEnd(graph, id)).map(sideInput),
+  ];
   const endRole: Role = { kind: "loopEnd", operator: loop };
 
   const inLanes = new Set(
@@ -71,11 +70,15 @@ export function concurrentRegion(
     workers: [
       start,
       ...keepers,
-      { ...end, inputs: [channelFrom(start)], role: instruments.wrapRole?.(endRole, end.id) ?? endRole },
+      { ...end, inputs: endInputs, role: instruments.wrapRole?.(endRole, end.id) ?? endRole },
     ],
     releases: [...listed.keys()].map((each) => outputUris(each).state),
     releasesOnExit: released.filter((uri) => !inLanes.has(uri)),
   };
+}
+
+function sideInput(from: string): InputPlan {
+  return { from, documents: outputUris(from), dependee: true, side: true };
 }
 
 function startOnLanes(

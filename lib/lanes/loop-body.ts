@@ -6,8 +6,19 @@ export function nodesIn({ nodes, nests }: Graph, loop: string): Node[] {
   return [...nodes.values()].filter(({ id }) => lookUp(nests, id).includes(loop));
 }
 
-export function sideInputsOf(graph: Graph, loop: string): string[] {
-  const body = nodesIn(graph, loop).filter(({ id }) => id !== loop);
+/** The same, without the side branches. */
+export function nodesBeforeEnd(graph: Graph, loop: string): Node[] {
+  const reached = new Set([lookUp(graph.ends, loop)]);
+  return nodesIn(graph, loop)
+    .toReversed()
+    .filter(({ id, inputs }) => {
+      if (reached.has(id)) for (const { from } of inputs) reached.add(from);
+      return reached.has(id);
+    });
+}
+
+export function sideInputsOf(graph: Graph, loop: string, readers = nodesIn(graph, loop)): string[] {
+  const body = readers.filter(({ id }) => id !== loop);
   const read = new Set(body.flatMap(({ inputs }) => inputs.map(({ from }) => from)));
   return [...read].filter((id) => !lookUp(graph.nests, id).includes(loop));
 }

@@ -7,11 +7,12 @@ import type { Scope, Snippet, SnippetHost, Variables } from "../snippets/host.ts
 /**
  * What an input property holds.
  * - `one`: an operator id. Its batches arrive at `batch`.
+ * - `optional`: the same, or nothing.
  * - `list`: an id or a list of ids. Their batches arrive at `batch`, in the order listed.
  * - `dependee`: an id. It finishes first and arrives whole, in `tables` under the property's name.
  * - `dependees`: optional names to ids, each like a `dependee` under its own name.
  */
-export type PortKind = "one" | "list" | "dependee" | "dependees";
+export type PortKind = "one" | "optional" | "list" | "dependee" | "dependees";
 
 /** A validator for each property: Valibot, Zod or any other synchronous Standard Schema. */
 export type PropertySchemas = Readonly<Record<string, StandardSchemaV1>>;
@@ -82,7 +83,7 @@ export interface OperatorDefinition<Schemas extends PropertySchemas = PropertySc
   open(properties: PropertiesOf<Schemas>, context: OperatorContext): Awaitable<OperatorHooks>;
 }
 
-export function defineOperator<Schemas extends PropertySchemas = Record<never, never>>(
+export function defineOperator<Schemas extends PropertySchemas = PropertySchemas>(
   definition: OperatorDefinition<Schemas>,
 ): OperatorDefinition<Schemas> {
   return definition;

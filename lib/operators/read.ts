@@ -6,7 +6,7 @@ import { defineOperator } from "./define-operator.ts";
 export const read = defineOperator({
   type: "read",
   description: "Reads a CSV, TSV, JSON, JSON Lines, Parquet or Arrow file.",
-  ports: {},
+  ports: { input: "optional" },
   properties: readProperties,
   check: checkFile,
   async open(properties, context) {

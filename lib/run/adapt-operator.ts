@@ -10,6 +10,7 @@ import type {
   OperatorHooks,
 } from "../operators/define-operator.ts";
 import { isRecord } from "../operators/properties.ts";
+import { copyVariables } from "../snippets/copy-variables.ts";
 import { sameValue } from "../tables/same-value.ts";
 import { tableOf } from "../tables/table-of.ts";
 import { toBatches } from "../tables/to-batches.ts";
@@ -78,7 +79,8 @@ export function adaptOperator(
         },
       };
       return andThen(definition.open(node.properties, context), (hooks) => {
-        if (!isRecord(hooks as unknown)) throw new TypeError(`"open" must return an object of hooks`);
+        if (typeof hooks !== "object" || hooks === null)
+          throw new TypeError(`"open" must return an object of hooks`);
         if (signal.aborted) return andThen(hooks.abort?.(), () => begin({}, state));
         unfinished = hooks;
         if (!state || !hooks.state) return begin(hooks, state);
@@ -89,8 +91,9 @@ export function adaptOperator(
 }
 
 function runStateHook(id: string, hooks: OperatorHooks, state: Iteration): Awaitable<Iteration> {
+  // The hook gets a copy, or what it changed in place would reach other branches, or look unchanged.
   return andThen(state.variables(), (before) =>
-    andThen(hooks.state?.({ ...before }), (after) => {
+    andThen(hooks.state?.(copyVariables(before)), (after) => {
       if (after === undefined || after === null) return state;
       if (!isRecord(after))
         throw new TypeError("the state hook must return an object of variables, or nothing");

@@ -1,16 +1,21 @@
 // The snippet hosts of one run. Python is loaded only if a snippet is written in it.
 import { JavaScriptHost } from "../javascript/javascript-host.ts";
+import type { PythonOptions } from "../python/options.ts";
 import type { Language, Snippet, SnippetHost } from "../snippets/host.ts";
 import type { Problem } from "../workflow/workflow-error.ts";
-import type { RunOptions } from "./options.ts";
+
+interface HostsOptions {
+  readonly python?: PythonOptions | undefined;
+  readonly print?: ((text: string) => void) | undefined;
+}
 
 export class Hosts {
-  readonly #options: RunOptions;
+  readonly #options: HostsOptions;
   readonly #javascript = new JavaScriptHost();
   #python: SnippetHost | undefined;
   #closed = false;
 
-  constructor(options: RunOptions) {
+  constructor(options: HostsOptions) {
     this.#options = options;
   }
 

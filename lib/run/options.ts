@@ -43,7 +43,7 @@ const known = Object.keys({
 
 export function optionProblems(options: RunOptions): Problem[] {
   const problems: Problem[] = [];
-  const complain = (message: string): void => void problems.push({ message: `options: ${message}` });
+  const complain = (message: string): undefined => void problems.push({ message: `options: ${message}` });
   const { mode = "pipelined", threads = 1, store } = options;
   refuseUnknownKeys(options, known, complain);
   if (!["pipelined", "materialized"].includes(mode)) complain(`"mode" must be "pipelined" or "materialized"`);

@@ -55,5 +55,7 @@ function convert(data: Data, type: DataType): Data | undefined {
           });
     return dataOf(type, length, nulls, { offsets: concatOffsets([data], length), children: [child] });
   }
+  // Times and durations read as bare counts, which would keep their number and change their meaning.
+  if (data.typeId === Type.Time || data.typeId === Type.Duration) return undefined;
   return columnOf(cellsOf(data), type);
 }

@@ -48,9 +48,10 @@ export class LaneThread {
       };
     });
     for (const [event, listener] of Object.entries(this.#listeners)) worker.off(event, listener);
-    if (!tidy) return void (await worker.terminate());
-    worker.unref();
-    idle.add(worker);
+    if (tidy) {
+      worker.unref();
+      idle.add(worker);
+    } else await worker.terminate();
   }
 }
 

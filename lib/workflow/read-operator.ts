@@ -6,7 +6,8 @@ import type { Language, Snippet } from "../snippets/host.ts";
 import type { Definition, Input, Node } from "./graph.ts";
 import { suggest } from "./nearest.ts";
 
-export type Complain = (message: string) => void;
+/** Gives undefined, so that giving up on a part can be one line. */
+export type Complain = (message: string) => undefined;
 
 const quote = JSON.stringify;
 
@@ -34,7 +35,7 @@ export function readOperator(
   defaultLanguage: Language,
   complain: Complain,
 ): Node | undefined {
-  if (!isRecord(entry)) return void complain(`it must be an object with a "type"`);
+  if (!isRecord(entry)) return complain(`it must be an object with a "type"`);
   const definition = findDefinition(entry["type"], definitions, complain);
   if (!definition) return undefined;
 
@@ -79,10 +80,8 @@ function findDefinition(
   complain: Complain,
 ): Definition | undefined {
   if (isDefinition(type)) return type;
-  if (typeof type !== "string") return void complain(`"type" is missing, or is not text`);
-  return (
-    definitions.get(type) ?? void complain(`unknown type ${quote(type)}${suggest(type, definitions.keys())}`)
-  );
+  if (typeof type !== "string") return complain(`"type" is missing, or is not text`);
+  return definitions.get(type) ?? complain(`unknown type ${quote(type)}${suggest(type, definitions.keys())}`);
 }
 
 function isDefinition(type: unknown): type is Definition {
@@ -105,6 +104,7 @@ function readPort(name: string, kind: PortKind, value: unknown, complain: Compla
   if (kind === "list" && Array.isArray(value) && value.length > 0 && value.every(isId)) {
     return value.map((from) => ({ from }));
   }
+  if (value === undefined && kind === "optional") return [];
   if (value === undefined) complain(`${quote(name)} is missing`);
   else if (kind === "list") complain(`${quote(name)} must be an operator id, or a list of at least one`);
   else {

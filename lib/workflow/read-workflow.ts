@@ -98,7 +98,7 @@ function readOutputs(
 ): string[] | undefined {
   if (outputs === undefined) return undefined;
   if (!Array.isArray(outputs) || !outputs.every((id) => typeof id === "string")) {
-    return void complain(`"outputs" must be a list of operator ids`);
+    return complain(`"outputs" must be a list of operator ids`);
   }
   for (const id of outputs) {
     if (entries.has(id)) continue;

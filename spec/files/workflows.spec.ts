@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { run, type Workflow } from "../../lib/index.ts";
-import { read } from "../../lib/operators/read.ts";
 import { temporaryFolder } from "../support/temporary-folder.ts";
 import { readPath, rejects } from "./files.ts";
 
@@ -34,10 +33,10 @@ test("a read with an input is in that input's loop, and reads a file in each ite
   const operators = {
     pages: { type: "range", count: 2 },
     start: { type: "loopStart", input: "pages", each: { rows: 1 } },
-    page: { type: { ...read, ports: { input: "one" } }, input: "start", path: "page{i}.csv" },
+    page: { type: "read", input: "start", path: "page{i}.csv" },
     end: { type: "loopEnd", input: "page" },
   };
-  const { outputs } = await run({ operators } as Workflow, { directory });
+  const { outputs } = await run({ operators }, { directory });
   assert.equal(outputs.end?.toArray(), [{ a: 1 }, { a: 2.5 }]);
 });
 

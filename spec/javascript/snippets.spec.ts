@@ -1,0 +1,125 @@
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { Day, Decimal, run, tableOf, Timestamp } from "../../lib/index.ts";
+import { restoreVariables, saveVariables } from "../../lib/javascript/saved-variables.ts";
+import { batchFromRows } from "../../lib/tables/batch-from-rows.ts";
+import { js, rejection, report } from "../support/report.ts";
+
+const numbers = { type: "range", count: 3 };
+const loop = (atStart, atEnd = {}) =>
+  js({
+    numbers,
+    start: { type: "loopStart", input: "numbers", ...atStart },
+    end: { type: "loopEnd", input: "start", ...atEnd },
+  });
+const variablesOf = async (workflow) => (await report(workflow)).loops.start.variables;
+const apply = (operator) => js({ numbers, out: { input: "numbers", ...operator } });
+
+test("declared and assigned names alike are the loop's variables, and none becomes a global", async () => {
+  const initialization =
+    "let i = 0, unset\nconst { a, b: [c] } = { a: 1, b: [2] }\nvar d = 3\nleak = 4\n{ let local = 5 }";
+  assert.equal(await variablesOf(loop({ initialization })), { i: 3, unset: null, a: 1, c: 2, d: 3, leak: 4 });
+  assert.not("leak" in globalThis);
+});
+
+test("functions and classes from initialization see the current variables, in the body too", async () => {
+  const workflow = loop(
+    {
+      initialization:
+        "let i = 0; const twice = () => i * 2; class Box { v = i }; function more() { return i < 2 }",
+    },
+    { condition: "more()", input: "body" },
+  );
+  workflow.operators.body = { type: "map", input: "start", columns: { v: "twice() + new Box().v" } };
+  const { outputs, loops } = await report(workflow);
+  assert.equal(
+    outputs.end.map(({ v }) => v),
+    [0, 3],
+  );
+  assert.equal(loops.start.variables, { i: 2 });
+});
+
+test("text may await, and functions may be async", async () => {
+  const initialization = "i = 0; const { basename } = await import('node:path'); name = basename('a/b')";
+  assert.equal(await variablesOf(loop({ initialization }, { update: async ({ i }) => ({ i: i + 1 }) })), {
+    i: 3,
+    name: "b",
+  });
+});
+
+test("a variable that was never set is an error, and not NaN", async () => {
+  const error = await rejection(
+    run(loop({}, { update: "i += 1\ntotal += 1" })),
+    "RunError",
+    "total is not defined",
+  );
+  assert.equal([error.operator, error.snippet, error.line, error.code], ["end", "update", 2, "total += 1"]);
+  await rejection(run(loop({ initialization: () => ({ k: 0 }) })), "RunError", "output", '"i"');
+});
+
+test("a function cannot bind table, but may return its whole scope", async () => {
+  await rejection(run(loop({}, { update: () => ({ table: 1 }) })), "RunError", "reserved");
+  assert.equal(await variablesOf(loop({}, { update: (scope) => ({ ...scope, i: scope.i + 1 }) })), { i: 3 });
+});
+
+test("the user's own error is the cause", async () => {
+  const cause = new RangeError("too far");
+  const error = await rejection(
+    run(apply({ type: "filter", where: () => Promise.reject(cause) })),
+    "RunError",
+    "RangeError: too far",
+  );
+  assert.is(error.cause, cause);
+});
+
+test("a misspelt column is an error, in text and in a function", async () => {
+  await rejection(run(apply({ type: "filter", where: "row.n > 1 && row.nn > 1" })), "RunError", '"nn"');
+  await rejection(run(apply({ type: "filter", where: ({ row }) => row.nn > 1 })), "RunError", '"nn"');
+});
+
+test("each column of a map sees the input row", async () => {
+  const { outputs } = await report(
+    apply({ type: "map", columns: { n: "row.n + 10; // raised", m: "row['n'] // as it was" } }),
+  );
+  assert.equal(outputs.out.at(-1), { n: 12, m: 2 });
+});
+
+test("a script cannot rebind a loop's variable, and must give an output", async () => {
+  const workflow = loop({}, { input: "body" });
+  workflow.operators.body = {
+    type: "script",
+    input: "start",
+    code: "i = i + 10; const k = i; output = { k }",
+  };
+  assert.equal((await report(workflow)).outputs.end, [{ k: 10 }, { k: 11 }, { k: 12 }]);
+  await rejection(run(apply({ type: "script", code: "result = table" })), "RunError", '"output"');
+  await rejection(run(apply({ type: "script", code: () => {} })), "RunError", "must return");
+});
+
+test("a loop variable named output or row does not stand in for a snippet's own", async () => {
+  const workflow = loop({ initialization: "i = 0; output = 5; row = 6" }, { input: "body" });
+  workflow.operators.body = { type: "script", input: "start", code: "let unused" };
+  await rejection(run(workflow), "RunError", 'must set "output"');
+  workflow.operators.body = { type: "map", input: "start", columns: { m: "({ ...row }).n + output" } };
+  assert.equal((await report(workflow)).outputs.end.at(-1), { n: 2, m: 7 });
+});
+
+test("saved variables come back with their types", () => {
+  const variables = {
+    numbers: [1.5, -0, NaN, -Infinity, 2n ** 80n, undefined, null],
+    dates: [new Date(5), new Day(0), new Timestamp(1_000_000_001n, null)],
+    money: new Decimal(-1050n, 2),
+    nested: new Map([[[1], new Set(["a"])]]),
+    bytes: new Float64Array([1, 2, 3]).subarray(1),
+    record: JSON.parse('{"__proto__": ["array"]}'),
+  };
+  const table = tableOf([batchFromRows([{ n: 2n ** 60n }])]);
+  const { table: restoredTable, ...restored } = restoreVariables(saveVariables({ ...variables, table }));
+  assert.equal(restored, variables);
+  assert.is(restored.numbers[1], -0);
+  assert.is(restored.dates[2].nanoseconds, 1_000_000_001n);
+  assert.equal(restoredTable.toArray(), [{ n: 2n ** 60n }]);
+  assert.throws(() => saveVariables({ client: [new AbortController()] }), /"client".*AbortController/);
+});
+
+test.run();
