@@ -6,6 +6,8 @@ export interface Flag {
   readonly name: string;
   /** What help calls its value: `PATH`. A flag without one is a switch. */
   readonly value?: string;
+  /** Makes the value optional. The next word is taken for it only if it looks like this. */
+  readonly optionalValue?: RegExp;
   readonly choices?: readonly string[];
   readonly repeatable?: boolean;
   readonly help: string;

@@ -1,8 +1,9 @@
 import type { Command } from "./command.ts";
 import { check } from "./commands/check.ts";
+import { inspect } from "./commands/inspect.ts";
 import { plan } from "./commands/plan.ts";
 import { run } from "./commands/run.ts";
 import { tables } from "./commands/tables.ts";
 
 /** Every command, in the order that help lists them. */
-export const commands: readonly Command[] = [run, check, plan, tables];
+export const commands: readonly Command[] = [run, check, plan, inspect, tables];

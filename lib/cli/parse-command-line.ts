@@ -8,16 +8,20 @@ export type Request =
   | { readonly type: "version" }
   | { readonly type: "execute"; readonly command: Command; readonly args: Arguments };
 
-export function parseCommandLine([first, ...rest]: readonly string[]): Request {
+export function parseCommandLine([first, ...words]: readonly string[]): Request {
   if (first === undefined) throw new UsageError("A command is missing, as in: dalsegno run FILE");
   if (["--version", "-v", "-V"].includes(first)) return { type: "version" };
   if (["--help", "-h", "help"].includes(first)) {
-    return { type: "help", command: rest[0] === undefined ? undefined : findCommand(rest[0]) };
+    return { type: "help", command: words[0] === undefined ? undefined : findCommand(words[0]) };
   }
 
   const command = findCommand(first);
+  const rest = attachOptionalValues(command, words);
   const options = Object.fromEntries(
-    command.flags.map(({ name, value }) => [name, { type: value ? "string" : "boolean" } as const]),
+    command.flags.map(({ name, value, optionalValue }) => [
+      name,
+      { type: value && !optionalValue ? "string" : "boolean" } as const,
+    ]),
   );
   // Not strict, so that each refusal is worded here.
   const { tokens, positionals } = parseArgs({ args: rest, options, strict: false, tokens: true });
@@ -34,6 +38,17 @@ export function parseCommandLine([first, ...rest]: readonly string[]): Request {
     flags.set(name, [...(flags.get(name) ?? []), ...checkValue(flag, isNextFlag ? undefined : value)]);
   }
   return { type: "execute", command, args: { operand: checkOperand(command, positionals), flags } };
+}
+
+/** `--inspect 8080` as `--inspect=8080`, so that `--inspect FILE` can leave FILE alone. */
+function attachOptionalValues({ flags }: Command, words: readonly string[]): string[] {
+  const takesNext = (at: number): boolean =>
+    flags.some(
+      ({ name, optionalValue }) => words[at] === `--${name}` && optionalValue?.test(words[at + 1] ?? ""),
+    );
+  return words.flatMap((word, at) =>
+    takesNext(at) ? `${word}=${words[at + 1]}` : takesNext(at - 1) ? [] : word,
+  );
 }
 
 function findCommand(word: string): Command {
@@ -63,6 +78,7 @@ function checkValue(flag: Flag, value: string | undefined): string[] {
     if (value !== undefined) throw new UsageError(`--${flag.name} takes no value`);
     return [];
   }
+  if (flag.optionalValue && value === undefined) return [];
   if (!value) throw new UsageError(`--${flag.name} needs a value: --${flag.name} ${flag.value}`);
   if (flag.choices && !flag.choices.includes(value)) throw unknown(flag.name, value, flag.choices);
   return [value];

@@ -10,5 +10,7 @@ export function reportFailure(thrown: unknown): number {
   terminal.err(`dalsegno: ${text.split("\n").map(printable).join("\n")}\n`);
   // By name, because importing the classes would load the runtime.
   if (error.name === "UsageError") terminal.err("See dalsegno --help.\n");
-  return ["UsageError", "WorkflowError"].includes(error.name) ? exitStatus.refused : exitStatus.failed;
+  return ["UsageError", "WorkflowError", "TraceError"].includes(error.name)
+    ? exitStatus.refused
+    : exitStatus.failed;
 }

@@ -1,0 +1,122 @@
+// A stretch of history that can be read on its own: the moment it starts from, and its records.
+import { brotliCompressSync, brotliDecompressSync, constants } from "node:zlib";
+import type { MessageKind, MessageRecord, TraceRecord } from "../../trace/format.ts";
+import type { Filter, Range } from "../protocol.ts";
+import { applyRecord, copyMoment, type Moment } from "./moment.ts";
+
+export type Nests = ReadonlyMap<string, readonly string[]>;
+
+interface Contents {
+  readonly start: Moment;
+  readonly records: TraceRecord[];
+}
+
+/** A message, and every actor's state once it has had its effect. */
+export interface Scene {
+  readonly message: MessageRecord;
+  states: Moment["states"];
+}
+
+const quickly = { params: { [constants.BROTLI_PARAM_QUALITY]: 2 } };
+
+export class Chapter implements Range {
+  /** Its messages' numbers. While it has none, `last` is below `first`. */
+  readonly first: number;
+  last: number;
+  readonly #nests: Nests;
+  readonly #kinds = new Set<MessageKind>();
+  /** The iterations of each loop that it has messages of, so that a search can pass over it unread. */
+  readonly #iterations = new Map<string, { first: number; last: number }>();
+  #contents: Contents | Uint8Array;
+
+  constructor(first: number, start: Moment, nests: Nests) {
+    this.first = first;
+    this.last = first - 1;
+    this.#nests = nests;
+    this.#contents = { start: copyMoment(start), records: [] };
+  }
+
+  /** In records while it is open, and in bytes once it is sealed. */
+  get size(): number {
+    return this.#contents instanceof Uint8Array ? this.#contents.length : this.#contents.records.length;
+  }
+
+  add(record: TraceRecord): void {
+    this.#read().records.push(record);
+    if (record.type !== "message") return;
+    this.last = record.number;
+    this.#kinds.add(record.kind);
+    for (const [depth, loop] of this.#nestOf(record).entries()) {
+      let range = this.#iterations.get(loop);
+      if (!range) this.#iterations.set(loop, (range = { first: Infinity, last: -1 }));
+      const iteration = record.path?.[depth];
+      if (typeof iteration !== "number") continue;
+      range.first = Math.min(range.first, iteration);
+      range.last = Math.max(range.last, iteration);
+    }
+  }
+
+  seal(): void {
+    // A copy, since zlib's answer is a view of a larger buffer.
+    this.#contents = new Uint8Array(brotliCompressSync(JSON.stringify(this.#contents), quickly));
+  }
+
+  mayMatch({ kinds, loop, path }: Filter): boolean {
+    if (!kinds.some((kind) => this.#kinds.has(kind))) return false;
+    if (loop === undefined) return true;
+    return (this.#nests.get(loop) ?? [loop]).every((each, depth) => {
+      const [range, wanted = null] = [this.#iterations.get(each), path[depth]];
+      return range && (wanted === null || (range.first <= wanted && wanted <= range.last));
+    });
+  }
+
+  scenes(filter: Filter): Scene[] {
+    const { start, records } = this.#read();
+    const scenes: Scene[] = [];
+    let states = { ...start.states };
+    let current: Scene | undefined;
+    // A scene keeps the states it ended with, so the next change is made to a copy.
+    let isKept = false;
+    for (const record of records) {
+      if (record.type === "message") {
+        isKept ||= current !== undefined;
+        current = this.#matches(record, filter) ? { message: record, states } : undefined;
+        if (current) scenes.push(current);
+      } else if (record.type === "state") {
+        if (isKept) [states, isKept] = [{ ...states }, false];
+        states[record.actor] = record.state;
+        if (current) current.states = states;
+      }
+    }
+    return scenes;
+  }
+
+  /** Everything as this message left it. */
+  momentAt(number: number): Moment {
+    const { start, records } = this.#read();
+    const moment = copyMoment(start);
+    for (const record of records) {
+      if (record.type === "message" && record.number > number) break;
+      applyRecord(moment, record);
+    }
+    return moment;
+  }
+
+  #matches(message: MessageRecord, { kinds, loop, path }: Filter): boolean {
+    if (!kinds.includes(message.kind)) return false;
+    if (loop === undefined) return true;
+    return (
+      this.#nestOf(message).includes(loop) &&
+      path.every((wanted, depth) => wanted === null || wanted === message.path?.[depth])
+    );
+  }
+
+  #nestOf({ loop }: MessageRecord): readonly string[] {
+    return (loop === undefined ? undefined : this.#nests.get(loop)) ?? [];
+  }
+
+  #read(): Contents {
+    if (!(this.#contents instanceof Uint8Array)) return this.#contents;
+    return JSON.parse(brotliDecompressSync(this.#contents).toString()) as Contents;
+  }
+}

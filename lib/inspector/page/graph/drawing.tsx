@@ -1,0 +1,52 @@
+import type { VNode } from "preact";
+import { Arrowhead } from "../arrowhead.tsx";
+import type { Cast } from "../cast.ts";
+import { roundedPath } from "../layout-engine.ts";
+import { portsOf } from "../ports-of.ts";
+import type { WorkflowLayout } from "./lay-out-workflow.ts";
+import { Jump, LoopShape, OperatorShape, PortShape, RegionShape, type Scene } from "./shapes.tsx";
+
+export function Drawing({ cast, layout, ...scene }: Scene & { cast: Cast; layout: WorkflowLayout }): VNode {
+  const { regions, links, loops } = cast.workflow;
+  const regionAround = (operator: string) =>
+    layout.regions.get(regions.find(({ operators }) => operators.includes(operator))?.id ?? "");
+  const jumping = Object.values(scene.moment.loops).filter(({ phase }) => phase === "jumped");
+
+  return (
+    <>
+      <Arrowhead id="link-arrow" />
+      <Arrowhead id="jump-arrow" />
+      {[...layout.loops].map(([id, box]) => (
+        <LoopShape key={id} id={id} box={box} {...scene} />
+      ))}
+      {[...layout.regions].map(([id, box]) => (
+        <RegionShape key={id} id={id} box={box} actors={cast.coordinatorsOf(id)} {...scene} />
+      ))}
+      {links.map(({ materialized }, at) => (
+        <path
+          key={at}
+          class={`link ${materialized ? "materialized" : "pipelined"}`}
+          d={roundedPath(layout.links[at] ?? [], 6)}
+          marker-end="url(#link-arrow)"
+        />
+      ))}
+      {loops.map(({ start: id, end: endId }) => {
+        const [loop, start, end] = [layout.loops.get(id), regionAround(id), regionAround(endId)];
+        const isTaken = jumping.some((each) => each.loop === id);
+        return loop && start && end && <Jump key={id} {...{ loop, start, end, isTaken }} />;
+      })}
+      {[...layout.operators].map(([id, box]) => (
+        <g key={id}>
+          <OperatorShape
+            id={id}
+            box={box}
+            operator={cast.operators.get(id)}
+            actors={cast.workersOf(id)}
+            {...scene}
+          />
+          <PortShape id={id} box={box} total={portsOf(cast, scene.moment, id)[0]?.total} {...scene} />
+        </g>
+      ))}
+    </>
+  );
+}

@@ -1,0 +1,99 @@
+// Places operators in their regions, and regions in their loops. A loop-back is no edge, so the layout never sees it.
+import type { ElkNode } from "elkjs/lib/elk-api.js";
+import type { WorkflowRecord } from "../../../trace/format.ts";
+import { type Box, boxOf, layOut, type Point, pointsOf } from "../layout-engine.ts";
+import type { Size } from "../use-size.ts";
+import { shorten } from "../wording.ts";
+
+export const LONGEST_NAME = 24;
+
+export interface WorkflowLayout extends Size {
+  /** By operator id, region id and Loop Start id. Outer loops come first. */
+  readonly operators: ReadonlyMap<string, Box>;
+  readonly regions: ReadonlyMap<string, Box>;
+  readonly loops: ReadonlyMap<string, Box>;
+  /** In the order of the workflow's links. */
+  readonly links: readonly (readonly Point[])[];
+}
+
+const spacing = {
+  "elk.spacing.nodeNode": "16",
+  "elk.spacing.edgeNode": "12",
+  "elk.spacing.edgeEdge": "7",
+  "elk.layered.spacing.nodeNodeBetweenLayers": "22",
+  "elk.layered.spacing.edgeNodeBetweenLayers": "11",
+  "elk.layered.spacing.edgeEdgeBetweenLayers": "7",
+  "elk.layered.nodePlacement.strategy": "NETWORK_SIMPLEX",
+};
+
+export async function layOutWorkflow(workflow: WorkflowRecord): Promise<WorkflowLayout> {
+  const root = await layOut(graphOf(workflow));
+  const boxes = {
+    operator: new Map<string, Box>(),
+    region: new Map<string, Box>(),
+    loop: new Map<string, Box>(),
+  };
+  function collect({ children = [] }: ElkNode): void {
+    for (const child of children) {
+      const [kind = ""] = child.id.split(":");
+      boxes[kind as keyof typeof boxes].set(child.id.slice(kind.length + 1), boxOf(child));
+      collect(child);
+    }
+  }
+  collect(root);
+  const { width, height } = boxOf(root);
+  const links = (root.edges ?? []).map(pointsOf);
+  return { width, height, operators: boxes.operator, regions: boxes.region, loops: boxes.loop, links };
+}
+
+function graphOf({ regions, links }: WorkflowRecord): ElkNode {
+  const top: ElkNode[] = [];
+  const loops = new Map<string, ElkNode[]>();
+  for (const region of regions) {
+    let siblings = top;
+    for (const loop of region.loops) {
+      if (!loops.has(loop)) {
+        const children: ElkNode[] = [];
+        loops.set(loop, children);
+        siblings.push(container(`loop:${loop}`, "top=52,left=10,bottom=10,right=10", children));
+      }
+      siblings = loops.get(loop) ?? siblings;
+    }
+    siblings.push(
+      container(`region:${region.id}`, "top=22,left=6,bottom=6,right=6", region.operators.map(operatorNode)),
+    );
+  }
+  return {
+    id: "workflow",
+    layoutOptions: {
+      ...spacing,
+      "elk.direction": "RIGHT",
+      "elk.hierarchyHandling": "INCLUDE_CHILDREN",
+      "elk.padding": "[top=4,left=4,bottom=4,right=12]",
+    },
+    children: top,
+    edges: links.map(({ from, to }, at) => ({
+      id: `link:${at}`,
+      sources: [`out:${from}`],
+      targets: [`in:${to}`],
+    })),
+  };
+}
+
+function container(id: string, padding: string, children: ElkNode[]): ElkNode {
+  return { id, children, layoutOptions: { ...spacing, "elk.padding": `[${padding}]` } };
+}
+
+function operatorNode(id: string): ElkNode {
+  const [width, height] = [Math.max(124, 34 + 7.6 * shorten(id, LONGEST_NAME).length), 60];
+  return {
+    id: `operator:${id}`,
+    width,
+    height,
+    layoutOptions: { "elk.portConstraints": "FIXED_POS" },
+    ports: [
+      { id: `in:${id}`, x: 0, y: height / 2, layoutOptions: { "elk.port.side": "WEST" } },
+      { id: `out:${id}`, x: width, y: height / 2, layoutOptions: { "elk.port.side": "EAST" } },
+    ],
+  };
+}

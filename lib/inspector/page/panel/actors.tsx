@@ -1,0 +1,44 @@
+import type { VNode } from "preact";
+import type { TracedActor } from "../../../trace/format.ts";
+import type { Moment } from "../../history/moment.ts";
+import type { Cast } from "../cast.ts";
+import { lookOf } from "../tone.ts";
+import { Statechart } from "./statechart.tsx";
+
+interface Props {
+  readonly cast: Cast;
+  readonly moment: Moment;
+  readonly actors: readonly TracedActor[];
+  readonly chosen: string | undefined;
+  readonly choose: (actor: string) => void;
+}
+
+/** Some actors of one kind with their states, and the statechart of one of them. */
+export function Actors({ cast, moment, actors, chosen, choose }: Props): VNode {
+  const shown =
+    actors.find(({ id }) => id === chosen) ?? actors.find(({ id }) => moment.failed[id]) ?? actors[0];
+  if (!shown)
+    return <p class="quiet card">Its actors start with the lanes of the concurrent loop around it.</p>;
+  return (
+    <section class="card">
+      <h3>Statechart</h3>
+      <div class="actor-list">
+        {actors.map((actor) => {
+          const { label, tone } = lookOf([actor], moment);
+          return (
+            <button
+              key={actor.id}
+              class={`tone-${tone}`}
+              aria-pressed={actor === shown}
+              onClick={() => choose(actor.id)}
+            >
+              <code>{actor.id}</code>
+              <span class="state-label">{label}</span>
+            </button>
+          );
+        })}
+      </div>
+      <Statechart chart={cast.workflow.statecharts[shown.kind]} current={moment.states[shown.id]} />
+    </section>
+  );
+}

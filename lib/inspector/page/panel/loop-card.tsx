@@ -1,0 +1,118 @@
+import type { VNode } from "preact";
+import type { TracedVariable } from "../../../trace/format.ts";
+import type { LoopMoment } from "../../history/moment.ts";
+import type { View } from "../../protocol.ts";
+import { type Cast, laneName } from "../cast.ts";
+import type { Select } from "../selection.ts";
+import { counted, formatCount } from "../wording.ts";
+import { VariablePlot } from "./variable-plot.tsx";
+
+interface Props {
+  readonly cast: Cast;
+  readonly view: View;
+  readonly loop: string;
+  readonly select: Select;
+  readonly show: (message: number) => void;
+}
+
+/** Where a loop is, what its variables are, and how they got there. */
+export function LoopCard({ cast, view, loop, select, show }: Props): VNode {
+  const entries = Object.values(view.moment.loops).filter((each) => each.loop === loop);
+  const plot = view.plots.find((each) => each.loop === loop);
+  return (
+    <section class="card loop-card" aria-label={`Loop ${loop}`}>
+      <h3>
+        <button class="link-like" onClick={() => select({ kind: "loop", id: loop })}>
+          {loop}
+        </button>
+        <span class="quiet">{counted(plot?.iterations ?? 0, "iteration")} in all</span>
+      </h3>
+      {entries.length === 0 && <p class="quiet">Not entered yet.</p>}
+      {entries.map((entry) => (
+        <Entry key={entry.lane} cast={cast} entry={entry} />
+      ))}
+      {plot?.names.map((name, index) => (
+        <VariablePlot key={name} plot={plot} index={index} at={view.at} show={show} />
+      ))}
+      {plot && plot.width > 1 && plot.names.length > 0 && (
+        <p class="quiet caption">
+          Each point stands for {formatCount(plot.width)} iterations, and the band for their range.
+        </p>
+      )}
+    </section>
+  );
+}
+
+function Entry({ cast, entry }: { readonly cast: Cast; readonly entry: LoopMoment }): VNode {
+  const { lane, loop, path, phase, seen, left } = entry;
+  const around = cast.loops.get(loop)?.nest.slice(0, -1) ?? [];
+  const names = [...new Set([...(seen ?? []), ...(left ?? [])].map(({ name }) => name))];
+  const textOf = (variables: readonly TracedVariable[] | undefined, name: string): string | undefined =>
+    variables?.find((each) => each.name === name)?.text;
+
+  return (
+    <div class="entry">
+      <p class="iteration">
+        <b>{phase === "empty" ? "no iterations" : `iteration ${path.at(-1) ?? "?"}`}</b>
+        <span class="quiet">
+          {around.map((outer, depth) => ` in ${outer} ${path[depth] ?? "?"}`).toReversed()}
+          {lane && ` · ${laneName(lane)}`}
+        </span>
+      </p>
+      {(lane === "" || phase === "failed") && <p class={`phase ${phase}`}>{explain(cast, entry)}</p>}
+      {names.length > 0 && (
+        <table class="variables">
+          <thead>
+            <tr>
+              <th>variable</th>
+              <th>in the body</th>
+              <th>{phase === "failed" ? "at the failure" : "after update"}</th>
+            </tr>
+          </thead>
+          <tbody>
+            {names.map((name) => (
+              <tr key={name}>
+                <th>{name}</th>
+                <td>{textOf(seen, name)}</td>
+                <td class={textOf(left, name) === textOf(seen, name) ? "quiet" : "changed"}>
+                  {textOf(left, name)}
+                </td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      )}
+      {!seen && (phase === "output" || phase === "jumped" || phase === "exited") && (
+        <p class="quiet caption">
+          The variables are too large to copy out of Python at this pace, and were skipped here.
+        </p>
+      )}
+    </div>
+  );
+}
+
+function explain({ loops, operators }: Cast, { loop, phase }: LoopMoment): VNode | string {
+  const end = operators.get(loops.get(loop)?.end ?? "");
+  const text = end?.snippets.find(({ name }) => name === "condition")?.text;
+  const hasEach = operators.get(loop)?.properties.some(({ name }) => name === "each");
+  const condition = <code>{text}</code>;
+  switch (phase) {
+    case "began":
+      return "Loop Start is at work.";
+    case "output":
+      return "The body has its rows.";
+    case "empty":
+      return "Its input is empty, so only the initialization ran.";
+    case "failed":
+      return "It failed in this iteration.";
+    case "jumped":
+      return text === undefined ? "Jumps back for the next part." : <>Jumps back, since {condition} holds.</>;
+    case "exited":
+      if (text === undefined) return "Exited after the last part.";
+      return hasEach ? (
+        <>Exited: that was the last part, or {condition} is false.</>
+      ) : (
+        <>Exited, since {condition} is false.</>
+      );
+  }
+}

@@ -1,0 +1,59 @@
+import type { VNode } from "preact";
+import type { Statechart as Definition } from "../../../trace/format.ts";
+import { Arrowhead } from "../arrowhead.tsx";
+import { roundedPath } from "../layout-engine.ts";
+import { toneOf } from "../tone.ts";
+import { useLayout } from "../use-layout.ts";
+import { stateName } from "../wording.ts";
+import { ANY, INITIAL, layOutStatechart, LINE_HEIGHT } from "./lay-out-statechart.ts";
+
+export function Statechart({ chart, current }: { chart: Definition; current: string | undefined }): VNode {
+  const layout = useLayout(chart, layOutStatechart);
+  if (!layout || layout instanceof Error) return <p class="quiet">{layout?.message ?? "Laying out…"}</p>;
+  const isFinal = (state: string): boolean => chart.states.some(({ name, final }) => name === state && final);
+
+  return (
+    <svg
+      class="statechart"
+      aria-label="Statechart"
+      viewBox={`0 0 ${layout.width} ${layout.height}`}
+      width={layout.width}
+    >
+      <Arrowhead id="transition-arrow" />
+      {layout.arrows.map(({ points }, at) => (
+        <path key={at} class="transition" d={roundedPath(points, 5)} marker-end="url(#transition-arrow)" />
+      ))}
+      {layout.arrows.map(
+        ({ label, lines }, at) =>
+          label && (
+            <g key={at} class="event" transform={`translate(${label.x},${label.y})`}>
+              <rect width={label.width} height={label.height} />
+              {lines.map((line, row) => (
+                <text key={row} x={label.width / 2} y={9 + row * LINE_HEIGHT}>
+                  {line}
+                </text>
+              ))}
+            </g>
+          ),
+      )}
+      {[...layout.states].map(([name, { x, y, width, height }]) =>
+        name === INITIAL ? (
+          <circle key={name} class="initial" cx={x + width / 2} cy={y + height / 2} r={width / 2} />
+        ) : (
+          <g
+            key={name}
+            class={name === ANY ? "any" : `state tone-${toneOf(name)}`}
+            aria-current={name === current}
+            transform={`translate(${x},${y})`}
+          >
+            <rect width={width} height={height} rx={7} />
+            {isFinal(name) && <rect x={2.5} y={2.5} width={width - 5} height={height - 5} rx={5} />}
+            <text x={width / 2} y={17}>
+              {stateName(name)}
+            </text>
+          </g>
+        ),
+      )}
+    </svg>
+  );
+}

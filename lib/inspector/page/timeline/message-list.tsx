@@ -1,0 +1,61 @@
+import type { VNode } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import type { MessageRecord } from "../../../trace/format.ts";
+import type { View } from "../../protocol.ts";
+import type { Cast } from "../cast.ts";
+import { counted, formatPath } from "../wording.ts";
+
+interface Props {
+  readonly cast: Cast;
+  readonly view: View;
+  readonly goTo: (message: number) => void;
+}
+
+/** The messages of the swimlanes in words. The current one is spelled out. */
+export function MessageList({ cast, view: { steps, at }, goTo }: Props): VNode {
+  const list = useRef<HTMLOListElement>(null);
+  useLayoutEffect(() => {
+    const current = list.current?.querySelector("[aria-current=true]") ?? list.current?.lastElementChild;
+    current?.scrollIntoView({ block: "nearest" });
+  }, [at, steps[0]?.message.number]);
+
+  return (
+    <ol class="messages" aria-label="Messages" ref={list}>
+      {steps.map(({ message }) => {
+        const { number, kind, name, from, to, path } = message;
+        return (
+          <li key={number} class={`kind-${kind}`} aria-current={number === at} onClick={() => goTo(number)}>
+            <span class="number">{number}</span>
+            <span class="path">{path && formatPath(path)}</span>
+            <span class="what">
+              <b>{name}</b> {summaryOf(message)}
+            </span>
+            <span class="route">
+              {cast.nameOf(from)} → {cast.nameOf(to)}
+            </span>
+            {number === at && <Particulars {...message} />}
+          </li>
+        );
+      })}
+    </ol>
+  );
+}
+
+function summaryOf({ rows, states, note, uri }: MessageRecord): string | undefined {
+  if (states) return states.map((state) => `${state.loop_start_id}:${state.loop_counter}`).join(", ");
+  return rows === undefined ? (note ?? uri) : counted(rows, "row");
+}
+
+function Particulars({ time, uri, note, states = [] }: MessageRecord): VNode {
+  return (
+    <div class="particulars">
+      {states.map(({ loop_counter, loop_start_id, iteration }) => (
+        <p key={loop_start_id}>
+          loop_start_id <b>{loop_start_id}</b> · loop_counter <b>{loop_counter}</b> · iteration{" "}
+          <b>{iteration}</b>
+        </p>
+      ))}
+      <p>{[note, uri, `at ${time.toFixed(1)} ms`].filter(Boolean).join(" · ")}</p>
+    </div>
+  );
+}

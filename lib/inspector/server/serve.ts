@@ -1,0 +1,106 @@
+import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
+import * as v from "valibot";
+import type { History } from "../history/history.ts";
+import { makeView } from "../history/make-view.ts";
+import { type Command, command, query, type View } from "../protocol.ts";
+import { asset, type Reply } from "./assets.ts";
+import { refusal } from "./refusal.ts";
+
+export interface Subject extends Pick<View, "title" | "source"> {
+  readonly history: History;
+  /** Throws if the command cannot be followed. */
+  steer(command: Command): void;
+}
+
+export interface Served {
+  /** With the token, without which nothing is served. */
+  readonly url: string;
+  /** Stops serving, and frees the port. */
+  readonly close: () => Promise<void>;
+}
+
+/** A waiting page looks for news this often, so that the run never has to tell anybody. */
+const waiting = { everyMs: 40, atMostMs: 20_000 };
+const LARGEST_REQUEST = 1 << 20;
+
+const headers = {
+  "cache-control": "no-store",
+  "content-security-policy":
+    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; font-src data:; " +
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+  "cross-origin-resource-policy": "same-origin",
+  "referrer-policy": "same-origin",
+  "x-content-type-options": "nosniff",
+};
+
+export async function serve(subject: Subject, port = 0): Promise<Served> {
+  if (!Number.isInteger(port) || port < 0 || port > 65_535) {
+    throw new RangeError(`The inspector's port must be a whole number from 0 to 65535, not ${String(port)}`);
+  }
+  const token = randomBytes(16).toString("hex");
+  const server = createServer((request, response) => {
+    void answer(request, response, subject, token)
+      .catch((error: Error) => plain(400, error.message))
+      .then(({ status = 200, type, body }) =>
+        response.writeHead(status, { ...headers, "content-type": `${type}; charset=utf-8` }).end(body),
+      );
+  });
+  await once(server.listen(port, "127.0.0.1"), "listening").catch((cause: NodeJS.ErrnoException) => {
+    const reason = cause.code === "EADDRINUSE" ? "it is in use; give another, or none" : cause.message;
+    throw new Error(`The inspector cannot listen on port ${port}: ${reason}`, { cause });
+  });
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/?token=${token}`,
+    close: () =>
+      new Promise((resolve) => {
+        server.close(() => resolve());
+        server.closeAllConnections();
+      }),
+  };
+}
+
+async function answer(
+  request: IncomingMessage,
+  response: ServerResponse,
+  subject: Subject,
+  token: string,
+): Promise<Reply> {
+  const url = new URL(request.url ?? "/", "http://127.0.0.1");
+  const reason = refusal(request.headers, url, token);
+  if (reason) return plain(403, reason);
+  const { history, title, source } = subject;
+
+  if (request.method === "POST" && url.pathname === "/view") {
+    const asked = v.parse(query, await readJson(request));
+    const until = performance.now() + waiting.atMostMs;
+    while (history.revision === asked.after && !response.destroyed && performance.now() < until) {
+      await sleep(waiting.everyMs, undefined, { ref: false });
+    }
+    if (response.destroyed) return plain(204, "");
+    const view: View = { title, source, ...makeView(history, asked) };
+    return { type: "application/json", body: JSON.stringify(view) };
+  }
+  if (request.method === "POST" && url.pathname === "/command") {
+    subject.steer(v.parse(command, await readJson(request)));
+    return plain(204, "");
+  }
+  const file = request.method === "GET" ? await asset(url.pathname, token) : undefined;
+  return file ?? plain(404, "The inspector has no such page.");
+}
+
+async function readJson(request: IncomingMessage): Promise<unknown> {
+  let text = "";
+  for await (const piece of request.setEncoding("utf8")) {
+    text += piece as string;
+    if (text.length > LARGEST_REQUEST) throw new Error("The request is too large.");
+  }
+  return JSON.parse(text);
+}
+
+function plain(status: number, body: string): Reply {
+  return { status, type: "text/plain", body };
+}
