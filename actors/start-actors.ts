@@ -12,6 +12,8 @@ import type { Transport } from "./transport.ts";
 export interface ActorsOptions extends ControllerOptions, Pick<Runtime, "storeFor"> {
   readonly transport?: Transport | undefined;
   readonly channelCapacity?: number | undefined;
+  /** Whether to remember transitions. By default, unless there is an `inspect` observer. */
+  readonly warm?: boolean | undefined;
   /** Put before every actor's id, to tell apart several sets of actors. */
   readonly prefix?: string | undefined;
   /** The controller is paused, no message is on its way and no operator is at work. */
@@ -44,7 +46,7 @@ export function startActors(schedule: Schedule, options: ActorsOptions): Actors 
     storeFor,
     nameOf: (kind, id) => prefix + (id === undefined ? kind : `${kind}:${id}`),
     // An inspector is owed every microstep, and only XState reports those.
-    warm: (machine) => (options.inspect ? machine : rememberTransitions(machine)),
+    warm: (machine) => ((options.warm ?? !options.inspect) ? rememberTransitions(machine) : machine),
     adopt(actor) {
       actors.push(actor);
       actor.subscribe({ error: (cause) => void (crash ??= { cause }) });

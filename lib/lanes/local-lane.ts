@@ -78,6 +78,7 @@ export class LocalLane implements Lane {
       storeFor: (actor) => instruments.wrapDocuments?.(this.#documents, actor) ?? this.#documents,
       transport: instruments.transport,
       channelCapacity: instruments.channelCapacity,
+      warm: instruments.warm,
       inspect,
       prefix,
     });
@@ -119,7 +120,7 @@ export class LocalLane implements Lane {
 
   /** Takes what this iteration left, so that the next begins with nothing. */
   async #collect(rows: readonly RecordBatch[]): Promise<Done> {
-    const { graph, services } = this.#setting;
+    const { graph, services, instruments } = this.#setting;
     const { tally } = services;
     const { loop } = this.#setup;
     const ran = (id: string): boolean =>
@@ -127,11 +128,13 @@ export class LocalLane implements Lane {
       isLoopEnd(lookUp(graph.nodes, id)) ||
       (graph.ends.has(id) ? tally.iterations : tally.runs).has(id);
     const listed = listedIn(graph, loop).filter(ran);
+    const variables = tally.variables();
+    instruments.awaited?.(variables);
     const done = {
       rows,
       listed: new Map(listed.map((id) => [id, this.#documents.read(outputUris(id).result)])),
       counts: { runs: new Map(tally.runs), iterations: new Map(tally.iterations) },
-      variables: await tally.variables(),
+      variables: await variables,
     };
     tally.clear();
     return done;

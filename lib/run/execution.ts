@@ -96,6 +96,7 @@ export function launch(workflow: Workflow, options: RunOptions, instruments: Ins
       storeFor: (actor) => instruments.wrapDocuments?.(store.documents, actor) ?? store.documents,
       transport: instruments.transport,
       channelCapacity: instruments.channelCapacity,
+      warm: instruments.warm,
       committer: store.committer,
       from: store.from,
       inspect: options.inspect,

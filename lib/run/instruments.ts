@@ -8,6 +8,10 @@ import type { Services } from "./services.ts";
 export interface Instruments {
   readonly transport?: Transport;
   readonly channelCapacity?: number;
+  /** Remember transitions, as a run without an `inspect` observer does, although there is one. */
+  readonly warm?: boolean;
+  /** A lane waits for this, outside any operator. */
+  awaited?(work: PromiseLike<unknown>): void;
   /** The documents as the actor with this id is to see them. */
   wrapDocuments?(documents: DocumentStore, actor: string): DocumentStore;
   wrapRole?(role: Role, operator: string): Role;
