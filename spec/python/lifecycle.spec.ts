@@ -51,6 +51,17 @@ for (const { test, options } of onBoth("interpreters")) {
     assert.not(seen.some(({ left, number }) => left || number === 0.134_364_244_112_401_22));
   });
 
+  test("a run that closes standard output or changes folder spoils no other", async ({ python }) => {
+    await python.close();
+    const folders = [];
+    for (const source of ["os.chdir('/')", "sys.stdout.close()", "", "", ""]) {
+      const run = await Python.open(options);
+      folders.push((await run.variables(`import os, sys\nprint(1)\nfolder = os.getcwd()\n${source}`)).folder);
+      await run.close();
+    }
+    assert.is(new Set(folders).size, 1);
+  });
+
   test("many runs at once each keep their own variables", async ({ python }) => {
     await python.close();
     const numbers = Array.from({ length: 20 }, (_, n) => n);

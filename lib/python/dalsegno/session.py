@@ -4,6 +4,7 @@ import builtins
 import decimal
 import gc
 import json
+import os
 import random
 import sys
 from collections.abc import Callable
@@ -48,6 +49,7 @@ class Session:
         #: The snippet to blame for whatever is raised.
         self.running: Snippet | None = None
         self.streams = sys.stdout, sys.stderr
+        self.folder = os.getcwd()
         self.recursion_limit = sys.getrecursionlimit()
         builtins.input = no_input
         # A memory snapshot would give every run the same numbers.
@@ -208,11 +210,17 @@ class Session:
         return encode_rows(space.own["output"], self.reply)
 
     def reset(self) -> None:
-        """Forgets the run, and the settings of the interpreter that snippets commonly change."""
+        """Forgets the run, and the settings of the interpreter that snippets commonly change.
+
+        If this fails, the host ends the interpreter.
+        """
         for held in (self.snippets, self.refused, self.expressions, self.namespaces, self.frames):
             held.clear()
         self.has_foreign = False
+        if any(stream.closed for stream in self.streams):
+            raise UnkeptError("this interpreter can no longer print")
         sys.stdout, sys.stderr = self.streams
+        os.chdir(self.folder)
         sys.setrecursionlimit(self.recursion_limit)
         decimal.setcontext(decimal.Context())
         random.seed()
