@@ -1,19 +1,19 @@
 // A chain of operators. Each method leaves the flow as it is and gives a longer one, so a flow can branch.
 import type { Table } from "apache-arrow";
 import type { Awaitable } from "../../actors/awaitable.ts";
-import type { WriteOptions } from "../files/file-properties.ts";
+import type { ReadOptions, WriteOptions } from "../files/file-properties.ts";
 import type { OperatorDefinition, PropertySchemas } from "../operators/define-operator.ts";
 import type { RunResult } from "../run/run-result.ts";
 import type { Row } from "../tables/value.ts";
 import { type CustomArguments, customStep } from "./custom-step.ts";
 import { type Input, type RowOf, step, stepOf, stepsOf, type types, type VariablesOf } from "./input.ts";
 import type {
-  Declared,
   Each,
   Handed,
   LoopEndOptions,
   LoopSettings,
   Named,
+  Own,
   SetBy,
   WithTable,
 } from "./loop-options.ts";
@@ -134,6 +134,11 @@ export class Flow<R = Row, V = unknown, Loops = unknown> extends Runnable<FlowRe
     return new Flow(makeStep({ type: "join" }, links, options));
   }
 
+  /** A file's rows in place of these: the way to read in a loop, where `{name}` in the path is that variable. */
+  read<Read = Row>(path: string, options?: OperatorOptions & ReadOptions): Flow<Read, V, Loops> {
+    return this.#then({ type: "read", path }, options);
+  }
+
   /** Writes the rows to a file, and passes them on. In a loop, `{name}` in the path is that variable. */
   write(path: string, options?: OperatorOptions & WriteOptions): Flow<R, V, Loops> {
     return this.#then({ type: "write", path }, options);
@@ -181,14 +186,9 @@ export class Flow<R = Row, V = unknown, Loops = unknown> extends Runnable<FlowRe
       readonly resultAs?: ResultAs;
       /** A new column for the iteration's number. */
       readonly iterationColumn?: Counter;
-    } & NoInfer<
-        LoopEndOptions<
-          T.Merge<
-            WithTable<T.Merge<V, Own<R, E, InitialText, Initial>>, R>,
-            Named<ResultAs, TypedTable<Out>>
-          >,
-          Own<R, E, InitialText, Initial>
-        >
+    } & LoopEndOptions<
+        T.Merge<WithTable<T.Merge<V, Own<R, E, InitialText, Initial>>, R>, Named<ResultAs, TypedTable<Out>>>,
+        Own<R, E, InitialText, Initial>
       >,
   ): Flow<
     T.Merge<Out, Named<Counter, number>>,
@@ -225,5 +225,3 @@ export class Flow<R = Row, V = unknown, Loops = unknown> extends Runnable<FlowRe
     return new Flow(makeStep(entry, { input: this[step], ...links }, options));
   }
 }
-
-type Own<R, E, Text, Returned> = T.Merge<Declared<Text, Returned, E>, SetBy<R, E>>;

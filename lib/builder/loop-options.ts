@@ -16,20 +16,23 @@ export type SetBy<R, E> = E extends { readonly group: readonly (infer K extends 
     : unknown;
 
 /** What text declares is not known. Without `initialization` and `each`, the default declares `i`. */
-export type Declared<Text, Returned, E> = [Text] extends [never]
-  ? [Returned] extends [never]
+type Declared<Text, Returned, E> = [Returned] extends [never]
+  ? [Text] extends [never]
     ? E extends object
       ? unknown
       : { i: number }
-    : Returned
-  : Variables;
+    : Variables
+  : Returned;
+
+/** A loop's own variables. */
+export type Own<R, E, Text, Returned> = Merge<Declared<Text, Returned, E>, SetBy<R, E>>;
 
 /** The rows that the body gets: the input's, unless `output` says otherwise. */
-export type Handed<R, Text, Returned> = [Text] extends [never]
-  ? [Returned] extends [never]
+export type Handed<R, Text, Returned> = [Returned] extends [never]
+  ? [Text] extends [never]
     ? R
-    : RowIn<Returned>
-  : Row;
+    : Row
+  : RowIn<Returned>;
 
 export type Named<Name extends string, T> = [Name] extends [never] ? unknown : Record<Name, T>;
 
@@ -37,7 +40,7 @@ export type WithTable<V, R> = Merge<V, { table: TypedTable<R> }>;
 
 export interface LoopEndOptions<Scope, Own> {
   /** Once per iteration, after the body. What it returns is merged into the variables. */
-  readonly update?: Snippet<Scope, Partial<Own> | void>;
+  readonly update?: Snippet<Scope, Partial<NoInfer<Own>> | void>;
   /** After `update`: go again while it is true. */
   readonly condition?: Snippet<Scope, unknown>;
 }
