@@ -2,13 +2,20 @@
 import { createHash } from "node:crypto";
 import { mkdirSync, mkdtempSync, rmSync, statSync, writeFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { bundleInspector } from "./build/bundle-inspector.ts";
 import { compile } from "./build/compile.ts";
 import { copyAssets } from "./build/copy-assets.ts";
 import { listFiles } from "./build/list-files.ts";
 import { publish } from "./build/publish.ts";
+import { writeSchema } from "./build/write-schema.ts";
 
 /** Each step runs in the repository's root, in this order, and writes under the folder it is given. */
-const steps: readonly ((staging: string) => void | Promise<void>)[] = [compile, copyAssets];
+const steps: readonly ((staging: string) => void | Promise<void>)[] = [
+  compile,
+  copyAssets,
+  bundleInspector,
+  writeSchema,
+];
 
 const sourceFolders = ["actors", "lib", "scripts/build"];
 const settings = ["scripts/build.ts", "package.json", "tsconfig.json", "tsconfig.build.json"];
