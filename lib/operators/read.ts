@@ -18,7 +18,9 @@ export const read = defineOperator({
       batch() {},
       async *finish() {
         const { path } = await fillPath(properties.path, context);
-        batches = readFile(resolvePath(context.directory, path), properties, context);
+        const file = resolvePath(context.directory, path);
+        await context.noteInput(file);
+        batches = readFile(file, properties, context);
         yield* batches;
       },
       async abort() {

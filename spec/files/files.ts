@@ -18,6 +18,7 @@ export function contextIn(directory: string, changes: Partial<OperatorContext> =
     signal: new AbortController().signal,
     inLoop: false,
     warn() {},
+    noteInput() {},
     ...changes,
   } as OperatorContext;
 }
