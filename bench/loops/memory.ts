@@ -1,6 +1,7 @@
 // A long loop that keeps only its last rows holds as much near its end as near its start.
 import { strictEqual } from "node:assert";
-import { type RunOptions, start, type Workflow } from "../dalsegno.ts";
+import { start, type Variables, type Workflow } from "../dalsegno.ts";
+import { countActors } from "../harness/count-actors.ts";
 import { formatNumber } from "../harness/format-number.ts";
 import { memoryInUse } from "../harness/memory-in-use.ts";
 import type { Benchmark, Row } from "../harness/row.ts";
@@ -19,24 +20,25 @@ function flat(work: string, unit: string, readings: readonly number[], within = 
 }
 
 /** Runs `count` iterations of a body, and takes the readings of the host's side. */
-async function watch(count: number, snippets: Record<"initialization" | "double" | "update", unknown>) {
-  const { initialization, double, update } = snippets as Record<string, string>;
+async function watch(
+  count: number,
+  { initialization, double, update }: Record<"initialization" | "double" | "update", unknown>,
+): Promise<{ heap: number[]; actors: number[]; variables: Variables }> {
   const workflow: Workflow = {
     operators: {
       one: { type: "values", rows: [{ n: 1 }] },
       start: { type: "loopStart", input: "one", each: { times: count }, initialization },
-      double: { type: "map", input: "start", columns: { double: double! } },
+      double: { type: "map", input: "start", columns: { double } },
       end: { type: "loopEnd", input: "double", update, collect: "last" },
     },
   };
   const [heap, actors]: [number[], number[]] = [[], []];
-  let started = 0;
-  const inspect: RunOptions["inspect"] = ({ type }) => void (type === "@xstate.actor" && started++);
-  const execution = start(workflow, { inspect });
+  const actorsMade = countActors();
+  const execution = start(workflow);
   execution.events$.subscribe((event) => {
     if (event.type !== "iterationEnded" || (event.iteration + 1) % (count / READINGS) !== 0) return;
     heap.push(memoryInUse());
-    actors.push(started);
+    actors.push(actorsMade());
   });
   const { outputs, loops } = await execution.result;
   strictEqual(JSON.stringify(outputs["end"]), JSON.stringify([{ n: 1, double: (count - 1) * 2 }]));
@@ -51,7 +53,7 @@ async function inJavaScript(count: number): Promise<Row[]> {
   });
   strictEqual(variables["done"], count);
   const work = `${formatNumber(count)} iterations`;
-  return [flat(`${work}, heap`, "MB", heap), flat(`${work}, actors ever started`, "actors", actors, 1)];
+  return [flat(`${work}, heap`, "MB", heap), flat(`${work}, actors ever made`, "actors", actors, 1)];
 }
 
 async function inPython(count: number): Promise<Row[]> {
@@ -70,7 +72,7 @@ if (i + 1) % ${count / READINGS} == 0:
   const work = `${formatNumber(count)} iterations in Python`;
   return [
     flat(`${work}, heap`, "MB", heap),
-    flat(`${work}, actors ever started`, "actors", actors, 1),
+    flat(`${work}, actors ever made`, "actors", actors, 1),
     flat(`${work}, Pyodide's memory`, "MB", wasm),
     flat(`${work}, Python's objects`, "objects", objects),
     flat(`${work}, the heap of Pyodide's thread`, "MB", thread),

@@ -1,4 +1,5 @@
 // Ten times the work may take twelve times the time and memory, and no more.
+import { strictEqual } from "node:assert";
 import { run, type Workflow } from "../dalsegno.ts";
 import { formatNumber } from "../harness/format-number.ts";
 import { memoryInUse } from "../harness/memory-in-use.ts";
@@ -11,6 +12,8 @@ type Sized = (size: number) => Pick<Contender, "run" | "expected">;
 type Numbered = { row: { n: number } };
 
 const GROUP_ROWS = 20;
+/** From each iteration: enough for the output to stand clear of the noise in the heap. */
+const ROWS_KEPT = 500;
 
 const iterations: Sized = (count) => ({ run: timedWorkflow(doubling(count)), expected: doubled(count) });
 
@@ -33,7 +36,7 @@ function grouped(count: number, groups: number): ReturnType<Sized> {
 const growing = {
   javascript: {
     initialization: () => ({ i: 0, seen: [] }),
-    update({ i, seen }: Counting & { seen: number[] }) {
+    update: ({ i, seen }: Counting & { seen: number[] }) => {
       seen.push(i);
       return { i: i + 1 };
     },
@@ -61,18 +64,23 @@ function growingList(language: keyof typeof growing, count: number): ReturnType<
   };
 }
 
-/** What the row loop holds in its last iteration, over what was held before it. */
-async function memoryOfLoop(count: number, rounds: number): Promise<Figure> {
+/** What a loop holds in its last iteration, over what was held before it. */
+async function memoryOfLoop(count: number): Promise<Figure> {
   const samples: number[] = [];
-  const { operators } = doubling(count);
-  for (let round = 0; round < rounds; round++) {
+  for (let round = 0; round < 3; round++) {
     const before = memoryInUse();
-    const condition = ({ i }: Counting): boolean => {
-      if (i === count) samples.push(memoryInUse() - before);
-      return i < count;
+    const update = ({ i }: Counting): void => {
+      if (i === count - 1) samples.push(memoryInUse() - before);
     };
-    const { update } = snippets.javascript.end;
-    await run({ operators: { ...operators, end: { type: "loopEnd", input: "double", update, condition } } });
+    const { outputs } = await run({
+      operators: {
+        numbers: { type: "range", count: ROWS_KEPT },
+        start: { type: "loopStart", input: "numbers", each: { times: count } },
+        double: { type: "map", input: "start", columns: snippets.javascript.columns },
+        end: { type: "loopEnd", input: "double", update },
+      },
+    });
+    strictEqual(outputs["end"]!.numRows, count * ROWS_KEPT);
   }
   return { name: formatNumber(count), unit: "MB", samples };
 }
@@ -98,8 +106,8 @@ export const measure: Benchmark = async ({ quick }) => {
     await tenfold("iterations, with a growing list in Python", 1000, (count) => growingList("python", count)),
     {
       work: "Ten times the iterations, memory held in the last one",
-      subject: await memoryOfLoop(100_000 / shrink, 3),
-      baseline: await memoryOfLoop(10_000 / shrink, 3),
+      subject: await memoryOfLoop(10_000 / shrink),
+      baseline: await memoryOfLoop(1000 / shrink),
       target,
     },
   ];

@@ -20,6 +20,7 @@ export async function duckDbQuery(sales: Sales): Promise<(least: number) => Prom
   );
   return async (least) => {
     statement.bindInteger(1, least);
-    return (await statement.runAndReadAll()).getRowObjectsJS() as unknown as Revenue[];
+    const rows = (await statement.runAndReadAll()).getRowsJS();
+    return rows.map(([shop, revenue]) => ({ shop, revenue }) as Revenue);
   };
 }

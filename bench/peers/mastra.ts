@@ -36,7 +36,7 @@ export function mastraLoop(count: number, steps: 1 | 3): Contender["run"] {
           .then(step("keep", keep))
           .commit();
   const loop = createWorkflow({ id: "loop", ...schemas })
-    .dowhile(body as ReturnType<typeof step>, async ({ inputData }) => inputData.i < rows.length)
+    .dowhile(body, async ({ inputData }) => inputData.i < rows.length)
     .commit();
   const mastra = new Mastra({ workflows: { loop }, logger: false, telemetry: { enabled: false } });
 
