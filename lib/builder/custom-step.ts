@@ -20,7 +20,7 @@ export interface CustomOptions extends OperatorOptions {
 
 /** The properties may be left out when none is required. */
 export type CustomArguments<Schemas extends PropertySchemas> =
-  Record<never, never> extends WithOptional<Given<Schemas>>
+  object extends WithOptional<Given<Schemas>>
     ? [properties?: WithOptional<Given<Schemas>>, options?: CustomOptions]
     : [properties: WithOptional<Given<Schemas>>, options?: CustomOptions];
 

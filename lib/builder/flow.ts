@@ -61,7 +61,7 @@ export class Flow<R = Row, V = unknown, Loops = unknown> extends Runnable<FlowRe
   }
 
   /** Runs code over the whole table. Each of `tables` is a side input, under its name. */
-  script<Given extends T.Rows = Row, Tables extends Record<string, Input> = Record<never, never>>(
+  script<Given extends T.Rows = Row, Tables extends Record<string, Input> = {}>(
     code: T.Snippet<
       T.Merge<
         WithTable<V & VariablesOf<Tables[keyof Tables]>, R>,
@@ -83,10 +83,7 @@ export class Flow<R = Row, V = unknown, Loops = unknown> extends Runnable<FlowRe
   }
 
   /** A row for each group, in first-seen order. */
-  aggregate<
-    By extends T.Column<R> = never,
-    const Columns extends Record<string, T.Call<R>> = Record<never, never>,
-  >(
+  aggregate<By extends T.Column<R> = never, const Columns extends Record<string, T.Call<R>> = {}>(
     options: OperatorOptions & { readonly by?: By | readonly By[]; readonly columns?: Columns },
   ): Flow<T.Aggregated<R, By, Columns>, V, Loops> {
     return this.#then({ type: "aggregate" }, options);
@@ -217,8 +214,8 @@ export class Flow<R = Row, V = unknown, Loops = unknown> extends Runnable<FlowRe
     return { table, rows: () => table().toArray() };
   }
 
-  #then<Next, W, E extends Step["entry"]>(
-    entry: E,
+  #then<Next, W>(
+    entry: Step["entry"],
     options?: OperatorOptions,
     links?: Step["links"],
   ): Flow<Next, W, Loops> {

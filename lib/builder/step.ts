@@ -9,7 +9,7 @@ export interface Step {
   readonly serial: number;
   readonly id: string | undefined;
   /** The operator as a workflow holds it, less its ports. */
-  readonly entry: { readonly type: string | { readonly type: string } };
+  readonly entry: { readonly type: string | { readonly type: string }; readonly [property: string]: unknown };
   readonly links: Readonly<Record<string, Link>>;
   /** The body that its rows are in. */
   readonly body: Body | undefined;
@@ -29,8 +29,8 @@ type Options = { readonly id?: string | undefined };
 
 let made = 0;
 
-export function makeStep<E extends Step["entry"]>(
-  entry: E,
+export function makeStep(
+  entry: Step["entry"],
   links: Step["links"],
   { id, ...more }: Options = {},
   opens?: Body,

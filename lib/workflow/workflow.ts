@@ -20,7 +20,7 @@ export interface WorkflowOperator {
 }
 
 /** Any value, which validation then checks. The function is named so that a snippet's parameter has a type. */
-type Property = ((scope: SnippetScope) => unknown) | NonNullable<unknown> | null | undefined;
+type Property = ((scope: SnippetScope) => unknown) | {} | null | undefined;
 
 /** As loose as a cell of an Arrow table without a schema: a plain object does not say what flows through it. */
 type Unchecked = ReturnType<Vector["get"]>;

@@ -16,7 +16,7 @@ export function userProject(files: Record<string, string> = {}): string {
 
 /** Runs a module with that folder as the working directory, and gives its exports and what it logged. */
 export async function runIn(folder: string, module: URL) {
-  const [directory, { log, table }] = [process.cwd(), console];
+  const [directory, original] = [process.cwd(), { ...console }];
   const logged: unknown[][] = [];
   console.log = console.table = (...values: unknown[]) => void logged.push(values);
   process.chdir(folder);
@@ -24,6 +24,6 @@ export async function runIn(folder: string, module: URL) {
     return { exports: await import(module.href), logged };
   } finally {
     process.chdir(directory);
-    Object.assign(console, { log, table });
+    Object.assign(console, original);
   }
 }

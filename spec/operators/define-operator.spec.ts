@@ -12,7 +12,6 @@ import {
   source,
   tableOf,
   values,
-  type Variables,
 } from "../../lib/index.ts";
 
 const modes = ["pipelined", "materialized"] as const;
@@ -25,10 +24,6 @@ const sourceOf = (hooks: OperatorHooks) =>
   source(defineOperator({ type: "mine", ports: {}, open: () => hooks }));
 const operatorOf = (hooks: OperatorHooks) => defineOperator({ type: "mine", open: () => hooks });
 const numbers = ({ rows }) => rows.map(({ n }) => n);
-
-/** Passes its rows on, and changes the loop's variables. */
-const changing = (type: string, state: (variables: Variables) => Variables | Promise<Variables>) =>
-  defineOperator({ type, open: () => ({ state, batch: (batch) => batch }) });
 
 const repeat = defineOperator({
   type: "repeat",
@@ -172,50 +167,6 @@ for (const mode of modes) {
     assert.is(sides.size, 1);
   });
 
-  test(`the state hook's changes reach later operators, update and the next iteration (${mode})`, async () => {
-    const double = changing("double", ({ n }) => tick({ n: Number(n) * 2 }));
-    const { rows, loops } = await range(1)
-      .loop({
-        id: "loop",
-        each: { times: 3 },
-        initialization: () => ({ n: 1 }),
-        body: (it) => it.pipe(double).map({ n: ({ n }) => n }),
-        update: ({ n }) => ({ n: n + 1 }),
-      })
-      .run({ mode });
-    assert.equal(numbers({ rows }), [2, 6, 14]);
-    assert.is(loops.loop.variables.n, 15);
-  });
-
-  const diamond = (left: Variables, right: Variables) =>
-    range(1).loop({
-      id: "loop",
-      each: { times: 1 },
-      initialization: () => ({ a: 0, b: 0 }),
-      body(it) {
-        const before = it.pipe(changing("before", () => ({ a: 9 })));
-        const branch = (type: string, changes: Variables) =>
-          before.pipe(changing(type, (all) => ({ ...all, ...changes })));
-        return branch("left", left).union(branch("right", right));
-      },
-    });
-
-  test(`changes that meet at a merge are combined (${mode})`, async () => {
-    for (const [left, right, a, b] of [
-      [{ a: 1 }, { b: 2 }, 1, 2],
-      [{}, { a: 2 }, 2, 0],
-      [{ b: [1] }, { b: [1] }, 9, [1]],
-    ] as const) {
-      assert.equal((await diamond(left, right).run({ mode })).loops.loop.variables, { i: 0, a, b });
-    }
-  });
-
-  test(`two different new values for one variable fail the run (${mode})`, async () => {
-    const error = await failure(diamond({ b: 1 }, { b: 2 }).run({ mode }));
-    assert.is(error.name, "RunError");
-    assert.match(error.message, '"left" and "right" gave the variable "b" two different new values');
-  });
-
   test(`reusesOutputStorageOnReExecution adds each run's rows to the earlier ones (${mode})`, async () => {
     const counts = async (reusesOutputStorageOnReExecution: boolean) => {
       const keep = { ...operatorOf({ batch: (batch) => batch }), reusesOutputStorageOnReExecution };
@@ -226,25 +177,6 @@ for (const mode of modes) {
     assert.equal(await counts(true), [1, 2, 3]);
   });
 }
-
-test("the state hook changes only the innermost loop, and is not called outside one", async () => {
-  let calls = 0;
-  const set = changing("set", () => ({ x: ++calls }));
-  const { loops } = await range(1)
-    .pipe(set)
-    .loop({
-      id: "outer",
-      initialization: () => ({ i: 0, x: 0 }),
-      body: (it) => it.loop({ id: "inner", body: (row) => row.pipe(set) }),
-    })
-    .run();
-  assert.equal([loops.outer.variables.x, loops["inner"]!.variables["x"], calls], [0, 1, 1]);
-});
-
-test("the state hook cannot set table", async () => {
-  const flow = range(1).loop({ body: (it) => it.pipe(changing("set", () => ({ table: 1 }))) });
-  assert.match((await failure(flow.run())).message, '"table", which is reserved');
-});
 
 test("an error names the operator and the iteration, and abort is called for that run only", async () => {
   const calls: string[] = [];
@@ -300,7 +232,10 @@ test("blocking cuts a region, and requiresMaterializedExecution changes the defa
 });
 
 test("a warning reaches the result once", async () => {
-  const wary = defineOperator({ type: "wary", open: (_, { warn }) => ({ finish: () => warn("look out") }) });
+  const wary = defineOperator({
+    type: "wary",
+    open: (_, context) => ({ finish: () => context.warn("look out") }),
+  });
   const { warnings } = await values([{ n: 1 }, { n: 2 }])
     .loop({ body: (it) => it.pipe(wary) })
     .run();

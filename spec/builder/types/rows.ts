@@ -115,10 +115,10 @@ const several = await outputs({ sales, numbers: range(3) }).start().result;
 is<Sale[]>()(several.rows.sales);
 is<{ n: number }[]>()(several.rows.numbers);
 // @ts-expect-error: no such output
-void several.rows.other;
+console.log(several.rows.other);
 
 // The check itself bites.
 // @ts-expect-error: wider
-is<number>()(1 as number | null);
+is<number>()([1].at(0));
 // @ts-expect-error: any
 is<number>()(JSON.parse("1"));
