@@ -1,4 +1,4 @@
-import { refuseUnknownKeys } from "../workflow/read-operator.ts";
+import { type Complain, refuseUnknownKeys } from "../workflow/read-operator.ts";
 import type { Problem } from "../workflow/workflow-error.ts";
 import type { S3Options } from "./files/s3-options.ts";
 
@@ -40,7 +40,7 @@ const known = Object.keys({
 
 export function storeProblems(location: unknown, options: IcebergOptions): Problem[] {
   const problems: Problem[] = [];
-  const complain = (message: string): void => void problems.push({ message: `icebergStore: ${message}` });
+  const complain: Complain = (message) => void problems.push({ message: `icebergStore: ${message}` });
   if (!(location instanceof URL) && (typeof location !== "string" || location === "")) {
     complain("its location must be a folder or an s3:// address");
   }

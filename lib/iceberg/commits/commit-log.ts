@@ -3,22 +3,14 @@
 // point under names of their own; Iceberg's metadata follows it, so that readers see committed rows only.
 import { eachOf } from "../each-of.ts";
 import type { Files } from "../files/files.ts";
-import {
-  commitPath,
-  COMMITS,
-  FORMAT,
-  isOwnPath,
-  metadataPaths,
-  ownerPath,
-  OWNERS,
-  TABLES,
-} from "../layout.ts";
+import { commitPath, COMMITS, FORMAT, isOwnPath, ownerPath, OWNERS, TABLES } from "../layout.ts";
 import { publishTable } from "../table/publish-table.ts";
 import type { StoredTable } from "../table/stored-table.ts";
-import type { Commit } from "./commit.ts";
+import { type Commit, pathsOf } from "./commit.ts";
 import { FencedError } from "./fenced-error.ts";
-import { lastCommit, lastCommitNumber } from "./last-commit.ts";
+import { lastCommitNumber } from "./last-commit.ts";
 import { announceOwner, type Ownership } from "./ownership.ts";
+import { withdraw } from "./withdraw.ts";
 
 export interface Contents extends Pick<Commit, "workflow" | "progress"> {
   readonly tables: readonly StoredTable[];
@@ -31,7 +23,7 @@ export class CommitLog {
   readonly #versions = new WeakMap<StoredTable, number>();
   readonly #underWay = new Set<Promise<unknown>>();
   #ownership: Ownership | undefined;
-  #number = 0;
+  #last: Commit | undefined;
   /** The files that the last commit needs, those written since, and those only the commit before needed. */
   #needed = new Set<string>();
   #written = new Set<string>();
@@ -50,7 +42,7 @@ export class CommitLog {
       read: async (path) => {
         const bytes = await files.read(path);
         // What a new owner has cleared away is no damage.
-        if (!bytes && this.#number > 0 && !this.#closed) await this.#requireLast();
+        if (!bytes && this.#last && !this.#closed) await this.#requireLast();
         return bytes;
       },
     };
@@ -69,6 +61,7 @@ export class CommitLog {
       for (const listing of listings) {
         await this.#remove([...listing.keys()].filter((path) => isOwnPath(path) && !kept.has(path)));
       }
+      await this.#requireLast();
     });
   }
 
@@ -76,7 +69,7 @@ export class CommitLog {
     return this.#track(async () => {
       const finished = contents.progress?.finished ?? false;
       const [before, written] = [this.#needed, this.#written];
-      const commit = await this.#decide(this.#number + 1, contents, finished);
+      const commit = await this.#decide(this.#last!.number + 1, contents, finished);
       await this.#publish(commit, contents);
       const unneeded = (paths: Iterable<string>): string[] =>
         [...paths].filter((path) => !this.#needed.has(path));
@@ -86,6 +79,7 @@ export class CommitLog {
       await this.#remove(garbage);
       // Last, so that a store with one commit file is known to be published and tidy.
       await this.#files.remove(commitPath(commit.number - 1));
+      await this.#requireLast();
     });
   }
 
@@ -101,32 +95,27 @@ export class CommitLog {
     { workflow, progress, tables }: Contents,
     republish: boolean,
   ): Promise<Commit> {
-    const { location } = this.#files;
-    const owner = this.#ownership!.id;
-    const versioned = tables.map((table) => ({
-      ...table,
-      version: (republish ? undefined : this.#versions.get(table)) ?? number,
-    }));
     const commit = {
       format: FORMAT,
       number,
       time: Date.now(),
-      owner,
-      location,
+      owner: this.#ownership!.id,
+      location: this.#files.location,
       workflow,
       progress,
-      tables: versioned,
+      tables: tables.map((table) => ({
+        ...table,
+        version: (republish ? undefined : this.#versions.get(table)) ?? number,
+      })),
     };
-    // If creating fails, the commit may count all the same, and then its files must stay.
+    // If creating throws, the commit may count all the same, and then its files must stay.
     const written = this.#written;
     this.#written = new Set();
-    if (!(await this.#files.create(commitPath(number), Buffer.from(`${JSON.stringify(commit)}\n`)))) {
-      this.#written = written;
-      throw await this.#fenced();
-    }
-    this.#number = number;
+    const created = await this.#files.create(commitPath(number), Buffer.from(`${JSON.stringify(commit)}\n`));
+    if (!created) throw await this.#fenced(written);
+    this.#last = commit;
     // Old commits are removed, so a name can be free although it has been used.
-    await this.#requireLast();
+    await this.#requireLast(written);
     this.#needed = new Set(pathsOf(commit));
     return commit;
   }
@@ -139,33 +128,15 @@ export class CommitLog {
       await publishTable(this.#files, table, publication);
       this.#versions.set(table, number);
     });
-    if (changed.length > 0 && (await lastCommitNumber(this.#files)) !== number) {
-      await this.#mendHints();
-      throw await this.#fenced();
-    }
   }
 
-  /** Hints are the only files that an owner replaces, so a late one can have set them back. */
-  async #mendHints(): Promise<void> {
-    for (let mended = 0, attempts = 0; attempts < 8; attempts++) {
-      const { number, commit } = await lastCommit(this.#files);
-      if (number === mended) return;
-      await eachOf(commit?.tables ?? [], async ({ name, version }) => {
-        const { hint, metadata } = metadataPaths(name, version);
-        if (await this.#files.read(metadata)) await this.#files.write(hint, Buffer.from(String(version)));
-      });
-      mended = number;
-    }
+  async #requireLast(written: Iterable<string> = []): Promise<void> {
+    if ((await lastCommitNumber(this.#files)) !== this.#last?.number) throw await this.#fenced(written);
   }
 
-  async #requireLast(): Promise<void> {
-    if ((await lastCommitNumber(this.#files)) !== this.#number) throw await this.#fenced();
-  }
-
-  async #fenced(): Promise<FencedError> {
-    if (this.#number > 0 && (await lastCommitNumber(this.#files)) > this.#number) {
-      await this.#files.remove(commitPath(this.#number));
-    }
+  async #fenced(written: Iterable<string>): Promise<FencedError> {
+    // Whatever cannot be undone is the next owner's to clear away.
+    await withdraw(this.#files, this.#last, written).catch(() => {});
     return new FencedError(this.#files.location);
   }
 
@@ -179,12 +150,4 @@ export class CommitLog {
     this.#underWay.add(promise);
     return promise;
   }
-}
-
-/** Every file of a commit's tables. */
-export function pathsOf({ tables }: Commit): string[] {
-  return tables.flatMap(({ name, version, files }) => [
-    ...files.map(({ path }) => path),
-    ...Object.values(metadataPaths(name, version)),
-  ]);
 }

@@ -1,5 +1,6 @@
 // A commit is one JSON file, and the one with the highest number is all that counts in a store.
 import * as v from "valibot";
+import { metadataPaths } from "../layout.ts";
 import { storedTable } from "../table/stored-table.ts";
 
 const count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
@@ -55,3 +56,11 @@ export type Commit = v.InferOutput<typeof commit>;
 export type Fingerprint = v.InferOutput<typeof fingerprint>;
 export type Progress = v.InferOutput<typeof progress>;
 export type SavedIteration = v.InferOutput<typeof savedIteration>;
+
+/** Every file of a commit's tables. */
+export function pathsOf({ tables }: Commit): string[] {
+  return tables.flatMap(({ name, version, files }) => [
+    ...files.map(({ path }) => path),
+    ...Object.values(metadataPaths(name, version)),
+  ]);
+}

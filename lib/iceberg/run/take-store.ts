@@ -1,7 +1,7 @@
 // Decides whether a run may use a store, and makes it the owner.
 import { WorkflowError } from "../../workflow/workflow-error.ts";
-import { type CommitLog, pathsOf } from "../commits/commit-log.ts";
-import type { Commit, Fingerprint } from "../commits/commit.ts";
+import type { CommitLog } from "../commits/commit-log.ts";
+import { type Commit, type Fingerprint, pathsOf } from "../commits/commit.ts";
 import { FencedError } from "../commits/fenced-error.ts";
 import { lastCommit } from "../commits/last-commit.ts";
 import { livingOwner } from "../commits/ownership.ts";

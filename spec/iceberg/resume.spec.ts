@@ -1,0 +1,227 @@
+import { readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { suite } from "uvu";
+import * as assert from "uvu/assert";
+import { localFiles } from "../../lib/iceberg/files/local-files.ts";
+import { icebergStore, type IcebergOptions, listTables, type Resumption } from "../../lib/iceberg/index.ts";
+import { run, type RunOptions, start, type Workflow } from "../../lib/index.ts";
+import { rowsOf } from "../../lib/tables/row-reader.ts";
+import { temporaryFolder } from "../support/temporary-folder.ts";
+import { memoryFiles, storeOn } from "./memory-files.ts";
+import { assertTidy, failAt, filesIn, numbers, plain, rejection, visiting } from "./workflows.ts";
+
+const test = suite("resuming");
+
+function newStore(files: Record<string, string> = {}) {
+  const directory = temporaryFolder(files);
+  const folder = join(directory, "store");
+  const runOn = (workflow: Workflow, store: IcebergOptions = {}, options: RunOptions = {}) =>
+    run(workflow, { directory, store: icebergStore(folder, { commitEvery: 0, ...store }), ...options });
+  return { directory, folder, runOn };
+}
+
+async function assertRefused(running: Promise<unknown>, reason: string | RegExp) {
+  const error = await rejection(running);
+  assert.is(error.name, "WorkflowError", error.stack);
+  assert.match(error.message, reason);
+}
+
+const counting = (column: string, more = {}): Workflow => ({
+  language: "javascript",
+  operators: {
+    numbers: { type: "range", count: 4 },
+    start: { type: "loopStart", input: "numbers" },
+    body: { type: "map", input: "start", columns: { x: column } },
+    end: { type: "loopEnd", input: "body", ...more },
+  },
+});
+const buggy = counting("i < 2 ? 'old' : missing");
+
+test("a second run does only what the first had not committed, and a third nothing", async () => {
+  const { runOn } = newStore();
+  const [visited, told]: [number[], Resumption[]] = [[], []];
+  const options = { onResume: (resumption) => told.push(resumption) };
+  await rejection(runOn(visiting(6, failAt(4)), options));
+  const second = await runOn(
+    visiting(6, (n) => visited.push(n)),
+    options,
+  );
+  const third = await runOn(
+    visiting(6, (n) => visited.push(n)),
+    options,
+  );
+  assert.equal(visited, [4, 5]);
+  assert.equal([plain(second), plain(third)], Array(2).fill(plain(await run(visiting(6, () => {})))));
+  assert.equal(told, [
+    { finished: false, iterations: [{ loop: "start", iteration: 4 }] },
+    { finished: true, iterations: [] },
+  ]);
+});
+
+test("between commits nothing is written, and a finished store is only read", async () => {
+  let steps = 0;
+  const files = memoryFiles(new Map(), (path) => path.startsWith("owners/") || steps++);
+  const seen = new Set<number>();
+  const workflow = visiting(50, () => seen.add(steps));
+  await run(workflow, { store: storeOn(files, { commitEvery: Infinity }) });
+  const finished = steps;
+  await run(workflow, { store: storeOn(files) });
+  assert.equal([[...seen], steps], [[1], finished]);
+});
+
+test("a cancelled run frees the store, and resumes", async () => {
+  const { folder, runOn } = newStore();
+  const execution = start(
+    visiting(6, (n) => n === 3 && execution.cancel()),
+    { store: icebergStore(folder, { commitEvery: 0 }) },
+  );
+  assert.is((await rejection(execution.result)).name, "AbortError");
+  assert.equal(plain(await runOn(visiting(6, failAt(2)))).outputs.end, numbers(6));
+});
+
+test("edited snippets are refused, unless the run is told to resume", async () => {
+  const { runOn } = newStore();
+  await rejection(runOn(buggy));
+  await assertRefused(runOn(counting("'new'")), /before "body" was edited; --resume .* --fresh/);
+  const { outputs } = plain(await runOn(counting("'new'"), { resume: true }));
+  assert.equal(
+    outputs.end.map(({ x }) => x),
+    ["old", "old", "new", "new"],
+  );
+  await runOn(counting("'new'"));
+  const late = await runOn(counting("'newer'"), { resume: true });
+  assert.match(late.warnings[0]!.message, `it had finished before "body" was edited`);
+});
+
+test("a loop that met its cap resumes with a higher one", async () => {
+  const { runOn } = newStore();
+  await rejection(runOn(counting("i", { maxIterations: 3 })));
+  assert.is((await runOn(counting("i", { maxIterations: 4 }), { resume: true })).outputs["end"]!.numRows, 4);
+});
+
+test("rows of a resumed loop must fit those from before", async () => {
+  const { runOn } = newStore();
+  await rejection(runOn(buggy));
+  const error = await rejection(runOn(counting("1"), { resume: true }));
+  assert.match(error.message, /iteration 2 of "start".*do not fit with those of earlier iterations/);
+});
+
+test("another workflow, or another mode, is refused, but not another order of keys", async () => {
+  const { runOn } = newStore();
+  await rejection(runOn(buggy));
+  const { operators } = buggy;
+  const others = {
+    '"numbers" differs': { operators: { ...operators, numbers: { type: "range", count: 5 } } },
+    '"more" is new': { operators: { ...operators, more: { type: "range", count: 1 } } },
+    '"body" differs': { operators: { ...operators, body: { ...operators["body"]!, columns: { y: "1" } } } },
+    "the outputs differ": { outputs: ["numbers"] },
+  };
+  for (const [reason, other] of Object.entries(others)) {
+    await assertRefused(
+      runOn({ ...buggy, ...other }, { resume: true }),
+      `is from another workflow: ${reason}`,
+    );
+  }
+  const reversed = (object) => Object.fromEntries(Object.entries(object).toReversed());
+  const shuffled = reversed(
+    Object.fromEntries(Object.entries(operators).map(([id, each]) => [id, reversed(each)])),
+  );
+  assert.match(
+    (await rejection(runOn({ ...buggy, operators: shuffled } as Workflow))).message,
+    "missing is not defined",
+  );
+  await assertRefused(runOn(buggy, {}, { mode: "pipelined" }), "can only go on with --mode materialized");
+});
+
+test("an input that has changed is refused, but not one that was touched, unread, or written by the run", async () => {
+  const { directory, runOn } = newStore({ "0.csv": "n\n0\n", "1.csv": "n\n1\n", "log-0.csv": "n\n5\n" });
+  const workflow = {
+    operators: {
+      log: { type: "read", path: "log-0.csv" },
+      start: { type: "loopStart", input: "log", each: { times: 3 } },
+      part: { type: "read", input: "start", path: "{i}.csv" },
+      copy: { type: "write", input: "part", path: "log-{i}.csv" },
+      end: { type: "loopEnd", input: "copy" },
+    },
+  };
+  assert.match((await rejection(runOn(workflow))).message, "no such file");
+  writeFileSync(join(directory, "2.csv"), "n\n2\n");
+  writeFileSync(join(directory, "1.csv"), "n\n7\n");
+  await assertRefused(runOn(workflow, { resume: true }), `other input: "1.csv" has changed`);
+  writeFileSync(join(directory, "1.csv"), "n\n1\n");
+  utimesSync(join(directory, "0.csv"), 1, 1);
+  assert.equal(plain(await runOn(workflow)).outputs.end, numbers(3));
+  rmSync(join(directory, "0.csv"));
+  await assertRefused(runOn(workflow), `"0.csv" is gone`);
+});
+
+test("fresh starts over, and removes only what the store wrote", async () => {
+  const own = {
+    "store/notes.txt": "a",
+    "store/tables/mine/metadata/v1.metadata.json": "b",
+    "store/commits/1.json": "c",
+  };
+  const { directory, folder, runOn } = newStore(own);
+  await rejection(runOn(buggy));
+  const beside = join((await listTables(folder)).tables[0]!.location, "data", "mine.parquet");
+  writeFileSync(beside, "d");
+  await runOn({ operators: { only: { type: "range", count: 1 } } }, { fresh: true });
+  for (const [path, text] of Object.entries(own))
+    assert.is(readFileSync(join(directory, path), "utf8"), text);
+  assert.is(readFileSync(beside, "utf8"), "d");
+  assert.is([...filesIn(folder).keys()].filter((path) => !path.includes("result-only")).length, 5);
+});
+
+test("many commits leave as few files as a few, and no orphan", async () => {
+  const { folder, runOn } = newStore();
+  let most = 0;
+  await runOn(visiting(120, () => (most = Math.max(most, filesIn(folder).size))));
+  assert.ok(most < 50, `${most} files`);
+  await assertTidy(localFiles(folder));
+});
+
+test("rows spill inside one region, and an output beyond outputBytes is read in batches", async () => {
+  const { runOn } = newStore();
+  const workflow = {
+    operators: { big: { type: "range", count: 200_000 }, small: { type: "range", count: 2 } },
+  };
+  const result = await runOn(workflow, { commitEvery: Infinity, bufferBytes: 1000, outputBytes: 1000 });
+  assert.equal(result.outputs["small"]!.toArray(), numbers(2));
+  assert.throws(() => result.outputs["big"], /read it with result.batches\("big"\)/);
+  let next = 0;
+  for await (const batch of result.batches("big")) assert.ok(rowsOf([batch]).every(({ n }) => n === next++));
+  assert.is(next, 200_000);
+});
+
+test("an initialization that changes an outer variable in place is warned of", async () => {
+  const { runOn } = newStore();
+  let fails = true;
+  const { operators } = visiting(3, (n) => fails && failAt(1)(n));
+  const workflow: Workflow = {
+    language: "javascript",
+    operators: {
+      ...operators,
+      outer: { type: "loopStart", input: "numbers", each: { times: 1 }, initialization: "log = []" },
+      start: { ...operators["start"]!, input: "outer", initialization: "log.push(1)" },
+      outerEnd: { type: "loopEnd", input: "end" },
+    },
+  };
+  await rejection(runOn(workflow));
+  fails = false;
+  assert.match((await runOn(workflow)).warnings[0]!.message, "has done so again on resuming");
+});
+
+test("wrong options and locations are refused", async () => {
+  const on = (location, options = {}) => run(buggy, { store: icebergStore(location, options) });
+  const folder = temporaryFolder();
+  await assertRefused(on(folder, { commitEvry: 1 }), "commitEvery");
+  await assertRefused(on(folder, { commitEvery: "1s" }), "a number of milliseconds");
+  await assertRefused(on(folder, { fresh: true, resume: true }), "give one of them");
+  await assertRefused(on(""), "must be a folder");
+  await assertRefused(on("gs://bucket"), "not gs://");
+  await assertRefused(on("s3://"), "names no bucket");
+  await assertRefused(listTables(folder), "there is no store");
+  assert.is(filesIn(folder).size, 0);
+});
+
+test.run();
