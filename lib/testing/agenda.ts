@@ -88,6 +88,17 @@ export class Agenda {
     });
   }
 
+  /** Lets nothing be chosen until this has settled. */
+  waitFor(promise: PromiseLike<unknown>): void {
+    const work: RealWork = { actor: this.actor };
+    this.#real.push(work);
+    const finish = (): void => {
+      this.#real = this.#real.filter((each) => each !== work);
+      this.wake();
+    };
+    promise.then(finish, finish);
+  }
+
   /** Turns finished real work into choices. What is unfinished becomes one whenever it finishes. */
   collect(): void {
     if (this.#real.length > 0) for (const work of this.#real.splice(0)) this.#offer(work);

@@ -7,6 +7,9 @@ export type Fault = (typeof kinds)[number];
 /** For each fault, its chance at every turn, or the numbers of the turns at which it comes. */
 export type Faults = { readonly [fault in Fault]?: number | readonly number[] | undefined };
 
+/** Without a bound, pauses and resumes could come faster than they are delivered. */
+const MOST_BY_CHANCE = 100;
+
 /** The cause of a failure that a simulation brought about. */
 export class InjectedError extends Error {
   override readonly name = "InjectedError";
@@ -23,10 +26,12 @@ export function seededFaults(seed: number, faults: Faults): (turn: number) => Fa
   }
   const random = seededRandom(seed, 1);
   const asked = kinds.filter((kind) => faults[kind] !== undefined);
+  let byChance = 0;
   return (turn) =>
     asked.filter((kind) => {
       const when = faults[kind];
-      return typeof when === "number" ? random() < when : when?.includes(turn);
+      if (typeof when !== "number") return when?.includes(turn);
+      return random() < when && byChance++ < MOST_BY_CHANCE;
     });
 }
 

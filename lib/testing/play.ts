@@ -19,6 +19,8 @@ export interface Rules {
   readonly maxTurns: number;
   readonly patience: number;
   readonly timeout: number;
+  /** In place of `launch`, to record the run. */
+  readonly launch?: typeof launch | undefined;
 }
 
 export interface Played {
@@ -28,7 +30,7 @@ export interface Played {
   readonly error: Error | undefined;
   readonly trace: Trace;
   readonly turns: number;
-  /** Whether the seed replays this run. It does unless `patience` ran out. */
+  /** Whether the seed replays this run. It does unless `patience` ran out, or `threads` were used. */
   readonly exact: boolean;
 }
 
@@ -39,7 +41,7 @@ export async function play(
   rules: Rules,
 ): Promise<Played> {
   const { agenda, strategy, trace } = world;
-  const execution = launchIn(world, workflow, options);
+  const execution = launchIn(world, workflow, options, rules.launch);
   let ending: Partial<Pick<Played, "result" | "error">> | undefined;
   let paused = false;
   execution.events$.subscribe({
@@ -91,10 +93,11 @@ export async function play(
     if (agenda.choices.length > 0) agenda.take(strategy.choose(agenda.choices));
     else execution.resume();
   }
-  return { result: ending?.result, error: ending?.error, trace, turns, exact: agenda.exact };
+  const exact = agenda.exact && (options.threads ?? 1) === 1;
+  return { result: ending?.result, error: ending?.error, trace, turns, exact };
 }
 
-function launchIn(world: World, workflow: Workflow, options: RunOptions): Execution {
+function launchIn(world: World, workflow: Workflow, options: RunOptions, begin = launch): Execution {
   const { channelCapacity } = world.strategy;
   const { store = memoryStore } = options;
   let closed = false;
@@ -104,10 +107,12 @@ function launchIn(world: World, workflow: Workflow, options: RunOptions): Execut
     store: typeof store.open === "function" ? simulatedStore(world, store, () => (closed = true)) : store,
     inspect: observeMachines(world, options.inspect),
   };
-  return launch(workflow, simulated, {
+  return begin(workflow, simulated, {
+    warm: options.inspect === undefined,
     transport: simulatedTransport(world),
     channelCapacity,
     wrapDocuments: (documents, actor) => simulatedDocuments(world, documents, actor, () => closed),
+    awaited: (work) => world.agenda.waitFor(work),
     wrapRole: (role) => simulatedRole(world, role),
     planned: ({ outputs }) => world.observe({ type: "planned", outputs, channelCapacity }),
     scheduled: (schedule, prefix) => world.observe({ type: "scheduled", schedule, prefix }),

@@ -4,6 +4,7 @@ import type { Workflow } from "../workflow/workflow.ts";
 import { checkTrace, type Violation } from "./check-trace.ts";
 import { type Faults, seededFaults } from "./faults.ts";
 import { play, type Played } from "./play.ts";
+import { recordTo } from "./record-to.ts";
 import { seededStrategy } from "./strategy.ts";
 import { World } from "./world.ts";
 
@@ -13,6 +14,8 @@ export interface SimulationOptions extends RunOptions {
   readonly faults?: Faults | undefined;
   /** How many frames a data channel holds. By default the seed decides. */
   readonly channelCapacity?: number | undefined;
+  /** Where to save the run, for `dalsegno inspect`. */
+  readonly traceFile?: string | undefined;
   /** With false, a failure or a broken guarantee is handed back and not thrown. */
   readonly check?: boolean | undefined;
   /** A run that takes more turns counts as endless. By default 1,000,000. */
@@ -48,6 +51,7 @@ export async function simulate(workflow: Workflow, options: SimulationOptions): 
     seed,
     faults = {},
     channelCapacity,
+    traceFile,
     check = true,
     maxTurns = 1_000_000,
     patience = 5000,
@@ -62,7 +66,10 @@ export async function simulate(workflow: Workflow, options: SimulationOptions): 
   }
   const world = new World({ ...seededStrategy(seed), ...(channelCapacity && { channelCapacity }) });
   const rules = { faultsAt: seededFaults(seed, faults), maxTurns, patience, timeout };
-  const simulation = { seed, ...(await play(workflow, runOptions, world, rules)) };
+  const recording =
+    traceFile === undefined ? undefined : await recordTo(traceFile, `Simulation with seed ${seed}`);
+  const played = play(workflow, runOptions, world, { ...rules, launch: recording?.launch });
+  const simulation = { seed, ...(await played.finally(recording?.close)) };
   if (simulation.error instanceof WorkflowError) throw simulation.error;
   if (!check) return simulation;
   const violations = checkTrace(simulation.trace);

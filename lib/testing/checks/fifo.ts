@@ -1,6 +1,7 @@
 import type { Message } from "../../../actors/messages.ts";
 import type { Route } from "../../../actors/transport.ts";
 import type { History, WorkerRun } from "../history.ts";
+import type { Trace } from "../trace.ts";
 
 /** Each channel delivers what was sent, once and in order, and an operator gets its batches in that order. */
 export function* fifo({ trace, workerRuns }: History): Iterable<string> {
@@ -14,10 +15,25 @@ export function* fifo({ trace, workerRuns }: History): Iterable<string> {
     else if (queue.shift() !== message)
       yield `${route.to} got ${message.type} from ${route.from} out of turn`;
   }
+  yield* handledAsDelivered(trace);
   for (const worker of workerRuns) {
     // The workers that share an operator each take only some of the batches.
     const isAlone = worker.plan.id === worker.plan.operator;
     if (isAlone && worker.calls[0]?.call === "open") yield* batchesInOrder(worker);
+  }
+}
+
+/** A machine that is alive takes each DCM as it arrives. `proceed` only wakes a worker's task. */
+function* handledAsDelivered(trace: Trace): Iterable<string> {
+  const stopped = new Set<string>();
+  for (const [at, seen] of trace.entries()) {
+    if (seen.type === "changed" && seen.active) stopped.delete(seen.actor);
+    else if (seen.type === "changed") stopped.add(seen.actor);
+    if (seen.type !== "delivered" || seen.route.kind === "data" || seen.message.type === "proceed") continue;
+    const next = trace[at + 1];
+    const isHandled = next?.type === "received" && next.actor === seen.actor && next.event === seen.message;
+    if (!isHandled && !stopped.has(seen.actor))
+      yield `${seen.actor} did not take ${seen.message.type} when it came`;
   }
 }
 

@@ -1,4 +1,4 @@
-import type { History } from "../history.ts";
+import { type History, stampOf } from "../history.ts";
 
 /** A Loop End empties its output once per outer iteration, before it adds to it. Nothing else empties it. */
 export function* oneReset({ sets }: History): Iterable<string> {
@@ -9,7 +9,11 @@ export function* oneReset({ sets }: History): Iterable<string> {
       const output = end?.plan.output?.result;
       const start = rounds.get(plan.loops.at(-1) ?? "");
       const isEntry = start !== undefined && !start.region.reentry;
-      const due = isEntry && start.plan.receivesState ? 1 : 0;
+      // Around a loop that a loop of no iterations skips, there may be no iteration at all.
+      const isInIteration = [...rounds.values()].some(
+        (outer) => outer !== start && (!outer || stampOf(outer)),
+      );
+      const due = isEntry && start.plan.receivesState && isInIteration ? 1 : 0;
       let resets = 0;
       for (const seen of observations) {
         if (seen.type !== "storeAnswered") continue;

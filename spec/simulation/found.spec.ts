@@ -1,0 +1,56 @@
+// Failures that the simulator found, each cut down to its cause.
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { run, type Workflow } from "../../lib/index.ts";
+import { customOperators } from "./workflow-of.ts";
+import { jsonOf } from "./workflows.ts";
+
+/** The result, which must not depend on the concurrency. */
+async function resultOf(make: (concurrency: number) => Omit<Workflow, "language">) {
+  const runWith = async (concurrency: number) =>
+    jsonOf(await run({ ...make(concurrency), language: "javascript" }, { operators: customOperators }));
+  const result = await runWith(2);
+  assert.equal(result, await runWith(1));
+  return result;
+}
+
+test("a listed Loop End inside a concurrent loop is empty when the last outer iteration skips that loop", async () => {
+  const { outputs } = await resultOf((concurrency) => ({
+    operators: {
+      numbers: { type: "range", count: 2 },
+      outer: { type: "loopStart", input: "numbers", output: "i === 0 ? table : []" },
+      lanes: { type: "loopStart", input: "outer", each: { times: 1 }, concurrency },
+      inner: { type: "loopStart", input: "lanes" },
+      innerEnd: { type: "loopEnd", input: "inner" },
+      lanesEnd: { type: "loopEnd", input: "innerEnd" },
+      outerEnd: { type: "loopEnd", input: "lanesEnd" },
+    },
+    outputs: ["innerEnd"],
+  }));
+  assert.equal(outputs.innerEnd, []);
+});
+
+const changeBySideInput = (reachesEnd: boolean) => (concurrency: number) => ({
+  operators: {
+    one: { type: "values", rows: [{ v: 0 }] },
+    outer: { type: "loopStart", input: "one", initialization: "a = 1", each: { times: 1 } },
+    c1: { type: "change", input: "outer", variable: "a" },
+    lanes: { type: "loopStart", input: "outer", each: { times: 1 }, concurrency },
+    look: { type: "map", input: "lanes", columns: { v: "a" } },
+    both: { type: "union", input: ["look", "c1"] },
+    lanesEnd: { type: "loopEnd", input: reachesEnd ? "both" : "look" },
+    outerEnd: { type: "loopEnd", input: "lanesEnd" },
+  },
+});
+
+test("a change that a side input brings reaches the outer Loop End, and is not seen in a concurrent body", async () => {
+  const { outputs, loops } = await resultOf(changeBySideInput(true));
+  assert.equal([outputs.outerEnd, loops.outer.variables.a], [[{ v: 1 }, { v: 0 }], 801]);
+});
+
+test("a change that only reaches a side branch of a concurrent loop goes no further", async () => {
+  const { loops } = await resultOf(changeBySideInput(false));
+  assert.is(loops.outer.variables.a, 1);
+});
+
+test.run();

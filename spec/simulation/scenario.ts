@@ -1,0 +1,121 @@
+// One seed is one scenario: a generated workflow, a mode, some faults and a schedule.
+import { inspect, isDeepStrictEqual } from "node:util";
+import fc from "fast-check";
+import {
+  checkTrace,
+  type Faults,
+  simulate,
+  type Simulation,
+  type SimulationOptions,
+} from "../../lib/testing/index.ts";
+import { arbitraryProgram } from "./arbitrary-program.ts";
+import { watchLeaks } from "./leaks.ts";
+import { interpret } from "./oracle.ts";
+import type { Program } from "./program.ts";
+import { customOperators, workflowOf } from "./workflow-of.ts";
+
+/** Runs of operators in one scenario. Many small ones find more than a few large ones. */
+const BUDGET = 80;
+
+export interface Scenario {
+  program: Program;
+  mode: "materialized" | "pipelined";
+  faults: Faults;
+  seed: number;
+}
+
+const turn = fc.oneof(fc.nat(40), fc.nat(300)).map((at) => [at]);
+const chance = fc.constantFrom(0.005, 0.02, 0.1);
+const steering = fc.record({ pause: chance, step: chance, resume: chance }, { requiredKeys: [] });
+const fatal = fc.tuple(fc.constantFrom("cancel", "operatorError", "storeError"), turn);
+const faults: fc.Arbitrary<Faults> = fc.oneof(
+  { withCrossShrink: true },
+  { arbitrary: fc.constant({}), weight: 5 },
+  { arbitrary: steering, weight: 3 },
+  {
+    arbitrary: fc
+      .tuple(fc.array(fatal, { minLength: 1, maxLength: 2 }), steering)
+      .map(([entries, also]) => ({ ...also, ...Object.fromEntries(entries) })),
+    weight: 2,
+  },
+);
+
+export const arbitraryScenario: fc.Arbitrary<Scenario> = fc.record({
+  program: arbitraryProgram.filter((program) => interpret(program, BUDGET) !== "too big"),
+  mode: fc.constantFrom("materialized", "pipelined"),
+  faults,
+  seed: fc.nat(),
+});
+
+export function scenarioOf(seed: number): Scenario {
+  return fc.sample(arbitraryScenario, { seed, numRuns: 1, unbiased: true })[0]!;
+}
+
+export type Variant = Partial<SimulationOptions> & { language?: "python" };
+
+export function play(
+  { program, ...options }: Scenario,
+  { language, ...more }: Variant = {},
+): Promise<Simulation> {
+  const rules = { check: false, maxTurns: 100_000, timeout: 20_000 };
+  return simulate(workflowOf(program, language), {
+    operators: customOperators,
+    ...rules,
+    ...options,
+    ...more,
+  });
+}
+
+/** Each property that the scenario breaks, as "name: how". */
+export async function brokenProperties(scenario: Scenario, variant?: Variant): Promise<string[]> {
+  const { value: simulation, leaks } = await watchLeaks(() => play(scenario, variant));
+  const broken = checkTrace(simulation.trace).map(({ guarantee, message }) => `${guarantee}: ${message}`);
+  const disagreement = compareWithOracle(scenario, simulation);
+  if (disagreement) broken.push(`oracle: ${disagreement}`);
+  if (leaks.length > 0) broken.push(`nothingLeft: ${leaks.join(" and ")} outlived the run`);
+  return broken;
+}
+
+function compareWithOracle({ program }: Scenario, { result, error, trace }: Simulation): string | undefined {
+  const expected = interpret(program, Infinity);
+  const injected = (fault: string) =>
+    trace.some((seen) => seen.type === "injected" && seen.fault.endsWith(fault));
+  if (error) {
+    const isDue =
+      (error.name === "AbortError" && injected("cancel")) ||
+      (error.name === "RunError" && error.message.includes("the simulation made") && injected("Error")) ||
+      (error.name === "RunError" &&
+        error.message.includes("two different new values") &&
+        expected === "conflict");
+    return isDue ? undefined : `the run ended with ${error.name}: ${error.message}`;
+  }
+  if (typeof expected === "string") return `the run completed in spite of a ${expected}`;
+  const actual = JSON.parse(JSON.stringify(result));
+  for (const part of ["outputs", "operators", "loops"] as const) {
+    for (const id of new Set([...Object.keys(actual[part]), ...Object.keys(expected[part])])) {
+      const [got, wanted] = [actual[part][id], expected[part][id]];
+      if (!isDeepStrictEqual(got, wanted))
+        return `${part}.${id} is ${JSON.stringify(got)}, not ${JSON.stringify(wanted)}`;
+    }
+  }
+  return undefined;
+}
+
+/** Throws, with the smallest scenario that still fails, if this seed's breaks a property. */
+export async function checkSeed(seed: number, variant?: Variant): Promise<void> {
+  const property = fc.asyncProperty(arbitraryScenario, async (scenario) => {
+    const broken = await brokenProperties(scenario, variant);
+    if (broken.length > 0) throw new Error(broken.join("\n"));
+  });
+  const details = await fc.check(property, { seed, numRuns: 1, unbiased: true });
+  if (!details.failed) return;
+  const [{ program, ...options }] = details.counterexample!;
+  const { operators, outputs } = workflowOf(program, variant?.language);
+  const lines = [
+    `seed ${seed} fails. After ${details.numShrinks} shrinks:`,
+    (details.errorInstance as Error).message,
+    ...Object.entries(operators).map((entry) => `  ${entry.map((part) => JSON.stringify(part)).join(": ")},`),
+    inspect({ outputs, ...options }, { depth: 3, breakLength: Infinity }),
+  ];
+  throw new Error(lines.join("\n"));
+}
