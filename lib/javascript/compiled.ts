@@ -4,6 +4,8 @@ import { type Snippet, SnippetError, type Variables } from "../snippets/host.ts"
 import type { Row } from "../tables/value.ts";
 
 export interface Compiled {
+  /** For a function: itself. */
+  readonly source?: (scope: Variables) => unknown;
   /** For text: its name in stack traces. */
   readonly url?: string;
   /** For text: the names it may create. */
@@ -18,6 +20,7 @@ export interface Compiled {
 
 export function compileFunction(source: (scope: Variables) => unknown): Compiled {
   return {
+    source,
     runOnVariables: (variables) => source(variables as Variables),
     runScript: source,
     forRows: (scope) => {

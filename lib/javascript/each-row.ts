@@ -1,47 +1,90 @@
 // Evaluates an expression for every row of a batch, reading only the columns that it needs.
 import type { RecordBatch, Schema } from "apache-arrow";
-import { type Awaitable, isPending } from "../../actors/awaitable.ts";
-import type { Variables } from "../snippets/host.ts";
+import { andThen, type Awaitable, isPending } from "../../actors/awaitable.ts";
+import type { Snippet, Variables } from "../snippets/host.ts";
 import { batchOf } from "../tables/batch-of.ts";
 import { missingColumn } from "../tables/missing-column.ts";
 import { rowReader } from "../tables/row-reader.ts";
 import { schemaOf } from "../tables/schema-of.ts";
 import type { Row } from "../tables/value.ts";
+import { runColumnLoop, type Stop } from "./column-loop.ts";
 import type { Compiled } from "./compiled.ts";
+
+/** From this many rows, it pays to look into a function and to write a loop for it. */
+const MANY_ROWS = 4096;
 
 /** What libraries look for on any object. */
 const PROBES = new Set(["then", "toJSON", "length", "inspect", "nodeType", "$$typeof", "asymmetricMatch"]);
 
 const watched = new WeakMap<Compiled, Schema>();
+const functionColumns = new WeakMap<Compiled, Promise<ReadonlySet<string> | undefined>>();
 
 export function eachRow(
+  snippet: Snippet,
   compiled: Compiled,
   batch: RecordBatch,
   scope: Variables,
-  use: (value: unknown, index: number) => void,
-): Awaitable<void> {
-  const evaluate = compiled.forRows(scope);
-  const { columns } = compiled;
-  const needed = columns ? onlyColumns(batch, columns) : batch;
-  const plain = rowReader(needed ?? batch);
-  // A misspelt column would read as undefined and give a wrong result in silence. Watching for that is slow,
-  // so it is done on every row only when the text names a missing column, and else on the first row.
-  let watchedRows = needed ? 0 : batch.numRows;
-  if (!columns && watched.get(compiled) !== batch.schema) {
-    watched.set(compiled, batch.schema);
-    watchedRows = 1;
-  }
-  const rowAt = (index: number): Row =>
-    index < watchedRows ? watch(plain(index), batch.schema) : plain(index);
+): Awaitable<unknown[]> {
+  const { numRows, schema } = batch;
+  const known = compiled.source && numRows >= MANY_ROWS ? columnsOf(snippet, compiled) : compiled.columns;
+  return andThen(known, (columns) => {
+    const needed = columns && onlyColumns(batch, columns);
+    // A misspelt column would read as undefined and give a wrong result in silence. Watching for that is slow,
+    // so it is done on every row only when text names a missing column, and else on the first row.
+    let watchedRows = compiled.columns && !needed ? numRows : 0;
+    if (!columns || !needed) {
+      if (watched.get(compiled) !== schema) watchedRows ||= 1;
+      watched.set(compiled, schema);
+    }
+    const evaluate = compiled.forRows(scope);
+    const plain = rowReader(needed ?? batch);
+    const values = new Array<unknown>(numRows);
+    const valueAt = (index: number): unknown =>
+      evaluate(index < watchedRows ? watch(plain(index), schema) : plain(index));
 
-  const finishLater = async (pending: PromiseLike<unknown>, from: number): Promise<void> => {
-    use(await pending, from);
-    for (let index = from + 1; index < batch.numRows; index++) use(await evaluate(rowAt(index)), index);
-  };
-  for (let index = 0, count = batch.numRows; index < count; index++) {
-    const value = evaluate(rowAt(index));
-    if (typeof value === "object" && isPending(value)) return finishLater(value, index);
-    use(value, index);
+    const oneByOne = (from: number, to: number): Stop => {
+      for (let index = from; index < to; index++) {
+        const value = valueAt(index);
+        if (isPending(value)) return { index, pending: value };
+        values[index] = value;
+      }
+      return undefined;
+    };
+    const stop =
+      numRows < MANY_ROWS || !mayCompile()
+        ? oneByOne(0, numRows)
+        : (oneByOne(0, watchedRows) ?? runColumnLoop(compiled, needed ?? batch, scope, values, watchedRows));
+    return stop ? finishLater(stop, values, valueAt) : values;
+  });
+}
+
+async function finishLater(
+  { index: first, pending }: NonNullable<Stop>,
+  values: unknown[],
+  valueAt: (index: number) => unknown,
+): Promise<unknown[]> {
+  values[first] = await pending;
+  for (let index = first + 1; index < values.length; index++) values[index] = await valueAt(index);
+  return values;
+}
+
+function columnsOf(snippet: Snippet, compiled: Compiled): Promise<ReadonlySet<string> | undefined> {
+  const columns =
+    functionColumns.get(compiled) ??
+    import("./columns-of-function.ts").then(({ columnsOfFunction }) => columnsOfFunction(snippet));
+  functionColumns.set(compiled, columns);
+  return columns;
+}
+
+let compiles: boolean | undefined;
+
+/** A page's content security policy may forbid it, and function snippets must still work there. */
+function mayCompile(): boolean {
+  try {
+    // oxlint-disable-next-line typescript/no-implied-eval
+    return (compiles ??= Boolean(new Function("")));
+  } catch {
+    return (compiles = false);
   }
 }
 

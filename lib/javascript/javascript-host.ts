@@ -45,26 +45,21 @@ export class JavaScriptHost implements SnippetHost {
 
   filter(where: Snippet, batch: RecordBatch, scope: Scope): Awaitable<ArrayLike<number>> {
     const compiled = this.#get(where);
-    const kept = new Int32Array(batch.numRows);
-    let count = 0;
-    const keep = (holds: unknown, index: number): void => {
-      if (holds) kept[count++] = index;
-    };
-    const done = attempt(where, compiled, () => eachRow(compiled, batch, flatten(scope), keep));
-    return andThen(done, () => kept.subarray(0, count));
+    return andThen(
+      attempt(where, compiled, () => eachRow(where, compiled, batch, flatten(scope))),
+      truePositions,
+    );
   }
 
   map(columns: readonly Snippet[], batch: RecordBatch, scope: Scope): Awaitable<readonly Data[]> {
     const variables = flatten(scope);
     return inTurn(columns, (snippet) => {
       const compiled = this.#get(snippet);
-      const values = new Array<unknown>(batch.numRows);
       // A float column stays one, although JavaScript cannot tell 2.0 from 2.
       const replaced = batch.schema.fields.find(({ name }) => snippet.name === `columns.${name}`);
-      return attempt(snippet, compiled, () => {
-        const done = eachRow(compiled, batch, variables, (value, index) => void (values[index] = value));
-        return andThen(done, () => columnOf(values, replaced?.type));
-      });
+      return attempt(snippet, compiled, () =>
+        andThen(eachRow(snippet, compiled, batch, variables), (values) => columnOf(values, replaced?.type)),
+      );
     });
   }
 
@@ -86,6 +81,13 @@ export class JavaScriptHost implements SnippetHost {
     if (!compiled) throw new Error(`the snippet ${JSON.stringify(snippet.name)} was never compiled`);
     return compiled;
   }
+}
+
+function truePositions(values: readonly unknown[]): Int32Array {
+  const kept = new Int32Array(values.length);
+  let count = 0;
+  for (let index = 0; index < values.length; index++) if (values[index]) kept[count++] = index;
+  return kept.subarray(0, count);
 }
 
 function flatten(scope: Scope): Variables {

@@ -77,6 +77,36 @@ test("a misspelt column is an error, in text and in a function", async () => {
   await rejection(run(apply({ type: "filter", where: ({ row }) => row.nn > 1 })), "RunError", '"nn"');
 });
 
+test("a large batch gives what small ones do, however a function uses its row", async () => {
+  const twice = (row) => row.n * 2;
+  const columns = {
+    text: "row.n * 2 + row['__proto__'] - i",
+    named: ({ row, i }) => row.n * 2 - i,
+    passed: ({ row }) => twice(row),
+    renamed: ({ row: { n } }) => n * 2,
+    rest: ({ i, ...scope }) => scope.row.n * 2 - i,
+    inDefault: ({ row, n = twice(row) }) => n,
+    later: ({ row }) => (row.n < 4500 ? row.n * 2 : Promise.resolve(row.n * 2)),
+    bound: (({ row }) => row.n * 2).bind(null),
+  };
+  const { outputs } = await run(
+    js({
+      numbers: { type: "range", count: 5000 },
+      start: { type: "loopStart", input: "numbers", each: { times: 1 } },
+      odd: { type: "map", input: "start", columns: { ["__proto__"]: "0" } },
+      body: { type: "map", input: "odd", columns },
+      end: { type: "loopEnd", input: "body" },
+    }),
+  );
+  const expected = Array.from({ length: 5000 }, (_, n) => n * 2);
+  for (const name of Object.keys(columns)) assert.equal([...outputs.end.getChild(name)], expected, name);
+  const misspelt = js({
+    numbers: { type: "range", count: 5000 },
+    out: { type: "filter", input: "numbers", where: ({ row }) => row.nn },
+  });
+  await rejection(run(misspelt), "RunError", '"nn"');
+});
+
 test("each column of a map sees the input row", async () => {
   const { outputs } = await report(
     apply({ type: "map", columns: { n: "row.n + 10; // raised", m: "row['n'] // as it was" } }),
