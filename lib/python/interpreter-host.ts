@@ -56,6 +56,7 @@ export class InterpreterHost implements SnippetHost {
             step.update ? snippets.id(step.update, to) : null,
             step.condition ? snippets.id(step.condition, to) : null,
             step.result ? [step.result.name, tables.send(result, step.result.table, to)] : null,
+            step.mustBeStorable ?? false,
           ],
           (holds: boolean) => holds,
         ),

@@ -69,7 +69,14 @@ export type Command =
   | ["create", namespace: number, table: number, outer: WireScope]
   | ["assign", namespace: number, variables: WireVariables]
   | ["initialize" | "output", namespace: number, snippet: number]
-  | ["advance", namespace: number, update: number | null, condition: number | null, result: NamedTable | null]
+  | [
+      "advance",
+      namespace: number,
+      update: number | null,
+      condition: number | null,
+      result: NamedTable | null,
+      storable: boolean,
+    ]
   | ["read" | "save" | "release", namespace: number]
   | ["restore", namespace: number, saved: string]
   | ["filter", snippet: number, batch: WireTable, scope: WireScope]

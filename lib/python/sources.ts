@@ -16,6 +16,7 @@ export const SOURCES: Readonly<Record<string, URL>> = {
   saved_arrays: new URL("./dalsegno/saved_arrays.py", import.meta.url),
   session: new URL("./dalsegno/session.py", import.meta.url),
   snippet: new URL("./dalsegno/snippet.py", import.meta.url),
+  storable: new URL("./dalsegno/storable.py", import.meta.url),
   values: new URL("./dalsegno/values.py", import.meta.url),
   view: new URL("./dalsegno/view.py", import.meta.url),
 };

@@ -12,7 +12,9 @@ for name, location in request["tables"].items():
     rows = table.scan().to_arrow().to_pylist()
     found[name] = {
         "types": {field.name: str(field.field_type) for field in table.schema().fields},
-        "rows": json.loads(json.dumps(rows, default=str).replace("NaN", '"NaN"').replace("Infinity", '"inf"')),
+        "rows": json.loads(
+            json.dumps(rows, default=str).replace("NaN", '"NaN"').replace("Infinity", '"inf"')
+        ),
         "snapshots": len(table.snapshots()),
         "counted": table.scan().count(),
     }

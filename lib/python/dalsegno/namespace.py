@@ -33,6 +33,8 @@ class Namespace:
     def __init__(self, readable: dict[str, Any]) -> None:
         self.readable = {**vars(builtins), **readable}
         self.own: dict[str, Any] = {"__builtins__": self.readable, "__name__": "__main__"}
+        #: For each large variable, the iterations until `check_storable` next walks all of it.
+        self.waits: dict[str, int] = {}
 
     def run(self, snippet: Snippet) -> Any:
         own = self.own
@@ -43,11 +45,11 @@ class Namespace:
         return eval(snippet.code, own)
 
     def variables(self) -> dict[str, Any]:
-        return {
-            name: value
-            for name, value in self.own.items()
-            if name not in HIDDEN and not (ismodule(value) or isclass(value) or is_function(value))
-        }
+        return {name: value for name, value in self.own.items() if name not in HIDDEN and not is_code(value)}
+
+
+def is_code(value: object) -> bool:
+    return ismodule(value) or isclass(value) or is_function(value)
 
 
 def changes_in_place(value: object) -> bool:

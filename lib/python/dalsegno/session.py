@@ -18,6 +18,7 @@ from .results import Reply, encode_cells, encode_rows, encode_variable
 from .row_expression import RowExpression
 from .saved import restore, save
 from .snippet import RESERVED, Snippet, SnippetError, describe
+from .storable import check_storable
 from .values import UnkeptError, decode
 from .view import Table
 
@@ -166,7 +167,9 @@ class Session:
     def output(self, namespace: int, snippet: int) -> Wire:
         return encode_rows(self.run_in_loop(self.namespaces[namespace], snippet), self.reply)
 
-    def advance(self, namespace: int, update: int | None, condition: int | None, result: Any) -> bool:
+    def advance(
+        self, namespace: int, update: int | None, condition: int | None, result: Any, storable: bool
+    ) -> bool:
         space = self.namespaces[namespace]
         if result:
             name, table = result
@@ -175,12 +178,15 @@ class Session:
         try:
             if update is not None:
                 self.run_in_loop(space, update)
-            return condition is None or bool(self.run_in_loop(space, condition))
+            holds = condition is None or bool(self.run_in_loop(space, condition))
         finally:
             if result:
                 space.own.pop(name, None)
                 if shadowed is not ABSENT:
                     space.own[name] = shadowed
+        if storable:
+            check_storable(space)
+        return holds
 
     def read(self, namespace: int) -> list[Any]:
         variables = self.namespaces[namespace].variables()

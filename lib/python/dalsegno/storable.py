@@ -1,0 +1,64 @@
+"""Finds a variable that `saved` would refuse, at a cost that every iteration can bear."""
+
+from collections import deque
+from collections.abc import Iterable
+from itertools import islice
+from types import BuiltinFunctionType, FunctionType, ModuleType
+from typing import Any
+
+from .namespace import HIDDEN, Namespace, is_code
+from .row import Row
+from .saved import PLAIN, take_apart
+from .values import UnkeptError
+from .view import Column, Table
+
+#: How many values of one variable an iteration pays for. A larger one is walked whole only every so often.
+ALLOWANCE = 32
+#: In between, only this many items are looked at, at the end of each list and dict, where they grow.
+NEWEST = 4
+#: What taking an array or a DataFrame apart counts as, beside its cells.
+ARRAY_COST = 1024
+LEAVES = PLAIN | {Row, Table, Column}
+#: Passed over without a look, since asking `inspect` takes longer than the rest of the check.
+SKIPPED = LEAVES | {FunctionType, BuiltinFunctionType, ModuleType, type}
+
+
+def check_storable(space: Namespace) -> None:
+    for name, value in space.own.items():
+        kind = type(value)
+        if kind in SKIPPED or name in HIDDEN or (kind not in (list, dict, set, tuple) and is_code(value)):
+            continue
+        wait = space.waits.get(name, 0)
+        try:
+            cost = walk(value, whole=not wait)
+        except UnkeptError as error:
+            raise UnkeptError(f"cannot save the variable {name!r}: {error}") from None
+        space.waits[name] = wait - 1 if wait else (cost - 1) // ALLOWANCE
+
+
+def walk(variable: object, whole: bool) -> int:
+    """Gives the number of values that it went through."""
+    cost = 1
+    seen: dict[int, object] = {}
+    waiting: list[Any] = [variable]
+    while waiting and (whole or cost <= ALLOWANCE):
+        value = waiting.pop()
+        if id(value) in seen:
+            continue
+        seen[id(value)] = value
+        is_array = type(value).__module__.startswith(("numpy", "pandas"))
+        if is_array and not whole:
+            continue
+        parts = take_apart(value)[1] if whole else list(newest_in(value))
+        cost += len(parts) + (ARRAY_COST + getattr(value, "size", 0) if is_array else 0)
+        waiting += [part for part in parts if type(part) not in LEAVES]
+    return cost
+
+
+def newest_in(value: Any) -> Iterable[Any]:
+    kind = type(value)
+    if kind in (list, tuple, deque):
+        return islice(reversed(value), NEWEST)
+    if isinstance(value, dict) and kind.__module__ in ("builtins", "collections"):
+        return [part for entry in islice(reversed(value.items()), NEWEST) for part in entry]
+    return () if kind in (set, frozenset, bytearray) else take_apart(value)[1]
