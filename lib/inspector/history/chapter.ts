@@ -1,5 +1,5 @@
 // A stretch of history that can be read on its own: the moment it starts from, and its records.
-import { brotliCompressSync, brotliDecompressSync, constants } from "node:zlib";
+import { deflateRawSync, inflateRawSync } from "node:zlib";
 import type { MessageKind, MessageRecord, TraceRecord } from "../../trace/format.ts";
 import type { Filter, Range } from "../protocol.ts";
 import { applyRecord, copyMoment, type Moment } from "./moment.ts";
@@ -16,8 +16,6 @@ export interface Scene {
   readonly message: MessageRecord;
   states: Moment["states"];
 }
-
-const quickly = { params: { [constants.BROTLI_PARAM_QUALITY]: 2 } };
 
 export class Chapter implements Range {
   /** Its messages' numbers. While it has none, `last` is below `first`. */
@@ -58,7 +56,7 @@ export class Chapter implements Range {
 
   seal(): void {
     // A copy, since zlib's answer is a view of a larger buffer.
-    this.#contents = new Uint8Array(brotliCompressSync(JSON.stringify(this.#contents), quickly));
+    this.#contents = new Uint8Array(deflateRawSync(JSON.stringify(this.#contents), { level: 3 }));
   }
 
   mayMatch({ kinds, loop, path }: Filter): boolean {
@@ -117,6 +115,6 @@ export class Chapter implements Range {
 
   #read(): Contents {
     if (!(this.#contents instanceof Uint8Array)) return this.#contents;
-    return JSON.parse(brotliDecompressSync(this.#contents).toString()) as Contents;
+    return JSON.parse(inflateRawSync(this.#contents).toString()) as Contents;
   }
 }

@@ -60,7 +60,13 @@ export function App(): VNode {
       <Notices view={view} connected={connected} showFailure={showFailure} />
       <main>
         <div class="stage">
-          <Graph cast={cast} moment={view.moment} selection={selection} select={select} />
+          <Graph
+            cast={cast}
+            past={view.at < view.messages ? view.at : undefined}
+            moment={view.moment}
+            selection={selection}
+            select={select}
+          />
           <Splitter />
           <Timeline
             {...{ cast, view, filter, at, goTo, select, steer }}

@@ -40,5 +40,5 @@ export function lookOf(actors: readonly TracedActor[], { states, failed }: Momen
   const [look] = looks.toSorted((a, b) => tones.indexOf(a.tone) - tones.indexOf(b.tone));
   if (!look) return { state: "", label: "no actor yet", tone: "idle" };
   const alike = looks.filter(({ label }) => label === look.label).length;
-  return looks.length === 1 ? look : { ...look, label: `${alike}/${looks.length} ${look.label}` };
+  return alike === looks.length ? look : { ...look, label: `${alike}/${looks.length} ${look.label}` };
 }

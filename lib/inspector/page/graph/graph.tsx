@@ -4,6 +4,7 @@ import type { Cast } from "../cast.ts";
 import { Icon } from "../icon.tsx";
 import { lookOf } from "../tone.ts";
 import { useLayout } from "../use-layout.ts";
+import { formatCount } from "../wording.ts";
 import { Drawing } from "./drawing.tsx";
 import { layOutWorkflow } from "./lay-out-workflow.ts";
 import type { Scene } from "./shapes.tsx";
@@ -14,12 +15,18 @@ const FAR = 0.6;
 /** A press that moves fewer pixels than this is a click. */
 const SLACK = 4;
 
-export function Graph({ cast, ...scene }: Scene & { readonly cast: Cast }): VNode {
+interface Props extends Omit<Scene, "focus"> {
+  readonly cast: Cast;
+  /** The message that the graph is shown at, unless it is the latest. */
+  readonly past: number | undefined;
+}
+
+export function Graph({ cast, past, ...scene }: Props): VNode {
   const frame = useRef<HTMLElement>(null);
   const dragged = useRef(0);
   const outcome = useLayout(cast.workflow, layOutWorkflow);
   const layout = outcome instanceof Error ? undefined : outcome;
-  const { x, y, scale, fit, pan, zoom } = useCamera(frame, layout);
+  const { x, y, scale, fit, focus, pan, zoom } = useCamera(frame, layout);
   const { moment, selection, select } = scene;
   const controller = lookOf(cast.actors.slice(0, 1), moment);
 
@@ -45,7 +52,7 @@ export function Graph({ cast, ...scene }: Scene & { readonly cast: Cast }): VNod
         }}
       >
         <g transform={`translate(${x},${y}) scale(${scale})`}>
-          {layout && <Drawing cast={cast} layout={layout} {...scene} />}
+          {layout && <Drawing cast={cast} layout={layout} focus={focus} {...scene} />}
         </g>
       </svg>
       {!layout && (
@@ -60,6 +67,7 @@ export function Graph({ cast, ...scene }: Scene & { readonly cast: Cast }): VNod
         <b>controller</b>
         <span class="state-label">{controller.label}</span>
       </button>
+      {past !== undefined && <p class="past badge tone-paused">as of message {formatCount(past)}</p>}
       <div class="zoom">
         <button aria-label="Zoom out" onClick={() => zoom(1 / 1.4)}>
           <Icon name="minus" />
@@ -75,6 +83,7 @@ export function Graph({ cast, ...scene }: Scene & { readonly cast: Cast }): VNod
         <li class="materialized">materialized link</li>
         <li class="pipelined">pipelined link</li>
         <li class="jump">jump back, not a link</li>
+        {scale < FAR && <li>Double-click a box to zoom in on it</li>}
       </ul>
     </section>
   );

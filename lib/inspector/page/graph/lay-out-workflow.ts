@@ -20,8 +20,8 @@ const spacing = {
   "elk.spacing.nodeNode": "16",
   "elk.spacing.edgeNode": "12",
   "elk.spacing.edgeEdge": "7",
-  "elk.layered.spacing.nodeNodeBetweenLayers": "22",
-  "elk.layered.spacing.edgeNodeBetweenLayers": "11",
+  "elk.layered.spacing.nodeNodeBetweenLayers": "18",
+  "elk.layered.spacing.edgeNodeBetweenLayers": "9",
   "elk.layered.spacing.edgeEdgeBetweenLayers": "7",
   "elk.layered.nodePlacement.strategy": "NETWORK_SIMPLEX",
 };
@@ -46,7 +46,8 @@ export async function layOutWorkflow(workflow: WorkflowRecord): Promise<Workflow
   return { width, height, operators: boxes.operator, regions: boxes.region, loops: boxes.loop, links };
 }
 
-function graphOf({ regions, links }: WorkflowRecord): ElkNode {
+function graphOf(workflow: WorkflowRecord): ElkNode {
+  const { regions, links } = workflow;
   const top: ElkNode[] = [];
   const loops = new Map<string, ElkNode[]>();
   for (const region of regions) {
@@ -63,11 +64,15 @@ function graphOf({ regions, links }: WorkflowRecord): ElkNode {
       container(`region:${region.id}`, "top=22,left=6,bottom=6,right=6", region.operators.map(operatorNode)),
     );
   }
+  const stages = stagesOf(workflow);
+  for (const { id, layoutOptions = {} } of top)
+    layoutOptions["elk.partitioning.partition"] = String(stages.get(id));
   return {
     id: "workflow",
     layoutOptions: {
       ...spacing,
       "elk.direction": "RIGHT",
+      "elk.partitioning.activate": "true",
       "elk.hierarchyHandling": "INCLUDE_CHILDREN",
       "elk.padding": "[top=4,left=4,bottom=4,right=12]",
     },
@@ -80,12 +85,35 @@ function graphOf({ regions, links }: WorkflowRecord): ElkNode {
   };
 }
 
+/**
+ * A loop is as wide as many operators, but takes one layer. Loops that do not depend on each other get the
+ * same odd stage, and so stand above one another instead of end to end.
+ */
+function stagesOf({ regions, links }: WorkflowRecord): Map<string, number> {
+  const units = new Map<string, string>();
+  const stages = new Map<string, number>();
+  for (const { id, operators, loops } of regions) {
+    const unit = loops[0] === undefined ? `region:${id}` : `loop:${loops[0]}`;
+    for (const operator of operators) units.set(operator, unit);
+    const sources = links
+      .filter(({ to }) => operators.includes(to))
+      .map(({ from }) => units.get(from) ?? unit);
+    const latest = Math.max(
+      0,
+      ...sources.filter((each) => each !== unit).map((each) => stages.get(each) ?? 0),
+    );
+    const stage = latest + (latest % 2) + (loops.length > 0 ? 1 : 0);
+    stages.set(unit, Math.max(stage, stages.get(unit) ?? 0));
+  }
+  return stages;
+}
+
 function container(id: string, padding: string, children: ElkNode[]): ElkNode {
   return { id, children, layoutOptions: { ...spacing, "elk.padding": `[${padding}]` } };
 }
 
 function operatorNode(id: string): ElkNode {
-  const [width, height] = [Math.max(124, 34 + 7.6 * shorten(id, LONGEST_NAME).length), 60];
+  const [width, height] = [Math.max(112, 30 + 7.4 * shorten(id, LONGEST_NAME).length), 60];
   return {
     id: `operator:${id}`,
     width,

@@ -13,6 +13,8 @@ export interface Scene {
   readonly moment: Moment;
   readonly selection: Selection | undefined;
   readonly select: Select;
+  /** Zooms in on a box. */
+  readonly focus: (box: Box) => void;
 }
 
 interface ShapeProps extends Scene, Pick<Selection, "kind" | "id"> {
@@ -23,7 +25,7 @@ interface ShapeProps extends Scene, Pick<Selection, "kind" | "id"> {
   readonly children: ComponentChildren;
 }
 
-function Shape({ kind, id, box, tone, state, tip, selection, select, children }: ShapeProps): VNode {
+function Shape({ kind, id, box, tone, state, tip, selection, select, focus, children }: ShapeProps): VNode {
   const isSelected = selection?.kind === kind && selection.id === id;
   return (
     <g
@@ -34,6 +36,7 @@ function Shape({ kind, id, box, tone, state, tip, selection, select, children }:
       aria-label={`${kind} ${id}`}
       data-state={state}
       onClick={() => select({ kind, id })}
+      onDblClick={() => focus(box)}
       onKeyDown={({ key }) => (key === "Enter" || key === " ") && select({ kind, id })}
     >
       <title>{tip}</title>
@@ -73,7 +76,7 @@ export function RegionShape(props: Staffed): VNode {
       <text x={9} y={15}>
         <tspan>{`region ${id}`}</tspan>
         <tspan class="state" dx={6}>
-          {shorten(label, Math.floor((box.width - 56) / 5.6))}
+          {shorten(label, Math.floor((box.width - 52) / 5.2))}
         </tspan>
       </text>
     </Shape>
@@ -101,7 +104,7 @@ export function OperatorShape(props: Staffed & { readonly operator: Operator | u
       </text>
       <circle class="dot" cx={13.5} cy={47} r={3.5} />
       <text class="state" x={22} y={51}>
-        {shorten(label, Math.floor(box.width / 6.4))}
+        {shorten(label, Math.floor(box.width / 6.2))}
       </text>
       {dots.map((actor, at) => (
         <circle

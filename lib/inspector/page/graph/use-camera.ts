@@ -1,6 +1,6 @@
 import type { RefObject } from "preact";
 import { useState } from "preact/hooks";
-import type { Point } from "../layout-engine.ts";
+import type { Box, Point } from "../layout-engine.ts";
 import { type Size, useSize } from "../use-size.ts";
 
 const margin = { sides: 14, top: 48, bottom: 36 };
@@ -12,6 +12,7 @@ interface Position extends Point {
 
 export interface Camera extends Position {
   readonly fit: () => void;
+  readonly focus: (box: Box) => void;
   readonly pan: (x: number, y: number) => void;
   /** Keeps a point of the screen, by default its middle, where it is. */
   readonly zoom: (factor: number, around?: Point) => void;
@@ -21,10 +22,11 @@ export interface Camera extends Position {
 export function useCamera(frame: RefObject<Element | null>, content: Size | undefined): Camera {
   const size = useSize(frame);
   const [moved, setMoved] = useState<Position>();
-  const fitted = fitting(size, content ?? size);
+  const fitted = fitting(size, { x: 0, y: 0, ...(content ?? size) });
   return {
     ...(moved ?? fitted),
     fit: () => setMoved(undefined),
+    focus: (box) => setMoved(fitting(size, box)),
     pan: (x, y) => setMoved((now = fitted) => ({ ...now, x: now.x + x, y: now.y + y })),
     zoom: (factor, { x, y } = { x: size.width / 2, y: size.height / 2 }) =>
       setMoved((now = fitted) => {
@@ -35,11 +37,15 @@ export function useCamera(frame: RefObject<Element | null>, content: Size | unde
   };
 }
 
-function fitting(frame: Size, { width, height }: Size): Position {
+function fitting(frame: Size, { x, y, width, height }: Box): Position {
   const room = { width: frame.width - 2 * margin.sides, height: frame.height - margin.top - margin.bottom };
   const scale = Math.max(
     scales.least,
     Math.min(scales.fitting, room.width / (width || 1), room.height / (height || 1)),
   );
-  return { scale, x: (frame.width - width * scale) / 2, y: margin.top + (room.height - height * scale) / 2 };
+  return {
+    scale,
+    x: (frame.width - width * scale) / 2 - x * scale,
+    y: margin.top + (room.height - height * scale) / 2 - y * scale,
+  };
 }

@@ -3,28 +3,35 @@ import { type Box, boxOf, layOut, type Point, pointsOf } from "../layout-engine.
 import type { Size } from "../use-size.ts";
 import { stateName } from "../wording.ts";
 
-/** The source of the transitions that leave every state, and that of the arrow into the first. */
+/** The source of the transitions that leave every state. */
 export const ANY = "any state";
-export const INITIAL = "initial state";
+
 export const LINE_HEIGHT = 12;
 
 export interface StatechartLayout extends Size {
   readonly states: ReadonlyMap<string, Box>;
+  /** The short arrow into the first state, on a side that no transition uses. */
+  readonly entrance: readonly [Point, Point];
   readonly arrows: readonly { points: readonly Point[]; label: Box | undefined; lines: readonly string[] }[];
 }
 
-export async function layOutStatechart({
-  initial,
-  states,
-  transitions,
-}: Statechart): Promise<StatechartLayout> {
+/** The panel is narrow, and which way a chart is narrower depends on its shape. */
+export async function layOutStatechart(chart: Statechart): Promise<StatechartLayout> {
+  const [down, right] = await Promise.all([layOutTowards("DOWN", chart), layOutTowards("RIGHT", chart)]);
+  return down.width <= right.width ? down : right;
+}
+
+async function layOutTowards(
+  direction: string,
+  { initial, states, transitions }: Statechart,
+): Promise<StatechartLayout> {
   // Transitions between the same two states share an arrow.
-  const arrows = [{ from: INITIAL, to: initial, lines: [] as string[] }];
+  const arrows: { from: string; to: string; lines: string[] }[] = [];
   for (const { from = ANY, to, label } of transitions) {
     const lines = label.split(/ (?=\[)/);
     const shared = arrows.find((arrow) => arrow.from === from && arrow.to === to);
     if (!shared) arrows.push({ from, to, lines });
-    else shared.lines.push(`or ${lines.join(" ")}`);
+    else shared.lines.push(`or ${lines[0]}`, ...lines.slice(1));
   }
   const names = [
     ...states.map(({ name }) => name),
@@ -34,9 +41,10 @@ export async function layOutStatechart({
   const root = await layOut({
     id: "the statechart",
     layoutOptions: {
-      "elk.direction": "DOWN",
-      "elk.padding": "[top=2,left=4,bottom=4,right=4]",
-      "elk.spacing.nodeNode": "12",
+      "elk.direction": direction,
+      "elk.padding":
+        direction === "DOWN" ? "[top=2,left=20,bottom=2,right=2]" : "[top=20,left=2,bottom=2,right=2]",
+      "elk.spacing.nodeNode": "22",
       "elk.spacing.edgeNode": "10",
       "elk.spacing.edgeEdge": "8",
       "elk.separateConnectedComponents": "false",
@@ -46,10 +54,7 @@ export async function layOutStatechart({
       "elk.layered.cycleBreaking.strategy": "DEPTH_FIRST",
       "elk.layered.nodePlacement.strategy": "NETWORK_SIMPLEX",
     },
-    children: [
-      { id: INITIAL, width: 8, height: 8 },
-      ...names.map((id) => ({ id, width: Math.max(72, 20 + 6.4 * stateName(id).length), height: 26 })),
-    ],
+    children: names.map((id) => ({ id, width: Math.max(66, 16 + 6 * stateName(id).length), height: 26 })),
     edges: arrows.map(({ from, to, lines }, at) => ({
       id: `arrow ${at}`,
       sources: [from],
@@ -62,8 +67,11 @@ export async function layOutStatechart({
       })),
     })),
   });
+  const { x, y, width, height } = boxOf(root.children?.find(({ id }) => id === initial) ?? {});
+  const tip = direction === "DOWN" ? { x, y: y + height / 2 } : { x: x + width / 2, y };
   return {
     ...boxOf(root),
+    entrance: [direction === "DOWN" ? { ...tip, x: x - 15 } : { ...tip, y: y - 15 }, tip],
     states: new Map(root.children?.map((child) => [child.id, boxOf(child)])),
     arrows: (root.edges ?? []).map((edge, at) => ({
       points: pointsOf(edge),

@@ -25,7 +25,7 @@ export function LoopCard({ cast, view, loop, select, show }: Props): VNode {
         <button class="link-like" onClick={() => select({ kind: "loop", id: loop })}>
           {loop}
         </button>
-        <span class="quiet">{counted(plot?.iterations ?? 0, "iteration")} in all</span>
+        <span class="quiet">{counted(plot?.iterations ?? 0, "iteration")} ended</span>
       </h3>
       {entries.length === 0 && <p class="quiet">Not entered yet.</p>}
       {entries.map((entry) => (
@@ -50,8 +50,11 @@ function Entry({ cast, entry }: { readonly cast: Cast; readonly entry: LoopMomen
   const textOf = (variables: readonly TracedVariable[] | undefined, name: string): string | undefined =>
     variables?.find((each) => each.name === name)?.text;
 
+  // Lanes can be many, so each gets a line where the loop itself gets a table.
+  const isAside = lane !== "" && phase !== "failed";
+
   return (
-    <div class="entry">
+    <div class={isAside ? "entry aside" : "entry"}>
       <p class="iteration">
         <b>{phase === "empty" ? "no iterations" : `iteration ${path.at(-1) ?? "?"}`}</b>
         <span class="quiet">
@@ -60,7 +63,10 @@ function Entry({ cast, entry }: { readonly cast: Cast; readonly entry: LoopMomen
         </span>
       </p>
       {(lane === "" || phase === "failed") && <p class={`phase ${phase}`}>{explain(cast, entry)}</p>}
-      {names.length > 0 && (
+      {isAside && (
+        <code>{names.map((name) => `${name} = ${abridge(textOf(left ?? seen, name))}`).join(", ")}</code>
+      )}
+      {!isAside && names.length > 0 && (
         <table class="variables">
           <thead>
             <tr>
@@ -73,9 +79,12 @@ function Entry({ cast, entry }: { readonly cast: Cast; readonly entry: LoopMomen
             {names.map((name) => (
               <tr key={name}>
                 <th>{name}</th>
-                <td>{textOf(seen, name)}</td>
-                <td class={textOf(left, name) === textOf(seen, name) ? "quiet" : "changed"}>
-                  {textOf(left, name)}
+                <td title={textOf(seen, name)}>{abridge(textOf(seen, name))}</td>
+                <td
+                  class={textOf(left, name) === textOf(seen, name) ? "quiet" : "changed"}
+                  title={textOf(left, name)}
+                >
+                  {abridge(textOf(left, name))}
                 </td>
               </tr>
             ))}
@@ -89,6 +98,11 @@ function Entry({ cast, entry }: { readonly cast: Cast; readonly entry: LoopMomen
       )}
     </div>
   );
+}
+
+/** Seventeen digits do not fit a column. The tooltip has them all. */
+function abridge(text: string | undefined): string | undefined {
+  return text?.replace(/^(-?\d+\.0*\d{7})\d{3,}(e[+-]\d+)?$/, "$1…$2");
 }
 
 function explain({ loops, operators }: Cast, { loop, phase }: LoopMoment): VNode | string {

@@ -37,8 +37,10 @@ export function Panel(props: Props): VNode {
   return (
     <aside aria-label="Details">
       <div class="panel-head">
-        <h2>{selection ? selection.id || "controller" : "Overview"}</h2>
-        <span class="quiet">{selection ? selection.id && kind : sizes.join(" · ")}</span>
+        <h2>{selection ? titleOf(selection) : "Overview"}</h2>
+        <span class="quiet">
+          {selection ? kind !== "region" && kind !== "controller" && kind : sizes.join(" · ")}
+        </span>
         <span class="spacer" />
         {selection && (
           <button
@@ -59,6 +61,11 @@ export function Panel(props: Props): VNode {
       </div>
     </aside>
   );
+}
+
+function titleOf({ kind, id }: Selection): string {
+  if (kind === "controller") return kind;
+  return kind === "region" ? `region ${id}` : id;
 }
 
 function Details({ cast, view: { moment, failure }, selection, select }: Props): VNode {

@@ -5,7 +5,7 @@ import { roundedPath } from "../layout-engine.ts";
 import { toneOf } from "../tone.ts";
 import { useLayout } from "../use-layout.ts";
 import { stateName } from "../wording.ts";
-import { ANY, INITIAL, layOutStatechart, LINE_HEIGHT } from "./lay-out-statechart.ts";
+import { ANY, layOutStatechart, LINE_HEIGHT } from "./lay-out-statechart.ts";
 
 export function Statechart({ chart, current }: { chart: Definition; current: string | undefined }): VNode {
   const layout = useLayout(chart, layOutStatechart);
@@ -20,6 +20,8 @@ export function Statechart({ chart, current }: { chart: Definition; current: str
       width={layout.width}
     >
       <Arrowhead id="transition-arrow" />
+      <path class="transition" d={roundedPath(layout.entrance, 0)} marker-end="url(#transition-arrow)" />
+      <circle class="initial" cx={layout.entrance[0].x} cy={layout.entrance[0].y} r={3.5} />
       {layout.arrows.map(({ points }, at) => (
         <path key={at} class="transition" d={roundedPath(points, 5)} marker-end="url(#transition-arrow)" />
       ))}
@@ -36,24 +38,20 @@ export function Statechart({ chart, current }: { chart: Definition; current: str
             </g>
           ),
       )}
-      {[...layout.states].map(([name, { x, y, width, height }]) =>
-        name === INITIAL ? (
-          <circle key={name} class="initial" cx={x + width / 2} cy={y + height / 2} r={width / 2} />
-        ) : (
-          <g
-            key={name}
-            class={name === ANY ? "any" : `state tone-${toneOf(name)}`}
-            aria-current={name === current}
-            transform={`translate(${x},${y})`}
-          >
-            <rect width={width} height={height} rx={7} />
-            {isFinal(name) && <rect x={2.5} y={2.5} width={width - 5} height={height - 5} rx={5} />}
-            <text x={width / 2} y={17}>
-              {stateName(name)}
-            </text>
-          </g>
-        ),
-      )}
+      {[...layout.states].map(([name, { x, y, width, height }]) => (
+        <g
+          key={name}
+          class={name === ANY ? "any" : `state tone-${toneOf(name)}`}
+          aria-current={name === current}
+          transform={`translate(${x},${y})`}
+        >
+          <rect width={width} height={height} rx={7} />
+          {isFinal(name) && <rect x={2.5} y={2.5} width={width - 5} height={height - 5} rx={5} />}
+          <text x={width / 2} y={17}>
+            {stateName(name)}
+          </text>
+        </g>
+      ))}
     </svg>
   );
 }

@@ -42,7 +42,8 @@ export function MessageList({ cast, view: { steps, at }, goTo }: Props): VNode {
 }
 
 function summaryOf({ rows, states, note, uri }: MessageRecord): string | undefined {
-  if (states) return states.map((state) => `${state.loop_start_id}:${state.loop_counter}`).join(", ");
+  if (states)
+    return states.map((state) => `${state.loop_start_id} (counter ${state.loop_counter})`).join(", ");
   return rows === undefined ? (note ?? uri) : counted(rows, "row");
 }
 

@@ -8,7 +8,7 @@ import { toneOf } from "../tone.ts";
 import { useSize } from "../use-size.ts";
 import { formatPath, shorten, stateName } from "../wording.ts";
 
-const [LABELS, HEAD, LEAST_COLUMNS] = [128, 20, 48];
+const [HEAD, LEAST_COLUMNS, LONGEST_LABEL] = [20, 48, 24];
 const rowHeights = { least: 15, most: 24 };
 /** With more actors than this, only those with a message in sight get a lane. */
 const MOST_LANES = 16;
@@ -25,13 +25,15 @@ export function Swimlanes({ cast, view: { steps, at, moment }, goTo, select }: P
   const frame = useRef<HTMLDivElement>(null);
   const size = useSize(frame);
   const lanes = lanesOf(cast, steps);
+  const longest = cast.actors.reduce((most, { id }) => Math.max(most, cast.nameOf(id).length), 0);
+  const labels = 40 + 6.2 * Math.min(longest, LONGEST_LABEL);
   const row = Math.min(
     rowHeights.most,
     Math.max(rowHeights.least, Math.floor((size.height - HEAD - 4) / lanes.length)),
   );
-  const column = Math.max(1, size.width - LABELS - 6) / Math.max(LEAST_COLUMNS, steps.length);
+  const column = Math.max(1, size.width - labels - 6) / Math.max(LEAST_COLUMNS, steps.length);
   const height = HEAD + row * lanes.length;
-  const x = (position: number): number => LABELS + position * column;
+  const x = (position: number): number => labels + position * column;
   // The client has no lane: what it says comes in from above.
   const y = (id: string): number => HEAD + (lanes.includes(id) ? row * (lanes.indexOf(id) + 0.5) : -4);
 
@@ -41,7 +43,7 @@ export function Swimlanes({ cast, view: { steps, at, moment }, goTo, select }: P
         {spans(steps, ({ message: { path } }) => (path ? formatPath(path) : "")).map(
           ({ value, from, to }) => (
             <g key={from} class="iteration-span" transform={`translate(${x(from)},0)`}>
-              <line y2={height} />
+              <line y2={to - from > 3 ? height : HEAD} />
               <text x={4} y={13}>
                 {value.length * 6 < (to - from) * column && value}
               </text>
@@ -66,10 +68,10 @@ export function Swimlanes({ cast, view: { steps, at, moment }, goTo, select }: P
                 <title>{state === undefined ? id : `${id}: ${stateName(state)}`}</title>
                 <circle cx={actor?.kind === "worker" ? 23 : 13} r={3} />
                 <text x={actor?.kind === "worker" ? 31 : 21} y={3.5}>
-                  {shorten(cast.nameOf(id), 17)}
+                  {shorten(cast.nameOf(id), LONGEST_LABEL)}
                 </text>
               </g>
-              <line x1={LABELS} x2={size.width} />
+              <line x1={labels} x2={size.width} />
               {spans(steps, ({ changes }) => changes[id]).map(({ value, from, to }) => (
                 <rect
                   key={from}

@@ -1,0 +1,105 @@
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { History } from "../../lib/inspector/history/history.ts";
+import { makeView } from "../../lib/inspector/history/make-view.ts";
+import { applyRecord, copyMoment } from "../../lib/inspector/history/moment.ts";
+import { messageKinds } from "../../lib/trace/format.ts";
+import { record } from "../../lib/trace/record.ts";
+import { concurrent, counting, nested } from "./workflows.ts";
+
+async function recordsOf(workflow) {
+  const records: any[] = [];
+  await record((each) => void records.push(each), workflow).result;
+  return records;
+}
+
+function historyOf(records, budget = 1e9) {
+  const history = new History(budget);
+  for (const each of records) history.add(each);
+  return history;
+}
+
+function view(history, { filter = {}, ...query }: any = {}) {
+  const whole = { plots: [], actors: 0, ...query, filter: { kinds: messageKinds, path: [], ...filter } };
+  return JSON.parse(JSON.stringify(makeView(history, whole)));
+}
+
+let long: any[];
+test.before(async () => void (long = await recordsOf(counting(1500, "i += 1; spike = i === 777 ? 1e6 : 0"))));
+
+test("iteration 412 of a long loop has its messages, variables and rows", () => {
+  const { steps, moment } = view(historyOf(long), { filter: { loop: "start", path: [412] } });
+  assert.equal(
+    steps.map(({ message }) => message.number),
+    long.filter(({ number, path }) => number && path?.[0] === 412).map(({ number }) => number),
+  );
+  const { seen, left, phase } = moment.loops["loop:start"];
+  assert.equal([seen[0].text, left[0].text, phase], ["412", "413", "jumped"]);
+  assert.equal(moment.ports["worker:start"].preview.rows, [["412"]]);
+});
+
+test("the moment at any message is what the records up to it make, across chapters too", () => {
+  const history = historyOf(long);
+  assert.ok(history.chapters.length > 5);
+  const wanted = new Set(
+    history.chapters.slice(1, 5).flatMap(({ first }) => [first - 1, first, first + 333]),
+  );
+  const moment = copyMoment();
+  for (const each of long) {
+    if (wanted.delete(each.number - 1)) {
+      const shown = view(history, { at: each.number - 1 });
+      assert.equal(shown.moment, JSON.parse(JSON.stringify(moment)));
+      const upToIt = shown.steps.filter(({ message }) => message.number < each.number);
+      assert.equal(Object.assign({}, ...upToIt.map(({ changes }) => changes)), moment.states);
+    }
+    applyRecord(moment, each);
+  }
+  assert.is(wanted.size, 0);
+});
+
+test("past its budget a history keeps the start and the end, and says what it dropped", () => {
+  const budget = 120_000;
+  const history = historyOf(long, budget);
+  assert.ok(history.chapters.slice(0, -1).reduce((bytes, { size }) => bytes + size, 0) <= budget);
+  const { dropped, matches, messages, plots } = view(history, { plots: ["start"] });
+  assert.equal(matches, { first: 1, last: messages });
+  assert.is(view(history, { at: dropped.last }).at, dropped.first - 1);
+  assert.is(view(history, { at: dropped.last + 1 }).at, dropped.last + 1);
+  assert.equal(view(history, { filter: { loop: "start", path: [700] } }).steps, []);
+  assert.is(plots[0].iterations, 1500);
+});
+
+test("a plot stays small, and keeps a spike of one iteration", () => {
+  const [{ names, buckets, width }] = view(historyOf(long), { plots: ["start"] }).plots;
+  assert.equal([names, width, buckets.length], [["i", "spike"], 8, 188]);
+  assert.equal(buckets[97].values, [
+    [777, 784, 784],
+    [0, 1e6, 0],
+  ]);
+  assert.equal(buckets.at(-1).path, [1499]);
+});
+
+test("a filter takes each loop of a nest, and kinds of message", async () => {
+  const history = historyOf(await recordsOf(nested()));
+  const jumps = (filter) =>
+    view(history, { filter: { kinds: ["store"], ...filter } })
+      .steps.filter(({ message }) => message.uri === "input-state:inner")
+      .map(({ message }) => message.path.join("."));
+  assert.equal(jumps({ loop: "outer", path: [1] }), ["1.0", "1.1"]);
+  assert.equal(jumps({ loop: "inner", path: [null, 1] }), ["0.1", "1.1", "2.1"]);
+  assert.equal(jumps({ loop: "inner", path: [2, 0] }), ["2.0"]);
+});
+
+test("a concurrent loop's iterations are counted once", async () => {
+  const { plots } = view(historyOf(await recordsOf(concurrent)), { plots: ["start", "inner"] });
+  assert.equal(
+    plots.map(({ iterations }) => iterations),
+    [6, 12],
+  );
+  assert.equal(
+    plots[0].buckets.map(({ values }) => values[0][2]),
+    [0, 1, 2, 3, 4, 5],
+  );
+});
+
+test.run();
