@@ -10,7 +10,10 @@ export const benchmarks: Readonly<Record<string, () => Promise<{ measure: Benchm
   memory: () => import("./loops/memory.ts"),
   "start-up": () => import("./loops/start-up.ts"),
   threads: () => import("./loops/threads.ts"),
+  store: () => import("./store/overhead.ts"),
+  "store-commits": () => import("./store/every-iteration.ts"),
+  "store-memory": () => import("./store/accumulation.ts"),
 };
 
 /** Those that run only when named, because they are slow or need a server. */
-export const onlyWhenNamed: readonly string[] = [];
+export const onlyWhenNamed: readonly string[] = ["store-commits", "store-memory"];
