@@ -62,7 +62,7 @@ export class Agenda {
     return new Promise((resolve, reject) => {
       this.add(work, `answer to ${actor}`, actor, () => {
         try {
-          resolve(this.tame(actor, work()));
+          resolve(this.tame(actor, work(), false));
         } catch (error) {
           reject(error);
         }
@@ -70,33 +70,30 @@ export class Agenda {
     });
   }
 
-  /** Makes a promise settle in a turn of its own, whenever it really did. */
-  tame<T>(actor: string, value: Awaitable<T>): Awaitable<T> {
-    if (!isPending(value)) return value;
+  /**
+   * Hands a value over in this turn, which lasts until it is there, or in a turn of its own. Whether it
+   * came as a promise makes no difference: Python, for one, answers at once only if it is quick enough.
+   */
+  tame<T>(actor: string, value: Awaitable<T>, ownTurn: boolean): Awaitable<T> {
+    if (!ownTurn && !isPending(value)) return value;
     const work: RealWork = { actor };
     this.#real.push(work);
     return new Promise((resolve, reject) => {
       const finish = (answer: () => void): void => {
+        const position = this.#real.indexOf(work);
         work.answer = answer;
-        if (!this.#real.includes(work)) this.#offer(work);
+        if (position < 0) this.#offer(work);
+        else if (!ownTurn) {
+          this.#real.splice(position, 1);
+          answer();
+        }
         this.wake();
       };
-      value.then(
+      Promise.resolve(value).then(
         (result) => finish(() => resolve(result)),
         (error: unknown) => finish(() => reject(error)),
       );
     });
-  }
-
-  /** Lets nothing be chosen until this has settled. */
-  waitFor(promise: PromiseLike<unknown>): void {
-    const work: RealWork = { actor: this.actor };
-    this.#real.push(work);
-    const finish = (): void => {
-      this.#real = this.#real.filter((each) => each !== work);
-      this.wake();
-    };
-    promise.then(finish, finish);
   }
 
   /** Turns finished real work into choices. What is unfinished becomes one whenever it finishes. */

@@ -81,7 +81,7 @@ export async function play(
     )
       continue;
     const timedOut = agenda.awaitsRealWork && agenda.choices.length === 0;
-    agenda.collect();
+    world.endTurn();
     if (agenda.choices.length === 0 && !paused) {
       if (!timedOut && (await agenda.sleep(rules.timeout))) continue;
       if (gaveUp) break;
@@ -94,6 +94,7 @@ export async function play(
     else execution.resume();
   }
   const exact = agenda.exact && (options.threads ?? 1) === 1;
+  world.endTurn();
   return { result: ending?.result, error: ending?.error, trace, turns, exact };
 }
 
@@ -112,7 +113,7 @@ function launchIn(world: World, workflow: Workflow, options: RunOptions, begin =
     transport: simulatedTransport(world),
     channelCapacity,
     wrapDocuments: (documents, actor) => simulatedDocuments(world, documents, actor, () => closed),
-    awaited: (work) => world.agenda.waitFor(work),
+    awaited: (work) => void world.agenda.tame("", Promise.allSettled([work]), false),
     wrapRole: (role) => simulatedRole(world, role),
     planned: ({ outputs }) => world.observe({ type: "planned", outputs, channelCapacity }),
     scheduled: (schedule, prefix) => world.observe({ type: "scheduled", schedule, prefix }),

@@ -22,11 +22,14 @@ export function simulatedDocuments(
     };
     const { agenda, strategy } = world;
     const delayed = strategy.delays("store");
-    return andThen(delayed ? agenda.later(actor, attempt) : agenda.tame(actor, attempt()), (answer) => {
-      const read = call.call === "readState" && { states: answer as readonly StampedState[] };
-      world.observe({ type: "storeAnswered", actor, ...call, ...read });
-      return answer;
-    });
+    return andThen(
+      delayed ? agenda.later(actor, attempt) : agenda.tame(actor, attempt(), false),
+      (answer) => {
+        const read = call.call === "readState" && { states: answer as readonly StampedState[] };
+        world.observe({ type: "storeAnswered", actor, ...call, ...read });
+        return answer;
+      },
+    );
   }
 
   return {

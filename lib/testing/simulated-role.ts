@@ -1,5 +1,5 @@
 // An operator whose calls are observed, can be made to fail, and are answered when their turn comes.
-import { andThen, type Awaitable, isPending } from "../../actors/awaitable.ts";
+import { andThen, type Awaitable } from "../../actors/awaitable.ts";
 import type { Batches, OperatorRun } from "../../actors/operator.ts";
 import type { Role } from "../../actors/schedule.ts";
 import type { OperatorCall } from "./trace.ts";
@@ -12,9 +12,8 @@ export function simulatedRole(world: World, role: Role): Role {
     const { actor } = agenda;
     world.observe({ type: "operatorCalled", actor, ...call });
     world.failIfArmed("operatorError", `the operator's ${call.call}`);
-    const answer = work();
-    if (isPending(answer)) return agenda.tame(actor, answer);
-    return strategy.delays("operator") ? agenda.later(actor, () => answer) : answer;
+    const delayed = strategy.delays("operator");
+    return agenda.tame(actor, work(), delayed);
   }
 
   const emit = (call: OperatorCall, work: () => Awaitable<Batches>): Awaitable<Batches> =>

@@ -8,7 +8,7 @@ export function simulatedStore(world: World, store: Store, onClose: () => void):
     isDue: () => world.strategy.commits(),
     commit(checkpoint) {
       world.failIfArmed("storeError", "a commit");
-      return world.agenda.tame("controller", committer.commit(checkpoint));
+      return world.agenda.tame("controller", committer.commit(checkpoint), true);
     },
   });
   return {
