@@ -4,8 +4,13 @@ import { concurrencyOf } from "./concurrency.ts";
 import type { OpenLane } from "./lane.ts";
 import { LocalLane } from "./local-lane.ts";
 
-/** Decides where a run's lanes are: on its own thread, or on others. */
+/** Decides where a run's lanes are: with its instruments, on its own thread, or on others. */
 export function laneOpener(setting: Setting, options: RunOptions): OpenLane {
+  const own = ownLanes(setting, options);
+  return (setup) => setting.instruments.openLane?.(setup) ?? own(setup);
+}
+
+function ownLanes(setting: Setting, options: RunOptions): OpenLane {
   const { graph, services } = setting;
   const { threads = 1 } = options;
   if (threads === 1) return (setup) => new LocalLane(setting, setup);

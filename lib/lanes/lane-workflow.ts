@@ -10,7 +10,11 @@ import { listedIn, nodesIn, sideInputsOf } from "./loop-body.ts";
 export function portabilityProblems(graph: Graph, to: string): Problem[] {
   const concurrent = ({ id }: Node): boolean =>
     lookUp(graph.nests, id).some((loop) => concurrencyOf(graph, loop) > 1);
-  return [...graph.nodes.values()].filter(concurrent).flatMap(({ id, definition, written, snippets }) => {
+  return unsendable([...graph.nodes.values()].filter(concurrent), to);
+}
+
+export function unsendable(nodes: readonly Node[], to: string): Problem[] {
+  return nodes.flatMap(({ id, definition, written, snippets }) => {
     if (!builtIn.includes(definition))
       return [{ operator: id, message: `a custom operator cannot be sent to ${to}` }];
     // A loop's default snippets are functions too, but the other side makes its own.

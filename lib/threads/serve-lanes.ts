@@ -1,7 +1,7 @@
 // The program of a lane thread. It serves one run at a time, with ordinary lanes and snippet hosts of its own.
 import { parentPort } from "node:worker_threads";
-import { Subject } from "rxjs";
 import { restoreVariables, saveForShow } from "../javascript/saved-variables.ts";
+import { laneServices } from "../lanes/lane-services.ts";
 import type { Lane } from "../lanes/lane.ts";
 import { LocalLane } from "../lanes/local-lane.ts";
 import { Iteration } from "../loops/iteration.ts";
@@ -9,8 +9,6 @@ import { Hosts } from "../run/hosts.ts";
 import { makeLoops } from "../run/make-schedule.ts";
 import { prepare } from "../run/prepare.ts";
 import { RunError, runErrorFrom } from "../run/run-error.ts";
-import type { Services } from "../run/services.ts";
-import { Tally } from "../run/tally.ts";
 import { tableOf } from "../tables/table-of.ts";
 import { lookUp } from "../workflow/graph.ts";
 import { type FromThread, mapValues, type Open, pack, type ToThread, unpack } from "./thread-messages.ts";
@@ -77,17 +75,13 @@ class ServedRun {
         earlier.then(() => prepare(workflow, options, this.#hosts)),
       );
     const { graph, plan } = await lookUp(this.#prepared, loop);
-    const services: Services = {
+    const services = laneServices({
       hosts: this.#hosts,
-      tally: new Tally(),
-      events: new Subject(),
       directory: options.directory,
       signal: this.#ending.signal,
       warn: (warning) => this.#send({ type: "warning", warning }),
       noteInput: (path) => this.#send({ type: "input", path }),
-      atEnd() {},
-      atPause() {},
-    };
+    });
     const loops = makeLoops(graph, services);
     let outer: Iteration | undefined;
     for (const { loop: id, iteration, table, variables, changes } of around) {

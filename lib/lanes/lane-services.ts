@@ -1,0 +1,10 @@
+import { Subject } from "rxjs";
+import type { Services } from "../run/services.ts";
+import { Tally } from "../run/tally.ts";
+
+/** For lanes whose run is in another thread or process: nothing watches or pauses them there. */
+export function laneServices(
+  given: Pick<Services, "hosts" | "directory" | "signal" | "warn" | "noteInput">,
+): Services {
+  return { ...given, tally: new Tally(), events: new Subject(), atEnd() {}, atPause() {} };
+}
