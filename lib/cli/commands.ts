@@ -4,6 +4,7 @@ import { inspect } from "./commands/inspect.ts";
 import { plan } from "./commands/plan.ts";
 import { run } from "./commands/run.ts";
 import { tables } from "./commands/tables.ts";
+import { worker } from "./commands/worker.ts";
 
 /** Every command, in the order that help lists them. */
-export const commands: readonly Command[] = [run, check, plan, inspect, tables];
+export const commands: readonly Command[] = [run, check, plan, inspect, tables, worker];

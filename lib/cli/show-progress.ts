@@ -1,15 +1,17 @@
 import { isatty } from "node:tty";
-import type { Execution } from "../index.ts";
+import type { Observable } from "rxjs";
+import type { RunEvent } from "../index.ts";
+import type { TemporalEvent } from "../temporal/index.ts";
 import { printable } from "./format/printable.ts";
 import { terminal } from "./terminal.ts";
 
 const redrawEvery = 100;
 
 /** Prints a run's warnings and, on a terminal, a line that says how far it is. Gives the way to stop. */
-export function showProgress(events$: Execution["events$"]): () => void {
+export function showProgress(events$: Observable<RunEvent | TemporalEvent>): () => void {
   const started = performance.now();
   // The iteration of each loop now running, outermost first.
-  const running = new Map<string, number>();
+  let running = new Map<string, number>();
 
   function draw(): void {
     const seconds = `${((performance.now() - started) / 1000).toFixed(1)} s`;
@@ -21,6 +23,9 @@ export function showProgress(events$: Execution["events$"]): () => void {
   const subscription = events$.subscribe((event) => {
     if (event.type === "iterationStarted") running.set(event.loop, event.iteration);
     else if (event.type === "iterationEnded" && !event.again) running.delete(event.loop);
+    else if (event.type === "progress")
+      running = new Map(event.iterations.map((at) => [at.loop, at.iteration]));
+    else if (event.type === "notice") terminal.err(`dalsegno: ${printable(event.message)}\n`);
     else if (event.type === "warning") {
       const place = event.operator === undefined ? "" : `operator ${JSON.stringify(event.operator)}: `;
       terminal.warn(place + event.message);

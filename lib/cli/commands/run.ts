@@ -1,15 +1,17 @@
 import type { Execution } from "../../index.ts";
-import type { Command } from "../command.ts";
+import type { TemporalExecution } from "../../temporal/index.ts";
+import { type Command, UsageError } from "../command.ts";
 import { inspect, trace } from "../flags/inspect.ts";
 import { json } from "../flags/json.ts";
 import { optionFlags } from "../flags/option-flags.ts";
+import { connectionFlags, temporal } from "../flags/temporal.ts";
 import { terminal } from "../terminal.ts";
 
 export const run: Command = {
   name: "run",
   operand: "FILE",
   help: "Run a workflow and print its results",
-  flags: [json, ...optionFlags, inspect, trace],
+  flags: [json, ...optionFlags, inspect, trace, temporal, ...connectionFlags],
 
   async execute(args, signal) {
     const [{ start }, { openWorkflow }, { showProgress }] = await Promise.all([
@@ -19,7 +21,7 @@ export const run: Command = {
     ]);
     const opened = await openWorkflow(args, signal);
 
-    async function report(execution: Execution): Promise<void> {
+    async function report(execution: Execution | TemporalExecution): Promise<void> {
       const result = await execution.result.finally(showProgress(execution.events$));
       const { formatResult } = args.flags.has(json.name)
         ? await import("../format/result-as-json.ts")
@@ -29,6 +31,12 @@ export const run: Command = {
       }
     }
 
+    if (args.flags.has(temporal.name)) {
+      const { startOnTemporal } = await import("../start-on-temporal.ts");
+      return report(startOnTemporal(opened, args));
+    }
+    const stray = connectionFlags.find(({ name }) => args.flags.has(name));
+    if (stray) throw new UsageError(`--${stray.name} needs --temporal`);
     if (!args.flags.has(inspect.name) && !args.flags.has(trace.name))
       return report(start(opened.workflow, opened.options));
     const { runWatched } = await import("../run-watched.ts");

@@ -1,5 +1,5 @@
-import type { Resumption } from "../../iceberg/index.ts";
-import { UsageError } from "../command.ts";
+import type { IcebergOptions, Resumption } from "../../iceberg/index.ts";
+import { type Arguments, UsageError } from "../command.ts";
 import { printable } from "../format/printable.ts";
 import { terminal } from "../terminal.ts";
 import type { OptionFlag } from "./option-flag.ts";
@@ -9,22 +9,26 @@ export const store: OptionFlag = {
   value: "DIR",
   help: "Keep the run in this folder or on s3://, and resume it from there",
   async apply(options, [location = ""], { flags }) {
-    if (flags.has(fresh.name) && flags.has(resume.name)) {
-      throw new UsageError("--fresh starts over and --resume goes on; give one of them");
-    }
-    const [time] = flags.get(commitEvery.name) ?? [];
-    const settings = {
-      commitEvery: time === undefined ? undefined : millisecondsIn(time),
-      fresh: flags.has(fresh.name),
-      resume: flags.has(resume.name),
-      // Results are printed a batch at a time.
-      outputBytes: 0,
-      onResume: (resumption: Resumption) => terminal.err(`dalsegno: ${printable(describe(resumption))}\n`),
-    };
+    const settings = storeSettings(flags);
     const { icebergStore } = await import("../../iceberg/index.ts");
     return { ...options, store: icebergStore(location, settings) };
   },
 };
+
+export function storeSettings(flags: Arguments["flags"]): IcebergOptions {
+  if (flags.has(fresh.name) && flags.has(resume.name)) {
+    throw new UsageError("--fresh starts over and --resume goes on; give one of them");
+  }
+  const [time] = flags.get(commitEvery.name) ?? [];
+  return {
+    commitEvery: time === undefined ? undefined : millisecondsIn(time),
+    fresh: flags.has(fresh.name),
+    resume: flags.has(resume.name),
+    // Results are printed a batch at a time.
+    outputBytes: 0,
+    onResume: (resumption: Resumption) => terminal.err(`dalsegno: ${printable(describe(resumption))}\n`),
+  };
+}
 
 export const commitEvery = ofStore({
   name: "commit-every",

@@ -1,0 +1,30 @@
+import { resolve } from "node:path";
+import { unsendable } from "../../lanes/lane-workflow.ts";
+import { check } from "../../run/prepare.ts";
+import type { Graph } from "../../workflow/graph.ts";
+import { readWorkflow } from "../../workflow/read-workflow.ts";
+import { WorkflowError } from "../../workflow/workflow-error.ts";
+import type { Workflow } from "../../workflow/workflow.ts";
+import { type Definition, type SavedDefinition, saveDefinition } from "../definition.ts";
+import { runProblems } from "../option-problems.ts";
+import type { TemporalRunOptions } from "../options.ts";
+
+export interface Accepted extends Definition {
+  readonly graph: Graph;
+  readonly saved: SavedDefinition;
+}
+
+/** Refuses what a local run would, and what cannot travel, before anything is sent or stored. */
+export async function accept(workflow: Workflow, given: TemporalRunOptions): Promise<Accepted> {
+  const options = { mode: given.mode, python: given.python, directory: resolve(given.directory ?? "") };
+  const { graph } = readWorkflow(workflow);
+  const problems = [...runProblems(given), ...unsendable([...(graph?.nodes.values() ?? [])], "a worker")];
+  try {
+    await check(workflow, options);
+  } catch (error) {
+    if (error instanceof WorkflowError) problems.unshift(...error.problems);
+    else if (problems.length === 0) throw error;
+  }
+  if (!graph || problems.length > 0) throw new WorkflowError(problems);
+  return { workflow, options, graph, saved: saveDefinition({ workflow, options }) };
+}

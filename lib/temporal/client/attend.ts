@@ -1,0 +1,95 @@
+// From an accepted workflow to its result: submits it, follows it, and cancels it when asked to.
+import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Client, Connection, WorkflowFailedError, type WorkflowHandle } from "@temporalio/client";
+import { openFiles } from "../../iceberg/files/open-files.ts";
+import type { RunResult } from "../../run/run-result.ts";
+import { findServer, type Server, serverError } from "../find-server.ts";
+import type { TemporalRunOptions } from "../options.ts";
+import type { Accepted } from "./accept.ts";
+import type { TemporalEvent } from "./events.ts";
+import { failureOf } from "./failure-of.ts";
+import { readResult } from "./read-result.ts";
+import { submit } from "./submit.ts";
+import { watch } from "./watch.ts";
+
+/** How long workers get to confirm a cancellation. There may be none to do so. */
+const CANCEL_MS = 4000;
+
+export async function attend(
+  accepted: Accepted,
+  options: TemporalRunOptions,
+  signal: AbortSignal,
+  emit: (event: TemporalEvent) => void,
+): Promise<RunResult> {
+  const server = findServer(options);
+  const files = await openFiles(options.store, options.s3);
+  const connection = await connect(server, signal);
+  const over = new AbortController();
+  try {
+    const client = new Client({ connection, namespace: server.namespace });
+    const { handle, attached, wasFinished } = await submit(
+      { client, server, files, signal },
+      accepted,
+      options,
+    );
+    const { workflowId } = handle;
+    emit({ type: "started", workflowId });
+    if (attached) {
+      const message = `attached to the run that is under way, as Temporal's workflow ${workflowId}`;
+      emit({ type: "notice", about: "attached", message });
+    }
+    void watch(client, server, workflowId, over.signal, emit);
+
+    const ended = client.withAbortSignal(over.signal, () => handle.result());
+    await Promise.race([ended, aborted(signal, over.signal)]).catch((error: unknown) => {
+      if (error instanceof WorkflowFailedError) throw failureOf(error);
+      throw serverError(server, "follow the run, which may go on, on", error);
+    });
+    if (signal.aborted) {
+      await cancel(handle, ended).catch((error: unknown) => {
+        throw serverError(server, "cancel the run on", error);
+      });
+      throw signal.reason;
+    }
+    if (wasFinished) options.onResume?.({ finished: true, iterations: [] });
+    const result = await readResult(files, accepted.graph, options.outputBytes);
+    for (const warning of result.warnings) emit({ type: "warning", ...warning });
+    return result;
+  } finally {
+    over.abort();
+    await connection.close();
+  }
+}
+
+async function connect(server: Server, signal: AbortSignal): Promise<Connection> {
+  signal.throwIfAborted();
+  const connection = Connection.lazy(server.connection);
+  const waiting = new AbortController();
+  try {
+    await Promise.race([connection.ensureConnected(), aborted(signal, waiting.signal)]);
+    signal.throwIfAborted();
+    return connection;
+  } catch (error) {
+    await connection.close();
+    throw signal.aborted ? signal.reason : serverError(server, "connect to", error);
+  } finally {
+    waiting.abort();
+  }
+}
+
+async function aborted(signal: AbortSignal, until: AbortSignal): Promise<void> {
+  if (!signal.aborted) await once(signal, "abort", { signal: until });
+}
+
+/** Ends by force a run that nobody cancels, or the same command would attach to it. */
+async function cancel(handle: WorkflowHandle, ended: Promise<unknown>): Promise<void> {
+  const stopped = Promise.allSettled([ended]);
+  const hasStopped = (): Promise<unknown> => Promise.race([stopped, sleep(CANCEL_MS, false, { ref: false })]);
+  try {
+    await handle.cancel();
+    if (!(await hasStopped())) await handle.terminate("cancelled by its client");
+  } catch (error) {
+    if ((error as Error).name !== "WorkflowNotFoundError") throw error;
+  }
+}

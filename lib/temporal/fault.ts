@@ -1,0 +1,31 @@
+// Errors cross threads and Temporal as data, and come out as the errors of a local run.
+import { RunError, runErrorFrom } from "../run/run-error.ts";
+import { WorkflowError } from "../workflow/workflow-error.ts";
+import type { Fault } from "./protocol.ts";
+
+/** These keep a fault far below Temporal's limit on a payload. */
+const MAX_CHARACTERS = 8000;
+const MAX_PROBLEMS = 20;
+
+export function faultOf(cause: unknown): Fault {
+  if (cause instanceof WorkflowError) {
+    const problems = cause.problems.slice(0, MAX_PROBLEMS);
+    return { problems: problems.map((problem) => ({ ...problem, message: cut(problem.message) })) };
+  }
+  const error = cause instanceof RunError ? cause : runErrorFrom({ cause });
+  const { reason, operator, snippet, line, code, iterations } = error;
+  return { reason: cut(reason), place: { operator, snippet, line, code: code && cut(code), iterations } };
+}
+
+export function errorOf(fault: Fault): Error {
+  return "problems" in fault ? new WorkflowError(fault.problems) : new RunError(fault.reason, fault.place);
+}
+
+/** A failure outside every operator is the worker's or the store's, and another attempt may not meet it. */
+export function isPassing(fault: Fault): boolean {
+  return "place" in fault && fault.place.operator === undefined;
+}
+
+function cut(text: string): string {
+  return text.length > MAX_CHARACTERS ? `${text.slice(0, MAX_CHARACTERS)}…` : text;
+}

@@ -1,0 +1,60 @@
+// All that passes through Temporal. It is small, as workflows, rows and variables stay in the store.
+import type { Place } from "../run/run-error.ts";
+import type { Problem } from "../workflow/workflow-error.ts";
+
+/** Iterations `first` up to `end`. */
+export interface Range {
+  readonly first: number;
+  readonly end: number;
+}
+
+export interface Submission {
+  /** The store's location. */
+  readonly store: string;
+  /** The digest of the workflow and its options, which names their file in the store. */
+  readonly definition: string;
+  /** Tells this submission from earlier ones on the same store. */
+  readonly id: string;
+  readonly commitEvery?: number | undefined;
+  readonly resume: boolean;
+}
+
+/** What a loop still needs before the run can go on. */
+export interface Spread {
+  /** The folder, in the store, of this entry into the loop. */
+  readonly entry: string;
+  readonly concurrency: number;
+  readonly missing: readonly Range[];
+  /** As last measured. */
+  readonly millisecondsEach?: number | undefined;
+}
+
+export interface AdvanceTask {
+  readonly submission: Submission;
+  /** Whether it is the submission's first, which must not take the store from a run that is not Temporal's. */
+  readonly opening: boolean;
+}
+
+export interface RangeTask extends Range {
+  readonly submission: Submission;
+  readonly entry: string;
+}
+
+/** A range that takes long is committed early, so `end` can be less than was asked for. */
+export interface RangeDone {
+  readonly end: number;
+  readonly millisecondsEach: number;
+}
+
+export interface Activities {
+  /** Runs the workflow from its last commit: to its end, or to a loop with iterations that no range holds. */
+  readonly advance: (task: AdvanceTask) => Promise<Spread | null>;
+  readonly runRange: (task: RangeTask) => Promise<RangeDone>;
+}
+
+/** A heartbeat's details: the iteration of each loop that the activity is in, outermost first. */
+export type Position = NonNullable<Place["iterations"]>;
+
+/** A `WorkflowError` or a `RunError`, as data. */
+export type Fault =
+  { readonly problems: readonly Problem[] } | { readonly reason: string; readonly place: Place };

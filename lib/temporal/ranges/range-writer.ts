@@ -1,0 +1,110 @@
+// Gathers what a lane makes of consecutive iterations, and commits it as one range.
+import type { RecordBatch } from "apache-arrow";
+import type { Files } from "../../iceberg/files/files.ts";
+import { encodeSchema, type StoredTable } from "../../iceberg/table/stored-table.ts";
+import { weightOf } from "../../iceberg/table/weight-of.ts";
+import { writeTable } from "../../iceberg/table/write-table.ts";
+import { saveForShow } from "../../javascript/saved-variables.ts";
+import type { Done } from "../../lanes/lane.ts";
+import type { Warning } from "../../run/events.ts";
+import type { Variables } from "../../snippets/host.ts";
+import { ResultDocument } from "../../storage/result-document.ts";
+import { plainSchema } from "../../tables/schema-of.ts";
+import { loopPath, rangePath } from "../layout.ts";
+import type { RangeDone, RangeTask } from "../protocol.ts";
+import { encodeRecord, requireRecord } from "../records.ts";
+import {
+  filesUnder,
+  type Last,
+  type Piece,
+  removeTables,
+  stampOf,
+  type StoredIteration,
+  type StoredRange,
+} from "./stored-range.ts";
+
+const MAX_WARNINGS = 1000;
+
+export class RangeWriter {
+  /** One past the last iteration that was added. */
+  end: number;
+  /** About how many bytes of rows wait here. */
+  weight = 0;
+  readonly #task: RangeTask;
+  /** By encoded schema. */
+  readonly #tables = new Map<string, { readonly index: number; readonly rows: ResultDocument }>();
+  readonly #steps: [times: number, iteration: StoredIteration][] = [];
+  readonly #listed = new Map<string, Last<readonly RecordBatch[]>>();
+  readonly #variables = new Map<string, Last<Variables>>();
+  readonly #warnings = new Map<string, Warning>();
+  readonly #inputs = new Map<string, string>();
+  #lastStep = "";
+
+  constructor(task: RangeTask) {
+    this.#task = task;
+    this.end = task.first;
+  }
+
+  add({ rows, listed, counts, variables }: Done): void {
+    const iteration = this.end++;
+    const pieces = rows.map((batch) => this.#append(batch));
+    const step = { rows: pieces, runs: [...counts.runs], iterations: [...counts.iterations] };
+    const [last, text] = [this.#steps.at(-1), JSON.stringify(step)];
+    if (last && text === this.#lastStep) last[0] += 1;
+    else this.#steps.push([1, step]);
+    this.#lastStep = text;
+    for (const [id, value] of listed) this.#listed.set(id, { id, iteration, value });
+    for (const [id, value] of variables) this.#variables.set(id, { id, iteration, value });
+  }
+
+  warn(warning: Warning): void {
+    if (this.#warnings.size < MAX_WARNINGS) this.#warnings.set(JSON.stringify(warning), warning);
+  }
+
+  async noteInput(path: string): Promise<void> {
+    if (!this.#inputs.has(path)) this.#inputs.set(path, await stampOf(path));
+  }
+
+  /** Gives the range that counts, which is another attempt's if that one was first. */
+  async commit(files: Files, millisecondsEach: number): Promise<RangeDone> {
+    const { entry, first, submission } = this.#task;
+    const data = filesUnder(files, entry);
+    const tables: StoredTable[] = [];
+    for (const { rows } of this.#tables.values()) tables.push(await writeTable(data, "rows", rows.read()));
+    const listed: Last<StoredTable>[] = [];
+    for (const last of this.#listed.values())
+      listed.push({ ...last, value: await writeTable(data, "rows", last.value) });
+    const range: StoredRange = {
+      first,
+      end: this.end,
+      millisecondsEach,
+      submission: submission.id,
+      definition: submission.definition,
+      tables,
+      steps: this.#steps,
+      listed,
+      variables: [...this.#variables.values()].map((last) => ({ ...last, value: saveForShow(last.value) })),
+      warnings: [...this.#warnings.values()],
+      inputs: [...this.#inputs],
+    };
+
+    const path = rangePath(entry, first);
+    const won = await files.create(path, encodeRecord(range));
+    // A worker can come back so late that the loop is over, and the range that was first has been cleared away.
+    const isOver = !(await files.read(loopPath(entry, submission.definition)));
+    if (won && !isOver) return range;
+    if (won) await files.remove(path);
+    await removeTables(data, range);
+    if (isOver) throw new Error("the loop has gone on without this range");
+    return requireRecord<StoredRange>(files, path);
+  }
+
+  #append(batch: RecordBatch): Piece {
+    const schema = encodeSchema(plainSchema(batch.schema));
+    const table = this.#tables.get(schema) ?? { index: this.#tables.size, rows: new ResultDocument() };
+    this.#tables.set(schema, table);
+    table.rows.append(batch);
+    this.weight += weightOf(batch);
+    return [table.index, batch.numRows];
+  }
+}

@@ -1,0 +1,71 @@
+// Sets up Temporal's worker.
+import { availableParallelism } from "node:os";
+import { extname } from "node:path";
+import { fileURLToPath } from "node:url";
+import { DefaultLogger, IllegalStateError, NativeConnection, Runtime, Worker } from "@temporalio/worker";
+import { findServer, serverError } from "../find-server.ts";
+import type { WorkerOptions } from "../options.ts";
+import { ActivityThreads } from "./activity-threads.ts";
+import { HEARTBEAT_MS, makeActivities } from "./make-activities.ts";
+
+const workflowsPath = fileURLToPath(
+  new URL(`../workflow/workflow${extname(import.meta.url)}`, import.meta.url),
+);
+
+export async function poll(options: WorkerOptions) {
+  const server = findServer(options);
+  const { namespace, taskQueue } = server;
+  const { slots = availableParallelism() } = options;
+  installRuntime();
+  const connection = await NativeConnection.connect(server.connection).catch((error: unknown) => {
+    throw serverError(server, "connect to", error);
+  });
+  const threads = new ActivityThreads();
+  const close = (): Promise<unknown> => Promise.allSettled([threads.close(), connection.close()]);
+  threads.warmUp();
+
+  const worker = await Worker.create({
+    connection,
+    namespace,
+    taskQueue,
+    workflowsPath,
+    activities: makeActivities(threads, options),
+    maxConcurrentActivityTaskExecutions: slots,
+    // A task that goes to an open poll of a frozen worker is lost until it times out, so few are kept open.
+    maxConcurrentActivityTaskPolls: Math.min(slots, 2),
+    maxConcurrentWorkflowTaskPolls: 2,
+    stickyQueueScheduleToStartTimeout: "2s",
+    maxHeartbeatThrottleInterval: HEARTBEAT_MS,
+  }).catch(async (error: unknown) => {
+    await close();
+    throw serverError(server, "work for", error);
+  });
+  const stopped = worker.run().finally(close);
+  return {
+    address: server.connection.address,
+    namespace,
+    taskQueue,
+    slots,
+    stopped,
+    stop(): Promise<void> {
+      if (worker.getState() === "RUNNING") worker.shutdown();
+      return stopped;
+    },
+  };
+}
+
+/** One that says only what is wrong, and leaves signals to the program. A runtime of the program's own stays. */
+function installRuntime(): void {
+  const logger = new DefaultLogger("WARN", ({ message, meta }) => {
+    const cause: unknown = meta?.["error"];
+    const reason =
+      cause instanceof Error ? `: ${cause.message}` : typeof cause === "string" ? `: ${cause}` : "";
+    process.stderr.write(`Temporal: ${message}${reason}\n`);
+  });
+  const logging = { filter: { core: "WARN", other: "ERROR" }, forward: {} } as const;
+  try {
+    Runtime.install({ logger, shutdownSignals: [], telemetryOptions: { logging } });
+  } catch (error) {
+    if (!(error instanceof IllegalStateError)) throw error;
+  }
+}

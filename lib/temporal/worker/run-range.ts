@@ -1,0 +1,104 @@
+// The activity that runs consecutive iterations of a loop in an ordinary lane, and commits them once.
+import { resolve } from "node:path";
+import type { Files } from "../../iceberg/files/files.ts";
+import { openFiles } from "../../iceberg/files/open-files.ts";
+import { laneServices } from "../../lanes/lane-services.ts";
+import type { Lane, Tables } from "../../lanes/lane.ts";
+import { LocalLane } from "../../lanes/local-lane.ts";
+import type { Each } from "../../loops/loop-start.ts";
+import { type Parts, splitEach } from "../../loops/split-each.ts";
+import { Hosts } from "../../run/hosts.ts";
+import { prepare } from "../../run/prepare.ts";
+import { tableOf } from "../../tables/table-of.ts";
+import { type Definition, restoreDefinition } from "../definition.ts";
+import { loopPath, rangePath } from "../layout.ts";
+import type { RangeDone, RangeTask } from "../protocol.ts";
+import { RangeWriter } from "../ranges/range-writer.ts";
+import { readWhole, type StoredLoop } from "../ranges/stored-loop.ts";
+import type { StoredRange } from "../ranges/stored-range.ts";
+import { readRecord, requireRecord } from "../records.ts";
+import { RANGE_MS } from "../workflow/range-queue.ts";
+import type { ActivityContext } from "./thread-messages.ts";
+
+/** A range that reaches either of these is committed as far as it has come. */
+const LONGEST_MS = 2 * RANGE_MS;
+const MOST_BYTES = 64 * 2 ** 20;
+
+interface LoadedLoop extends Definition {
+  readonly key: string;
+  readonly files: Files;
+  readonly loop: string;
+  readonly parts: Parts;
+  readonly sides: Tables;
+}
+
+/** The next range on this thread is most likely of the same loop. */
+let lastLoaded: LoadedLoop | undefined;
+
+export async function runRange(task: RangeTask, context: ActivityContext): Promise<RangeDone> {
+  const loaded = await load(task, context);
+  const committed = await readRecord<StoredRange>(loaded.files, rangePath(task.entry, task.first));
+  const { end, millisecondsEach } = committed ?? (await compute(task, loaded, context));
+  return { end, millisecondsEach };
+}
+
+async function compute(task: RangeTask, loaded: LoadedLoop, context: ActivityContext): Promise<RangeDone> {
+  const { workflow, options, files, loop, parts, sides } = loaded;
+  const writer = new RangeWriter(task);
+  const ending = new AbortController();
+  const hosts = new Hosts({ ...options, print: (text) => context.tell({ type: "print", text }) });
+  const services = laneServices({
+    hosts,
+    directory: options.directory,
+    signal: ending.signal,
+    warn: (warning) => writer.warn(warning),
+    noteInput: (path) => writer.noteInput(resolve(options.directory ?? "", path)),
+  });
+  let lane: Lane | undefined;
+  const close = (): Promise<unknown> => {
+    ending.abort();
+    return Promise.allSettled([lane?.close(), hosts.close()]);
+  };
+
+  context.signal.addEventListener("abort", () => void close());
+  try {
+    context.signal.throwIfAborted();
+    const { graph, plan } = await prepare(workflow, options, hosts);
+    const setting = { graph, plan, services, instruments: {}, inspect: undefined };
+    lane = new LocalLane(setting, { loop, number: 0, sides, outer: undefined });
+    const started = performance.now();
+    const elapsed = (): number => performance.now() - started;
+    do {
+      context.signal.throwIfAborted();
+      const iteration = writer.end;
+      context.moveTo([{ loop, iteration }]);
+      writer.add(
+        await lane.run({ iteration, rows: parts.rows(iteration), variables: parts.variables(iteration) }),
+      );
+    } while (writer.end < task.end && elapsed() < LONGEST_MS && writer.weight < MOST_BYTES);
+    return await writer.commit(files, elapsed() / (writer.end - task.first));
+  } finally {
+    await close();
+  }
+}
+
+async function load({ submission, entry }: RangeTask, { s3 }: ActivityContext): Promise<LoadedLoop> {
+  const key = `${submission.id} ${entry}`;
+  if (lastLoaded?.key === key) return lastLoaded;
+  lastLoaded = undefined;
+  const files = await openFiles(submission.store, s3);
+  const stored = await requireRecord<StoredLoop>(files, loopPath(entry, submission.definition));
+  const definition = restoreDefinition(stored);
+  const each = definition.workflow.operators[stored.loop]?.["each"] as Each;
+  const parts = splitEach(each, tableOf(await readWhole(files, stored.input)));
+  const sides = stored.sides.map(async ([id, table]) => [id, await readWhole(files, table)] as const);
+  lastLoaded = {
+    ...definition,
+    key,
+    files,
+    loop: stored.loop,
+    parts,
+    sides: new Map(await Promise.all(sides)),
+  };
+  return lastLoaded;
+}

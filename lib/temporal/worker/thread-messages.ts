@@ -1,0 +1,25 @@
+// What a worker and the thread of one of its activities say to each other.
+import type { S3Options } from "../../iceberg/files/s3-options.ts";
+import type { AdvanceTask, Fault, Position, RangeDone, RangeTask, Spread } from "../protocol.ts";
+
+export type Assignment =
+  ({ readonly type: "advance" } & AdvanceTask) | ({ readonly type: "range" } & RangeTask);
+
+export type ToThread = (Assignment & { readonly s3: S3Options | undefined }) | { readonly type: "cancel" };
+
+/** What an activity tells while it runs. */
+export type News =
+  | { readonly type: "position"; readonly position: Position }
+  | { readonly type: "print"; readonly text: string }
+  | { readonly type: "owning"; readonly owner: string };
+
+export type Ending =
+  | { readonly type: "done"; readonly value: Spread | RangeDone | null }
+  | { readonly type: "failed"; readonly fault: Fault };
+
+export interface ActivityContext {
+  readonly s3: S3Options | undefined;
+  readonly signal: AbortSignal;
+  readonly tell: (news: News) => void;
+  readonly moveTo: (position: Position) => void;
+}
