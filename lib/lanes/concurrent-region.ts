@@ -2,6 +2,7 @@
 // Loop Start's output is what a lane made of that iteration. So order, Loop End's options, stepping and
 // checkpoints are those of any other loop.
 import type { RecordBatch } from "apache-arrow";
+import { isPending } from "../../actors/awaitable.ts";
 import type { LoopStartOperator } from "../../actors/operator.ts";
 import type { InputPlan, RegionPlan, Role, WorkerPlan } from "../../actors/schedule.ts";
 import type { Iteration } from "../loops/iteration.ts";
@@ -86,7 +87,7 @@ function startOnLanes(
   loop: Loop,
   sideIds: readonly string[],
   listed: Map<string, readonly RecordBatch[]>,
-  { graph, services }: Setting,
+  { graph, services, instruments }: Setting,
   openLane: OpenLane,
 ): LoopStartOperator {
   let pool: LanePool | undefined;
@@ -94,7 +95,11 @@ function startOnLanes(
   services.atPause(async () => pool?.hold());
 
   return {
-    enter: (input, outer: Iteration | undefined) => loop.enter(input, outer),
+    enter(input, outer: Iteration | undefined) {
+      const entered = loop.enter(input, outer);
+      if (isPending(entered)) instruments.awaited?.(entered);
+      return entered;
+    },
     async output(state: Iteration, dependees) {
       const { entry, iteration } = state;
       const { parts, outer } = entry;

@@ -49,6 +49,7 @@ export class LanePool {
   async hold(): Promise<void> {
     this.#held = true;
     await Promise.all(this.#running);
+    if (this.#failure) await this.close();
   }
 
   async close(): Promise<void> {
