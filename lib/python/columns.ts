@@ -97,7 +97,7 @@ function columnOfCells(cells: readonly WireValue[], like: DataType | undefined):
   const values = cells.map((cell) => decodeValue(cell, { float }));
   if (hasWholeFloat) {
     // 1.0 would be taken for an integer, so the type is inferred from fractions in its place.
-    const fraction = (value: number): number => (Math.fround(value) === value ? 0.5 : 0.1);
+    const fraction = (value: number): number => (Object.is(Math.fround(value), value) ? 0.5 : 0.1);
     const stoodIn = cells.map((cell) => decodeValue(cell, { float: fraction }));
     return columnOf(values, columnOf(stoodIn, like).type);
   }

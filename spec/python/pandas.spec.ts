@@ -1,3 +1,4 @@
+import { makeVector, Table } from "apache-arrow";
 import * as assert from "uvu/assert";
 import { tableOf } from "../../lib/tables/table-of.ts";
 import { failure, onCpython, rows, statements, tableFrom } from "./harness.ts";
@@ -76,6 +77,56 @@ test("a table without rows can be grouped and sorted by any column", async ({ py
   const source =
     "output = {'groups': len(table.sort_values('a').groupby('b').size()), 'rows': len(table[['c']])}";
   assert.equal(rows(await python.script(source, tableOf([]))), [{ groups: 0, rows: 0 }]);
+});
+
+const SALES = tableFrom([
+  { shop: "a", item: "p", n: 1 },
+  { shop: "a", item: "q", n: 2 },
+  { shop: "b", item: "p", n: 4 },
+]);
+
+test("a Series by key is a table with its keys, and a pivot table's row is still a row", async ({
+  python,
+}) => {
+  const given = async (source: string) => rows(await python.output(source, SALES));
+  assert.equal(await given("table.groupby('shop').n.sum()"), [
+    { shop: "a", n: 3 },
+    { shop: "b", n: 4 },
+  ]);
+  assert.equal((await given("table.shop.value_counts()"))[0], { shop: "a", count: 2 });
+  assert.equal((await given("table.groupby(['shop', 'item']).size()"))[1], {
+    shop: "a",
+    item: "q",
+    value: 1,
+  });
+  const wide = "table.pivot(index='shop', columns='item', values='n')";
+  for (const way of [`${wide}.iloc[0]`, `${wide}.loc['a']`, `next(${wide}.iterrows())[1]`])
+    assert.equal(await given(way), [{ p: 1, q: 2 }], way);
+  assert.equal(await given("table[['n']].sum()"), [{ n: 7 }]);
+});
+
+test("labels on several levels are all kept", async ({ python }) => {
+  const sums = await python.output("table.groupby('shop').agg({'n': ['sum', 'max']})", SALES);
+  assert.equal(rows(sums)[0], { shop: "a", n_sum: 3, n_max: 2 });
+  const stacked = await python.script("import pandas\noutput = pandas.concat({'old': table[['n']]})", SALES);
+  assert.equal(rows(stacked)[0], { level_0: "old", n: 1 });
+});
+
+test("a missing text is None in records, and in a row of text only", async ({ python }) => {
+  const table = tableFrom([{ s: "a" }, { s: null }]);
+  for (const source of ["table.to_dict('records')", "[row.to_dict() for _, row in table.iterrows()]"])
+    assert.equal(rows(await python.output(source, table)), [{ s: "a" }, { s: null }], source);
+  assert.equal(await python.variables("table.to_dict()\nkind = str(table.s.dtype)", table), { kind: "str" });
+});
+
+test("single floats stay single beside NaN", async ({ python }) => {
+  const table = new Table({ x: makeVector(Float32Array.of(1, NaN)) });
+  assert.is(String((await python.output("table", table)).schema.fields[0]?.type), "Float32");
+});
+
+test("a value that no column holds comes with what to write instead", async ({ python }) => {
+  const source = "import pandas\noutput = table.assign(wait=pandas.Timedelta(days=1))";
+  assert.match((await failure(() => python.script(source))).message, /'wait'.*Timedelta.*total_seconds/);
 });
 
 test("numpy's values are read as plain ones", async ({ python }) => {

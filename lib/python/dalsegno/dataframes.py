@@ -115,16 +115,33 @@ def refuse_repeats(names: Any) -> None:
 
 
 def encode_dataframe(dataframe: Any, reply: Reply) -> dict[str, Any]:
-    index = dataframe.index
-    # After groupby or set_index, or with labels that are not row numbers, the index holds data.
-    kept = [name for name in index.names if name is not None and not repeats_column(dataframe, name)]
+    if dataframe.columns.nlevels > 1:
+        joined = ["_".join(str(part) for part in parts if part != "") for parts in dataframe.columns]
+        dataframe = dataframe.set_axis(joined, axis=1)
+    kept = [level for level in range(dataframe.index.nlevels) if holds_data(dataframe, level)]
     if kept:
         dataframe = dataframe.reset_index(level=kept)
-    elif index.nlevels == 1 and index.name is None and len(index) and index.inferred_type != "integer":
-        dataframe = dataframe.reset_index()
     refuse_repeats(dataframe.columns)
     columns = [encode_series(name, series, reply) for name, series in dataframe.items()]
     return {"length": len(dataframe), "columns": columns}
+
+
+def holds_data(dataframe: Any, level: int) -> bool:
+    """A level of the index does after groupby or set_index, or if its labels are not row numbers."""
+    labels = dataframe.index.get_level_values(level)
+    if labels.name is not None:
+        return not repeats_column(dataframe, labels.name)
+    return len(labels) > 0 and labels.inferred_type != "integer"
+
+
+def is_keyed_column(series: Any) -> bool:
+    """As groupby and value_counts give it. A pivot table's row has a named index too, and is marked."""
+    return any(name is not None for name in series.index.names) and "_is_row" not in vars(series)
+
+
+def mark_as_row(series: Any) -> Any:
+    vars(series)["_is_row"] = True
+    return series
 
 
 def repeats_column(dataframe: Any, level: Any) -> bool:

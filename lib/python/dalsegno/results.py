@@ -57,7 +57,7 @@ def encode_column(name: object, values: list[Any], reply: Reply) -> dict[str, An
 def column_name(name: object) -> str:
     if isinstance(name, str) or (hasattr(name, "__index__") and not isinstance(name, bool)):
         return str(name)
-    raise UnkeptError(f"a column's name is text or an integer, not a {type_name(name)}")
+    raise UnkeptError(f"a column's name is text or an integer, not a {type_name(name)}; convert it with str")
 
 
 def encode_rows(value: Any, reply: Reply) -> dict[str, Any]:
@@ -66,10 +66,13 @@ def encode_rows(value: Any, reply: Reply) -> dict[str, Any]:
         return encode_positions(value._row_frame, range(position, position + 1), reply)
     if isinstance(value, Table):
         return encode_positions(value._frame, value._positions, reply)
-    if is_pandas(value, "DataFrame"):
-        from .dataframes import encode_dataframe
+    if is_pandas(value, "DataFrame", "Series"):
+        from .dataframes import encode_dataframe, is_keyed_column
 
-        return encode_dataframe(value, reply)
+        if value.ndim == 2:
+            return encode_dataframe(value, reply)
+        if is_keyed_column(value):
+            return encode_dataframe(value.to_frame("value" if value.name is None else value.name), reply)
     rows = [] if value is None else value if isinstance(value, (list, tuple)) else [value]
     if rows and all(isinstance(row, Row) and row._row_frame is rows[0]._row_frame for row in rows):
         return encode_positions(rows[0]._row_frame, [row._row_position for row in rows], reply)

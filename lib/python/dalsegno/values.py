@@ -26,8 +26,21 @@ def type_name(value: object) -> str:
     return type(value).__name__
 
 
+#: What to write instead, for the values that everyday table work gives. By the type's name, in lower case.
+ADVICE = {
+    "timedelta": "take its .total_seconds() or .days",
+    "time": "convert it with str",
+    "period": "convert it with str, or take its .start_time",
+    "interval": "convert it with str",
+    "set": "sorted() makes a list of it",
+    "dict": "its keys must be text",
+}
+
+
 def refuse(value: object) -> Any:
-    raise UnkeptError(f"a table cannot hold a value of type {type_name(value)}")
+    advice = ADVICE.get(type_name(value).lower())
+    reason = f"a table cannot hold a value of type {type_name(value)}"
+    raise UnkeptError(f"{reason}; {advice}" if advice else reason)
 
 
 def is_missing(value: object) -> bool:
