@@ -1,10 +1,10 @@
 // A MinIO server of a spec's own, on loopback. Get its path from `withPrograms(suite, ["minio"])`.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { CreateBucketCommand, S3Client } from "@aws-sdk/client-s3";
+import { freePort } from "./free-port.ts";
 import { temporaryFolder } from "./temporary-folder.ts";
 
 const credentials = { accessKeyId: "dalsegno-test", secretAccessKey: "dalsegno-test-secret" };
@@ -78,12 +78,4 @@ export async function startMinio(program: string) {
       await closed;
     },
   };
-}
-
-async function freePort(): Promise<number> {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address() as AddressInfo;
-  await new Promise((resolve) => probe.close(resolve));
-  return port;
 }
