@@ -20,6 +20,7 @@ export interface LoopWatchOptions {
 export class LoopWatch {
   readonly #options: LoopWatchOptions;
   readonly #numbers = new Map<string, number>();
+  readonly #entered = new Set<string>();
   readonly #states = new Map<string, Iteration>();
 
   constructor(options: LoopWatchOptions) {
@@ -32,6 +33,7 @@ export class LoopWatch {
 
   /** Loop Start's region is entered. A lane only learns its first iteration from the state. */
   enter(loop: string, reentry: StampedState | undefined): void {
+    this.#entered.add(loop);
     this.#states.delete(loop);
     this.#numbers.delete(loop);
     if (reentry) return this.learn(reentry);
@@ -40,13 +42,9 @@ export class LoopWatch {
     this.#record(loop, "began");
   }
 
-  /** Takes a state that a worker emits or reads. After a resume, that is the first word of an outer loop. */
-  learn({ loop_start_id: loop, content }: StampedState): void {
-    if (this.#states.has(loop) || !(content instanceof Iteration)) return;
-    const hasBegun = this.#numbers.get(loop) === content.iteration;
-    this.#states.set(loop, content);
-    for (const each of content.path()) this.#numbers.set(each.loop, each.iteration);
-    if (!hasBegun) this.#record(loop, "began");
+  /** Takes a state that a worker emits or reads. */
+  learn({ content }: StampedState): void {
+    if (content instanceof Iteration) this.#learn(content);
   }
 
   startCompleted(loop: string): void {
@@ -59,6 +57,18 @@ export class LoopWatch {
 
   failed(loop: string): void {
     this.#record(loop, "failed");
+  }
+
+  #learn(state: Iteration): void {
+    const { loop, iteration, entry } = state;
+    if (this.#states.has(loop)) return;
+    // After a resume, this is the first word of the loops around it. A lane leaves those to the run's own actors.
+    if (entry.outer && this.#options.lane === "") this.#learn(entry.outer);
+    const hasBegun = this.#numbers.get(loop) === iteration;
+    this.#states.set(loop, state);
+    for (const each of state.path()) this.#numbers.set(each.loop, each.iteration);
+    if (!hasBegun) this.#record(loop, "began");
+    if (this.#options.lane === "" && !this.#entered.has(loop)) this.#record(loop, "output");
   }
 
   #record(loop: string, phase: IterationRecord["phase"]): void {

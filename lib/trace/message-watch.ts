@@ -16,6 +16,7 @@ interface Cast {
   readonly loops: LoopWatch;
   /** The output ports, by their result document. */
   readonly ports: Map<string, PortWatch>;
+  readonly firstRegion: RegionPlan | undefined;
   /** The region entered last, which is where its controller is. */
   region: RegionPlan | undefined;
 }
@@ -28,6 +29,8 @@ interface Member {
   /** Each batch goes down every channel of a port, and is counted on this one. */
   counted?: Route;
 }
+
+const RESUMED = "This run was resumed from its store. Messages, rows and plots are only those since then.";
 
 export class MessageWatch {
   readonly #queue: RecordQueue;
@@ -54,7 +57,7 @@ export class MessageWatch {
       queue: this.#queue,
       variables: this.#variables,
     });
-    const cast: Cast = { lane, loops, ports: new Map(), region: undefined };
+    const cast: Cast = { lane, loops, ports: new Map(), firstRegion: regions[0], region: undefined };
     const actors: TracedActor[] = [];
     const add = (kind: TracedActor["kind"], id: string, member: Member, of: readonly WorkerPlan[]): void => {
       if (!this.#members.has(id)) {
@@ -153,6 +156,8 @@ export class MessageWatch {
     const { cast, region } = receiver;
     const loop = loopStartOf(region);
     const slot = this.#queue.reserve();
+    if (!cast.region && (region !== cast.firstRegion || message.reentry))
+      this.#queue.push({ type: "warning", message: RESUMED });
     cast.region = region;
     if (loop !== undefined) cast.loops.enter(loop, message.reentry);
     slot.records.push(this.#describe(from, to, describeMessage(message)));

@@ -46,6 +46,8 @@ export class Recorder {
     };
     this.instruments = {
       ...instruments,
+      // The recorder needs no more than a remembered transition tells it.
+      warm: instruments.warm ?? options.inspect === undefined,
       transport: messages.around(instruments.transport ?? queueTransport()),
       wrapDocuments: (documents, actor) =>
         watchDocuments(instruments.wrapDocuments?.(documents, actor) ?? documents, actor, messages),

@@ -19,7 +19,9 @@ export function browserSuite(name: string) {
   const problems: string[] = [];
 
   test.before(async () => void (browser = await chromium.launch({ executablePath: paths.chromium, args })));
-  test.after.each(async () => void (await Promise.all(browser.contexts().map((context) => context.close()))));
+  test.after.each(async () => {
+    await Promise.all(browser.contexts().map((context) => context.close()));
+  });
   test.after(() => browser.close());
 
   async function open(url: string): Promise<Page> {

@@ -11,7 +11,9 @@ import { browserSuite } from "./chromium.ts";
 
 const { test, open } = browserSuite("the inspector's page");
 const served: { close(): Promise<void> }[] = [];
-test.after.each(async () => void (await Promise.all(served.splice(0).map((each) => each.close()))));
+test.after.each(async () => {
+  await Promise.all(served.splice(0).map((each) => each.close()));
+});
 
 async function inspected(workflow, options = {}) {
   const inspector = await inspect(workflow, { announce() {}, ...options });

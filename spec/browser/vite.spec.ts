@@ -55,7 +55,7 @@ async function inBrowser(workflow: unknown) {
   const page = await open(server.resolvedUrls!.local[0]);
   const requests: string[] = [];
   page.context().on("request", (request) => requests.push(request.url()));
-  const result = await page.evaluate((given) => (window as any).run(given), workflow);
+  const result = await page.evaluate((given) => Reflect.get(window, "run")(given), workflow);
   return { result, loadedPyodide: requests.some((url) => url.includes("/pyodide/")) };
 }
 

@@ -3,12 +3,12 @@ import * as assert from "uvu/assert";
 import { History } from "../../lib/inspector/history/history.ts";
 import { makeView } from "../../lib/inspector/history/make-view.ts";
 import { applyRecord, copyMoment } from "../../lib/inspector/history/moment.ts";
-import { messageKinds } from "../../lib/trace/format.ts";
+import { messageKinds, type TraceRecord } from "../../lib/trace/format.ts";
 import { record } from "../../lib/trace/record.ts";
 import { concurrent, counting, nested } from "./workflows.ts";
 
 async function recordsOf(workflow) {
-  const records: any[] = [];
+  const records: TraceRecord[] = [];
   await record((each) => void records.push(each), workflow).result;
   return records;
 }
@@ -19,12 +19,12 @@ function historyOf(records, budget = 1e9) {
   return history;
 }
 
-function view(history, { filter = {}, ...query }: any = {}) {
+function view(history, { filter = {}, ...query }: Record<string, unknown> & { filter?: object } = {}) {
   const whole = { plots: [], actors: 0, ...query, filter: { kinds: messageKinds, path: [], ...filter } };
   return JSON.parse(JSON.stringify(makeView(history, whole)));
 }
 
-let long: any[];
+let long;
 test.before(async () => void (long = await recordsOf(counting(1500, "i += 1; spike = i === 777 ? 1e6 : 0"))));
 
 test("iteration 412 of a long loop has its messages, variables and rows", () => {

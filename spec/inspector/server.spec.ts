@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { request } from "node:http";
+import { type OutgoingHttpHeaders, request } from "node:http";
 import { connect } from "node:net";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
@@ -7,14 +7,23 @@ import { inspect, type Inspector } from "dalsegno/inspector";
 import { counting, nested } from "./workflows.ts";
 
 const inspectors: Inspector[] = [];
-test.after.each(async () => void (await Promise.all(inspectors.splice(0).map(({ close }) => close()))));
+test.after.each(async () => {
+  await Promise.all(inspectors.splice(0).map(({ close }) => close()));
+});
 
 async function open(workflow = nested(), options = {}) {
   const inspector = await inspect(workflow, { announce() {}, ...options });
   inspectors.push(inspector);
   const { port, search } = new URL(inspector.url);
 
-  async function ask(path: string, { headers = {}, body, token = search }: any = {}) {
+  async function ask(
+    path: string,
+    {
+      headers = {},
+      body,
+      token = search,
+    }: { headers?: OutgoingHttpHeaders; body?: unknown; token?: string } = {},
+  ) {
     const method = body === undefined ? "GET" : "POST";
     const sent = request({ host: "127.0.0.1", port, path: path + token, method, headers });
     const [response] = await once(
@@ -38,7 +47,7 @@ test("it announces a URL on 127.0.0.1 with a token of its own, and starts paused
   assert.equal(announced, [first.url]);
   assert.match(first.url, /^http:\/\/127\.0\.0\.1:\d+\/\?token=[0-9a-f]{32}$/);
   assert.is.not(first.search, second.search);
-  const listening = (process as any)._getActiveHandles().filter((handle) => handle.listening);
+  const listening = Reflect.get(process, "_getActiveHandles")().filter((handle) => handle.listening);
   assert.equal(
     listening.map((server) => server.address().address),
     ["127.0.0.1", "127.0.0.1"],

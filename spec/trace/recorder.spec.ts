@@ -1,20 +1,23 @@
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { icebergStore } from "../../lib/iceberg/index.ts";
 import { run } from "../../lib/index.ts";
 import { launch } from "../../lib/run/execution.ts";
 import { record } from "../../lib/trace/record.ts";
 import { concurrent, counting, nested } from "../inspector/workflows.ts";
+import { temporaryFolder } from "../support/temporary-folder.ts";
 
 async function recorded(workflow, options = {}) {
-  const records: any[] = [];
+  const lines: string[] = [];
   // As text at once, so that a later change to a record would show.
-  const execution = record((each) => void records.push(JSON.parse(JSON.stringify(each))), workflow, options);
+  const execution = record((each) => void lines.push(JSON.stringify(each)), workflow, options);
   const outcome = await execution.result.catch((error) => error);
+  const records = lines.map((line) => JSON.parse(line));
   return { outcome, records, of: (type: string) => records.filter((each) => each.type === type) };
 }
 
 const summary = ({ loop, path, phase, variables = [] }) =>
-  [loop, path.join("."), phase, ...variables.map(({ name, text }) => `${name}=${text}`)].join(" ");
+  [loop, path.join("."), phase, ...variables.map(({ name, text }) => [name, text].join("="))].join(" ");
 
 const loop = (start, end, language = "javascript") => ({
   language,
@@ -171,6 +174,31 @@ test("a failure is recorded with its place, and with the variables as it left th
   });
 });
 
+test("a resumed run says so, and knows the iteration and the variables of every loop around it", async () => {
+  const folder = temporaryFolder();
+  const workflow = nested();
+  let fails = true;
+  const product = ({ factor, i }) => {
+    if (fails && factor === 2 && i === 2) throw new Error("once");
+    return 0;
+  };
+  workflow.operators.times.columns = { product };
+  const options = () => ({ store: icebergStore(folder, { commitEvery: 0 }) });
+  assert.equal((await recorded(workflow, options())).of("warning"), []);
+  fails = false;
+  const { of } = await recorded(workflow, options());
+  assert.match(of("warning")[0].message, "resumed");
+  assert.equal(of("message")[0].path, [1, 2]);
+  assert.equal(of("iteration").slice(0, 6).map(summary), [
+    "outer 1 began",
+    "outer 1 output factor=2",
+    "inner 1.2 began",
+    "inner 1.2 output i=2",
+    "inner 1.2 exited i=3",
+    "outer 1 jumped factor=3",
+  ]);
+});
+
 test("an actor's new state comes before what it does in it", async () => {
   const { records } = await recorded(counting(1));
   const ofWorker = records.filter(({ actor, from }) => (actor ?? from) === "worker:one");
@@ -186,7 +214,7 @@ test("an actor's new state comes before what it does in it", async () => {
 
 /** Delivers from a route chosen by a seeded generator, and logs the order. */
 function shuffling(log: string[]) {
-  const routes = new Map<object, any[]>();
+  const routes = new Map();
   let seed = 7;
   function deliverOne() {
     const waiting = [...routes.values()].filter((queue) => queue.length > 0);
@@ -205,8 +233,9 @@ function shuffling(log: string[]) {
 test("a given transport delivers in the same order when recorded, and that is the order of the records", async () => {
   const [plain, watched, written]: string[][] = [[], [], []];
   await launch(nested(), { mode: "pipelined" }, { transport: shuffling(plain) }).result;
-  const sink = (each) =>
-    void (each.type === "message" && !each.uri && written.push(`${each.from} ${each.name} ${each.to}`));
+  const sink = (each) => {
+    if (each.type === "message" && !each.uri) written.push(`${each.from} ${each.name} ${each.to}`);
+  };
   await record(sink, nested(), { mode: "pipelined" }, { transport: shuffling(watched) }).result;
   assert.ok(plain.length > 100);
   assert.equal(watched, plain);

@@ -111,13 +111,11 @@ test("a trace replaces an earlier trace, but no other file", () => {
   );
 });
 
-(existsSync("/dev/full") ? test : test.skip)(
-  "a full disk is reported on closing, not thrown into the run",
-  () => {
+if (existsSync("/dev/full"))
+  test("a full disk is reported on closing, not thrown into the run", () => {
     const file = traceFile("/dev/full", "");
     file.write({ type: "status", status: "running" });
     assert.throws(file.close, /Cannot write the trace \/dev\/full: ENOSPC/);
-  },
-);
+  });
 
 test.run();

@@ -23,7 +23,9 @@ export function App(): VNode {
   const cast = useMemo(() => seen && new Cast(seen.outline), [seen?.outline]);
 
   useEffect(() => setPlots(cast ? loopsShown(cast, selection) : []), [cast, selection]);
-  useEffect(() => void (seen && (document.title = `${seen.view.title} · dalsegno`)), [seen?.view.title]);
+  useEffect(() => {
+    if (seen) document.title = `${seen.view.title} · dalsegno`;
+  }, [seen?.view.title]);
   useKeys({ Escape: () => select(undefined) });
 
   if (!seen || !cast)
