@@ -17,6 +17,8 @@ export class JavaScriptNamespace implements Namespace {
   readonly #outer: Variables;
   readonly #inherited: object;
   readonly #own: Record<string, unknown>;
+  /** The names that `initialization` bound, with the value of those that are code. */
+  #initial: ReadonlyMap<string, unknown> | undefined;
   #storable: StorableCheck | undefined;
 
   constructor(table: Table, outer: Variables, compiled: (snippet: Snippet) => Compiled) {
@@ -33,7 +35,11 @@ export class JavaScriptNamespace implements Namespace {
   }
 
   initialize(snippet: Snippet): Awaitable<void> {
-    return this.#statements(snippet, undefined);
+    return andThen(this.#statements(snippet, undefined), () => {
+      this.#initial = new Map(
+        Object.entries(this.#own).map(([name, value]) => [name, isCode(value) && value]),
+      );
+    });
   }
 
   assign(values: Variables): void {
@@ -48,13 +54,18 @@ export class JavaScriptNamespace implements Namespace {
     const holds = this.#advance(step);
     if (!step.mustBeStorable) return holds;
     return andThen(holds, (value) => {
-      const storable = (this.#storable ??= new StorableCheck());
-      for (const name of Object.keys(this.#own)) {
-        const variable = this.#own[name];
-        if (typeof variable !== "number" && !isCode(variable)) storable.check(name, variable);
-      }
+      for (const name of Object.keys(this.#own)) this.#requireStorable(name, this.#own[name]);
       return value;
     });
+  }
+
+  #requireStorable(name: string, value: unknown): void {
+    if (typeof value === "number") return;
+    if (!isCode(value)) return (this.#storable ??= new StorableCheck()).check(name, value);
+    // Code is never stored, so a resume would silently put back what `initialization` gives.
+    if ((this.#initial?.get(name) ?? value) === value) return;
+    const reason = "it holds a function other than the one that initialization gave it";
+    throw new Error(`the variable ${JSON.stringify(name)} cannot be stored: ${reason}`);
   }
 
   #advance({ update, condition, result }: Advance): Awaitable<boolean> {

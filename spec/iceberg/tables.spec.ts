@@ -72,9 +72,9 @@ test("a thousand appends leave few files, and rewrite each row only a few times"
   for (let n = 0; n < 1000; n++) {
     table = await appendRows(files, table, rows.schema, [sliceBatch(rows, n, n + 1)]);
     for (const file of table.files) written.set(file.path, file.rows);
-    assert.ok(table.files.length < 16);
+    assert.ok(table.files.length < 20);
   }
-  assert.ok([...written.values()].reduce((sum, count) => sum + count) < 8000);
+  assert.ok([...written.values()].reduce((sum, count) => sum + count) < 6000);
   same(tableOf(await readBack(files, table)).toArray(), numbers(1000));
 });
 

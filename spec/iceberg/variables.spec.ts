@@ -22,6 +22,8 @@ const unstorable = {
   javascript: {
     "v = 0": "if (i === 150) v = new (class Point {})()",
     "v = { a: [1] }": "if (i === 150) v.a[0] = () => 1",
+    "v = () => 1; w = v": "w = v; f = () => i; if (i === 150) v = () => 2",
+    "v = null": "if (i === 150) v = () => 2",
     "v = new Map()": "if (i === 150) v.set(1, Symbol())",
     "v = []": "v.push({ at: i === 150 ? /x/ : i })",
     "v = [[]]": "if (i === 150) v[0].push(v)",
@@ -30,6 +32,8 @@ const unstorable = {
     "v = 0": "if i == 150: v = object()",
     "v = {'a': [1]}": "if i == 150: v['a'][0] = lambda: 1",
     "v = []": "v.append({'at': iter([]) if i == 150 else i})",
+    "import math\nv = abs": "import math\nf = lambda: i\nif i == 150: v = math.sqrt",
+    "v = None": "if i == 150: v = abs",
     "v = {}": "v[i] = object() if i == 150 else i",
   },
 };
@@ -37,7 +41,7 @@ for (const [language, updates] of Object.entries(unstorable)) {
   test(`${language}: a variable that cannot be stored fails the first iteration that holds it`, async () => {
     for (const [initialization, update] of Object.entries(updates)) {
       const store = storeOn(memoryFiles(), { commitEvery: Infinity });
-      const error = (await rejection(run(loop(language, initialization, update), { store }))) as RunError;
+      const error = await rejection<RunError>(run(loop(language, initialization, update), { store }));
       assert.match(error.message, /variable ["']v["']/);
       assert.equal(error.iterations, [{ loop: "start", iteration: 150 }], update);
     }
@@ -49,9 +53,7 @@ for (const [language, updates] of Object.entries(unstorable)) {
         ? ["v = [0] * 640", "if i == 150: v[3] = object()"]
         : ["v = Array(640).fill(0)", "if (i === 150) v[3] = /x/"];
     const store = storeOn(memoryFiles(), { commitEvery: Infinity });
-    const { iterations } = (await rejection(
-      run(loop(language, initialization, update), { store }),
-    )) as RunError;
+    const { iterations } = await rejection<RunError>(run(loop(language, initialization, update), { store }));
     assert.ok(iterations[0]!.iteration <= 150 + 640 / 32);
   });
 }
@@ -97,7 +99,10 @@ test("variables over the size limit fail the commit", async () => {
     store: storeOn(memoryFiles()),
   });
   const error = await rejection(running).finally(() => Object.assign(limits, { savedVariablesBytes }));
-  assert.match(error.message, /the variables of "start" take 12\d\d bytes .* limit of 1000/);
+  assert.match(
+    error.message,
+    /iteration 3 of "start": the variables of "start" take 12\d\d bytes .* limit of 1000/,
+  );
 });
 
 test.run();

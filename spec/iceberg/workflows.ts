@@ -11,7 +11,7 @@ import type { Workflow } from "../../lib/index.ts";
 
 export const plain = (result: unknown) => JSON.parse(JSON.stringify(result));
 
-export function rejection(promise: Promise<unknown>): Promise<Error> {
+export function rejection<Thrown = Error>(promise: Promise<unknown>): Promise<Thrown> {
   return promise.then(
     () => assert.unreachable("it should have failed") as never,
     (error) => error,

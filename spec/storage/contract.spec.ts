@@ -14,7 +14,7 @@ import { sliceBatch } from "../../lib/tables/slice-batch.ts";
 import { temporaryFolder } from "../support/temporary-folder.ts";
 
 /** `commit` is what may happen to a store between any two regions. */
-type Make = () => { documents: DocumentStore; commit(): Promise<unknown> };
+type Make = () => { documents: DocumentStore; commit: () => Promise<unknown> };
 
 function iceberg(budget: number, { reopens = false } = {}): Make {
   return () => {

@@ -70,20 +70,14 @@ export async function s3Files(address: string, options: S3Options = {}): Promise
   return {
     location,
     read: (path) => at("read", path, get),
-    write: (path, Body) =>
-      at(
-        "write",
-        path,
-        async (Key) => void (await client.send(new sdk.PutObjectCommand({ Bucket, Key, Body }))),
-      ),
+    async write(path, Body) {
+      await at("write", path, (Key) => client.send(new sdk.PutObjectCommand({ Bucket, Key, Body })));
+    },
     create: (path, bytes) => at("write", path, (key) => create(key, bytes)),
     list: (folder) => at("list", folder, list),
-    remove: (path) =>
-      at(
-        "remove",
-        path,
-        async (Key) => void (await client.send(new sdk.DeleteObjectCommand({ Bucket, Key }))),
-      ),
+    async remove(path) {
+      await at("remove", path, (Key) => client.send(new sdk.DeleteObjectCommand({ Bucket, Key })));
+    },
   };
 }
 

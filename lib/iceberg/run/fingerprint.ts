@@ -1,5 +1,6 @@
 // What a store remembers of its workflow, to tell the same one from an edited one and from another.
 import { createHash } from "node:crypto";
+import { inspect } from "node:util";
 import { isRecord } from "../../operators/properties.ts";
 import type { StoredRun } from "../../storage/store.ts";
 import { toJson } from "../../tables/to-json.ts";
@@ -91,7 +92,8 @@ function digest(value: unknown): string {
 /** As JSON that tells 1n from "1". A custom operator's properties may hold anything, even themselves. */
 function describe(value: unknown, within: Set<unknown>): unknown {
   if (value === null || typeof value === "string" || typeof value === "boolean") return value;
-  if (typeof value !== "object") return [typeof value, Object.is(value, -0) ? "-0" : String(value as number)];
+  if (typeof value !== "object")
+    return [typeof value, typeof value === "function" ? value.toString() : inspect(value)];
   if (within.has(value)) return ["cycle"];
   const prototype: unknown = Object.getPrototypeOf(value);
   const isPlain = prototype === null || prototype === Object.prototype;

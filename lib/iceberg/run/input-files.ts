@@ -31,6 +31,7 @@ export class InputFiles {
   readonly #signal: AbortSignal;
   readonly #written: readonly RegExp[];
   readonly #known = new Set<string>();
+  readonly #noting = new Set<Promise<void>>();
   readonly #waiting: Input[] = [];
   #table: StoredTable | undefined;
 
@@ -45,19 +46,19 @@ export class InputFiles {
       .map(({ properties }) => patternOf(this.#directory, properties["path"] as string));
   }
 
-  /** A file that the workflow writes too is expected to change. One that cannot be read is for its reader to report. */
+  /** A file that the workflow writes too is expected to change, and is left out. */
   async note(file: string): Promise<void> {
     const absolute = resolve(this.#directory, file);
     const path = relative(this.#directory, absolute).replaceAll(sep, "/");
     if (this.#known.has(path) || this.#written.some((pattern) => pattern.test(absolute))) return;
-    const stats = await stat(absolute).catch(() => undefined);
-    const sha256 = stats?.isFile() && (await this.#hash(absolute));
-    if (!sha256 || this.#known.has(path)) return;
-    this.#known.add(path);
-    this.#waiting.push({ path, bytes: stats.size, modified: stats.mtimeMs, sha256 });
+    const noting = this.#record(path, absolute);
+    this.#noting.add(noting);
+    await noting.finally(() => this.#noting.delete(noting));
   }
 
   async flush(): Promise<StoredTable[]> {
+    // A lane on another thread does not wait for its note.
+    await Promise.all(this.#noting);
     if (this.#waiting.length > 0) {
       const rows = batchFromRows(this.#waiting.splice(0), columns);
       this.#table = await appendRows(this.#files, this.#table ?? emptyTable(INPUTS), columns, [rows]);
@@ -81,6 +82,16 @@ export class InputFiles {
       }
     }
     return changes;
+  }
+
+  /** A file that cannot be read is for its reader to report, and a pipe can be read only once. */
+  async #record(path: string, absolute: string): Promise<void> {
+    const stats = await stat(absolute).catch(() => undefined);
+    if (!stats?.isFile()) return;
+    const sha256 = await this.#hash(absolute);
+    if (sha256 === undefined || this.#known.has(path)) return;
+    this.#known.add(path);
+    this.#waiting.push({ path, bytes: stats.size, modified: stats.mtimeMs, sha256 });
   }
 
   async #hash(file: string): Promise<string | undefined> {

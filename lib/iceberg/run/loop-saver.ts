@@ -4,6 +4,7 @@ import type { Checkpoint } from "../../../actors/store.ts";
 import { saveForShow } from "../../javascript/saved-variables.ts";
 import { Iteration } from "../../loops/iteration.ts";
 import { loopStateUri, outputUris } from "../../plan/uris.ts";
+import { runErrorFrom } from "../../run/run-error.ts";
 import type { Namespace } from "../../snippets/host.ts";
 import { saveNamespace } from "../../snippets/save-namespace.ts";
 import type { StoredRun } from "../../storage/store.ts";
@@ -39,13 +40,18 @@ export class LoopSaver {
     const states = new Map<string, StateRow[]>();
     for (const [uri, rows] of finished ? this.#lastStates() : live) {
       // A document that is reused can still hold states of an entry that has ended. Nothing will read those.
-      const current = rows.filter(({ content }) => finished || entries.has((content as Iteration).entry));
+      const current = rows.filter((row) => finished || entries.has(iterationOf(row).entry));
       if (current.length > 0) states.set(uri, current.map(rowOf));
     }
     // The loop-back's own state has been read by now, and is in the nest. Its document holds the variables.
     for (const [loop, namespace] of this.#run.services.tally.namespaces) {
-      const content = this.#ended.get(namespace) ?? (await saveVariables(loop, namespace));
-      if (!nest.some((each) => each.loop === loop)) this.#ended.set(namespace, content);
+      const state = nest.find((each) => each.loop === loop);
+      const content =
+        this.#ended.get(namespace) ??
+        (await saveVariables(loop, namespace).catch((cause: unknown) => {
+          throw runErrorFrom({ cause, operator: loop, state });
+        }));
+      if (!state) this.#ended.set(namespace, content);
       states.set(loopStateUri(loop), [{ content, loop_counter: 0, loop_start_id: loop }]);
     }
     return { nest: nest.map((each) => ({ loop: each.loop, ...saveIteration(each) })), states };
@@ -59,14 +65,14 @@ export class LoopSaver {
   }
 
   #innermostAt({ position, reentry }: Checkpoint, live: States): Iteration | undefined {
-    if (reentry) return reentry.content as Iteration;
+    if (reentry) return iterationOf(reentry);
     const region = this.#run.schedule.regions[position];
     const isEntered = region?.workers.some(({ role }) => role.kind === "loopStart");
     const loop = region?.loops.at(isEntered ? -2 : -1);
     if (loop === undefined) return undefined;
     const namespace = this.#run.services.tally.namespaces.get(loop);
     const [latest] = [...live.values()]
-      .flatMap((rows) => rows.map(({ content }) => content as Iteration))
+      .flatMap((rows) => rows.map(iterationOf))
       .filter(({ entry }) => entry.namespace === namespace)
       .toSorted((a, b) => b.iteration - a.iteration);
     if (!latest) throw new Error(`no document holds the state of ${JSON.stringify(loop)}`);
@@ -80,8 +86,13 @@ export class LoopSaver {
   }
 }
 
-function rowOf({ content, loop_counter, loop_start_id }: StampedState): StateRow {
-  return { content: JSON.stringify(saveIteration(content as Iteration)), loop_counter, loop_start_id };
+function iterationOf({ content }: StampedState): Iteration {
+  if (content instanceof Iteration) return content;
+  throw new TypeError("a state document holds something other than an iteration");
+}
+
+function rowOf(state: StampedState): StateRow {
+  return { ...state, content: JSON.stringify(saveIteration(iterationOf(state))) };
 }
 
 /** A loop that ran in a lane has left only its last values, which no snippet will see again. */

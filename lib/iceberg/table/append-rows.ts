@@ -15,7 +15,7 @@ import { type TableMapping, tableMapping } from "./table-mapping.ts";
 import { weightOf } from "./weight-of.ts";
 
 /** A data file is made and read whole, so this bounds memory too. */
-export const FILE_WEIGHT = 16 * 2 ** 20;
+const FILE_WEIGHT = 16 * 2 ** 20;
 const ROW_GROUP_WEIGHT = 4 * 2 ** 20;
 const FILES_PER_MERGE = 8;
 
@@ -57,14 +57,14 @@ export async function appendRows(
 
 /**
  * Small files at the end are merged with the new rows once there are enough. A file joins only if what follows
- * it weighs as much, so a row is rewritten a logarithmic number of times, and few small files remain.
+ * it weighs three times as much, so a row is rewritten only a few times, and few small files remain.
  */
 function firstToMerge(files: readonly DataFile[], added: number): number {
   let first = files.length;
   for (let at = files.length - 1, after = added; at >= 0; at--) {
     const { weight } = files[at]!;
     if (after + weight > FILE_WEIGHT) break;
-    if (weight <= after) first = at;
+    if (3 * weight <= after) first = at;
     after += weight;
   }
   return files.length - first + 1 >= FILES_PER_MERGE ? first : files.length;

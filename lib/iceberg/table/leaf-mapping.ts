@@ -13,8 +13,8 @@ export interface Mapping {
   readonly iceberg: string | object;
   /** The Arrow type that is written to Parquet. */
   readonly stored: DataType;
-  store(data: Data): Data;
-  restore(data: Data): Data;
+  readonly store: (data: Data) => Data;
+  readonly restore: (data: Data) => Data;
 }
 
 /** A date or time that Iceberg's type would round or overflow. */
@@ -66,8 +66,9 @@ export function leafMapping(type: DataType, counted: boolean): Mapping {
   if (DataType.isFloat(type)) {
     if (type.precision !== Precision.HALF)
       return retyped(type.precision === Precision.SINGLE ? "float" : "double");
-    const { uint16ToFloat64, float64ToUint16 } = arrow.util;
-    return converted("float", new arrow.Float32(), values(uint16ToFloat64), values(float64ToUint16));
+    const there = values((bits) => arrow.util.uint16ToFloat64(bits));
+    const back = values((number) => arrow.util.float64ToUint16(number));
+    return converted("float", new arrow.Float32(), there, back);
   }
   if (DataType.isDecimal(type)) {
     const { scale } = type;

@@ -33,6 +33,8 @@ class Namespace:
     def __init__(self, readable: dict[str, Any]) -> None:
         self.readable = {**vars(builtins), **readable}
         self.own: dict[str, Any] = {"__builtins__": self.readable, "__name__": "__main__"}
+        #: The names that `initialization` bound, with the value of those that may be code.
+        self.initial: dict[str, Any] = {}
         #: For each large variable, the iterations until `check_storable` next walks all of it.
         self.waits: dict[str, int] = {}
 
@@ -45,7 +47,11 @@ class Namespace:
         return eval(snippet.code, own)
 
     def variables(self) -> dict[str, Any]:
-        return {name: value for name, value in self.own.items() if name not in HIDDEN and not is_code(value)}
+        return variables_among(self.own)
+
+
+def variables_among(names: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in names.items() if name not in HIDDEN and not is_code(value)}
 
 
 def is_code(value: object) -> bool:

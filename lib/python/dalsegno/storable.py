@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterable
 from itertools import islice
-from types import BuiltinFunctionType, FunctionType, ModuleType
+from types import ModuleType
 from typing import Any
 
 from .namespace import HIDDEN, Namespace, is_code
@@ -19,14 +19,24 @@ NEWEST = 4
 #: What taking an array or a DataFrame apart counts as, beside its cells.
 ARRAY_COST = 1024
 LEAVES = PLAIN | {Row, Table, Column}
-#: Passed over without a look, since asking `inspect` takes longer than the rest of the check.
-SKIPPED = LEAVES | {FunctionType, BuiltinFunctionType, ModuleType, type}
+
+
+def may_be_code(value: object) -> bool:
+    """Much quicker than `is_code`."""
+    return (
+        callable(value) or isinstance(value, ModuleType) or type(value).__module__ in ("typing", "__future__")
+    )
 
 
 def check_storable(space: Namespace) -> None:
     for name, value in space.own.items():
-        kind = type(value)
-        if kind in SKIPPED or name in HIDDEN or (kind not in (list, dict, set, tuple) and is_code(value)):
+        if type(value) in LEAVES or name in HIDDEN:
+            continue
+        if may_be_code(value) and is_code(value):
+            # Code is never stored, so a resume would silently put back what `initialization` gives.
+            if space.initial.get(name, value) is not value:
+                reason = "it holds a function other than the one that initialization gave it"
+                raise UnkeptError(f"cannot save the variable {name!r}: {reason}")
             continue
         wait = space.waits.get(name, 0)
         try:
