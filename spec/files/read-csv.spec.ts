@@ -201,4 +201,13 @@ test("text that is neither UTF-8 nor Western asks for its encoding", async () =>
   await rejects(csv(Buffer.concat([Buffer.from("a\né\n"), Buffer.from([0xe9, 10])])), /line 3: .*"encoding"/);
 });
 
+test("a header that comes again, as in joined exports, is reported", async () => {
+  const { rows, warnings } = await readContent(
+    "joined.csv",
+    "name,city\nAl,Rome\n\ufeffname,city\nBo,Oslo\n",
+  );
+  assert.is(rows.length, 3);
+  assert.match(warnings, /1 row \(line 3\) as data, though the same as the header/);
+});
+
 test.run();

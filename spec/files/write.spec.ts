@@ -9,6 +9,7 @@ import { rowsOf } from "../../lib/tables/row-reader.ts";
 import { sliceBatch } from "../../lib/tables/slice-batch.ts";
 import { toJson } from "../../lib/tables/to-json.ts";
 import { Day, Decimal, Timestamp } from "../../lib/tables/value.ts";
+import { toBatches } from "../../lib/tables/to-batches.ts";
 import { temporaryFolder } from "../support/temporary-folder.ts";
 import { contextIn, openWrite, readPath, rejects, roundTrip, writePath, writtenText } from "./files.ts";
 
@@ -162,6 +163,14 @@ test("a replaced file keeps its permissions and the links to it", async () => {
   assert.ok(lstatSync(join(folder, "link.csv")).isSymbolicLink());
   assert.is(readFileSync(join(folder, "real.csv"), "utf8"), "a\n1\n");
   assert.is(statSync(join(folder, "real.csv")).mode & 0o777, 0o600);
+});
+
+test("Base64 that starts with a plus is escaped, and reads back", async () => {
+  const batches = toBatches([{ bytes: Uint8Array.of(0xf8, 1, 2) }]);
+  assert.is(await writtenText("out.csv", batches), "bytes\n'+AEC\n");
+  assert.equal((await roundTrip("out.csv", batches, { types: { bytes: "binary" } })).rows, [
+    { bytes: "+AEC" },
+  ]);
 });
 
 test.run();

@@ -33,7 +33,9 @@ export const csvEncoding: Encoding = {
       // The text of a number or a date needs quotes only under an odd delimiter or a decimal comma.
       const bare =
         inferredTypes.has(type.typeId) && /[,;\t|]/.test(delimiter) && options.decimal !== delimiter;
-      const escape = DataType.isUtf8(type) ? safe : bare ? String : field;
+      // Base64 can start with a plus.
+      const isText = DataType.isUtf8(type) || DataType.isBinary(type) || DataType.isFixedSizeBinary(type);
+      const escape = isText ? safe : bare ? String : field;
       return (row) => {
         const value = read(row);
         return value === null ? "" : escape(text(value));

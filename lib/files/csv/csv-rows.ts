@@ -30,6 +30,7 @@ export class CsvRows {
   readonly #short = new Tally();
   readonly #skipped = new Tally();
   readonly #gaps = new Tally();
+  readonly #repeats = new Tally();
   /** Blank lines of a file with one column. They are nulls if a value follows them. */
   #blanks = new Tally();
   #last: CsvRecord | undefined;
@@ -73,6 +74,11 @@ export class CsvRows {
         `filled ${this.#short.describe("short row")} with nulls, up to the ${this.header.length} columns.`,
       );
     }
+    if (this.#repeats.count > 0) {
+      warn(
+        `read ${this.#repeats.describe("row")} as data, though the same as the header. It may be several files in one.`,
+      );
+    }
     if (this.#splitter.trimmedOn && trim === undefined) {
       warn(
         `dropped the spaces around values (first on line ${this.#splitter.trimmedOn}). To keep them, set "trim" to false.`,
@@ -83,6 +89,11 @@ export class CsvRows {
     );
     if (label)
       warn(`line ${this.#last?.line} (${excerpt(label)}) looks like a row of totals. It is read as data.`);
+  }
+
+  /** A second file may bring its byte order mark along. */
+  #repeatsHeader(fields: CsvRecord["fields"]): boolean {
+    return this.header.every((name, at) => name === (fields[at]?.replace(/^\ufeff/, "") ?? null));
   }
 
   #take(record: CsvRecord): void {
@@ -96,6 +107,7 @@ export class CsvRows {
       return;
     }
     if (fields.length < width) this.#short.add(line);
+    if (width > 1 && fields[1] === this.header[1] && this.#repeatsHeader(fields)) this.#repeats.add(line);
     if (fields.length > width && reachOf(record) > width) {
       throw new LineError(
         line,

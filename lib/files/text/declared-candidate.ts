@@ -32,10 +32,10 @@ export function declaredCandidate(type: string, mark: "." | ",", options: ReadOp
     case "binary":
       return {
         noun: "Base64",
-        observe: (text) => text.length % 4 === 0 && /^[A-Za-z\d+/]*={0,2}$/.test(text),
+        observe: (text) => unescaped(text).length % 4 === 0 && /^[A-Za-z\d+/]*={0,2}$/.test(unescaped(text)),
         settle: () => ({
           type: new Binary(),
-          parse: (text) => Uint8Array.from(atob(text), (byte) => byte.charCodeAt(0)),
+          parse: (text) => Uint8Array.from(atob(unescaped(text)), (byte) => byte.charCodeAt(0)),
         }),
       };
     case "json":
@@ -43,6 +43,11 @@ export function declaredCandidate(type: string, mark: "." | ",", options: ReadOp
     default:
       return { noun: "text", observe: () => true, settle: () => textReading };
   }
+}
+
+/** `write` guards a leading plus from spreadsheets. In Base64 the apostrophe can mean nothing else. */
+function unescaped(base64: string): string {
+  return base64.startsWith("'+") ? base64.slice(1) : base64;
 }
 
 function jsonCandidate(): Candidate {
