@@ -50,6 +50,7 @@ export const readProperties = {
 export const writeProperties = {
   path,
   format,
+  keepOnFailure: option(v.boolean(), "Whether a finished file stays when the run fails later."),
   delimiter: option(delimiter, "The character between fields. A comma in CSV, a tab in TSV."),
   header: option(v.boolean(), "Whether the first row names the columns. True by default."),
   decimal: option(decimal, "The decimal mark. A point by default."),
@@ -71,7 +72,7 @@ export function checkFile(properties: { path: string; format?: FormatName | unde
     const extensionIsKnown = typeof last === "string" && (last === properties.path || last.includes("."));
     if (!properties.format && !extensionIsKnown) return [];
     const name = formatOf(properties.path, properties.format);
-    const known = ["path", "format", ...formats[name].options];
+    const known = ["path", "format", "keepOnFailure", ...formats[name].options];
     return Object.entries(properties)
       .filter(([key, value]) => value !== undefined && !known.includes(key) && isOption(key))
       .map(([key]) => `"${key}" does not apply to the ${name} format.`);

@@ -10,4 +10,5 @@ export {
   unavailable as isSameFile,
   unavailable as openFile,
   unavailable as resolvePath,
+  unavailable as setAside,
 };

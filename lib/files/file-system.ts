@@ -1,6 +1,6 @@
 // All that `read` and `write` need of Node. In a browser, file-system.browser.ts stands in for it.
 import { randomUUID } from "node:crypto";
-import { mkdir, open, realpath, rename, rm, stat } from "node:fs/promises";
+import { copyFile, link, mkdir, open, realpath, rename, rm, stat } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { byteSource, type ByteSource } from "./byte-source.ts";
 
@@ -15,6 +15,12 @@ export interface Draft {
   append(part: Uint8Array | string): Promise<void>;
   commit(): Promise<void>;
   discard(): Promise<void>;
+}
+
+/** What a path held, which may be nothing. */
+export interface SetAside {
+  putBack(): Promise<void>;
+  drop(): Promise<void>;
 }
 
 export function resolvePath(directory: string | undefined, path: string): string {
@@ -67,6 +73,19 @@ export async function createDraft(path: string): Promise<Draft> {
       await rm(draft, { force: true });
     },
   };
+}
+
+export async function setAside(path: string): Promise<SetAside> {
+  const target = await realpath(path).catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== "ENOENT") throw error;
+  });
+  if (target === undefined) return { putBack: () => rm(path, { force: true }), drop: async () => {} };
+  const copy = join(dirname(target), `.dalsegno-${randomUUID()}.old`);
+  const drop = () => rm(copy, { force: true });
+  // Some file systems have no hard links.
+  await link(target, copy).catch(() => copyFile(target, copy));
+  // If the file was not replaced after all, both are links to it, and renaming leaves both.
+  return { putBack: () => rename(copy, target).then(drop), drop };
 }
 
 /** Whether two spellings name one file that exists, as "Paris" and "paris" do on some systems. */

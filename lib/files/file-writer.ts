@@ -1,4 +1,5 @@
 import type { RecordBatch, Schema } from "apache-arrow";
+import type { Awaitable } from "../../actors/awaitable.ts";
 import { sameType } from "../tables/column-types.ts";
 import { ColumnMatcher } from "../tables/column-matcher.ts";
 import { concatBatches } from "../tables/concat-batches.ts";
@@ -50,10 +51,13 @@ export class FileWriter {
     });
   }
 
-  commit(): Promise<void> {
+  /** `beforeReplacing` is awaited when only the last step is left. */
+  commit(beforeReplacing: () => Awaitable<void>): Promise<void> {
     return this.#attempt(async () => {
       const { draft, encoder } = await this.#flush();
       await draft.append(encoder.finish());
+      this.signal.throwIfAborted();
+      await beforeReplacing();
       this.signal.throwIfAborted();
       await draft.commit();
       this.#drafts.delete(draft);

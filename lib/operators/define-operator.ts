@@ -57,6 +57,8 @@ export interface OperatorContext {
   snippet(name: string): Awaitable<{ snippet: Snippet; host: SnippetHost; scope: Scope }>;
   /** Says that this file is about to be read, so that a store can refuse to resume once it has changed. */
   noteInput(path: string): Awaitable<void>;
+  /** Await it before a file is replaced by renaming, and a run that fails puts the old file back. */
+  noteOutput(path: string): Awaitable<void>;
   /** Tells the user something that does not stop the run. */
   warn(message: string): void;
 }

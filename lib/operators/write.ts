@@ -27,8 +27,8 @@ export const write = defineOperator({
         return batch;
       },
       async finish() {
-        writer ??= await start();
-        await writer.commit();
+        const { path } = (writer ??= await start());
+        await writer.commit(() => (properties.keepOnFailure ? undefined : context.noteOutput(path)));
       },
       abort: () => writer?.discard(),
     };

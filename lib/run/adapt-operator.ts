@@ -33,6 +33,7 @@ export function adaptOperator(
   const tables = new WeakMap<readonly RecordBatch[], Table>();
   const warn = (message: string): void => services.warn({ operator: id, message });
   const noteInput = (path: string): Awaitable<void> => services.noteInput?.(path);
+  const noteOutput = (path: string): Awaitable<void> => services.noteOutput?.(path);
   /** The hooks of a run that has begun and not finished. */
   let unfinished: OperatorHooks | undefined;
   services.atEnd(() => unfinished?.abort?.());
@@ -66,6 +67,7 @@ export function adaptOperator(
         signal,
         warn,
         noteInput,
+        noteOutput,
         inLoop: state !== undefined,
         tables:
           dependees.length === 0

@@ -1,6 +1,7 @@
 // One run, from the workflow as given to its result, and the handle that steers it.
 import { type Observable, Subject } from "rxjs";
 import { type Actors, startActors } from "../../actors/start-actors.ts";
+import { ReplacedFiles } from "../files/replaced-files.ts";
 import { laneOpener } from "../lanes/lane-opener.ts";
 import { outlineRegions } from "../plan/outline-regions.ts";
 import type { Variables } from "../snippets/host.ts";
@@ -49,8 +50,9 @@ export function launch(workflow: Workflow, options: RunOptions, instruments: Ins
   const ending = new AbortController();
   const cleanUps: (() => unknown)[] = [];
   const warnings = new Map<string, Warning>();
+  const replaced = new ReplacedFiles(options.directory, ending.signal);
   const services: Services = {
-    hosts: new Hosts(options),
+    hosts: new Hosts(options, { checksPython: true }),
     tally: new Tally(),
     events,
     directory: options.directory,
@@ -86,6 +88,8 @@ export function launch(workflow: Workflow, options: RunOptions, instruments: Ins
     const schedule = makeSchedule(outlineRegions(graph, plan), setting, loops, laneOpener(setting, options));
     const store = await (options.store ?? memoryStore).open({ graph, plan, schedule, services, loops });
     services.atEnd(() => store.close());
+    // A run that can be resumed does not write its files again, so they must stay.
+    if (!store.committer) services.noteOutput = (path) => replaced.note(path);
     if (abortError) throw abortError;
 
     instruments.planned?.(plan, services);
@@ -115,9 +119,11 @@ export function launch(workflow: Workflow, options: RunOptions, instruments: Ins
     options.signal?.addEventListener("abort", cancel);
     try {
       const result = await execute().finally(cleanUp);
+      await replaced.settle("drop", services);
       events.next({ type: "completed" });
       return result;
     } catch (cause) {
+      await replaced.settle("putBack", services);
       const known = cause instanceof WorkflowError || cause instanceof RunError || cause === abortError;
       const error = known ? (cause as Error) : runErrorFrom({ cause });
       events.next(error === abortError ? { type: "cancelled" } : { type: "failed", error });

@@ -1,4 +1,4 @@
-// The snippet hosts of one run. Python is loaded only if a snippet is written in it.
+// The snippet hosts of one run. Python is loaded only if a snippet is written in it, or the options name one.
 import { JavaScriptHost } from "../javascript/javascript-host.ts";
 import type { PythonOptions } from "../python/options.ts";
 import type { Language, Snippet, SnippetHost } from "../snippets/host.ts";
@@ -11,12 +11,15 @@ interface HostsOptions {
 
 export class Hosts {
   readonly #options: HostsOptions;
+  readonly #checksPython: boolean;
   readonly #javascript = new JavaScriptHost();
   #python: SnippetHost | undefined;
   #closed = false;
 
-  constructor(options: HostsOptions) {
+  /** With `checksPython`, a wrong interpreter or package is reported even if no snippet needs it. */
+  constructor(options: HostsOptions, { checksPython = false } = {}) {
     this.#options = options;
+    this.#checksPython = checksPython;
   }
 
   get(language: Language): SnippetHost {
@@ -30,9 +33,10 @@ export class Hosts {
     const inLanguage = (language: Language): Snippet[] =>
       snippets.filter((each) => each.language === language);
     const refused = [...(await this.#javascript.compile(inLanguage("javascript")))];
-    if (inLanguage("python").length > 0) {
+    const { python, print = printToStandardError } = this.#options;
+    const isNamed = python?.executable !== undefined || Boolean(python?.packages?.length);
+    if (inLanguage("python").length > 0 || (isNamed && this.#checksPython)) {
       const { createPythonHost } = await import("../python/python-host.ts");
-      const { python, print = printToStandardError } = this.#options;
       this.#python ??= await createPythonHost({ python, print });
       if (this.#closed) await this.#python.close();
       else refused.push(...(await this.#python.compile(inLanguage("python"))));

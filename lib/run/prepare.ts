@@ -28,7 +28,7 @@ export async function prepare(
 
 /** Rejects with a `WorkflowError` if `run` would. Compiles the snippets, and runs nothing. */
 export async function check(workflow: Workflow, options: RunOptions = {}): Promise<void> {
-  const hosts = new Hosts(options);
+  const hosts = new Hosts(options, { checksPython: true });
   try {
     await prepare(workflow, options, hosts);
   } finally {

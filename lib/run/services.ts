@@ -14,6 +14,8 @@ export interface Services {
   readonly signal: AbortSignal;
   /** Set by a store that wants to know which files the run reads. */
   noteInput?: (path: string) => Awaitable<void>;
+  /** Set where a run that does not complete puts back the files that it replaced. */
+  noteOutput?: (path: string) => Awaitable<void>;
   warn(warning: Warning): void;
   /** Takes work that must be through before the run is reported as over. */
   atEnd(cleanUp: () => unknown): void;

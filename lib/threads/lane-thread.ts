@@ -14,7 +14,7 @@ export class LaneThread {
   #over: (() => void) | undefined;
   #dead = false;
 
-  constructor(receive: (message: FromThread) => void, onDeath: (reason: string) => void) {
+  constructor(receive: (message: FromThread, from: LaneThread) => void, onDeath: (reason: string) => void) {
     const [warm] = idle;
     const worker = warm ?? newWorker();
     idle.delete(worker);
@@ -26,7 +26,7 @@ export class LaneThread {
       this.#over?.();
     };
     this.#listeners = {
-      message: (message) => (message.type === "ended" ? this.#over?.() : receive(message)),
+      message: (message) => (message.type === "ended" ? this.#over?.() : receive(message, this)),
       error: (error) => die(`a thread failed: ${error.message}`),
       exit: () => die("a thread exited in the middle of the run"),
     };

@@ -1,5 +1,6 @@
 // The program of a lane thread. It serves one run at a time, with ordinary lanes and snippet hosts of its own.
 import { parentPort } from "node:worker_threads";
+import { filter, firstValueFrom, Subject } from "rxjs";
 import { restoreVariables, saveForShow } from "../javascript/saved-variables.ts";
 import { laneServices } from "../lanes/lane-services.ts";
 import type { Lane } from "../lanes/lane.ts";
@@ -22,6 +23,8 @@ class ServedRun {
   readonly #hosts: Hosts;
   readonly #prepared = new Map<string, ReturnType<typeof prepare>>();
   readonly #lanes = new Map<number, Promise<Lane>>();
+  /** The files that are not replaced until the run has noted them. */
+  readonly outputNoted = new Subject<string>();
 
   constructor({ options }: Open) {
     this.#hosts = new Hosts({ ...options, print: (text) => this.#send({ type: "print", text }) });
@@ -56,6 +59,7 @@ class ServedRun {
 
   async end(): Promise<void> {
     this.#ending.abort();
+    this.outputNoted.complete();
     await Promise.allSettled([
       ...[...this.#lanes.keys()].map((lane) => this.close(lane)),
       this.#hosts.close(),
@@ -81,6 +85,10 @@ class ServedRun {
       signal: this.#ending.signal,
       warn: (warning) => this.#send({ type: "warning", warning }),
       noteInput: (path) => this.#send({ type: "input", path }),
+      noteOutput: async (path) => {
+        this.#send({ type: "output", path });
+        await firstValueFrom(this.outputNoted.pipe(filter((noted) => noted === path)));
+      },
     });
     const loops = makeLoops(graph, services);
     let outer: Iteration | undefined;
@@ -102,6 +110,7 @@ parentPort?.on("message", (message: ToThread) => {
   if (message.type === "open") (served ??= new ServedRun(message)).open(message);
   else if (message.type === "run") void served?.run(message);
   else if (message.type === "close") void served?.close(message.lane);
+  else if (message.type === "outputNoted") served?.outputNoted.next(message.path);
   else {
     void Promise.resolve(served?.end()).then(() => send({ type: "ended" }));
     served = undefined;

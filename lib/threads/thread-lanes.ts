@@ -22,9 +22,10 @@ export function threadLanes({ graph, plan, services }: Setting, options: RunOpti
   let opened = 0;
   services.atEnd(() => Promise.all(threads.map((thread) => thread.giveBack())));
 
-  function receive(message: FromThread): void {
+  function receive(message: FromThread, from: LaneThread): void {
     if (message.type === "print") print(message.text);
     else if (message.type === "input") noteInput(message.path);
+    else if (message.type === "output") void noteOutput(message.path, from);
     else if (message.type === "warning") services.warn(message.warning);
     else if (message.type === "failed")
       jobs.get(message.lane)?.reject(new RunError(message.reason, message.place));
@@ -43,6 +44,15 @@ export function threadLanes({ graph, plan, services }: Setting, options: RunOpti
     new Promise((resolve) => resolve(services.noteInput?.(path))).catch((error: Error) =>
       onDeath(error.message),
     );
+  }
+
+  async function noteOutput(path: string, from: LaneThread): Promise<void> {
+    try {
+      await services.noteOutput?.(path);
+      if (!services.signal.aborted) from.send({ type: "outputNoted", path });
+    } catch (error) {
+      onDeath((error as Error).message);
+    }
   }
 
   function onDeath(reason: string): void {

@@ -39,6 +39,7 @@ export type ToThread =
       readonly variables: string;
     }
   | { readonly type: "close"; readonly lane: number }
+  | { readonly type: "outputNoted"; readonly path: string }
   | { readonly type: "end" };
 
 export interface PackedDone {
@@ -54,6 +55,7 @@ export type FromThread =
   | PackedDone
   | { readonly type: "failed"; readonly lane: number; readonly reason: string; readonly place: Place }
   | { readonly type: "input"; readonly path: string }
+  | { readonly type: "output"; readonly path: string }
   | { readonly type: "print"; readonly text: string }
   | { readonly type: "warning"; readonly warning: Warning }
   | { readonly type: "ended" };

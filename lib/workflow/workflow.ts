@@ -22,7 +22,10 @@ export interface WorkflowOperator {
 /** Any value, which validation then checks. The function is named so that a snippet's parameter has a type. */
 type Property = ((scope: SnippetScope) => unknown) | {} | null | undefined;
 
-/** As loose as a cell of an Arrow table without a schema: a plain object does not say what flows through it. */
+/**
+ * Arrow's type for a cell without a schema, which the compiler does not check at all. A plain object does not say
+ * what flows through it, and `row.n > 1` must compile without annotations.
+ */
 type Unchecked = ReturnType<Vector["get"]>;
 
 /** What a function snippet is given in a plain workflow. The builder infers the rest too. */

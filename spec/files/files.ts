@@ -19,7 +19,7 @@ export function contextIn(directory: string, changes: Partial<OperatorContext> =
     inLoop: false,
     warn() {},
     noteInput() {},
-    noteInput() {},
+    noteOutput() {},
     ...changes,
   } as OperatorContext;
 }

@@ -4,6 +4,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as assert from "uvu/assert";
+import { check, run } from "../../lib/index.ts";
 import { temporaryFolder } from "../support/temporary-folder.ts";
 import {
   expression,
@@ -166,6 +167,14 @@ test("writing to its descriptors cannot corrupt the channel", async ({ python })
     "import os, subprocess, sys\nos.write(1, b'\\0\\0\\0\\0raw')\nsubprocess.run([sys.executable, '-c', 'print(42)'])\na = 1";
   assert.equal(await python.variables(source), { a: 1 });
   await until(() => /raw42/.test(python.printed));
+});
+
+test("a missing interpreter is noticed even if no snippet is Python", async () => {
+  const workflow = { operators: { numbers: { type: "range", count: 1 } } };
+  const python = { executable: join(temporaryFolder(), "python") };
+  for (const attempt of [run, check])
+    assert.match((await failure(() => attempt(workflow, { python }))).message, "there is no such program");
+  assert.is((await run(workflow, { python: options })).outputs["numbers"]?.numRows, 1);
 });
 
 test("a missing interpreter or package is named", async () => {
