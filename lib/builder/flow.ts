@@ -1,6 +1,7 @@
 // A chain of operators. Each method leaves the flow as it is and gives a longer one, so a flow can branch.
 import type { Table } from "apache-arrow";
 import type { Awaitable } from "../../actors/awaitable.ts";
+import type { TypeName } from "../conversion/type-names.ts";
 import type { ReadOptions, WriteOptions } from "../files/file-properties.ts";
 import type { OperatorDefinition, PropertySchemas } from "../operators/define-operator.ts";
 import type { RunResult } from "../run/run-result.ts";
@@ -80,6 +81,32 @@ export class Flow<R = Row, V = unknown, Loops = unknown> extends Runnable<FlowRe
     options?: OperatorOptions,
   ): Flow<T.Selected<R, S>, V, Loops> {
     return this.#then({ type: "select", columns }, options);
+  }
+
+  /** Converts columns to other types. */
+  cast<Cast = Row>(
+    columns: { readonly [Name in T.Column<R>]?: TypeName },
+    options?: OperatorOptions & { readonly dates?: "dmy" | "mdy" },
+  ): Flow<Cast, V, Loops> {
+    return this.#then({ type: "cast", columns }, options);
+  }
+
+  /** A column for each value inside structs and lists, with all columns sorted by name. */
+  flatten<Flat = Row>(
+    options?: OperatorOptions & { readonly nested?: "spread" | "drop" },
+  ): Flow<Flat, V, Loops> {
+    return this.#then({ type: "flatten" }, options);
+  }
+
+  /** Runs a Python class of the kind that Apache Texera calls a UDF. */
+  udf<Given = Row>(
+    code: string,
+    options?: OperatorOptions & {
+      readonly columns?: readonly (readonly [name: string, type: TypeName])[];
+      readonly keepColumns?: boolean;
+    },
+  ): Flow<Given, V, Loops> {
+    return this.#then({ type: "udf", code }, options);
   }
 
   /** A row for each group, in first-seen order. */

@@ -36,6 +36,10 @@ export const readProperties = {
   encoding: option(v.string(), "The text encoding, such as utf-8 or shift_jis. Detected by default."),
   delimiter: option(delimiter, "The character between fields. Detected by default."),
   header: option(v.boolean(), "Whether the first row names the columns. True by default."),
+  unnamed: option(
+    v.string(),
+    "What a column without a name is called, before its number: column by default.",
+  ),
   skip: option(count, "How many lines stand above the table. Detected by default."),
   decimal: option(decimal, "The decimal mark; the other one may group thousands. Detected by default."),
   dates: option(v.picklist(["dmy", "mdy"]), "Reads dates such as 03/04/2026 day first or month first."),

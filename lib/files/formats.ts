@@ -9,6 +9,7 @@ const delimited = [
   ...text,
   "delimiter",
   "header",
+  "unnamed",
   "skip",
   "decimal",
   "quotes",

@@ -20,12 +20,12 @@ import { columnName, named } from "./properties.ts";
 
 const FUNCTIONS = {
   count: () => new Count(),
-  sum: () => new Sum("sum"),
+  sum: (fillsNulls) => new Sum("sum", fillsNulls),
   mean: () => new Sum("mean"),
   min: () => new Extreme("min"),
   max: () => new Extreme("max"),
-  concat: () => new Concat(),
-} satisfies Record<string, () => Accumulator>;
+  concat: (fillsNulls) => new Concat(fillsNulls),
+} satisfies Record<string, (fillsNulls: boolean) => Accumulator>;
 
 const FUNCTION_NAMES = Object.keys(FUNCTIONS) as (keyof typeof FUNCTIONS)[];
 
@@ -48,6 +48,14 @@ export const aggregate = defineOperator({
       v.pipe(named(call), v.description('Name to [function, column]. ["count"] counts rows.')),
       {},
     ),
+    fillNulls: v.optional(
+      v.pipe(v.boolean(), v.description("Whether sum takes a null as 0, and concat as empty text.")),
+      false,
+    ),
+    whenEmpty: v.optional(
+      v.pipe(v.picklist(["row", "nothing"]), v.description('What no rows give when there is no "by".')),
+      "row",
+    ),
   },
   check({ by, columns }) {
     const names = [...listed(by), ...Object.keys(columns)];
@@ -57,12 +65,14 @@ export const aggregate = defineOperator({
     const by = listed(properties.by);
     const calls = Object.values(properties.columns).map(([name, source]) => ({
       source,
-      accumulator: FUNCTIONS[name](),
+      accumulator: FUNCTIONS[name](properties.fillNulls),
     }));
     const groups = new KeyIds();
     const keyBatches: RecordBatch[] = [];
+    let givesRow = properties.whenEmpty === "row";
     return {
       batch(batch) {
+        givesRow ||= batch.numRows > 0;
         const keys = batchFromColumns(
           by,
           by.map((name) => columnNamed(batch, name)),
@@ -86,7 +96,7 @@ export const aggregate = defineOperator({
         }
       },
       finish() {
-        const length = by.length === 0 ? 1 : groups.size;
+        const length = by.length === 0 ? Number(givesRow) : groups.size;
         const keys =
           keyBatches.length > 0 ? concatBatches(keyBatches).data.children : by.map(() => nullColumn(NULL, 0));
         const results = calls.map(({ accumulator }) => accumulator.result(length));

@@ -2,8 +2,10 @@ import { loopEnd } from "../loops/loop-end.ts";
 import { loopStart } from "../loops/loop-start.ts";
 import type { Definition } from "../workflow/graph.ts";
 import { aggregate } from "./aggregate.ts";
+import { cast } from "./cast.ts";
 import { distinct } from "./distinct.ts";
 import { filter } from "./filter.ts";
+import { flatten } from "./flatten.ts";
 import { join } from "./join.ts";
 import { limit } from "./limit.ts";
 import { map } from "./map.ts";
@@ -13,6 +15,7 @@ import { script } from "./script.ts";
 import { select } from "./select.ts";
 import { sort } from "./sort.ts";
 import { text } from "./text.ts";
+import { udf } from "./udf.ts";
 import { union } from "./union.ts";
 import { values } from "./values.ts";
 import { write } from "./write.ts";
@@ -26,7 +29,10 @@ export const builtIn: readonly Definition[] = [
   filter,
   map,
   script,
+  udf,
   select,
+  cast,
+  flatten,
   union,
   join,
   aggregate,

@@ -35,6 +35,10 @@ export const join = defineOperator({
       v.pipe(v.boolean(), v.description("Whether a null key matches a null key.")),
       false,
     ),
+    rightKeys: v.optional(
+      v.pipe(v.boolean(), v.description("Whether the right side's key columns are kept.")),
+      true,
+    ),
     suffix: v.optional(
       v.pipe(
         v.string(),

@@ -6,14 +6,20 @@ import { count } from "./properties.ts";
 export const limit = defineOperator({
   type: "limit",
   description: "Keeps the first rows.",
-  properties: { count: v.pipe(count, v.description("How many rows to keep.")) },
+  properties: {
+    count: v.nullable(v.pipe(count, v.description("How many rows to keep; null for all."))),
+    offset: v.optional(v.pipe(count, v.description("How many rows to leave out first.")), 0),
+  },
   open(properties) {
-    let wanted = properties.count;
+    let wanted = properties.count ?? Infinity;
+    let unwanted = properties.offset;
     return {
       batch(batch) {
         // With a count of 0, empty batches still tell the columns.
-        if (wanted === 0 && properties.count > 0) return undefined;
-        const kept = sliceBatch(batch, 0, wanted);
+        if (wanted === 0 && properties.count !== 0) return undefined;
+        const start = Math.min(unwanted, batch.numRows);
+        const kept = sliceBatch(batch, start, Math.min(start + wanted, batch.numRows));
+        unwanted -= start;
         wanted -= kept.numRows;
         return kept;
       },

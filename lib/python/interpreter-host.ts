@@ -1,7 +1,7 @@
 // The snippet host's methods as commands for an interpreter, whichever kind it is.
 import type { Data, RecordBatch, Table } from "apache-arrow";
 import type { Awaitable } from "../../actors/awaitable.ts";
-import type { Namespace, Scope, Snippet, SnippetHost, Variables } from "../snippets/host.ts";
+import type { Namespace, Scope, Snippet, SnippetHost, UdfRun, Variables } from "../snippets/host.ts";
 import { Opaque, SnippetError } from "../snippets/host.ts";
 import { ColumnError } from "../tables/column-error.ts";
 import { concatBatches } from "../tables/concat-batches.ts";
@@ -10,6 +10,7 @@ import { toBatches } from "../tables/to-batches.ts";
 import { decodeCells, encodeBatch } from "./columns.ts";
 import { CompiledSnippets } from "./compiled-snippets.ts";
 import type { Connection, Request, Writer } from "./connection.ts";
+import { originalOf, withOriginal } from "./originals.ts";
 import type * as wire from "./protocol.ts";
 import { SentTables } from "./sent-tables.ts";
 import { decodeValue, encodeValue } from "./values.ts";
@@ -20,6 +21,7 @@ export class InterpreterHost implements SnippetHost {
   readonly #tables = new SentTables();
   readonly #namespaces = new WeakMap<Namespace, number>();
   #lastNamespace = 0;
+  #lastUdf = 0;
 
   constructor(connection: Connection) {
     this.#connection = connection;
@@ -114,6 +116,35 @@ export class InterpreterHost implements SnippetHost {
     });
   }
 
+  openUdf(code: Snippet, scope: Scope | undefined, port: number): Awaitable<UdfRun> {
+    const udf = ++this.#lastUdf;
+    const finish: UdfRun["finish"] = (inputs, output) =>
+      this.#rows(code, undefined, (to) => {
+        const id = this.#snippets.id(code, to);
+        const sent = inputs.map(([port, table], input): [number, number] => [
+          port,
+          this.#tables.send(`udf ${id} ${input}`, table, to),
+        ]);
+        return ["finish_udf", udf, id, sent, output];
+      });
+    return this.#call(
+      (to) => [
+        "open_udf",
+        udf,
+        this.#snippets.id(code, to),
+        scope ? this.#encodeScope(scope, to) : null,
+        port,
+      ],
+      (changed: wire.WireChange[], buffers) => {
+        const changes = changed.map(([name, wired, saved]) => {
+          const value = this.#decodeVariables([[name, wired]], buffers)[name];
+          return [name, withOriginal(value, saved, Array.isArray(wired) && wired[0] === "float")] as const;
+        });
+        return { changes: Object.fromEntries(changes), finish };
+      },
+    );
+  }
+
   close(): Promise<void> {
     return this.#connection.close();
   }
@@ -159,6 +190,8 @@ export class InterpreterHost implements SnippetHost {
   ): wire.WireVariables {
     const wanted = Object.entries(values).filter(([name]) => !names || names.includes(name));
     return wanted.map(([name, value]) => {
+      const original = originalOf(value);
+      if (original !== undefined) return [name, ["saved", original]];
       const encodeTable = (table: Table): wire.WireValue =>
         place && table === value
           ? ["known", this.#tables.send(`${place} ${name}`, table, to)]

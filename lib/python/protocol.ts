@@ -82,7 +82,12 @@ export type Command =
   | ["filter", snippet: number, batch: WireTable, scope: WireScope]
   | ["map", snippets: number[], batch: WireTable, scope: WireScope]
   | ["script", snippet: number, tables: NamedTable[], scope: WireScope]
+  | ["open_udf", udf: number, snippet: number, scope: WireScope | null, port: number]
+  | ["finish_udf", udf: number, snippet: number, inputs: [port: number, table: number][], output: object]
   | ["reset"];
+
+/** A variable that a `udf` set: its value for JavaScript, and as `save` keeps it. */
+export type WireChange = readonly [name: string, value: WireValue, saved: string];
 
 export type NamedTable = [name: string, table: number];
 

@@ -9,6 +9,7 @@ export const SOURCES: Readonly<Record<string, URL>> = {
   json_text: new URL("./dalsegno/json_text.py", import.meta.url),
   limited: new URL("./dalsegno/limited.py", import.meta.url),
   namespace: new URL("./dalsegno/namespace.py", import.meta.url),
+  pytexera: new URL("./dalsegno/pytexera.py", import.meta.url),
   results: new URL("./dalsegno/results.py", import.meta.url),
   row: new URL("./dalsegno/row.py", import.meta.url),
   row_expression: new URL("./dalsegno/row_expression.py", import.meta.url),
@@ -17,6 +18,8 @@ export const SOURCES: Readonly<Record<string, URL>> = {
   session: new URL("./dalsegno/session.py", import.meta.url),
   snippet: new URL("./dalsegno/snippet.py", import.meta.url),
   storable: new URL("./dalsegno/storable.py", import.meta.url),
+  udf: new URL("./dalsegno/udf.py", import.meta.url),
+  udf_rows: new URL("./dalsegno/udf_rows.py", import.meta.url),
   values: new URL("./dalsegno/values.py", import.meta.url),
   view: new URL("./dalsegno/view.py", import.meta.url),
 };

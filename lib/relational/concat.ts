@@ -8,17 +8,23 @@ import { type Accumulator, eachGroup } from "./accumulator.ts";
 /** A group's values as text, joined with commas. */
 export class Concat implements Accumulator {
   readonly #texts: (string | null)[] = [];
+  readonly #fillsNulls: boolean;
+
+  /** With `fillsNulls` a null is empty text, and the result starts at the first value that is not empty. */
+  constructor(fillsNulls = false) {
+    this.#fillsNulls = fillsNulls;
+  }
 
   add(column: Data, ids: Int32Array, groups: number): void {
     const texts = this.#texts;
     while (texts.length < groups) texts.push(null);
     const read = cellReader(column);
     for (let i = 0; i < ids.length; i++) {
-      const json = toJson(read(i));
+      const json = toJson(read(i)) ?? (this.#fillsNulls ? "" : null);
       if (json === null) continue;
       const text = typeof json === "string" ? json : JSON.stringify(json);
       const known = texts[ids[i]!];
-      texts[ids[i]!] = known === null ? text : `${known},${text}`;
+      texts[ids[i]!] = known === null || (this.#fillsNulls && known === "") ? text : `${known},${text}`;
     }
   }
 

@@ -11,6 +11,7 @@ import { JoinIndex, type JoinKeys } from "./join-index.ts";
 export interface JoinOptions {
   readonly how: "inner" | "left" | "right" | "full" | "cross";
   readonly nullsMatch: boolean;
+  readonly rightKeys: boolean;
   readonly suffix: string;
 }
 
@@ -23,6 +24,8 @@ export class HashJoin {
   readonly #options: JoinOptions;
   /** Keys with one name on both sides. They become one column. */
   readonly #shared: readonly string[];
+  /** The right columns that are left out. */
+  readonly #dropped: readonly string[];
   /** Only where unmatched right rows are kept. */
   readonly #unmatched: { readonly isMatched: Uint8Array; readonly left: ColumnMatcher } | undefined;
   #hasLeft = false;
@@ -31,6 +34,7 @@ export class HashJoin {
     this.#index = JoinIndex.of(right, keys);
     this.#options = options;
     this.#shared = keys.left.filter((name, c) => name === keys.right[c]);
+    this.#dropped = options.rightKeys ? [] : keys.right.filter((name) => !this.#shared.includes(name));
     if (options.how === "right" || options.how === "full") {
       this.#unmatched = {
         isMatched: new Uint8Array(this.#index.batch.numRows),
@@ -65,9 +69,9 @@ export class HashJoin {
   /** The right rows that nothing matched, where they are kept. */
   finish(): RecordBatch | undefined {
     const right = this.#index.batch;
-    if (!this.#unmatched) return this.#hasLeft || right.numCols === 0 ? undefined : emptyBatch(right.schema);
+    if (!this.#unmatched) return this.#hasLeft ? undefined : this.#rightAlone(emptyBatch(right.schema));
     const { isMatched, left } = this.#unmatched;
-    if (!left.schema) return right.numCols === 0 ? undefined : right;
+    if (!left.schema) return this.#rightAlone(right);
     const rows: number[] = [];
     for (let row = 0; row < isMatched.length; row++) if (!isMatched[row]) rows.push(row);
     if (rows.length === 0) return undefined;
@@ -79,6 +83,14 @@ export class HashJoin {
     return this.#withRight(conform(keyed, left.schema), rows, false);
   }
 
+  /** For a left input that did not even tell its columns. */
+  #rightAlone(right: RecordBatch): RecordBatch | undefined {
+    if (right.numCols === 0) return undefined;
+    const names = fieldNames(right.schema.fields).filter((name) => !this.#dropped.includes(name));
+    const columns = names.map((name) => columnNamed(right, name));
+    return batchFromColumns(names, columns, right.numRows);
+  }
+
   #withRight(left: RecordBatch, rows: ArrayLike<number>, hasGaps: boolean): RecordBatch {
     const right = this.#index.batch;
     const leftNames = fieldNames(left.schema.fields);
@@ -86,6 +98,7 @@ export class HashJoin {
     const names = [...leftNames];
     const columns = [...left.data.children];
     rightNames.forEach((name, c) => {
+      if (this.#dropped.includes(name)) return;
       if (leftNames.includes(name)) {
         if (this.#shared.includes(name)) return;
         while (names.includes(name) || rightNames.includes(name)) name += this.#options.suffix;

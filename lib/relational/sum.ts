@@ -13,6 +13,8 @@ const SUMMABLE = new Set([Type.Int, Type.Float, Type.Decimal, Type.Bool, Type.Du
 /** `sum` and `mean`. Integers and decimals add up exactly, and floats add up in row order. */
 export class Sum implements Accumulator {
   readonly #divides: boolean;
+  /** The result for a group without values. */
+  readonly #none: 0 | null;
   #counts = NO_NUMBERS;
   #sums = NO_NUMBERS;
   /** The part of a group's sum that a number would round. */
@@ -21,7 +23,8 @@ export class Sum implements Accumulator {
   /** No group's sum of integers is further from zero. */
   #bound = 0;
 
-  constructor(gives: "sum" | "mean") {
+  constructor(gives: "sum" | "mean", fillsNulls = false) {
+    this.#none = fillsNulls ? 0 : null;
     this.#divides = gives === "mean";
   }
 
@@ -96,7 +99,7 @@ export class Sum implements Accumulator {
 
   #resultOf(id: number): Value {
     const count = this.#counts[id];
-    if (!count) return null;
+    if (!count) return this.#none;
     const rest = this.#rests[id];
     const sum = this.#sums[id]!;
     const total = rest && this.#type !== FLOAT64 ? plus(rest, asDecimal(sum)) : sum + Number(rest ?? 0);

@@ -62,6 +62,11 @@ test("every built-in operator has its place in the builder, and runs", async () 
     .sort("total")
     .limit(1)
     .select({ place: "town", sales: "sales" })
+    .cast({ sales: "int32" })
+    .flatten()
+    .udf(
+      "from pytexera import *\nclass Same(UDFOperatorV2):\n  def process_tuple(self, row, port): yield row",
+    )
     .script(({ table, all }) => ({ ...table.get(0)!, of: all.numRows }), { tables: { all: sales } })
     .write("best.csv");
   const types = new Set(Object.values(flow.build().operators).map(({ type }) => type));

@@ -22,6 +22,7 @@ const least = {
   filter: { where: "x" },
   map: { columns: {} },
   script: { code: "x" },
+  udf: { code: "x" },
   select: { columns: [] },
   sort: { by: "a" },
   limit: { count: 1 },

@@ -43,7 +43,7 @@ async function inferColumns(
   warn: Warn,
 ): Promise<BatchBuilder<string>> {
   const createProfiles = () =>
-    nameColumns(rows.header, () => {}).map((name) => new ColumnProfile(name, options));
+    nameColumns(rows.header, () => {}, options.unnamed).map((name) => new ColumnProfile(name, options));
   let profiles: ColumnProfile[] | undefined;
   let reach = 0;
   const rows: CsvRows = new CsvRows(layout, options, ({ fields, line }) => {
@@ -64,7 +64,7 @@ async function inferColumns(
   const columns = (profiles ?? createProfiles()).slice(0, options.header === false ? undefined : width || 1);
   const names = columns.map(({ name }) => name);
   if (names.length === 0) warn("it is empty, so it has no columns.");
-  if (options.header !== false) nameColumns(header.slice(0, names.length), warn);
+  if (options.header !== false) nameColumns(header.slice(0, names.length), warn, options.unnamed);
   if (
     options.header === undefined &&
     names.length > 0 &&

@@ -57,6 +57,12 @@ export function timestampCandidate(order: DateOrder | undefined, declared: boole
   };
 }
 
+/** Nanoseconds since 1970. A date alone is its midnight, and a time without an offset is taken as UTC. */
+export function parseTimestamp(text: string, order?: DateOrder): bigint | undefined {
+  const moment = momentOf(text, order) ?? momentOf(`${text} 00:00`, order);
+  return moment && BigInt(moment.seconds) * 1_000_000_000n + BigInt(moment.fraction.padEnd(9, "0"));
+}
+
 /** Whether the text would be a date or a timestamp, given the order of day and month. */
 export function needsDateOrder(text: string): boolean {
   const fits = (order?: DateOrder) => (dayOf(text, order) ?? momentOf(text, order)) !== undefined;

@@ -9,18 +9,21 @@ import random
 import sys
 from collections.abc import Callable
 from itertools import compress
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from .frame import Buffers, Frame
 from .json_text import parse_json, write_json
-from .namespace import Foreign, Namespace
+from .namespace import Foreign, Namespace, variables_among
 from .results import Reply, encode_cells, encode_rows, encode_variable
 from .row_expression import RowExpression
 from .saved import restore, save
 from .snippet import RESERVED, Snippet, SnippetError, describe
-from .storable import check_storable
+from .storable import check_storable, may_be_code
 from .values import UnkeptError, decode
 from .view import Table
+
+if TYPE_CHECKING:
+    from .udf import Udf
 
 Wire = dict[str, Any]
 ABSENT = object()
@@ -46,6 +49,7 @@ class Session:
         self.expressions: dict[int, RowExpression] = {}
         self.namespaces: dict[int, Namespace] = {}
         self.frames: dict[int, Frame] = {}
+        self.udfs: dict[int, Udf] = {}
         self.has_foreign = False
         #: The snippet to blame for whatever is raised.
         self.running: Snippet | None = None
@@ -93,6 +97,8 @@ class Session:
     def decode_variables(self, wire: list[Any]) -> dict[str, Any]:
         def other(tagged: list[Any]) -> Any:
             tag, content = tagged
+            if tag == "saved":
+                return restore(json.loads(content), self.present).popitem()[1]
             if tag == "opaque":
                 self.has_foreign = True
                 return Foreign(content)
@@ -162,7 +168,9 @@ class Session:
         self.namespaces[namespace].own.update(self.decode_variables(variables))
 
     def initialize(self, namespace: int, snippet: int) -> None:
-        self.run_in_loop(self.namespaces[namespace], snippet)
+        space = self.namespaces[namespace]
+        self.run_in_loop(space, snippet)
+        space.initial = {name: value if may_be_code(value) else None for name, value in space.own.items()}
 
     def output(self, namespace: int, snippet: int) -> Wire:
         return encode_rows(self.run_in_loop(self.namespaces[namespace], snippet), self.reply)
@@ -215,12 +223,32 @@ class Session:
             raise UnkeptError("the script did not set `output`; for no rows, set it to None")
         return encode_rows(space.own["output"], self.reply)
 
+    def open_udf(self, udf: int, snippet: int, scope: list[Any] | None, port: int) -> list[Any]:
+        from .udf import Udf
+
+        opened = self.udfs[udf] = Udf(self.begin(snippet, {}).code)
+        if scope is None or not opened.reads_state:
+            return []
+        return [
+            [name, encode_variable(value, self.reply), write_json(save({name: value}))]
+            for name, value in opened.change(variables_among(self.flatten(scope)), port).items()
+        ]
+
+    def finish_udf(self, udf: int, snippet: int, tables: list[Any], output: Wire) -> Wire:
+        from .udf_rows import UdfRows
+
+        self.begin(snippet, {})
+        inputs = [(port, self.frames[table]) for port, table in tables]
+        rows = UdfRows(dict(inputs).get(0) if output["keepColumns"] else None, output["columns"])
+        self.udfs.pop(udf).run(inputs, self.present, rows)
+        return rows.encode(self.reply)
+
     def reset(self) -> None:
         """Forgets the run, and the settings of the interpreter that snippets commonly change.
 
         If this fails, the host ends the interpreter.
         """
-        for held in (self.snippets, self.refused, self.expressions, self.namespaces, self.frames):
+        for held in (self.snippets, self.refused, self.expressions, self.namespaces, self.frames, self.udfs):
             held.clear()
         self.has_foreign = False
         if any(stream.closed for stream in self.streams):

@@ -1,0 +1,54 @@
+import { Type } from "apache-arrow";
+import * as v from "valibot";
+import { type TypeName, typeNames } from "../conversion/type-names.ts";
+import { inColumn } from "../tables/column-error.ts";
+import { columnNamed } from "../tables/missing-column.ts";
+import { plainColumn } from "../tables/plain-column.ts";
+import { withColumns } from "../tables/with-columns.ts";
+import { defineOperator } from "./define-operator.ts";
+import { named } from "./properties.ts";
+
+const typeName = v.picklist(typeNames);
+
+export const cast = defineOperator({
+  type: "cast",
+  description: "Converts columns to other types.",
+  properties: {
+    columns: v.optional(v.pipe(named(typeName), v.description("Column name to its new type.")), {}),
+    every: v.optional(
+      v.pipe(
+        v.strictObject({ date: v.optional(typeName), decimal: v.optional(typeName) }),
+        v.description("The new type of all other date columns, and of all other decimal columns."),
+      ),
+      {},
+    ),
+    dates: v.optional(
+      v.pipe(v.picklist(["dmy", "mdy"]), v.description("Reads 03/04/2026 day first or month first.")),
+    ),
+  },
+  async open({ columns, every, dates }) {
+    const { convertColumn } = await import("../conversion/convert-column.ts");
+    const byKind: Partial<Record<Type, TypeName>> = {
+      [Type.Date]: every.date,
+      [Type.Decimal]: every.decimal,
+    };
+    return {
+      batch(batch) {
+        const targets = new Map(Object.entries(columns));
+        for (const { name, typeId } of batch.schema.fields) {
+          const target = byKind[typeId as Type];
+          if (target && !targets.has(name)) targets.set(name, target);
+        }
+        const converted = Array.from(targets, ([name, target]) => {
+          const column = plainColumn(columnNamed(batch, name));
+          try {
+            return convertColumn(column, target, dates);
+          } catch (error) {
+            throw inColumn(name, error);
+          }
+        });
+        return withColumns(batch, [...targets.keys()], converted);
+      },
+    };
+  },
+});

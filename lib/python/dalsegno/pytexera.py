@@ -1,0 +1,169 @@
+"""What a `udf` imports as `pytexera`: the names that a Python UDF written for Apache Texera expects."""
+
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, Optional, TypeVar, Union
+
+from .limited import REAL_PANDAS
+from .values import UnkeptError
+
+__all__ = [
+    "Batch",
+    "BatchLike",
+    "Iterator",
+    "Optional",
+    "State",
+    "Table",
+    "TableLike",
+    "Tuple",
+    "TupleLike",
+    "UDFBatchOperator",
+    "UDFOperatorV2",
+    "UDFSourceOperator",
+    "UDFTableOperator",
+    "Union",
+    "logger",
+    "overrides",
+]
+
+T = TypeVar("T")
+TupleLike = TableLike = BatchLike = Any
+
+
+def real_pandas(what: str) -> Any:
+    if "pandas" not in sys.modules:
+        raise UnkeptError(f"{what} needs pandas, which Pyodide does not bring. {REAL_PANDAS}")
+    return sys.modules["pandas"]
+
+
+def overrides(method: T) -> T:
+    return method
+
+
+class Logger:
+    """Prints at every level. As in loguru, further arguments fill the message's braces."""
+
+    def info(self, message: object, *values: object, **named: object) -> None:
+        print(str(message).format(*values, **named) if values or named else message, file=sys.stderr)
+
+    trace = debug = success = warning = error = critical = exception = info
+
+
+logger = Logger()
+
+
+class Tuple:
+    """A row. It is read by column name or position, assigned to by name, and iterates over its values."""
+
+    def __init__(self, tuple_like: Any = ()) -> None:
+        self._fields: dict[str, Any] = dict(tuple_like)
+
+    def __getitem__(self, key: str | int) -> Any:
+        return self.get_fields()[key] if isinstance(key, int) else self._fields[key]
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        self._fields[name] = value
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._fields
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._fields.values())
+
+    def __len__(self) -> int:
+        return len(self._fields)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Tuple) and self.as_key_value_pairs() == other.as_key_value_pairs()
+
+    def __hash__(self) -> int:
+        return hash(self.get_fields())
+
+    def __repr__(self) -> str:
+        return f"Tuple({self._fields!r})"
+
+    def keys(self) -> tuple[str, ...]:
+        return tuple(self._fields)
+
+    get_field_names = keys
+
+    def get_fields(self, names: Iterable[str] | None = None) -> tuple[Any, ...]:
+        return tuple(self._fields[name] for name in (self._fields if names is None else names))
+
+    def get_partial_tuple(self, names: Iterable[str]) -> "Tuple":
+        return Tuple({name: self._fields[name] for name in names})
+
+    def as_dict(self) -> dict[str, Any]:
+        return dict(self._fields)
+
+    def as_key_value_pairs(self) -> list[tuple[str, Any]]:
+        return list(self._fields.items())
+
+    def as_series(self) -> Any:
+        return real_pandas("as_series()").Series(self._fields)
+
+
+class DataFrames(type):
+    """Its classes stand for pandas' DataFrame, which may not be there to inherit from."""
+
+    def __call__(cls, rows: Any) -> Any:
+        pandas = real_pandas(cls.__name__)
+        return pandas.DataFrame([dict(row) for row in rows] if isinstance(rows, list) else rows)
+
+    def __instancecheck__(cls, value: object) -> bool:
+        return "pandas" in sys.modules and isinstance(value, sys.modules["pandas"].DataFrame)
+
+
+class Table(metaclass=DataFrames):
+    pass
+
+
+class Batch(metaclass=DataFrames):
+    pass
+
+
+class State(dict[str, Any]):
+    """The variables of the loops around the operator, by name."""
+
+    def add(self, name: str, value: Any, _type: object = None) -> None:
+        self[name] = value
+
+
+class UDFOperatorV2:
+    def open(self) -> None:
+        pass
+
+    def process_state(self, state: State, port: int) -> Mapping[str, Any] | None:
+        return state
+
+    def process_tuple(self, tuple_: Tuple, port: int) -> Iterator[Any]:
+        raise NotImplementedError(f"{type(self).__name__} must define process_tuple")
+
+    def on_finish(self, port: int) -> Iterator[Any]:
+        yield None
+
+    def close(self) -> None:
+        pass
+
+
+class UDFTableOperator(UDFOperatorV2):
+    #: The table of the port at hand.
+    _udf_table: Any
+
+    def process_table(self, table: Any, port: int) -> Iterator[Any]:
+        raise NotImplementedError(f"{type(self).__name__} must define process_table")
+
+    def on_finish(self, port: int) -> Iterator[Any]:
+        return self.process_table(self._udf_table, port)
+
+
+class UDFBatchOperator(UDFOperatorV2):
+    BATCH_SIZE: int = 10
+
+    def process_batch(self, batch: Any, port: int) -> Iterator[Any]:
+        raise NotImplementedError(f"{type(self).__name__} must define process_batch")
+
+
+class UDFSourceOperator(UDFOperatorV2):
+    def produce(self) -> Iterator[Any]:
+        raise NotImplementedError(f"{type(self).__name__} must define produce")
