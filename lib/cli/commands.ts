@@ -1,5 +1,6 @@
 import type { Command } from "./command.ts";
 import { check } from "./commands/check.ts";
+import { importExport } from "./commands/import.ts";
 import { inspect } from "./commands/inspect.ts";
 import { plan } from "./commands/plan.ts";
 import { run } from "./commands/run.ts";
@@ -7,4 +8,4 @@ import { tables } from "./commands/tables.ts";
 import { worker } from "./commands/worker.ts";
 
 /** Every command, in the order that help lists them. */
-export const commands: readonly Command[] = [run, check, plan, inspect, tables, worker];
+export const commands: readonly Command[] = [run, check, plan, importExport, inspect, tables, worker];

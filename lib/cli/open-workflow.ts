@@ -1,7 +1,9 @@
 import { loadWorkflow } from "../files/load-workflow.ts";
 import type { RunOptions, Workflow } from "../index.ts";
-import type { Arguments } from "./command.ts";
+import { isTexeraExport } from "../texera/is-texera-export.ts";
+import { type Arguments, UsageError } from "./command.ts";
 import { optionFlags } from "./flags/option-flags.ts";
+import { texeraFlags } from "./flags/texera.ts";
 import { importWorkflow } from "./import-workflow.ts";
 import { terminal } from "./terminal.ts";
 
@@ -18,5 +20,13 @@ export async function openWorkflow(
   const { workflow, directory } = /\.m?js$/i.test(args.operand)
     ? await importWorkflow(args.operand)
     : await loadWorkflow(args.operand, (message) => terminal.warn(message));
-  return { workflow: workflow as Workflow, options: { ...options, directory } };
+  options = { ...options, directory };
+  if (isTexeraExport(workflow)) {
+    const { convertExport } = await import("./convert-export.ts");
+    return { workflow: convertExport(workflow, args), options };
+  }
+  const misplaced = texeraFlags.find(({ name }) => args.flags.has(name));
+  if (misplaced)
+    throw new UsageError(`--${misplaced.name} is for a Texera export, which "${args.operand}" is not`);
+  return { workflow: workflow as Workflow, options };
 }

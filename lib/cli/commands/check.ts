@@ -1,5 +1,6 @@
 import type { Command } from "../command.ts";
 import { optionFlags } from "../flags/option-flags.ts";
+import { texeraFlags } from "../flags/texera.ts";
 import { printable } from "../format/printable.ts";
 import { terminal } from "../terminal.ts";
 
@@ -7,7 +8,7 @@ export const check: Command = {
   name: "check",
   operand: "FILE",
   help: "List a workflow's problems without running it",
-  flags: optionFlags,
+  flags: [...optionFlags, ...texeraFlags],
 
   async execute(args, signal) {
     const { check } = await import("../../index.ts");

@@ -1,13 +1,14 @@
 import type { Command } from "../command.ts";
 import { json } from "../flags/json.ts";
 import { mode } from "../flags/mode.ts";
+import { texeraFlags } from "../flags/texera.ts";
 import { terminal } from "../terminal.ts";
 
 export const plan: Command = {
   name: "plan",
   operand: "FILE",
   help: "Show a workflow's regions, links and loops",
-  flags: [json, mode],
+  flags: [json, mode, ...texeraFlags],
 
   async execute(args, signal) {
     const { plan } = await import("../../index.ts");

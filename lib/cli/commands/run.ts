@@ -5,13 +5,14 @@ import { inspect, trace } from "../flags/inspect.ts";
 import { json } from "../flags/json.ts";
 import { optionFlags } from "../flags/option-flags.ts";
 import { connectionFlags, temporal } from "../flags/temporal.ts";
+import { texeraFlags } from "../flags/texera.ts";
 import { terminal } from "../terminal.ts";
 
 export const run: Command = {
   name: "run",
   operand: "FILE",
   help: "Run a workflow and print its results",
-  flags: [json, ...optionFlags, inspect, trace, temporal, ...connectionFlags],
+  flags: [json, ...optionFlags, inspect, trace, temporal, ...connectionFlags, ...texeraFlags],
 
   async execute(args, signal) {
     const [{ start }, { openWorkflow }, { showProgress }] = await Promise.all([

@@ -1,0 +1,117 @@
+import { relative, resolve, sep } from "node:path";
+import { readWorkflow } from "../workflow/read-workflow.ts";
+import { type Problem, WorkflowError } from "../workflow/workflow-error.ts";
+import type { Workflow } from "../workflow/workflow.ts";
+import { Draft } from "./draft.ts";
+import { ExportError } from "./fields.ts";
+import { findDataset } from "./find-dataset.ts";
+import { findDropped } from "./find-dropped.ts";
+import { findLoops } from "./find-loops.ts";
+import { type ExportedOperator, linksInto, readExport, sourcesOf } from "./read-export.ts";
+import { SINK, translations } from "./translations.ts";
+
+export interface TexeraOptions {
+  /** The folder that holds the dataset files. By default the working directory. */
+  readonly data?: string | undefined;
+  /** Where the workflow will be kept. With it, paths are relative to there, and otherwise absolute. */
+  readonly directory?: string | undefined;
+  /** Leaves out unsupported operators and all that depends on them, instead of refusing. */
+  readonly skipUnsupported?: boolean | undefined;
+  /** Is told all that is left out. By default `console.warn`. */
+  readonly warn?: ((message: string) => void) | undefined;
+}
+
+/** The workflow for the parsed JSON of an export from Apache Texera. Throws a `WorkflowError` that lists every problem. */
+export function fromTexera(exported: unknown, options: TexeraOptions = {}): Workflow {
+  const { warn = console.warn } = options;
+  const problems: Problem[] = [];
+  const attempt = (place: string, work: () => void): void => {
+    try {
+      work();
+    } catch (error) {
+      if (!(error instanceof ExportError)) throw error;
+      problems.push({ message: `${place}: ${error.message}` });
+    }
+  };
+
+  let all: ExportedOperator[] = [];
+  attempt("The Texera export cannot be read", () => (all = readExport(exported, warn)));
+  const loops = findLoops(all);
+  const unsupported = all.filter(({ type }) => type !== SINK && !translations.has(type));
+  const dropped = findDropped(all, unsupported, loops);
+  if (options.skipUnsupported) reportDropped(dropped, unsupported, warn);
+  else if (unsupported.length > 0) problems.push({ message: refusalOf(unsupported) });
+
+  const kept = all.filter((operator) => !dropped.has(operator) && operator.type !== SINK);
+  const draft = new Draft(kept);
+  const dataset = datasetFinder(options, warn);
+  const read = new Set(all.flatMap(sourcesOf));
+  const outputs = new Set<string>();
+  for (const operator of all) {
+    const { type, label, viewResult } = operator;
+    attempt(label, () => {
+      if (type === SINK || dropped.has(operator)) {
+        const links = linksInto(operator);
+        if (type === SINK && links.length === 0) warn(`${label} has no input, and is left out.`);
+        for (const link of links) if (!dropped.has(link.from)) outputs.add(draft.idOf(link));
+        return;
+      }
+      const inLoop = loops.open.get(operator)!.length > 0;
+      draft.add(operator, translations.get(type)!, {
+        inLoop,
+        dataset,
+        warn: (text) => warn(`${label}: ${text}`),
+      });
+      if (viewResult || (!read.has(operator) && !inLoop))
+        for (const id of draft.portsOf(operator)) outputs.add(id);
+    });
+  }
+  if (problems.length === 0 && kept.length === 0) problems.push({ message: "No operator is left to run" });
+  if (problems.length > 0) throw new WorkflowError(problems);
+
+  const workflow = { operators: Object.fromEntries(draft.operators), outputs: [...outputs] };
+  const faults = readWorkflow(workflow).problems;
+  if (faults.length > 0) throw new WorkflowError(faults);
+  return workflow;
+}
+
+function refusalOf(unsupported: readonly ExportedOperator[]): string {
+  const [these, them] =
+    unsupported.length === 1 ? ["This operator is", "it"] : ["These operators are", "them"];
+  return (
+    `${these} not supported: ${unsupported.map(({ label }) => label).join(", ")}. ` +
+    `To run the rest without ${them}, use --skip-unsupported (the option "skipUnsupported")`
+  );
+}
+
+function reportDropped(
+  dropped: ReadonlySet<ExportedOperator>,
+  unsupported: readonly ExportedOperator[],
+  warn: (message: string) => void,
+): void {
+  for (const operator of dropped) {
+    const source = sourcesOf(operator).find((each) => dropped.has(each));
+    const reason = unsupported.includes(operator)
+      ? "it is not supported"
+      : source
+        ? `it reads ${source.label}`
+        : "its loop cannot reach its Loop End";
+    warn(`${operator.label} is left out: ${reason}.`);
+  }
+}
+
+function datasetFinder({ data = "", directory }: TexeraOptions, warn: (message: string) => void) {
+  const datasets = new Map<string, string>();
+  return (fileName: string): string => {
+    const file = findDataset(fileName, resolve(data));
+    const other = datasets.get(file) ?? fileName;
+    datasets.set(file, fileName);
+    if (other !== fileName) {
+      const [one, two, both] = [other, fileName, file].map((text) => JSON.stringify(text));
+      warn(`The dataset files ${one} and ${two} are both read from ${both}.`);
+    }
+    const path = directory === undefined ? file : relative(directory, file).replaceAll(sep, "/");
+    // In a path, braces would name a variable.
+    return path.replaceAll(/[{}]/g, "$&$&");
+  };
+}

@@ -1,0 +1,112 @@
+import * as v from "valibot";
+import { blankOr, count, ExportError, listOf, name, oneOf } from "../fields.ts";
+import { translation } from "../translation.ts";
+import { castTo, inOrder, refuseRepeats } from "./columns.ts";
+
+const predicate = v.object({
+  attribute: name,
+  condition: v.picklist(["=", "!=", ">", ">=", "<", "<=", "is null", "is not null"]),
+  value: v.nullish(v.union([v.string(), v.number(), v.bigint(), v.boolean()])),
+});
+
+export const filter = translation(
+  { predicates: listOf(predicate) },
+  ({ predicates }, { input, inLoop, warn }) => {
+    if (predicates.length === 0) warn("it has no predicates, so it keeps no rows.");
+    const any = predicates.map(({ attribute, condition, value }, at) => {
+      if (condition.startsWith("is")) return [attribute, condition];
+      if (value === null || value === undefined) throw new ExportError(`"predicates.${at}.value" is missing`);
+      if (inLoop && /^\$[a-z_]\w*$/i.test(String(value)))
+        warn(`${JSON.stringify(value)} is compared as text. It does not stand for a variable of the loop.`);
+      return [attribute, condition, String(value)];
+    });
+    return [{ type: "filter", input: input(), where: { any } }];
+  },
+);
+
+export const limit = translation({ limit: count }, (properties, { input }) => [
+  { type: "limit", input: input(), count: properties.limit },
+]);
+
+export const distinct = translation({}, (_, { input }) => [{ type: "distinct", input: input() }]);
+
+export const union = translation({}, (_, { inputs, operator }) => {
+  // Older files give it a port for each input.
+  const linked = operator.inputs.flatMap(({ links }, port) => (links.length > 0 ? inputs(port) : []));
+  return [{ type: "union", input: linked.length > 0 ? linked : inputs() }];
+});
+
+export const sort = translation(
+  { attributes: listOf(v.object({ attribute: name, sortPreference: oneOf({ asc: false, desc: true }) })) },
+  ({ attributes }, { input }) => {
+    if (attributes.length === 0) throw new ExportError('"attributes" is empty');
+    const by = attributes.map(({ attribute: column, sortPreference: descending }) =>
+      descending ? { column, descending } : column,
+    );
+    return [{ type: "sort", input: input(), by }];
+  },
+);
+
+const aggregation = v.object({
+  aggFunction: oneOf({
+    sum: "sum",
+    count: "count",
+    average: "mean",
+    min: "min",
+    max: "max",
+    concat: "concat",
+  }),
+  attribute: blankOr(name),
+  "result attribute": name,
+});
+
+export const aggregate = translation(
+  { aggregations: listOf(aggregation), groupByKeys: listOf(name) },
+  ({ aggregations, groupByKeys: by }, { input }) => {
+    if (aggregations.length + by.length === 0) throw new ExportError('"aggregations" is empty');
+    const calls = aggregations.map(({ aggFunction, attribute, "result attribute": result }, at) => {
+      if (!attribute && aggFunction !== "count")
+        throw new ExportError(`"aggregations.${at}.attribute" is missing`);
+      return [result, attribute ? [aggFunction, attribute] : [aggFunction]] as const;
+    });
+    const names = [...by, ...calls.map(([result]) => result)];
+    refuseRepeats(names);
+    const columns = Object.fromEntries(calls);
+    const counts = calls
+      .filter(([, [call]]) => call === "count")
+      .map(([result]) => [result, "int32"] as const);
+    return [
+      {
+        type: "aggregate",
+        input: input(),
+        ...(by.length > 0 ? { by } : { whenEmpty: "nothing" }),
+        columns,
+        ...(calls.some(([, [call]]) => call === "sum" || call === "concat") && { fillNulls: true }),
+      },
+      counts.length > 0 && castTo(Object.fromEntries(counts)),
+      inOrder(names, [...by, ...Object.keys(columns)]),
+    ];
+  },
+);
+
+export const hashJoin = translation(
+  {
+    buildAttributeName: name,
+    probeAttributeName: name,
+    joinType: blankOr(
+      oneOf({ inner: "inner", "left outer": "left", "right outer": "right", "full outer": "full" }),
+      "inner",
+    ),
+  },
+  ({ buildAttributeName: build, probeAttributeName: probe, joinType }, { input }) => [
+    {
+      type: "join",
+      left: input(0),
+      right: input(1),
+      ...(build === probe ? { on: build } : { on: { [build]: probe }, rightKeys: false }),
+      how: joinType,
+      nullsMatch: true,
+      suffix: "#@1",
+    },
+  ],
+);

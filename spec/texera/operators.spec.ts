@@ -1,0 +1,436 @@
+// Each case runs twice: by itself, and as the body of a loop of two iterations.
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { temporaryFolder } from "../support/temporary-folder.ts";
+import {
+  type Drawing,
+  type Drawn,
+  failureOf,
+  integers,
+  lines,
+  loopEnd,
+  loopStart,
+  runDrawing,
+  sink,
+} from "./exports.ts";
+
+const data = temporaryFolder({
+  "sales.csv":
+    "city,amount,price,paid,day\nOslo,5,1.5,true,2026-01-02\nRome,,2.0,false,2026-03-04\nOslo,7,,,\n,9,10.0,true,2025-12-31\n",
+  "towns.csv": "town,amount,city\nRome,100,x\n,200,y\nBern,300,z\n",
+  "cities.csv": "city,size\nRome,3\nBern,1\n",
+  "notes.csv": "g,note\na,\na,x\na,\na,y\nb,\n",
+  "bare.txt": "1;a\n2;b\n3;c\n",
+  "wide.csv": Buffer.from("\ufeffnavn\nÅs\n", "utf16le"),
+  "{i}.csv": "n\n1\n",
+  "events.jsonl":
+    '{"z":1,"a":{"b":2.0},"tags":["x"]}\n{"z":2,"tags":["y","z"],"m":true}\n{"z":3,"a":{"b":0.5}}\n',
+});
+
+const csv = (name: string, more = {}): Drawn => [
+  "CSVFileScan",
+  { fileName: `/owner/set/v1/${name}`, fileEncoding: "UTF_8", limit: null, offset: "", ...more },
+];
+const jsonl = (more = {}): Drawn => ["JSONLFileScan", { fileName: "/owner/set/v1/events.jsonl", ...more }];
+const on = (type: string, properties: object): Drawn => [type, properties, [["rows"]]];
+
+interface Case {
+  /** The operator under test is `it`. What it reads as `rows` comes through the loop. */
+  drawing: Drawing;
+  rows: unknown[][];
+  columns?: string[];
+}
+
+function both(title: string, { drawing, rows, columns }: Case) {
+  const stale: Drawing = { old: ["Limit", { limit: 0 }, [["it"]], { isDisabled: true }] };
+  const check = async (whole: Drawing, id: string, expected: unknown[][]) => {
+    const result = await runDrawing(
+      { ...whole, ...stale, sink: ["SimpleSink", {}, [[id, "old"]]] },
+      { data },
+    );
+    assert.equal(Object.keys(result.rows), [id]);
+    const names = result.columnsOf(id).map((column) => column.slice(0, column.lastIndexOf(": ")));
+    assert.equal(
+      result.rows[id].map((row) => names.map((name) => row[name])),
+      expected,
+    );
+    if (columns) assert.equal(result.columnsOf(id), columns);
+  };
+  test(title, () => check(drawing, "it", rows));
+
+  const { rows: source, ...body } = drawing;
+  // A source has no input, so it enters a body through a union.
+  const looped: Drawing = source
+    ? { source, rows: loopStart("source", "table"), ...body, end: loopEnd(["it"], "i < 2") }
+    : {
+        ...body,
+        start: loopStart("it", "None"),
+        merged: ["Union", {}, [["start", "it"]]],
+        end: loopEnd(["merged"], "i < 2"),
+      };
+  test(`${title}, in a loop`, () => check(looped, "end", [...rows, ...rows]));
+}
+
+both("TextInput gives a row for each line", {
+  drawing: { it: lines("a\r\n\nb\n", { attributeName: "", attributeType: null }) },
+  rows: [["a"], [""], ["b"]],
+  columns: ["line: Utf8"],
+});
+
+both("TextInput takes its offset and limit before it reads the type", {
+  drawing: { it: lines("title\n 1\n2\nend", { attributeType: "long", fileScanOffset: 1, fileScanLimit: 2 }) },
+  rows: [[1], [2]],
+  columns: ["line: Int64"],
+});
+
+both("TextInput gives a single string whole", {
+  drawing: { it: lines("a\nb", { attributeName: "__proto__", attributeType: "single string" }) },
+  rows: [["a\nb"]],
+  columns: ["__proto__: Utf8"],
+});
+
+both("TextInput gives binary whole", {
+  drawing: { it: lines("a\nb", { attributeType: "binary" }) },
+  rows: [["YQpi"]],
+});
+
+both("CSVFileScan gives Texera's types", {
+  drawing: { it: csv("sales.csv", { limit: 1 }) },
+  rows: [["Oslo", 5, 1.5, true, "2026-01-02T00:00:00.000"]],
+  columns: ["city: Utf8", "amount: Int32", "price: Float64", "paid: Bool", "day: Timestamp<MICROSECOND>"],
+});
+
+both("CSVFileScan numbers the columns of a file without a header", {
+  drawing: { it: csv("bare.txt", { hasHeader: false, customDelimiter: ";", offset: 1 }) },
+  rows: [
+    [2, "b"],
+    [3, "c"],
+  ],
+  columns: ["column-1: Int32", "column-2: Utf8"],
+});
+
+both("CSVFileScan reads UTF-16", {
+  drawing: { it: csv("wide.csv", { fileEncoding: "UTF_16" }) },
+  rows: [["Ås"]],
+});
+both("braces in a file's name are no variable", { drawing: { it: csv("{i}.csv") }, rows: [[1]] });
+
+both("JSONLFileScan sorts the columns, and leaves out nested values", {
+  drawing: { it: jsonl({ limit: 2 }) },
+  rows: [
+    [null, 1],
+    [true, 2],
+  ],
+  columns: ["m: Bool", "z: Int32"],
+});
+
+both("JSONLFileScan flattens", {
+  drawing: { it: jsonl({ flatten: true }) },
+  rows: [
+    [2, null, "x", null, 1],
+    [null, true, "y", "z", 2],
+    [0.5, null, null, null, 3],
+  ],
+  columns: ["a.b: Float64", "m: Bool", "tags1: Utf8", "tags2: Utf8", "z: Int32"],
+});
+
+const filter = (...predicates: [string, string, unknown?][]) =>
+  on("Filter", {
+    predicates: predicates.map(([attribute, condition, value]) => ({ attribute, condition, value })),
+  });
+
+for (const [predicates, amounts] of [
+  [
+    [
+      ["amount", "<", "6"],
+      ["city", "is null", ""],
+    ],
+    [5, 9],
+  ],
+  [[["amount", "!=", "5"]], [7, 9]],
+  [[["amount", ">=", "6.5"]], [7, 9]],
+  [[["price", "<=", 2]], [5, null]],
+  [[["city", ">", "P"]], [null]],
+  [[["paid", "=", " TRUE"]], [5, 9]],
+  [[["day", ">", "2026-01-01"]], [5, null]],
+  [[["paid", "is not null"]], [5, null, 9]],
+  [[], []],
+]) {
+  both(`Filter by ${JSON.stringify(predicates)}`, {
+    drawing: {
+      rows: csv("sales.csv"),
+      kept: filter(...predicates),
+      it: ["Projection", { attributes: [{ originalAttribute: "amount" }] }, [["kept"]]],
+    },
+    rows: amounts.map((amount) => [amount]),
+  });
+}
+
+both("Filter compares text as numbers where both sides parse", {
+  drawing: { rows: lines("10\n8\n9.0\n\n0x10\napple"), it: filter(["line", ">=", "9"]) },
+  rows: [["10"], ["9.0"], ["apple"]],
+});
+
+both("Filter tells neighbouring longs apart", {
+  drawing: {
+    rows: lines("9007199254740992\n9007199254740993", { attributeType: "long" }),
+    it: filter(["line", "=", "9007199254740993"]),
+  },
+  rows: [["9007199254740993"]],
+});
+
+const odd = `"]); throw 1 #\n'''\\ \${x}`;
+
+both("quotes and line breaks in a name or a value stay text", {
+  drawing: {
+    rows: lines(odd, { attributeName: odd, attributeType: "single string" }),
+    kept: filter([odd, "=", odd]),
+    it: ["Aggregate", { groupByKeys: [odd], aggregations: [] }, [["kept"]]],
+  },
+  rows: [[odd]],
+  columns: [`${odd}: Utf8`],
+});
+
+both("Projection renames and orders, also to a name of digits", {
+  drawing: {
+    rows: csv("cities.csv"),
+    it: on("Projection", {
+      attributes: [
+        { originalAttribute: "size", alias: " " },
+        { originalAttribute: "city", alias: "2026" },
+      ],
+    }),
+  },
+  rows: [
+    [3, "Rome"],
+    [1, "Bern"],
+  ],
+  columns: ["size: Int32", "2026: Utf8"],
+});
+
+both("Projection drops", {
+  drawing: {
+    rows: csv("cities.csv"),
+    it: on("Projection", { isDrop: true, attributes: [{ originalAttribute: "city", alias: "stale" }] }),
+  },
+  rows: [[3], [1]],
+});
+
+both("Limit", { drawing: { rows: integers("3\n1\n2"), it: on("Limit", { limit: 2 }) }, rows: [[3], [1]] });
+both("Distinct", { drawing: { rows: integers("3\n1\n3"), it: on("Distinct", {}) }, rows: [[3], [1]] });
+
+both("Union takes many links on one port", {
+  drawing: { rows: integers("1"), more: integers("2"), it: ["Union", {}, [["rows", "more", "rows"]]] },
+  rows: [[1], [2], [1]],
+});
+
+both("several links into any other port are a union", {
+  drawing: { rows: integers("1"), more: integers("2\n1"), it: ["Distinct", {}, [["rows", "more"]]] },
+  rows: [[1], [2]],
+});
+
+both("Sort", {
+  drawing: {
+    rows: csv("notes.csv"),
+    it: on("Sort", {
+      attributes: [
+        { attribute: "g", sortPreference: "DESC" },
+        { attribute: "note", sortPreference: "ASC" },
+      ],
+    }),
+  },
+  rows: [
+    ["b", null],
+    ["a", "x"],
+    ["a", "y"],
+    ["a", null],
+    ["a", null],
+  ],
+});
+
+const aggregate = (groupByKeys: string[] | null, ...calls: [string, string][]) => ({
+  groupByKeys,
+  aggregations: calls.map(([aggFunction, attribute]) => ({
+    aggFunction,
+    attribute,
+    "result attribute": `${aggFunction} ${attribute}`.trim(),
+  })),
+});
+const numeric = ["sum", "count", "average", "min", "max"].map((name): [string, string] => [name, "amount"]);
+
+both("Aggregate counts in 32 bits, and sums nulls to 0", {
+  drawing: { rows: csv("sales.csv"), it: on("Aggregate", aggregate(["city"], ...numeric, ["count", ""])) },
+  rows: [
+    ["Oslo", 12, 2, 6, 5, 7, 2],
+    ["Rome", 0, 0, null, null, null, 1],
+    [null, 9, 1, 9, 9, 9, 1],
+  ],
+  columns: [
+    "city: Utf8",
+    "sum amount: Int64",
+    "count amount: Int32",
+    "average amount: Float64",
+    "min amount: Int32",
+    "max amount: Int32",
+    "count: Int32",
+  ],
+});
+
+both("Aggregate concatenates a null as empty text", {
+  drawing: { rows: csv("notes.csv"), it: on("Aggregate", aggregate(["g"], ["concat", "note"])) },
+  rows: [
+    ["a", "x,,y"],
+    ["b", ""],
+  ],
+});
+
+both("Aggregate without keys gives one row", {
+  drawing: { rows: csv("sales.csv"), it: on("Aggregate", aggregate(null, ["sum", "price"])) },
+  rows: [[13.5]],
+});
+
+both("Aggregate of no rows gives no rows", {
+  drawing: {
+    rows: csv("sales.csv"),
+    none: filter(["amount", ">", "99"]),
+    it: ["Aggregate", aggregate([], ...numeric, ["concat", "city"]), [["none"]]],
+  },
+  rows: [],
+});
+
+const matched = [
+  ["Rome", null, 100, "x"],
+  [null, 9, 200, "y"],
+];
+const withLeft = [["Oslo", 5, null, null], matched[0], ["Oslo", 7, null, null], matched[1]];
+const onlyRight = [null, null, 300, "z"];
+
+for (const [joinType, rows] of Object.entries({
+  inner: matched,
+  "left outer": withLeft,
+  "right outer": [...matched, onlyRight],
+  "full outer": [...withLeft, onlyRight],
+})) {
+  both(`HashJoin, ${joinType}: nulls match, the probe key goes, and clashes get #@1`, {
+    drawing: {
+      rows: csv("sales.csv"),
+      build: on("Projection", {
+        attributes: [{ originalAttribute: "city" }, { originalAttribute: "amount" }],
+      }),
+      probe: csv("towns.csv"),
+      it: [
+        "HashJoin",
+        { buildAttributeName: "city", probeAttributeName: "town", joinType },
+        [["build"], ["probe"]],
+      ],
+    },
+    rows,
+    columns: ["city: Utf8", "amount: Int32", "amount#@1: Int32", "city#@1: Utf8"],
+  });
+}
+
+both("HashJoin keeps a build column that is named as the probe key", {
+  drawing: {
+    rows: csv("cities.csv"),
+    build: csv("towns.csv"),
+    it: ["HashJoin", { buildAttributeName: "town", probeAttributeName: "city" }, [["build"], ["rows"]]],
+  },
+  rows: [
+    ["Rome", 100, "x", 3],
+    ["Bern", 300, "z", 1],
+  ],
+});
+
+const casting = (resultType: string) =>
+  on("TypeCasting", { typeCastingUnits: [{ attribute: "line", resultType }] });
+
+for (const [from, text, to, values, type] of [
+  ["string", "1,234\n-2.9\n 7 ", "integer", [1234, -2, 7], "Int32"],
+  ["string", "1e3\n2", "double", [1000, 2], "Float64"],
+  ["string", "TRUE\n1\n2", "boolean", [true, true, false], "Bool"],
+  ["string", "03/04/2026 05:06", "timestamp", ["2026-03-04T05:06:00.000"], "Timestamp<MICROSECOND>"],
+  ["double", "2\n1e7\n0.00015\n-0.0\nNaN", "string", ["2.0", "1.0E7", "1.5E-4", "-0.0", "NaN"], "Utf8"],
+  ["double", "-1.9", "long", [-1], "Int64"],
+  ["integer", "0\n5", "boolean", [false, true], "Bool"],
+  ["boolean", "true", "integer", [1], "Int32"],
+  ["long", "1500", "timestamp", ["1970-01-01T00:00:01.500"], "Timestamp<MICROSECOND>"],
+  ["timestamp", "1970-01-01 00:00:01.5", "long", [1500], "Int64"],
+  [
+    "timestamp",
+    "2026-01-10\n2026-01-10 00:00:20.25",
+    "string",
+    ["2026-01-10 00:00:00.0", "2026-01-10 00:00:20.25"],
+    "Utf8",
+  ],
+]) {
+  both(`TypeCasting from ${from} to ${to}`, {
+    drawing: { rows: lines(text, { attributeType: from }), it: casting(to) },
+    rows: values.map((value) => [value]),
+    columns: [`line: ${type}`],
+  });
+}
+
+for (const [text, it, message] of [
+  ["2147483648", casting("integer"), 'Column "line": text ("2147483648") cannot become int32'],
+  ["12 apples", casting("long"), "cannot become int64"],
+  [" ", casting("double"), "cannot become float"],
+  ["1", filter(["lime", "=", "1"]), 'no column "lime"'],
+  ["1", on("Projection", { isDrop: true, attributes: [{ originalAttribute: "lime" }] }), 'no column "lime"'],
+]) {
+  test(`${it[0]} of "${text}" fails with: ${message}`, async () => {
+    assert.match((await failureOf(() => runDrawing({ rows: lines(text), it }))).message, message);
+  });
+}
+
+test("Filter fails on a value that is not of its column's type", async () => {
+  const { message } = await failureOf(() =>
+    runDrawing({ rows: integers("1"), it: filter(["n", "=", "one"]) }),
+  );
+  assert.match(message, 'Column "n" holds a number (1), which cannot be compared with "one"');
+});
+
+test("If sends each iteration's rows to the port that its variable chooses", async () => {
+  const { rows } = await runDrawing({
+    numbers: integers("1\n2\n3"),
+    start: loopStart("numbers", "table.iloc[i]", "i = 0\nodd = True"),
+    side: integers("10"),
+    own: ["If", { conditionName: "odd" }, [["start"], ["start"]]],
+    other: ["If", { conditionName: "odd" }, [["start"], ["side"]]],
+    end: loopEnd(
+      [
+        ["own", 1],
+        ["other", 0],
+      ],
+      "i < 3",
+      "i += 1\nodd = not odd",
+    ),
+  });
+  assert.equal(rows, { end: [{ n: 1 }, { n: 10 }, { n: 3 }] });
+});
+
+test("If fails on a name that is no variable, even a built-in's or one that looks like code", async () => {
+  for (const conditionName of ["max", odd]) {
+    const { message } = await failureOf(() =>
+      runDrawing({
+        numbers: integers("1"),
+        start: loopStart("numbers"),
+        branch: ["If", { conditionName }, [["start"], ["start"]]],
+        end: loopEnd([["branch", 1]]),
+      }),
+    );
+    assert.match(message, "KeyError");
+  }
+});
+
+test("If outside a loop has no state, takes its True port, and says so", async () => {
+  const { rows, warnings } = await runDrawing({
+    numbers: integers("1"),
+    branch: ["If", { conditionName: "flag" }, [["numbers"], ["numbers"]]],
+    no: sink(["branch", 0]),
+    yes: sink(["branch", 1]),
+  });
+  assert.equal(rows, { branchFalse: [], branchTrue: [{ n: 1 }] });
+  assert.match(warnings[0], 'If "branch": it is in no loop');
+});
+
+test.run();
