@@ -31,10 +31,10 @@ function region(
 
 interface Meddling {
   /** Stands between a call on the loop-back address and the store. */
-  write?(perform: () => void): Promise<void> | void;
-  read?(rows: readonly StampedState[]): Promise<readonly StampedState[]>;
+  write?: (perform: () => void) => Promise<void> | void;
+  read?: (rows: readonly StampedState[]) => Promise<readonly StampedState[]>;
   /** Gives a promise to keep a message back. */
-  hold?(delivery: Delivery): Promise<void> | undefined;
+  hold?: (delivery: Delivery) => Promise<void> | undefined;
   addresses?: Map<string, string>;
 }
 

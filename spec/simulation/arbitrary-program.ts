@@ -1,5 +1,5 @@
 // Sketches name their inputs by how far back they are, so whatever shrinking cuts away, the rest is still valid.
-import fc from "fast-check";
+import * as fc from "fast-check";
 import {
   forms,
   type Loop,

@@ -1,20 +1,23 @@
+import { readFileSync } from "node:fs";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { checkTrace } from "../../lib/testing/index.ts";
 import { explore } from "./explore.ts";
 import { jsonOf, twoByTwo, twoByTwoRows } from "./workflows.ts";
 
+const page = readFileSync(new URL("../../docs/guarantees.md", import.meta.url), "utf8");
+
 for (const mode of ["materialized", "pipelined"] as const) {
   test(`every interleaving of a 2 x 2 nested loop gives the same rows and keeps every guarantee, ${mode}`, async () => {
     const options = { mode, channelCapacity: 16, delaysStore: true };
-    const { states, runs, interleavings } = await explore(twoByTwo, options, ({ trace, result, error }) => {
+    const { interleavings } = await explore(twoByTwo, options, ({ trace, result, error }) => {
       assert.equal(checkTrace(trace), []);
       assert.is(error, undefined);
       const { outputs, operators } = jsonOf(result);
       assert.equal([outputs.outerEnd, operators.body.runs], [twoByTwoRows, 4]);
     });
-    console.log(`${mode}: ${interleavings} interleavings through ${states} states, in ${runs} runs`);
-    assert.ok(interleavings > runs);
+    const stated = new RegExp(`^\\| ${mode} +\\| (\\S+)`, "m").exec(page)?.[1];
+    assert.is(interleavings.toLocaleString("en"), stated, "the count in docs/guarantees.md");
   });
 }
 

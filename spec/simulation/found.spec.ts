@@ -2,6 +2,7 @@
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { run, type Workflow } from "../../lib/index.ts";
+import { checkTrace, simulate } from "../../lib/testing/index.ts";
 import { customOperators } from "./workflow-of.ts";
 import { jsonOf } from "./workflows.ts";
 
@@ -51,6 +52,23 @@ test("a change that a side input brings reaches the outer Loop End, and is not s
 test("a change that only reaches a side branch of a concurrent loop goes no further", async () => {
   const { loops } = await resultOf(changeBySideInput(false));
   assert.is(loops.outer.variables.a, 1);
+});
+
+test("a pause waits for the lanes that are closing because another has failed", async () => {
+  const workflow = {
+    language: "javascript",
+    operators: {
+      numbers: { type: "range", count: 3 },
+      lanes: { type: "loopStart", input: "numbers", each: { rows: 1 }, concurrency: 3 },
+      body: { type: "map", input: "lanes", columns: { n: "i === 2 ? missing : i" } },
+      lanesEnd: { type: "loopEnd", input: "body" },
+    },
+  } as const;
+  for (let seed = 0; seed < 40; seed++) {
+    const { trace, error } = await simulate(workflow, { seed, faults: { step: [0] }, check: false });
+    assert.equal(checkTrace(trace), [], `seed ${seed}`);
+    assert.match(String(error), "missing is not defined");
+  }
 });
 
 test.run();

@@ -34,9 +34,25 @@ test("the 2,000 scenarios hold every feature that they are meant to, ten times o
   const wanted = [
     ...forms,
     ...operationKinds,
-    ...["materialized", "pipelined", "pause", "step", "resume", "cancel", "operatorError", "storeError"],
-    ...["depth 5", "siblings", "consecutive", "diamond", "side input", "side branch", "no iterations"],
-    ...["concurrency", "workers", "listed inside", "last"],
+    "materialized",
+    "pipelined",
+    "pause",
+    "step",
+    "resume",
+    "cancel",
+    "operatorError",
+    "storeError",
+    "depth 5",
+    "siblings",
+    "consecutive",
+    "diamond",
+    "side input",
+    "side branch",
+    "no iterations",
+    "concurrency",
+    "workers",
+    "listed inside",
+    "last",
   ];
   assert.equal(
     wanted.filter((feature) => (counts.get(feature) ?? 0) < 10),
@@ -52,7 +68,7 @@ function* featuresOf(seed: number): Iterable<string> {
   const inputsOf = (step: Step) =>
     step.kind === "loop" ? [step.input] : step.kind === "source" ? [] : step.inputs;
   const resultOf = (step: Step) => (step.kind === "loop" ? step.end : step.id);
-  const ran = (step: Step) => (expected as Exclude<typeof expected, string>).operators[step.id]!.runs > 0;
+  const ran = (step: Step) => expected.operators[step.id]!.runs > 0;
 
   function* walk(steps: Step[], around: Loop[]): Iterable<string> {
     const loop = around.at(-1);

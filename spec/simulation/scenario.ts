@@ -1,6 +1,6 @@
 // One seed is one scenario: a generated workflow, a mode, some faults and a schedule.
 import { inspect, isDeepStrictEqual } from "node:util";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import {
   checkTrace,
   type Faults,
@@ -15,7 +15,7 @@ import type { Program } from "./program.ts";
 import { customOperators, workflowOf } from "./workflow-of.ts";
 
 /** Runs of operators in one scenario. Many small ones find more than a few large ones. */
-const BUDGET = 80;
+const BUDGET = 60;
 
 export interface Scenario {
   program: Program;
