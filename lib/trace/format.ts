@@ -50,7 +50,7 @@ const message = v.object({
   type: v.literal("message"),
   /** From 1, in the order of delivery. */
   number: count,
-  /** Milliseconds since the run was started. */
+  /** Milliseconds since the actors started. */
   time: v.number(),
   kind: v.picklist(messageKinds),
   name: text,

@@ -3,6 +3,7 @@ import type { RecordBatch } from "apache-arrow";
 import type { Message, StampedState } from "../../actors/messages.ts";
 import type { RegionPlan, Schedule, WorkerPlan } from "../../actors/schedule.ts";
 import type { Route, Transport } from "../../actors/transport.ts";
+import { FailureElsewhere } from "../run/run-error.ts";
 import { type Content, describeMessage } from "./describe-message.ts";
 import type { MessageRecord, TracedActor, WorkflowRecord } from "./format.ts";
 import { LoopWatch } from "./loop-watch.ts";
@@ -34,7 +35,7 @@ const RESUMED = "This run was resumed from its store. Messages, rows and plots a
 
 export class MessageWatch {
   readonly #queue: RecordQueue;
-  readonly #startedAt = performance.now();
+  #startedAt = 0;
   readonly #members = new Map<string, Member>();
   readonly #variables = new VariableReader();
   #nests = new Map<string, readonly string[]>();
@@ -45,6 +46,7 @@ export class MessageWatch {
   }
 
   planned({ loops }: WorkflowRecord): void {
+    this.#startedAt = performance.now();
     this.#nests = new Map(loops.map(({ start, nest }) => [start, nest]));
   }
 
@@ -141,8 +143,10 @@ export class MessageWatch {
         this.#queue.push(port.add(message.batch));
       }
     } else if (loop === undefined) return;
-    else if (message.type === "failed") cast.loops.failed(loop);
-    else if (message.type === "workerCompleted") {
+    else if (message.type === "failed") {
+      // A lane's failure reaches the loop around it in whichever iteration that has got to.
+      if (!(message.failure.cause instanceof FailureElsewhere)) cast.loops.failed(loop);
+    } else if (message.type === "workerCompleted") {
       if (message.ending) cast.loops.endCompleted(loop, message.ending);
       else if (worker.role.kind === "loopStart") cast.loops.startCompleted(loop);
     }

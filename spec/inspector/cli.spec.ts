@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { simulate } from "../../lib/testing/index.ts";
 import { dalsegno, startDalsegno } from "../support/dalsegno.ts";
 import { temporaryFolder } from "../support/temporary-folder.ts";
 import { nested } from "./workflows.ts";
@@ -56,6 +57,14 @@ test("--trace records a run, failed too, and inspect replays it, cut short too",
   const cut = await serving("inspect", "cut.trace");
   assert.is((await cut.view()).source, "truncatedTrace");
   assert.match((await cut.interrupt()).stderr, /warning: the trace stops after \d+ messages/);
+});
+
+test("a saved simulation replays", async () => {
+  await simulate(nested(), { seed: 3, traceFile: join(cwd, "seed.trace") });
+  const { view, interrupt } = await serving("inspect", "seed.trace");
+  const { source, status, moment } = await view();
+  assert.equal([source, status, moment.loops["loop:inner"].path], ["trace", "completed", [2, 2]]);
+  await interrupt();
 });
 
 test("what cannot be inspected is refused with status 2, and nothing is served", async () => {

@@ -161,6 +161,13 @@ test("lanes record their own iterations, under the numbers of the whole loop", a
   assert.ok(actors.filter(({ kind, operators }) => kind === "worker" && operators[0] === "plus").length >= 2);
 });
 
+test("a failure in a lane is put down to the lane's iteration alone", async () => {
+  const workflow = structuredClone(concurrent);
+  workflow.operators.twice.columns = { twice: "row.n === 3 ? null.boom : 0" };
+  const failed = (await recorded(workflow)).of("iteration").filter(({ phase }) => phase === "failed");
+  assert.equal(failed.map(summary), ["inner 1.1 failed k=1"]);
+});
+
 test("a failure is recorded with its place, and with the variables as it left them", async () => {
   const { records, of } = await recorded(counting(5, "i += 1\nif (i === 3) throw new Error('three')"));
   assert.is(summary(of("iteration").at(-1)), "start 2 failed i=3");

@@ -38,6 +38,10 @@ export class Cast {
     return this.#coordinators.get(region) ?? [];
   }
 
+  hasEach(loop: string): boolean {
+    return this.operators.get(loop)?.properties.some(({ name }) => name === "each") ?? false;
+  }
+
   /** A loop inside a concurrent one runs only in lanes, which the controller does not step through. */
   canStep(loop: string): boolean {
     return (this.loops.get(loop)?.nest ?? []).slice(0, -1).every((outer) => {

@@ -34,7 +34,7 @@ export function lookOf(actors: readonly TracedActor[], { states, failed }: Momen
   const looks = actors.flatMap(({ id }) => {
     const state = states[id];
     if (state === undefined) return [];
-    const label = failed[id] && state !== "failed" ? `failed, ${state}` : stateName(state);
+    const label = failed[id] ? "failed" : stateName(state);
     return { state, label, tone: failed[id] ? "failed" : toneOf(state) } as const;
   });
   const [look] = looks.toSorted((a, b) => tones.indexOf(a.tone) - tones.indexOf(b.tone));

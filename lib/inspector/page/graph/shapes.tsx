@@ -52,7 +52,8 @@ type Staffed = Placed & { readonly actors: readonly TracedActor[] };
 export function LoopShape(props: Placed): VNode {
   const { id, moment, box } = props;
   const entries = Object.values(moment.loops).filter(({ loop }) => loop === id);
-  const entry = entries.find(({ lane }) => lane === "") ?? entries[0];
+  const entry =
+    entries.find(({ phase }) => phase === "failed") ?? entries.find(({ lane }) => lane === "") ?? entries[0];
   const isOver = entry?.phase === "exited" || entry?.phase === "empty";
   const where = entry?.phase === "empty" ? "no iterations" : `iteration ${entry?.path.at(-1) ?? "?"}`;
   const label = entry ? `${entry.phase === "exited" ? "exited after " : ""}${where}` : "not entered";

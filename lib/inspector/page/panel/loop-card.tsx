@@ -44,7 +44,9 @@ export function LoopCard({ cast, view, loop, select, show }: Props): VNode {
 }
 
 function Entry({ cast, entry }: { readonly cast: Cast; readonly entry: LoopMoment }): VNode {
-  const { lane, loop, path, phase, seen, left } = entry;
+  const { lane, loop, path, phase, left } = entry;
+  // Until Loop Start is through, what `each` sets is that of the iteration before.
+  const seen = phase === "began" && cast.hasEach(loop) ? undefined : entry.seen;
   const around = cast.loops.get(loop)?.nest.slice(0, -1) ?? [];
   const names = [...new Set([...(seen ?? []), ...(left ?? [])].map(({ name }) => name))];
   const textOf = (variables: readonly TracedVariable[] | undefined, name: string): string | undefined =>
@@ -105,10 +107,10 @@ function abridge(text: string | undefined): string | undefined {
   return text?.replace(/^(-?\d+\.0*\d{7})\d{3,}(e[+-]\d+)?$/, "$1…$2");
 }
 
-function explain({ loops, operators }: Cast, { loop, phase }: LoopMoment): VNode | string {
-  const end = operators.get(loops.get(loop)?.end ?? "");
+function explain(cast: Cast, { loop, phase }: LoopMoment): VNode | string {
+  const end = cast.operators.get(cast.loops.get(loop)?.end ?? "");
   const text = end?.snippets.find(({ name }) => name === "condition")?.text;
-  const hasEach = operators.get(loop)?.properties.some(({ name }) => name === "each");
+
   const condition = <code>{text}</code>;
   switch (phase) {
     case "began":
@@ -123,7 +125,7 @@ function explain({ loops, operators }: Cast, { loop, phase }: LoopMoment): VNode
       return text === undefined ? "Jumps back for the next part." : <>Jumps back, since {condition} holds.</>;
     case "exited":
       if (text === undefined) return "Exited after the last part.";
-      return hasEach ? (
+      return cast.hasEach(loop) ? (
         <>Exited: that was the last part, or {condition} is false.</>
       ) : (
         <>Exited, since {condition} is false.</>
