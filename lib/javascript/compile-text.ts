@@ -2,6 +2,8 @@
 import { Opaque, type Snippet, type Variables } from "../snippets/host.ts";
 import type { Compiled } from "./compiled.ts";
 import { declaredNames, type Parsed, parseSnippet } from "./parse-snippet.ts";
+import { refuseSlips } from "./refuse-slips.ts";
+import { speltColumns } from "./spelt-columns.ts";
 
 type Evaluated = (argument?: object) => unknown;
 
@@ -9,6 +11,7 @@ let compiledSoFar = 0;
 
 export function compileText(snippet: Snippet, source: string): Compiled {
   const parsed = parseSnippet(snippet, source);
+  refuseSlips(snippet, parsed);
   const url = `snippet-${++compiledSoFar}`;
   // Running the user's code is the purpose here. Indirect, so that it sees none of ours.
   // oxlint-disable-next-line no-eval
@@ -36,7 +39,7 @@ export function compileText(snippet: Snippet, source: string): Compiled {
   let onVariables: Evaluated | undefined;
   const script = withLocals("output", (locals) => {
     const declared = new Set(parsed.statements.flatMap(declaredNames));
-    const fresh = [...new Set([...parsed.bound, "output"])].filter(
+    const fresh = [...new Set([...parsed.created, "output"])].filter(
       (name) => !declared.has(name) && !locals.includes(name),
     );
     const declarations = fresh.length > 0 ? `let ${fresh.join(", ")};` : "";
@@ -47,6 +50,7 @@ export function compileText(snippet: Snippet, source: string): Compiled {
     url,
     slots: parsed,
     columns: parsed.columns,
+    spelt: parsed.columns ? { names: [...parsed.columns], computes: false } : speltColumns(source),
     runOnVariables(variables) {
       const body = (): string =>
         snippet.kind === "expression" ? `return ${expression};` : asAssignments(parsed);

@@ -2,6 +2,8 @@
 import { type Awaitable, isPending } from "../../actors/awaitable.ts";
 import { type Snippet, SnippetError, type Variables } from "../snippets/host.ts";
 import type { Row } from "../tables/value.ts";
+import { guardMissingReturn } from "./guard-missing-return.ts";
+import { type Spelt, speltColumns } from "./spelt-columns.ts";
 
 export interface Compiled {
   /** For a function: itself. */
@@ -12,15 +14,19 @@ export interface Compiled {
   readonly slots?: { readonly bound: ReadonlySet<string>; readonly probed: ReadonlySet<string> };
   /** The only columns that it reads, where that is known. */
   readonly columns?: ReadonlySet<string> | undefined;
+  readonly spelt: Spelt;
   /** As one of a loop's snippets. Text assigns to the object; a function returns what is to be merged in. */
   runOnVariables(variables: object): unknown;
   runScript(scope: Variables): unknown;
   forRows(scope: Variables): (row: Row) => unknown;
 }
 
-export function compileFunction(source: (scope: Variables) => unknown): Compiled {
+export function compileFunction(snippet: Snippet, written: (scope: Variables) => unknown): Compiled {
+  const text = Function.prototype.toString.call(written);
+  const source = guardMissingReturn(snippet, written, text);
   return {
     source,
+    spelt: speltColumns(text),
     runOnVariables: (variables) => source(variables as Variables),
     runScript: source,
     forRows: (scope) => {

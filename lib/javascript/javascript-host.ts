@@ -20,6 +20,10 @@ let compiler: Promise<typeof import("./compile-text.ts")> | undefined;
 
 export class JavaScriptHost implements SnippetHost {
   readonly #compiled = new Map<Snippet, Compiled>();
+  #closed = false;
+  readonly #goOn = (): void => {
+    if (this.#closed) throw new Error("the run is over");
+  };
 
   async compile(snippets: readonly Snippet[]): Promise<SnippetError[]> {
     const refused: SnippetError[] = [];
@@ -28,7 +32,7 @@ export class JavaScriptHost implements SnippetHost {
       try {
         const compiled =
           typeof source === "function"
-            ? compileFunction(source as (scope: Variables) => unknown)
+            ? compileFunction(snippet, source as (scope: Variables) => unknown)
             : (await (compiler ??= import("./compile-text.ts"))).compileText(snippet, source);
         this.#compiled.set(snippet, compiled);
       } catch (error) {
@@ -46,7 +50,7 @@ export class JavaScriptHost implements SnippetHost {
   filter(where: Snippet, batch: RecordBatch, scope: Scope): Awaitable<ArrayLike<number>> {
     const compiled = this.#get(where);
     return andThen(
-      attempt(where, compiled, () => eachRow(where, compiled, batch, flatten(scope))),
+      attempt(where, compiled, () => eachRow(where, compiled, batch, flatten(scope), this.#goOn)),
       truePositions,
     );
   }
@@ -58,7 +62,9 @@ export class JavaScriptHost implements SnippetHost {
       // A float column stays one, although JavaScript cannot tell 2.0 from 2.
       const replaced = batch.schema.fields.find(({ name }) => snippet.name === `columns.${name}`);
       return attempt(snippet, compiled, () =>
-        andThen(eachRow(snippet, compiled, batch, variables), (values) => columnOf(values, replaced?.type)),
+        andThen(eachRow(snippet, compiled, batch, variables, this.#goOn), (values) =>
+          columnOf(values, replaced?.type),
+        ),
       );
     });
   }
@@ -74,9 +80,13 @@ export class JavaScriptHost implements SnippetHost {
     );
   }
 
-  close(): void {}
+  /** A snippet that is at work cannot be stopped, but no other is called after it. */
+  close(): void {
+    this.#closed = true;
+  }
 
   #get(snippet: Snippet): Compiled {
+    this.#goOn();
     const compiled = this.#compiled.get(snippet);
     if (!compiled) throw new Error(`the snippet ${JSON.stringify(snippet.name)} was never compiled`);
     return compiled;

@@ -11,6 +11,7 @@ import {
 import { type Snippet, SnippetError } from "../snippets/host.ts";
 
 export interface Parsed {
+  readonly root: AnyNode;
   /** Of an expression, without the semicolon or comment after it. */
   readonly source: string;
   /** The top-level statements; none for an expression. */
@@ -19,6 +20,8 @@ export interface Parsed {
   readonly mentioned: ReadonlySet<string>;
   /** Assigned anywhere, or declared at the top level. */
   readonly bound: ReadonlySet<string>;
+  /** Given a value outright, as `total += 1` does not. */
+  readonly created: ReadonlySet<string>;
   /** Asked about with `typeof`, and so allowed to be missing. */
   readonly probed: ReadonlySet<string>;
   /** The columns read, if `row` is only ever used to read columns by name. */
@@ -35,11 +38,15 @@ export function parseSnippet(snippet: Snippet, source: string): Parsed {
   const mentioned = new Set<string>();
   const probed = new Set<string>();
   const bound = new Set(statements.flatMap(declaredNames));
+  const created = new Set<string>();
   let columns: Set<string> | undefined = new Set();
   let awaits = false;
 
   function visit(node: AnyNode, inFunction: boolean): void {
-    for (const name of assignedNames(node)) bound.add(name);
+    for (const name of assignedNames(node)) {
+      bound.add(name);
+      if (!("operator" in node) || node.operator === "=") created.add(name);
+    }
     if (
       node.type === "UnaryExpression" &&
       node.operator === "typeof" &&
@@ -56,9 +63,7 @@ export function parseSnippet(snippet: Snippet, source: string): Parsed {
       if (node.name === "row" || node.name === "eval") columns = undefined;
     }
     const nested = inFunction || node.type.includes("Function");
-    const parts =
-      node.type === "MemberExpression" && !node.computed ? [node.object] : Object.values(node).flat();
-    for (const part of parts) if (isNode(part)) visit(part, nested);
+    for (const part of partsOf(node)) visit(part, nested);
   }
   visit(root, false);
 
@@ -66,10 +71,12 @@ export function parseSnippet(snippet: Snippet, source: string): Parsed {
     throw new SnippetError(snippet, `"table" is reserved for the loop's input and cannot be assigned`);
   }
   return {
+    root,
     source: root.type === "Program" ? source : source.slice(0, root.end),
     statements,
     mentioned,
     bound,
+    created,
     probed,
     columns,
     awaits,
@@ -85,6 +92,7 @@ function parseStatements(snippet: Snippet, source: string): Program {
 }
 
 function parseExpression(snippet: Snippet, source: string): AnyNode {
+  if (source.trim() === "") throw new SnippetError(snippet, "it is empty, where an expression is due");
   let failure: unknown;
   try {
     const node = parseExpressionAt(source, 0, options);
@@ -104,7 +112,19 @@ function parseExpression(snippet: Snippet, source: string): AnyNode {
 
 function syntaxError(snippet: Snippet, cause: unknown): SnippetError {
   const { message, loc } = cause as SyntaxError & { loc?: { line: number } };
-  return new SnippetError(snippet, `SyntaxError: ${message.replace(/ \(\d+:\d+\)$/, "")}`, loc?.line);
+  const reason = message
+    .replace(/ \(\d+:\d+\)$/, "")
+    .replace(/^'import' and 'export'.*/, `a snippet is no module; to import, write: await import("name")`)
+    .replace(/^'return' outside of function/, snippet.name === "code" ? `$&; set "output" instead` : "$&");
+  return new SnippetError(snippet, `SyntaxError: ${reason}`, loc?.line);
+}
+
+/** The nodes right under this one, but for the names of properties, which refer to nothing. */
+export function partsOf(node: AnyNode): AnyNode[] {
+  const parts = Object.entries(node).filter(
+    ([part]) => (part !== "key" && part !== "property") || !("computed" in node) || node.computed,
+  );
+  return parts.flatMap(([, part]) => part as unknown).filter(isNode);
 }
 
 function isNode(value: unknown): value is AnyNode {
@@ -132,7 +152,7 @@ function assignedNames(node: AnyNode): string[] {
   return node.type === "ForOfStatement" || node.type === "ForInStatement" ? patternNames(node.left) : [];
 }
 
-function patternNames(node: Pattern | AnyNode | null): string[] {
+export function patternNames(node: Pattern | AnyNode | null): string[] {
   switch (node?.type) {
     case "Identifier":
       return [node.name];
