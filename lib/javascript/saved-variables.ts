@@ -1,7 +1,7 @@
 // JavaScript variables as JSON that keeps their types. Whatever is not plain JSON is a list that begins with a tag.
-import { Table, tableFromIPC, tableToIPC } from "apache-arrow";
+import { Table, tableToIPC } from "apache-arrow";
 import { Opaque, type Variables } from "../snippets/host.ts";
-import { restoreEmptyNames } from "../tables/restore-empty-names.ts";
+import { readIpc } from "../tables/read-ipc.ts";
 import { tableOf } from "../tables/table-of.ts";
 import { toJson } from "../tables/to-json.ts";
 import { Day, Decimal, Timestamp } from "../tables/value.ts";
@@ -103,7 +103,7 @@ function restore(saved: Saved): unknown {
     timestamp: () => new Timestamp(BigInt(first), second as string | null),
     day: () => new Day(Number(first)),
     date: () => new Date(Number(first)),
-    table: () => restoreTable(fromBase64(first)),
+    table: () => tableOf(readIpc(fromBase64(first))),
     opaque: () => new Opaque(first),
     array: items,
     set: () => new Set(items()),
@@ -113,12 +113,6 @@ function restore(saved: Saved): unknown {
   if (Object.hasOwn(restorers, tag)) return restorers[tag]?.();
   if (Object.hasOwn(typedArrays, tag)) return new typedArrays[tag as "Int8Array"](fromBase64(first).buffer);
   throw new TypeError(`a stored variable has the unknown type ${JSON.stringify(tag)}`);
-}
-
-function restoreTable(bytes: Uint8Array): Table {
-  const { batches } = tableFromIPC(bytes);
-  for (const { schema } of batches) restoreEmptyNames(schema.fields);
-  return tableOf(batches);
 }
 
 function toBase64(bytes: Uint8Array): string {

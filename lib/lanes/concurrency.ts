@@ -6,6 +6,12 @@ export function concurrencyOf({ nodes }: Pick<Graph, "nodes">, loop: string): nu
   return Number(lookUp(nodes, loop).properties["concurrency"] ?? 1);
 }
 
+/** The loops whose variables a concurrent loop's body can read. */
+export function loopsAroundConcurrency(graph: Graph): string[] {
+  const concurrent = [...graph.ends.keys()].filter((loop) => concurrencyOf(graph, loop) > 1);
+  return concurrent.flatMap((loop) => lookUp(graph.nests, loop).slice(0, -1));
+}
+
 export function independenceProblems(graph: Omit<Graph, "outputs">): Problem[] {
   const problems: Problem[] = [];
   const needs = `"concurrency" needs independent iterations`;

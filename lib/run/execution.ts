@@ -2,8 +2,10 @@
 import { type Observable, Subject } from "rxjs";
 import { type Actors, startActors } from "../../actors/start-actors.ts";
 import { ReplacedFiles } from "../files/replaced-files.ts";
+import { loopsAroundConcurrency } from "../lanes/concurrency.ts";
 import { laneOpener } from "../lanes/lane-opener.ts";
 import { outlineRegions } from "../plan/outline-regions.ts";
+import { copyVariables } from "../snippets/copy-variables.ts";
 import type { Variables } from "../snippets/host.ts";
 import { memoryStore } from "../storage/memory-store.ts";
 import { suggest } from "../workflow/nearest.ts";
@@ -13,7 +15,7 @@ import type { RunEvent, Warning } from "./events.ts";
 import { Hosts } from "./hosts.ts";
 import type { Instruments } from "./instruments.ts";
 import { makeLoops, makeSchedule } from "./make-schedule.ts";
-import type { RunOptions } from "./options.ts";
+import { isSignal, type RunOptions } from "./options.ts";
 import { prepare } from "./prepare.ts";
 import { RunError, runErrorFrom } from "./run-error.ts";
 import { makeResult, type RunResult } from "./run-result.ts";
@@ -47,6 +49,8 @@ export function run(workflow: Workflow, options: RunOptions = {}): Promise<RunRe
 export function launch(workflow: Workflow, options: RunOptions, instruments: Instruments): Execution {
   const events = new Subject<RunEvent>();
   const steering = new Steering(events, options.paused ?? false);
+  // Anything else is refused with the other options.
+  const signal = isSignal(options.signal) ? options.signal : undefined;
   const ending = new AbortController();
   const cleanUps: (() => unknown)[] = [];
   const warnings = new Map<string, Warning>();
@@ -74,7 +78,7 @@ export function launch(workflow: Workflow, options: RunOptions, instruments: Ins
 
   function cancel(): void {
     abortError ??= Object.assign(new DOMException("The run was cancelled", "AbortError"), {
-      cause: options.signal?.reason as unknown,
+      cause: signal?.reason as unknown,
     });
     actors?.tell({ type: "cancel" });
     interrupt(abortError);
@@ -84,6 +88,9 @@ export function launch(workflow: Workflow, options: RunOptions, instruments: Ins
     if (abortError) throw abortError;
     const { graph, plan } = await Promise.race([interrupted, prepare(workflow, options, services.hosts)]);
     const loops = makeLoops(graph, services);
+    // A thread gets their variables as a resumed run would, and so under the same rules.
+    if ((options.threads ?? 1) > 1)
+      for (const id of loopsAroundConcurrency(graph)) loops.get(id)?.requireStorable();
     const setting = { graph, plan, services, instruments, inspect: options.inspect };
     const schedule = makeSchedule(outlineRegions(graph, plan), setting, loops, laneOpener(setting, options));
     const store = await (options.store ?? memoryStore).open({ graph, plan, schedule, services, loops });
@@ -115,8 +122,8 @@ export function launch(workflow: Workflow, options: RunOptions, instruments: Ins
   }
 
   async function executeAndCleanUp(): Promise<RunResult> {
-    if (options.signal?.aborted) cancel();
-    options.signal?.addEventListener("abort", cancel);
+    if (signal?.aborted) cancel();
+    signal?.addEventListener("abort", cancel);
     try {
       const result = await execute().finally(cleanUp);
       await replaced.settle("drop", services);
@@ -135,7 +142,7 @@ export function launch(workflow: Workflow, options: RunOptions, instruments: Ins
   }
 
   async function cleanUp(): Promise<void> {
-    options.signal?.removeEventListener("abort", cancel);
+    signal?.removeEventListener("abort", cancel);
     ending.abort();
     const work = [() => services.hosts.close(), ...cleanUps.splice(0)];
     await Promise.allSettled(work.map(async (each) => each()));
@@ -150,12 +157,16 @@ export function launch(workflow: Workflow, options: RunOptions, instruments: Ins
     pause: () => steering.pause(),
     resume: () => steering.resume(),
     cancel,
-    async step(loop) {
-      if (loop !== undefined) requireLoop(workflow, loop);
-      return steering.step(loop);
+    step(loop) {
+      const unknown = loop === undefined ? undefined : unknownLoop(workflow, loop);
+      return unknown ? Promise.reject(unknown) : steering.step(loop);
     },
     async variables() {
-      if (!ending.signal.aborted) return Object.fromEntries(await services.tally.variables());
+      if (!ending.signal.aborted) {
+        // Copies, since the loop goes on to change its lists in place.
+        const live = [...(await services.tally.variables())];
+        return Object.fromEntries(live.map(([loop, variables]) => [loop, copyVariables(variables)]));
+      }
       const loops = await result.then((done) => Object.entries(done.loops)).catch(() => []);
       return Object.fromEntries(loops.map(([loop, { variables }]) => [loop, variables]));
     },
@@ -164,8 +175,8 @@ export function launch(workflow: Workflow, options: RunOptions, instruments: Ins
 
 const MAX_WARNINGS = 1000;
 
-function requireLoop({ operators }: Workflow, loop: string): void {
+function unknownLoop({ operators }: Workflow, loop: string): Error | undefined {
   const loops = Object.keys(operators).filter((id) => operators[id]?.type === "loopStart");
-  if (!loops.includes(loop))
-    throw new Error(`there is no Loop Start ${JSON.stringify(loop)}${suggest(loop, loops)}`);
+  if (loops.includes(loop)) return undefined;
+  return new Error(`there is no Loop Start ${JSON.stringify(loop)}${suggest(loop, loops)}`);
 }

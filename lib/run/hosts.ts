@@ -1,7 +1,7 @@
 // The snippet hosts of one run. Python is loaded only if a snippet is written in it, or the options name one.
 import { JavaScriptHost } from "../javascript/javascript-host.ts";
 import type { PythonOptions } from "../python/options.ts";
-import type { Language, Snippet, SnippetHost } from "../snippets/host.ts";
+import type { Language, Snippet, SnippetError, SnippetHost } from "../snippets/host.ts";
 import type { Problem } from "../workflow/workflow-error.ts";
 
 interface HostsOptions {
@@ -41,16 +41,26 @@ export class Hosts {
       if (this.#closed) await this.#python.close();
       else refused.push(...(await this.#python.compile(inLanguage("python"))));
     }
-    return refused.map(({ snippet, line, message }) => ({
-      operator: snippet.operator,
-      message: `${snippet.name}${line === undefined ? "" : `, line ${line}`}: ${message}`,
-    }));
+    return Promise.all(refused.map(problemOf));
   }
 
   async close(): Promise<void> {
     this.#closed = true;
+    this.#javascript.close();
     await this.#python?.close();
   }
+}
+
+async function problemOf({ snippet, line, message }: SnippetError): Promise<Problem> {
+  const mayBeJavaScript =
+    snippet.language === "python" &&
+    message.includes("invalid syntax") &&
+    (await new JavaScriptHost().compile([snippet])).length === 0;
+  const hint = mayBeJavaScript
+    ? `; it is read as Python, so for JavaScript set "language": "javascript"`
+    : "";
+  const place = `${snippet.name}${line === undefined ? "" : `, line ${line}`}`;
+  return { operator: snippet.operator, message: `${place}: ${message}${hint}` };
 }
 
 export function printToStandardError(text: string): void {

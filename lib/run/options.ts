@@ -1,6 +1,7 @@
 import type { InspectionEvent, Observer } from "xstate";
 import type { OperatorDefinition } from "../operators/define-operator.ts";
 import type { Mode } from "../plan/levels.ts";
+import { isRecord } from "../operators/properties.ts";
 import type { PythonOptions } from "../python/options.ts";
 import type { Store } from "../storage/store.ts";
 import { refuseUnknownKeys } from "../workflow/read-operator.ts";
@@ -41,15 +42,35 @@ const known = Object.keys({
   inspect: 0,
 } satisfies Record<keyof RunOptions, 0>);
 
+const knownOfPython = Object.keys({
+  executable: 0,
+  packages: 0,
+  wheels: 0,
+  pyodideUrl: 0,
+} satisfies Record<keyof PythonOptions, 0>);
+
+/** By its shape, since it may come from another realm or a polyfill. */
+export function isSignal(signal: unknown): signal is AbortSignal {
+  return isRecord(signal) && typeof signal["addEventListener"] === "function";
+}
+
 export function optionProblems(options: RunOptions): Problem[] {
   const problems: Problem[] = [];
   const complain = (message: string): undefined => void problems.push({ message: `options: ${message}` });
-  const { mode = "pipelined", threads = 1, store } = options;
+  const { mode = "pipelined", threads = 1, store, python, signal, print, directory } = options;
   refuseUnknownKeys(options, known, complain);
   if (!["pipelined", "materialized"].includes(mode)) complain(`"mode" must be "pipelined" or "materialized"`);
   if (!Number.isInteger(threads) || threads < 1) complain(`"threads" must be a whole number, 1 or more`);
-  if (store !== undefined && typeof store.open !== "function") {
+  if (store !== undefined && typeof store?.open !== "function") {
     complain(`"store" must be a store, such as icebergStore(folder) from dalsegno/iceberg`);
   }
+  if (isRecord(python)) {
+    refuseUnknownKeys(python, knownOfPython, (message) => complain(`"python": ${message}`));
+    if (!Array.isArray(python["packages"] ?? [])) complain(`"python": "packages" must be a list of names`);
+  } else if (python !== undefined) complain(`"python" must be an object, such as { executable: "python3" }`);
+  if (signal && !isSignal(signal)) complain(`"signal" must be an AbortSignal, such as controller.signal`);
+  if (print !== undefined && typeof print !== "function") complain(`"print" must be a function`);
+  if (directory !== undefined && typeof directory !== "string")
+    complain(`"directory" must be a path, as text`);
   return problems;
 }

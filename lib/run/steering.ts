@@ -36,7 +36,10 @@ export class Steering {
   }
 
   pause(): Promise<void> {
-    if (this.#state === "paused" || this.#state === "over") return Promise.resolve();
+    if (this.#state === "paused" || this.#state === "over") {
+      this.#release();
+      return Promise.resolve();
+    }
     this.#waiting.push(...this.#steps.splice(0).map(({ done }) => done));
     this.#state = "stopping";
     this.#tell?.({ type: "pause" });
@@ -76,7 +79,10 @@ export class Steering {
     this.#state = "paused";
     for (const done of this.#waiting.splice(0)) done();
     this.#events.next({ type: "paused" });
-    if (this.#state === "paused") this.#takeStep();
+    // Whoever waited for this pause sees it before a queued step moves the run on.
+    queueMicrotask(() => {
+      if (this.#state === "paused") this.#takeStep();
+    });
   }
 
   onOver(): void {

@@ -1,9 +1,10 @@
 // What a run and its lane threads say to each other. Rows travel as Arrow buffers, shared or transferred.
-import { type RecordBatch, Table, tableFromIPC, tableToIPC } from "apache-arrow";
+import { type RecordBatch, Table, tableToIPC } from "apache-arrow";
 import type { RunOptions } from "../run/options.ts";
 import type { Warning } from "../run/events.ts";
 import type { Place } from "../run/run-error.ts";
 import type { Counts } from "../run/tally.ts";
+import { readIpc } from "../tables/read-ipc.ts";
 import { toBatches } from "../tables/to-batches.ts";
 import type { Workflow } from "../workflow/workflow.ts";
 
@@ -80,7 +81,7 @@ export function share(batches: readonly RecordBatch[]): Packed {
 }
 
 export function unpack(packed: Packed): RecordBatch[] {
-  return packed.flatMap((bytes) => toBatches(tableFromIPC(bytes)));
+  return packed.flatMap((bytes) => toBatches(new Table(readIpc(bytes))));
 }
 
 export function mapValues<K, A, B>(map: ReadonlyMap<K, A>, change: (value: A) => B): Map<K, B> {

@@ -21,9 +21,14 @@ export function readLanguage(value: unknown, fallback: Language, complain: Compl
   return fallback;
 }
 
-export function refuseUnknownKeys(object: object, known: readonly string[], complain: Complain): void {
+export function refuseUnknownKeys(
+  object: object,
+  known: readonly string[],
+  complain: Complain,
+  hint?: (key: string) => string | undefined,
+): void {
   for (const key of Object.keys(object)) {
-    if (!known.includes(key)) complain(`unknown key ${quote(key)}${suggest(key, known)}`);
+    if (!known.includes(key)) complain(`unknown key ${quote(key)}${hint?.(key) ?? suggest(key, known)}`);
   }
 }
 
@@ -41,7 +46,8 @@ export function readOperator(
 
   const ports = portsOf(definition);
   const schemas = definition.properties ?? {};
-  refuseUnknownKeys(entry, ["type", ...Object.keys(ports), ...Object.keys(schemas), "language"], complain);
+  const known = ["type", ...Object.keys(ports), ...Object.keys(schemas), "language"];
+  refuseUnknownKeys(entry, known, complain, (key) => otherEndHint(key, definition, definitions));
   const language = readLanguage(entry["language"], defaultLanguage, complain);
   const inputs = Object.entries(ports).flatMap(([name, kind]) => readPort(name, kind, entry[name], complain));
 
@@ -74,6 +80,17 @@ export function readOperator(
   return { id, written: entry, definition, properties, inputs, language, snippets };
 }
 
+function otherEndHint(
+  key: string,
+  definition: Definition,
+  definitions: ReadonlyMap<string, Definition>,
+): string | undefined {
+  if (!("role" in definition)) return undefined;
+  const other = definition.role === "loopStart" ? "loopEnd" : "loopStart";
+  const belongs = Object.hasOwn(definitions.get(other)?.properties ?? {}, key);
+  return belongs ? `; it belongs on the loop's ${other}` : undefined;
+}
+
 function findDefinition(
   type: unknown,
   definitions: ReadonlyMap<string, Definition>,
@@ -84,7 +101,7 @@ function findDefinition(
   return definitions.get(type) ?? complain(`unknown type ${quote(type)}${suggest(type, definitions.keys())}`);
 }
 
-function isDefinition(type: unknown): type is Definition {
+export function isDefinition(type: unknown): type is Definition {
   return isRecord(type) && typeof type["type"] === "string" && typeof type["open"] === "function";
 }
 

@@ -9,7 +9,13 @@ import { findNests } from "./find-nests.ts";
 import { type Definition, type Graph, lookUp, type Node, outputNest } from "./graph.ts";
 import { limits } from "./limits.ts";
 import { suggest } from "./nearest.ts";
-import { type Complain, readLanguage, readOperator, refuseUnknownKeys } from "./read-operator.ts";
+import {
+  type Complain,
+  isDefinition,
+  readLanguage,
+  readOperator,
+  refuseUnknownKeys,
+} from "./read-operator.ts";
 import { findCycle, topologicalOrder } from "./topological-order.ts";
 import { type Problem, WorkflowError } from "./workflow-error.ts";
 
@@ -77,11 +83,12 @@ export function readWorkflow(workflow: unknown, custom: readonly OperatorDefinit
   return { graph: problems.length === 0 ? graph : undefined, problems, snippets };
 }
 
-function knownDefinitions(
-  custom: readonly OperatorDefinition[],
-  complain: Complain,
-): Map<string, Definition> {
+function knownDefinitions(custom: unknown, complain: Complain): Map<string, Definition> {
   const definitions = new Map(builtIn.map((definition) => [definition.type, definition]));
+  if (!Array.isArray(custom) || !custom.every(isDefinition)) {
+    complain(`options: "operators" must be a list of what defineOperator gives`);
+    return definitions;
+  }
   for (const definition of custom) {
     const known = definitions.get(definition.type);
     if (known && known !== definition)

@@ -1,6 +1,7 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { Day, Decimal, run, tableOf, Timestamp } from "../../lib/index.ts";
+import { Day, Decimal, run, start, tableOf, Timestamp } from "../../lib/index.ts";
 import { restoreVariables, saveVariables } from "../../lib/javascript/saved-variables.ts";
 import { batchFromRows } from "../../lib/tables/batch-from-rows.ts";
 import { js, rejection, report } from "../support/report.ts";
@@ -77,6 +78,122 @@ test("a misspelt column is an error, in text and in a function", async () => {
   await rejection(run(apply({ type: "filter", where: ({ row }) => row.nn > 1 })), "RunError", '"nn"');
 });
 
+test("a misspelt column is an error on whichever row, and in whichever iteration, it is first read", async () => {
+  const filter = (where) => run(apply({ type: "filter", where }));
+  await rejection(
+    filter(({ row }) => row.n > 1 && row.nn > 1),
+    "RunError",
+    '"nn"',
+  );
+  await rejection(
+    filter(({ row }) => row.n > 1 && row?.["n n"] > 1),
+    "RunError",
+    '"n n"',
+  );
+  await rejection(filter("'n' in row && row.n > 1 && row.nn > 1"), "RunError", '"nn"');
+  await rejection(filter("row.length > 0"), "RunError", '"length"');
+  assert.is((await filter(({ row }) => ("nn" in row ? row.nn : row.n))).outputs.out.numRows, 2);
+  const workflow = loop({ each: { times: 2 } }, { input: "body" });
+  workflow.operators.body = { type: "map", input: "start", columns: { v: "row[['n', 'nn'][i]]" } };
+  await rejection(run(workflow), "RunError", '"nn"', "iteration 1");
+});
+
+test("text that only makes a function is refused", async () => {
+  await rejection(
+    run(apply({ type: "filter", where: "row => row.n > 1" })),
+    "WorkflowError",
+    "where",
+    "function",
+  );
+  await rejection(
+    run(loop({}, { update: "({ i }) => ({ i: i + 1 })" })),
+    "WorkflowError",
+    "update",
+    "function",
+  );
+  assert.equal(await variablesOf(loop({}, { condition: "(() => i < 2)()" })), { i: 2 });
+});
+
+test("text that takes table for a list is refused, unless it made that list itself", async () => {
+  await rejection(run(loop({}, { condition: "i < table.length" })), "WorkflowError", "table.numRows");
+  await rejection(run(loop({ output: "table[i]" })), "WorkflowError", "table[i]", "table.get(i)");
+  const script = (code) => apply({ type: "script", code });
+  await rejection(run(script("\noutput = table[0]")), "WorkflowError", "line 2");
+  for (const code of [
+    "table = table.toArray(); output = table[table.length - 1]",
+    "output = ((table) => table[2])([...table])",
+    "output = [...table[Symbol.iterator]()][2]",
+  ]) {
+    assert.equal((await report(script(code))).outputs.out, [{ n: 2 }], code);
+  }
+});
+
+test("a function that forgot its return fails, where it would have been wrong in silence", async () => {
+  const condition = ({ i }) => {
+    Math.max(i, 3);
+  };
+  await rejection(run(loop({}, { condition })), "RunError", "condition", '"return"');
+  await rejection(run(apply({ type: "filter", where: condition })), "RunError", "where", '"return"');
+  const counting = (update) =>
+    loop({ each: { rows: 1 }, initialization: () => ({ sum: 0, seen: [] }) }, { update });
+  const assigns = (scope) => {
+    scope.sum += 1;
+  };
+  await rejection(run(counting(assigns)), "RunError", "update", '"sum"');
+  const pushes = ({ seen, i }) => {
+    seen.push(i);
+  };
+  assert.equal((await variablesOf(counting(pushes))).seen, [0, 1, 2]);
+});
+
+test("a script that adds to a name it never set fails, and does not give NaN", async () => {
+  const code = "for (const { n } of table) total += n\noutput = { total }";
+  await rejection(run(apply({ type: "script", code })), "RunError", "total is not defined");
+  assert.equal((await report(apply({ type: "script", code: `total = 0; ${code}` }))).outputs.out, [
+    { total: 3 },
+  ]);
+});
+
+test("the key of an object is no use of a variable of that name", async () => {
+  const workflow = loop({ initialization: () => ({ i: 0, new: 1 }) }, { input: "body" });
+  workflow.operators.body = {
+    type: "map",
+    input: "start",
+    columns: { v: "({ new: 2, i, [i]: 3 }).new + i" },
+  };
+  assert.equal((await report(workflow)).outputs.end.at(-1), { n: 2, v: 4 });
+});
+
+test("once a run is over, no snippet is called for the rest of a batch", async () => {
+  const calls = [];
+  const column =
+    (name) =>
+    async ({ row }) => {
+      calls.push(name + row.n);
+      execution.cancel();
+      await execution.result.catch(() => {});
+    };
+  const columns = { a: column("a"), b: column("b") };
+  let execution = start(apply({ type: "map", columns }));
+  await rejection(execution.result, "AbortError");
+  await sleep(5);
+  execution = start(js({ one: { type: "range", count: 1 }, out: { type: "map", input: "one", columns } }));
+  await rejection(execution.result, "AbortError");
+  await sleep(5);
+  assert.equal(calls, ["a0", "a0"]);
+});
+
+test("the variables seen at a pause do not change when the run goes on", async () => {
+  const execution = start(loop({ initialization: "i = 0; seen = []" }, { update: "seen.push(i++)" }), {
+    paused: true,
+  });
+  await execution.step();
+  const variables = await execution.variables();
+  execution.resume();
+  await execution.result;
+  assert.equal(variables, { start: { i: 1, seen: [0] } });
+});
+
 test("a large batch gives what small ones do, however a function uses its row", async () => {
   const twice = (row) => row.n * 2;
   const columns = {
@@ -87,6 +204,7 @@ test("a large batch gives what small ones do, however a function uses its row", 
     rest: ({ i, ...scope }) => scope.row.n * 2 - i,
     inDefault: ({ row, n = twice(row) }) => n,
     later: ({ row }) => (row.n < 4500 ? row.n * 2 : Promise.resolve(row.n * 2)),
+    // oxlint-disable-next-line no-extra-bind -- a bound function has no text to look into
     bound: (({ row }) => row.n * 2).bind(null),
   };
   const { outputs } = await run(
@@ -143,12 +261,12 @@ test("saved variables come back with their types", () => {
     bytes: new Float64Array([1, 2, 3]).subarray(1),
     record: JSON.parse('{"__proto__": ["array"]}'),
   };
-  const table = tableOf([batchFromRows([{ n: 2n ** 60n }])]);
+  const table = tableOf([batchFromRows([{ n: 2n ** 60n, "": 1 }])]);
   const { table: restoredTable, ...restored } = restoreVariables(saveVariables({ ...variables, table }));
   assert.equal(restored, variables);
   assert.is(restored.numbers[1], -0);
   assert.is(restored.dates[2].nanoseconds, 1_000_000_001n);
-  assert.equal(restoredTable.toArray(), [{ n: 2n ** 60n }]);
+  assert.equal(restoredTable.toArray(), [{ n: 2n ** 60n, "": 1 }]);
   assert.throws(() => saveVariables({ client: [new AbortController()] }), /"client".*AbortController/);
 });
 

@@ -144,6 +144,21 @@ test("what makes iterations depend on one another is refused", async () => {
   await rejection(run(workflow, { threads: 2 }), "WorkflowError", "custom operator cannot be sent");
 });
 
+test("two new values for an outer variable that meet only on a side branch fail the run", async () => {
+  const setTo = (a) => ({ type: defineOperator({ type: "set", open: () => ({ state: () => ({ a }), batch: (rows) => rows }) }), input: "outer" });
+  const workflow = js({
+    numbers: { type: "range", count: 2 },
+    outer: { type: "loopStart", input: "numbers" },
+    one: setTo(1),
+    two: setTo(2),
+    start: { type: "loopStart", input: "one", each: { rows: 1 }, concurrency: 2 },
+    branch: { type: "union", input: ["start", "two"] },
+    end: { type: "loopEnd", input: "start" },
+    outerEnd: { type: "loopEnd", input: "end" },
+  });
+  await rejection(run(workflow), "RunError", '"branch"', "two different new values");
+});
+
 test("function snippets are refused for threads, by name", async () => {
   await rejection(
     run(
@@ -155,6 +170,25 @@ test("function snippets are refused for threads, by name", async () => {
     "columns.value",
     "function",
   );
+});
+
+test("a column with an empty name keeps it on a thread", async () => {
+  const workflow = rowLoop(2, 2, "1");
+  workflow.operators.numbers = { type: "values", rows: [{ "": { "": 1 } }, { "": { "": 2 } }] };
+  assert.equal(await report(workflow, { threads: 2 }), await report(workflow));
+});
+
+test("a thread never runs a function that an outer loop has since replaced", async () => {
+  const workflow = js({
+    numbers: { type: "range", count: 2 },
+    outer: { type: "loopStart", input: "numbers", each: { times: 2 }, initialization: "f = () => 1" },
+    start: { type: "loopStart", input: "outer", each: { rows: 1 }, concurrency: 2 },
+    body: { type: "map", input: "start", columns: { n: "f()" } },
+    end: { type: "loopEnd", input: "body" },
+    outerEnd: { type: "loopEnd", input: "end", update: "f = () => 2" },
+  });
+  assert.equal([...(await run(workflow)).outputs.outerEnd.getChild("n")], [1, 1, 2, 2]);
+  await rejection(run(workflow, { threads: 2 }), "RunError", '"f"', "initialization");
 });
 
 test("workers share the batches and keep the rows in order", async () => {

@@ -16,6 +16,13 @@ const refused = {
   "a later version": [js({ numbers }, { version: 2 }), '"version": 1, not 2'],
   "an unknown top-level key": [js({ numbers }, { output: [] }), 'did you mean "outputs"'],
   "an unknown property": [loop({}, { conditon: "true" }), '"e"', 'did you mean "condition"'],
+  "a property of the loop's other end": [loop({ update: "i += 1" }), "belongs on the loop's loopEnd"],
+  "an empty expression": [loop({}, { condition: " " }), "condition: it is empty"],
+  "an import statement": [loop({ initialization: "import fs from 'node:fs'" }), "await import("],
+  "JavaScript where Python is the language": [
+    { operators: { numbers, a: { type: "filter", input: "numbers", where: "row.n > 0 && row.n < 2" } } },
+    '"language": "javascript"',
+  ],
   "an unknown type": [js({ a: { type: "loopstart" } }), 'did you mean "loopStart"'],
   "a type that only objects have": [js({ a: { type: "constructor" } }), "unknown type"],
   "a missing property": [js({ a: { type: "range" } }), '"count" is missing'],
@@ -103,6 +110,22 @@ test("every problem is listed, and nothing runs", async () => {
     [undefined, "a", "s", "s"],
   );
   assert.not(ran);
+});
+
+test("an option of the wrong kind is refused, and never ignored", async () => {
+  for (const [options, mention] of [
+    [{ python: "python3" }, '"python" must be an object'],
+    [{ python: { executible: "python3" } }, 'did you mean "executable"'],
+    [{ python: { packages: "pandas" } }, '"packages" must be a list'],
+    [{ signal: new AbortController() }, '"signal"'],
+    [{ operators: {} }, '"operators" must be a list'],
+    [{ operators: [() => {}] }, '"operators" must be a list'],
+    [{ store: null }, '"store"'],
+    [{ print: true }, '"print"'],
+    [{ directory: new URL(import.meta.url) }, '"directory"'],
+  ]) {
+    await rejection(run(js({ numbers }), options), "WorkflowError", mention);
+  }
 });
 
 test("the order of keys does not matter", async () => {
