@@ -16,7 +16,7 @@ import { isLoopEnd, lookUp } from "../workflow/graph.ts";
 import { concurrencyOf } from "./concurrency.ts";
 import { LanePool } from "./lane-pool.ts";
 import type { OpenLane } from "./lane.ts";
-import { listedIn, nodesBeforeEnd, sideInputsOf } from "./loop-body.ts";
+import { listedIn, nodesUpTo, sideBranchesOf, sideInputsOf } from "./loop-body.ts";
 
 export function concurrentRegion(
   id: string,
@@ -41,23 +41,26 @@ export function concurrentRegion(
     output: undefined,
     keepsLastRun: false,
   };
-  const keepers = [...listed.keys()].map((each): WorkerPlan => ({
-    ...extraWorker(lookUp(workers, each), "last", graph),
-    role: {
-      kind: "operator",
-      operator: { open: (state) => ({ state, batch: () => [], finish: () => lookUp(listed, each) }) },
-    },
+  const standIn = (operator: string, name: string, rows: () => readonly RecordBatch[]): WorkerPlan => ({
+    ...extraWorker(lookUp(workers, operator), name, graph),
+    role: { kind: "operator", operator: { open: (state) => ({ state, batch: () => [], finish: rows }) } },
     receivesState: true,
     inputs: [channelFrom(start)],
-    output: outputUris(each),
     reusesOutputStorageOnReExecution: false,
+  });
+  const keepers = [...listed.keys()].map((each): WorkerPlan => ({
+    ...standIn(each, "last", () => lookUp(listed, each)),
+    output: outputUris(each),
     keepsLastRun: !isLoopEnd(lookUp(graph.nodes, each)),
   }));
-  // What side inputs did to the variables of outer loops goes on from Loop End, if it would have got there.
-  const endInputs = [
+  // Lanes carry no outer states. What side inputs did to those meets here, as it would have in the body.
+  const statesAt = (last: string): InputPlan[] => [
     channelFrom(start),
-    ...sideInputsOf(graph, id, nodesBeforeEnd(graph, id)).map(sideInput),
+    ...sideInputsOf(graph, id, nodesUpTo(graph, id, last)).map(sideInput),
   ];
+  const branches = (loops.length > 1 ? sideBranchesOf(graph, id) : [])
+    .map((last): WorkerPlan => ({ ...standIn(last, "states", () => []), inputs: statesAt(last) }))
+    .filter(({ inputs }) => inputs.length > 1);
   const endRole: Role = { kind: "loopEnd", operator: loop };
 
   const inLanes = new Set(
@@ -71,7 +74,8 @@ export function concurrentRegion(
     workers: [
       start,
       ...keepers,
-      { ...end, inputs: endInputs, role: instruments.wrapRole?.(endRole, end.id) ?? endRole },
+      ...branches,
+      { ...end, inputs: statesAt(end.id), role: instruments.wrapRole?.(endRole, end.id) ?? endRole },
     ],
     releases: [...listed.keys()].map((each) => outputUris(each).state),
     releasesOnExit: released.filter((uri) => !inLanes.has(uri)),

@@ -6,9 +6,16 @@ export function nodesIn({ nodes, nests }: Graph, loop: string): Node[] {
   return [...nodes.values()].filter(({ id }) => lookUp(nests, id).includes(loop));
 }
 
-/** The same, without the side branches. */
-export function nodesBeforeEnd(graph: Graph, loop: string): Node[] {
-  const reached = new Set([lookUp(graph.ends, loop)]);
+/** The last operator of each side branch. */
+export function sideBranchesOf(graph: Graph, loop: string): string[] {
+  const nodes = nodesIn(graph, loop);
+  const read = new Set(nodes.flatMap(({ inputs }) => inputs.map(({ from }) => from)));
+  return nodes.map(({ id }) => id).filter((id) => !read.has(id) && id !== graph.ends.get(loop));
+}
+
+/** One of the loop's operators, and those of them that lead to it. */
+export function nodesUpTo(graph: Graph, loop: string, last: string): Node[] {
+  const reached = new Set([last]);
   return nodesIn(graph, loop)
     .toReversed()
     .filter(({ id, inputs }) => {

@@ -145,7 +145,10 @@ test("what makes iterations depend on one another is refused", async () => {
 });
 
 test("two new values for an outer variable that meet only on a side branch fail the run", async () => {
-  const setTo = (a) => ({ type: defineOperator({ type: "set", open: () => ({ state: () => ({ a }), batch: (rows) => rows }) }), input: "outer" });
+  const setTo = (a) => ({
+    type: defineOperator({ type: "set", open: () => ({ state: () => ({ a }), batch: (rows) => rows }) }),
+    input: "outer",
+  });
   const workflow = js({
     numbers: { type: "range", count: 2 },
     outer: { type: "loopStart", input: "numbers" },
