@@ -120,4 +120,18 @@ test("plan shows regions, links and loops, in the mode asked for", async () => {
   );
 });
 
+test("--threads runs a concurrent loop on that many threads, whose prints stay out of the results", async () => {
+  const thread = "(console.log('printed'), (await import('node:worker_threads')).threadId)";
+  const file = workflowFile({
+    ...rowLoop({ each: { rows: 1 }, concurrency: 2 }, { input: "body" }),
+    body: { type: "map", input: "start", columns: { thread } },
+  });
+  const { status, stdout, stderr } = await dalsegno(["run", file, "--threads", "2", "--json"]);
+  assert.equal([status, stderr], [0, "printed\n".repeat(3)]);
+  assert.is(new Set(JSON.parse(stdout).outputs.end.map((row) => row.thread)).size, 2);
+  const refused = await dalsegno(["run", file, "--threads", "two"]);
+  assert.is(refused.status, 2);
+  assert.match(refused.stderr, "--threads needs a whole number");
+});
+
 test.run();

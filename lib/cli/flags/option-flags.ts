@@ -2,6 +2,7 @@ import { mode } from "./mode.ts";
 import type { OptionFlag } from "./option-flag.ts";
 import { pyodidePackage, python, wheels } from "./python.ts";
 import { commitEvery, fresh, resume, store } from "./store.ts";
+import { threads } from "./threads.ts";
 
 /** All of them, in the order that help lists them. */
 export const optionFlags: readonly OptionFlag[] = [
@@ -9,6 +10,7 @@ export const optionFlags: readonly OptionFlag[] = [
   python,
   pyodidePackage,
   wheels,
+  threads,
   store,
   commitEvery,
   fresh,
