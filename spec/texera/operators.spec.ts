@@ -155,7 +155,7 @@ for (const [predicates, amounts] of [
   [[["day", ">", "2026-01-01"]], [5, null]],
   [[["paid", "is not null"]], [5, null, 9]],
   [[], []],
-]) {
+] as const) {
   both(`Filter by ${JSON.stringify(predicates)}`, {
     drawing: {
       rows: csv("sales.csv"),
@@ -362,7 +362,7 @@ for (const [from, text, to, values, type] of [
     ["2026-01-10 00:00:00.0", "2026-01-10 00:00:20.25"],
     "Utf8",
   ],
-]) {
+] as const) {
   both(`TypeCasting from ${from} to ${to}`, {
     drawing: { rows: lines(text, { attributeType: from }), it: casting(to) },
     rows: values.map((value) => [value]),
@@ -376,7 +376,7 @@ for (const [text, it, message] of [
   [" ", casting("double"), "cannot become float"],
   ["1", filter(["lime", "=", "1"]), 'no column "lime"'],
   ["1", on("Projection", { isDrop: true, attributes: [{ originalAttribute: "lime" }] }), 'no column "lime"'],
-]) {
+] as const) {
   test(`${it[0]} of "${text}" fails with: ${message}`, async () => {
     assert.match((await failureOf(() => runDrawing({ rows: lines(text), it }))).message, message);
   });

@@ -201,7 +201,7 @@ for (const [test, options] of [
     [perState("return {'thing': object()}"), "cannot save the variable 'thing'"],
     [classOf("UDFOperatorV2", "\n  def produce_state_on_finish(self, port): pass"), "is not supported"],
     ["# from pytexera import *", "but it defines none"],
-  ]) {
+  ] as const) {
     test(`a faulty UDF fails with: ${message}`, async () => {
       const drawing = {
         numbers: integers("1"),
