@@ -37,6 +37,11 @@ class ExactTable extends Table {
     return this.#starts[this.#starts.length - 1]!;
   }
 
+  /** Arrow has none, and `i < table.length` would end a loop in silence. */
+  get length(): number {
+    return this.numRows;
+  }
+
   override get(index: number): ArrowRow | null {
     this.#read ??= chunkedReader(this.#starts, (chunk) => rowReader(this.batches[chunk]!));
     return this.#read(index) as ArrowRow | null;

@@ -225,6 +225,10 @@ test("a large batch gives what small ones do, however a function uses its row", 
   await rejection(run(misspelt), "RunError", '"nn"');
 });
 
+test("a function may count a table's rows by length", async () => {
+  assert.equal(await variablesOf(loop({}, { condition: ({ table, i }) => i < table.length })), { i: 3 });
+});
+
 test("each column of a map sees the input row", async () => {
   const { outputs } = await report(
     apply({ type: "map", columns: { n: "row.n + 10; // raised", m: "row['n'] // as it was" } }),

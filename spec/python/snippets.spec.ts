@@ -40,6 +40,11 @@ for (const { test } of onBoth("snippets")) {
     assert.equal(await python.host.compile(allowed), []);
   });
 
+  test("a lambda in place of an expression is refused", async ({ python }) => {
+    const [refused] = await python.host.compile([expression("lambda row: row.n > 1")]);
+    assert.match(refused?.message ?? "", "without `lambda`");
+  });
+
   test("syntax errors and statements in place of an expression are refused", async ({ python }) => {
     const refused = await python.host.compile([
       statements("a = 1\nb = = 2"),

@@ -83,6 +83,9 @@ def parse_expression(source: str) -> ast.Expression:
         except SyntaxError:
             raise error from None
     if len(body) == 1 and isinstance(body[0], ast.Expr):
+        if isinstance(body[0].value, ast.Lambda):
+            # A function is always true, so a filter would keep every row.
+            raise SyntaxError("write the expression itself, without `lambda`", (None, 1, None, None))
         return ast.Expression(body[0].value)
     statement = next((node for node in body if not isinstance(node, ast.Expr)), None)
     found = "a statement" if statement else "several" if body else "nothing"
