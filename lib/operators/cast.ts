@@ -17,7 +17,7 @@ export const cast = defineOperator({
     columns: v.optional(v.pipe(named(typeName), v.description("Column name to its new type.")), {}),
     every: v.optional(
       v.pipe(
-        v.strictObject({ date: v.optional(typeName), decimal: v.optional(typeName) }),
+        named(typeName),
         v.description("The new type of all other date columns, and of all other decimal columns."),
       ),
       {},
@@ -26,17 +26,21 @@ export const cast = defineOperator({
       v.pipe(v.picklist(["dmy", "mdy"]), v.description("Reads 03/04/2026 day first or month first.")),
     ),
   },
+  check: ({ every }) =>
+    Object.keys(every)
+      .filter((kind) => kind !== "date" && kind !== "decimal")
+      .map((kind) => `"every" takes "date" and "decimal", not ${JSON.stringify(kind)}`),
   async open({ columns, every, dates }) {
     const { convertColumn } = await import("../conversion/convert-column.ts");
     const byKind: Partial<Record<Type, TypeName>> = {
-      [Type.Date]: every.date,
-      [Type.Decimal]: every.decimal,
+      [Type.Date]: every["date"],
+      [Type.Decimal]: every["decimal"],
     };
     return {
       batch(batch) {
         const targets = new Map(Object.entries(columns));
         for (const { name, typeId } of batch.schema.fields) {
-          const target = byKind[typeId as Type];
+          const target = byKind[typeId];
           if (target && !targets.has(name)) targets.set(name, target);
         }
         const converted = Array.from(targets, ([name, target]) => {

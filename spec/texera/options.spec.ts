@@ -6,7 +6,7 @@ import { failureOf } from "./exports.ts";
 
 async function rowsOf(source: object, ...steps: object[]) {
   const operators = [source, ...steps.map((step, at) => ({ input: String(at), ...step }))];
-  const { outputs } = await run({ operators: { ...operators } });
+  const { outputs } = await run({ operators: Object.fromEntries(operators.entries()) });
   return JSON.parse(JSON.stringify(outputs[steps.length]!.toArray()));
 }
 
@@ -45,6 +45,8 @@ test("cast takes a named column's type before that of its kind", async () => {
   const rows = values({ a: new Decimal(15n, 1), b: new Decimal(-25n, 1), c: new Day(0) });
   const cast = { type: "cast", columns: { b: "int32" }, every: { decimal: "float" } };
   assert.equal(await rowsOf(rows, cast), [{ a: 1.5, b: -2, c: "1970-01-01" }]);
+  const { message } = await failureOf(() => rowsOf(rows, { type: "cast", every: { time: "text" } }));
+  assert.match(message, 'not "time"');
 });
 
 test("cast does not guess the order of day and month", async () => {
