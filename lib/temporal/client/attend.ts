@@ -1,5 +1,5 @@
 // From an accepted workflow to its result: submits it, follows it, and cancels it when asked to.
-import { once } from "node:events";
+import { once, setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Client, Connection, WorkflowFailedError, type WorkflowHandle } from "@temporalio/client";
 import { openFiles } from "../../iceberg/files/open-files.ts";
@@ -26,6 +26,8 @@ export async function attend(
   const files = await openFiles(options.store, options.s3);
   const connection = await connect(server, signal);
   const over = new AbortController();
+  // The SDK leaves a listener on it for each long poll, about one a minute.
+  setMaxListeners(0, over.signal);
   try {
     const client = new Client({ connection, namespace: server.namespace });
     const { handle, attached, wasFinished } = await submit(

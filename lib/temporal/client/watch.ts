@@ -25,7 +25,8 @@ export async function watch(
 
   async function look(): Promise<void> {
     const { pendingActivities, pendingWorkflowTask, workflowExecutionInfo } = await client.withAbortSignal(
-      signal,
+      // The SDK leaves a listener on the signal for each call.
+      AbortSignal.any([signal]),
       () => client.workflowService.describeWorkflowExecution(request),
     );
     const running = pendingActivities.filter(({ state }) => Number(state) !== SCHEDULED);

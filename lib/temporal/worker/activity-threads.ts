@@ -1,7 +1,7 @@
 // Activities run on threads, so that heartbeats go on while a snippet computes, and a stuck one can be ended.
 import type { Worker } from "node:worker_threads";
 import { startWorker } from "../../threads/start-worker.ts";
-import type { Ending, News, ToThread } from "./thread-messages.ts";
+import type { Ending, News, Task, ToThread } from "./thread-messages.ts";
 
 /** A cancelled activity that has not tidied up by then is stuck in a snippet. */
 const GRACE_MS = 1500;
@@ -15,7 +15,7 @@ export class ActivityThreads {
   }
 
   /** Rejects if the thread is gone before the activity has ended. */
-  run(task: ToThread, signal: AbortSignal, hear: (news: News) => void): Promise<Ending> {
+  run(task: Task, signal: AbortSignal, hear: (news: News) => void): Promise<Ending> {
     signal.throwIfAborted();
     // The last to be used is the warmest.
     const thread = [...this.#idle].at(-1) ?? this.#start();

@@ -3,6 +3,7 @@ import { ApplicationFailure, Context } from "@temporalio/activity";
 import { openFiles } from "../../iceberg/files/open-files.ts";
 import { ownerPath } from "../../iceberg/layout.ts";
 import { printToStandardError } from "../../run/hosts.ts";
+import { limits } from "../../workflow/limits.ts";
 import { errorOf, faultOf, isPassing } from "../fault.ts";
 import type { WorkerOptions } from "../options.ts";
 import type { Activities, Position, RangeDone, Spread } from "../protocol.ts";
@@ -17,13 +18,14 @@ export function makeActivities(threads: ActivityThreads, options: WorkerOptions)
 
   async function perform(assignment: Assignment): Promise<unknown> {
     const context = Context.current();
-    let position: Position = [];
+    const iterations = new Float64Array(new SharedArrayBuffer(8 * limits.nestingDepth));
+    let loops: readonly string[] = [];
     let owner: string | undefined;
 
     function hear(news: News): void {
       if (news.type === "print") print(news.text);
       else if (news.type === "owning") owner = news.owner;
-      else position = news.position;
+      else loops = news.loops;
     }
 
     async function afterDeath(error: unknown): Promise<Ending> {
@@ -32,8 +34,10 @@ export function makeActivities(threads: ActivityThreads, options: WorkerOptions)
       return { type: "failed", fault: faultOf(error) };
     }
 
-    const running = threads.run({ ...assignment, s3 }, context.cancellationSignal, hear);
-    const beating = setInterval(() => context.heartbeat(position), HEARTBEAT_MS);
+    const running = threads.run({ ...assignment, s3, iterations }, context.cancellationSignal, hear);
+    const position = (): Position =>
+      loops.map((loop, depth) => ({ loop, iteration: iterations[depth] ?? 0 }));
+    const beating = setInterval(() => context.heartbeat(position()), HEARTBEAT_MS);
     const ending = await running.catch(afterDeath).finally(() => clearInterval(beating));
     if (ending.type === "done") return ending.value;
     context.cancellationSignal.throwIfAborted();

@@ -34,12 +34,19 @@ interface LoadedLoop extends Definition {
 
 /** The next range on this thread is most likely of the same loop. */
 let lastLoaded: LoadedLoop | undefined;
+/** An idle worker does not hold on to its tables. */
+const forgetting = setTimeout(() => (lastLoaded = undefined), 60_000).unref();
 
 export async function runRange(task: RangeTask, context: ActivityContext): Promise<RangeDone> {
   const loaded = await load(task, context);
-  const committed = await readRecord<StoredRange>(loaded.files, rangePath(task.entry, task.first));
-  const { end, millisecondsEach } = committed ?? (await compute(task, loaded, context));
-  return { end, millisecondsEach };
+  try {
+    const committed = await readRecord<StoredRange>(loaded.files, rangePath(task.entry, task.first));
+    const { end, millisecondsEach } = committed ?? (await compute(task, loaded, context));
+    return { end, millisecondsEach };
+  } finally {
+    lastLoaded = loaded;
+    forgetting.refresh();
+  }
 }
 
 async function compute(task: RangeTask, loaded: LoadedLoop, context: ActivityContext): Promise<RangeDone> {
@@ -92,7 +99,7 @@ async function load({ submission, entry }: RangeTask, { s3 }: ActivityContext): 
   const each = definition.workflow.operators[stored.loop]?.["each"] as Each;
   const parts = splitEach(each, tableOf(await readWhole(files, stored.input)));
   const sides = stored.sides.map(async ([id, table]) => [id, await readWhole(files, table)] as const);
-  lastLoaded = {
+  return {
     ...definition,
     key,
     files,
@@ -100,5 +107,4 @@ async function load({ submission, entry }: RangeTask, { s3 }: ActivityContext): 
     parts,
     sides: new Map(await Promise.all(sides)),
   };
-  return lastLoaded;
 }

@@ -5,11 +5,17 @@ import type { AdvanceTask, Fault, Position, RangeDone, RangeTask, Spread } from 
 export type Assignment =
   ({ readonly type: "advance" } & AdvanceTask) | ({ readonly type: "range" } & RangeTask);
 
-export type ToThread = (Assignment & { readonly s3: S3Options | undefined }) | { readonly type: "cancel" };
+export type Task = Assignment & {
+  readonly s3: S3Options | undefined;
+  /** The iteration of each loop under way. It is shared memory, so it is right while a snippet blocks the thread. */
+  readonly iterations: Float64Array;
+};
+
+export type ToThread = Task | { readonly type: "cancel" };
 
 /** What an activity tells while it runs. */
 export type News =
-  | { readonly type: "position"; readonly position: Position }
+  | { readonly type: "loops"; readonly loops: readonly string[] }
   | { readonly type: "print"; readonly text: string }
   | { readonly type: "owning"; readonly owner: string };
 
