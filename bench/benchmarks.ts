@@ -13,7 +13,8 @@ export const benchmarks: Readonly<Record<string, () => Promise<{ measure: Benchm
   store: () => import("./store/overhead.ts"),
   "store-commits": () => import("./store/every-iteration.ts"),
   "store-memory": () => import("./store/accumulation.ts"),
+  temporal: () => import("./temporal/workers.ts"),
 };
 
 /** Those that run only when named, because they are slow or need a server. */
-export const onlyWhenNamed: readonly string[] = ["store-commits", "store-memory"];
+export const onlyWhenNamed: readonly string[] = ["store-commits", "store-memory", "temporal"];
