@@ -1,5 +1,5 @@
 // The channels of one run. It also knows when the run is idle: no message on its way, no promise awaited.
-import { Subject } from "rxjs";
+import { Subject } from "./subject.ts";
 import type { Message } from "./messages.ts";
 import type { Route, Transport } from "./transport.ts";
 

@@ -1,4 +1,4 @@
-import { Subject } from "rxjs";
+import { Subject } from "../../actors/subject.ts";
 import type { Services } from "../run/services.ts";
 import { Tally } from "../run/tally.ts";
 

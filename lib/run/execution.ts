@@ -1,6 +1,7 @@
 // One run, from the workflow as given to its result, and the handle that steers it.
-import { type Observable, Subject } from "rxjs";
+import type { Observable } from "rxjs";
 import { type Actors, startActors } from "../../actors/start-actors.ts";
+import { Subject } from "../../actors/subject.ts";
 import { ReplacedFiles } from "../files/replaced-files.ts";
 import { loopsAroundConcurrency } from "../lanes/concurrency.ts";
 import { laneOpener } from "../lanes/lane-opener.ts";
