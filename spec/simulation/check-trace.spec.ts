@@ -114,6 +114,11 @@ const forgeries: [Guarantee, string, () => Observation[]][] = [
   ["stillWhilePaused", "while paused", () => trace.toSpliced(find("worker:body calls open"), 0, paused)],
   ["ends", "ended 0 times", () => without("event completed")],
   ["ends", "in spite of", () => [{ type: "injected", fault: "storeError" }, ...trace]],
+  [
+    "ends",
+    "in spite of a cancel",
+    () => changed("controller gets jump", () => ({ message: { type: "cancel" } })),
+  ],
   ["nothingLeft", "worker:body is still alive", () => without("worker:body is terminated and stops")],
   ["nothingLeft", "never released", () => without("coordinator:4 is through with release input-state:outer")],
   ["nothingLeft", "still on their way", () => without("worker:body gets terminate")],

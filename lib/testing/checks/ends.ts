@@ -1,12 +1,17 @@
 import type { History } from "../history.ts";
 
-/** The run ends, in one way, and not as completed if an operator or the store failed. */
+/** The run ends, in one way, and not as completed if an operator or the store failed, or it was cancelled in time. */
 export function* ends({ trace, sets }: History): Iterable<string> {
   const endings: string[] = [];
   let failure: string | undefined;
+  let controllerIsActive = false;
   for (const seen of trace) {
+    if (seen.type === "changed" && seen.actor === "controller") controllerIsActive = seen.active;
+    if (seen.type === "delivered" && seen.actor === "controller" && controllerIsActive) {
+      if (seen.message.type === "cancel") failure ??= "a cancel that reached its controller";
+    }
     if (seen.type === "gaveUp") yield `the run did not end: ${seen.reason}`;
-    if (seen.type === "injected" && seen.fault.endsWith("Error")) failure ??= seen.fault;
+    if (seen.type === "injected" && seen.fault.endsWith("Error")) failure ??= `the injected ${seen.fault}`;
     if (seen.type !== "event") continue;
     const { event } = seen;
     if (event.type === "failed" && event.error.message.includes("the run stalled")) yield event.error.message;
@@ -14,6 +19,6 @@ export function* ends({ trace, sets }: History): Iterable<string> {
   }
   if (endings.length !== 1) yield `the run ended ${endings.length} times`;
   if (endings[0] !== "completed") return;
-  if (failure) yield `the run completed in spite of the injected ${failure}`;
+  if (failure) yield `the run completed in spite of ${failure}`;
   if (!sets[0]?.completed) yield "the run completed, but its controller did not";
 }
