@@ -42,6 +42,8 @@ export class SimulationError extends Error {
     const lines = violations.slice(0, 5).map(({ guarantee, message }) => `${guarantee}: ${message}`);
     if (error) lines.push(`the run ended with: ${error.message}`);
     super([`with seed ${seed}:`, ...lines].join("\n  "), { cause: error });
+    // Test runners print and copy an error's properties, and a trace is long.
+    Object.defineProperty(this, "simulation", { enumerable: false });
   }
 }
 

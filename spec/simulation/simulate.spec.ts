@@ -1,6 +1,7 @@
 import { getEventListeners } from "node:events";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { inspect } from "node:util";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { defineOperator, type Workflow } from "../../lib/index.ts";
@@ -125,6 +126,8 @@ test("a run that fails by itself rejects with the seed and the cause, unless che
   assert.instance(error, SimulationError);
   assert.match(error.message, /seed 12.*missing is not defined/s);
   assert.equal([error.cause.name, error.violations], ["RunError", []]);
+  assert.is(error.simulation.seed, 12);
+  assert.not.match(inspect(error), "trace:", "a test runner would print the whole trace");
   assert.is((await simulate(workflow, { seed: 12, check: false })).error?.message, error.cause.message);
 });
 
@@ -151,8 +154,8 @@ test("an endless loop and a promise that never settles each break the guarantee 
 test("it takes the options of a run, and lets go of the signal", async () => {
   const controller = new AbortController();
   let events = 0;
-  const inspect = () => ++events === 100 && controller.abort();
-  const { error } = await simulate(twoByTwo, { seed: 1, signal: controller.signal, inspect });
+  const count = () => ++events === 100 && controller.abort();
+  const { error } = await simulate(twoByTwo, { seed: 1, signal: controller.signal, inspect: count });
   assert.is(error?.name, "AbortError");
   assert.equal(getEventListeners(controller.signal, "abort"), []);
 });
