@@ -3,14 +3,19 @@ import { Observable, type Subscription } from "rxjs";
 
 const timers = () => process.getActiveResourcesInfo().filter((kind) => /Timeout|Immediate/.test(kind)).length;
 
+let subscriptions: Subscription[] | undefined;
+
+// Once for all: each change to a prototype throws compiled code away.
+const subscribe = Object.getOwnPropertyDescriptor(Observable.prototype, "subscribe")!.value;
+Observable.prototype.subscribe = function (this: Observable<unknown>, ...observer: unknown[]) {
+  const subscription = subscribe.apply(this, observer);
+  subscriptions?.push(subscription);
+  return subscription;
+};
+
 /** Gives what the work gave, and what it left behind. Nothing else may be running meanwhile. */
 export async function watchLeaks<T>(work: () => Promise<T>): Promise<{ value: T; leaks: string[] }> {
-  const original = Object.getOwnPropertyDescriptor(Observable.prototype, "subscribe")!;
-  const subscriptions: Subscription[] = [];
-  Observable.prototype.subscribe = function (this: Observable<unknown>, ...observer: unknown[]) {
-    subscriptions.push(original.value.apply(this, observer));
-    return subscriptions.at(-1)!;
-  };
+  subscriptions = [];
   try {
     const before = await settledTimers();
     const value = await work();
@@ -21,7 +26,7 @@ export async function watchLeaks<T>(work: () => Promise<T>): Promise<{ value: T;
     const leaks = Object.entries(counts).flatMap(([kind, count]) => (count > 0 ? `${count} ${kind}` : []));
     return { value, leaks };
   } finally {
-    Object.defineProperty(Observable.prototype, "subscribe", original);
+    subscriptions = undefined;
   }
 }
 

@@ -1,6 +1,11 @@
+import { rmSync } from "node:fs";
+import { dirname } from "node:path";
+import { Subject } from "rxjs";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { formatTrace } from "../../lib/testing/index.ts";
+import { readTrace } from "../../lib/trace/read-trace.ts";
+import { watchLeaks } from "./leaks.ts";
 import { interpret } from "./oracle.ts";
 import { forms, type Loop, operationKinds, type Step } from "./program.ts";
 import { checkSeed, play, scenarioOf } from "./scenario.ts";
@@ -24,6 +29,23 @@ test("a seed replays every generated run exactly, in both languages", async () =
     assert.ok(one.exact, `seed ${seed}`);
     assert.ok(formatTrace(one.trace) === formatTrace(other.trace), `seed ${seed}`);
   }
+});
+
+test("a failing seed is shrunk, and saved for the inspector", async () => {
+  const report = await checkSeed(1, { maxTurns: 3 }).then(() => "it passed", String);
+  assert.match(report, /seed 1 fails\. After [1-9]\d* shrinks:\nends: the run did not end/);
+  const traceFile = /dalsegno inspect (.+)$/.exec(report)![1]!;
+  assert.is((await readTrace(traceFile, () => {})).truncated, false);
+  rmSync(dirname(traceFile), { recursive: true });
+});
+
+test("a timer or a subscription that is left behind is noticed", async () => {
+  const { value, leaks } = await watchLeaks(async () => ({
+    timer: setTimeout(() => {}, 60_000),
+    subscription: new Subject().subscribe(),
+  }));
+  clearTimeout(value.timer);
+  assert.equal(leaks, ["1 timers", "1 subscriptions"]);
 });
 
 test("the 2,000 scenarios hold every feature that they are meant to, ten times or more", () => {

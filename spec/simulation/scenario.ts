@@ -1,4 +1,7 @@
 // One seed is one scenario: a generated workflow, a mode, some faults and a schedule.
+import { mkdtempSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { inspect, isDeepStrictEqual } from "node:util";
 import * as fc from "fast-check";
 import {
@@ -109,13 +112,20 @@ export async function checkSeed(seed: number, variant?: Variant): Promise<void> 
   });
   const details = await fc.check(property, { seed, numRuns: 1, unbiased: true });
   if (!details.failed) return;
-  const [{ program, ...options }] = details.counterexample!;
+  const [scenario] = details.counterexample!;
+  const { program, ...options } = scenario;
+  const traceFile = join(mkdtempSync(join(tmpdir(), "dalsegno-")), `seed-${seed}.trace`);
+  const saved = await play(scenario, { ...variant, traceFile }).then(
+    () => `To see it: dalsegno inspect ${traceFile}`,
+    (error) => `It could not be saved: ${error}`,
+  );
   const { operators, outputs } = workflowOf(program, variant?.language);
   const lines = [
     `seed ${seed} fails. After ${details.numShrinks} shrinks:`,
     (details.errorInstance as Error).message,
     ...Object.entries(operators).map((entry) => `  ${entry.map((part) => JSON.stringify(part)).join(": ")},`),
     inspect({ outputs, ...options }, { depth: 3, breakLength: Infinity }),
+    saved,
   ];
   throw new Error(lines.join("\n"));
 }
