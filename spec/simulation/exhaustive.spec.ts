@@ -10,14 +10,15 @@ const page = readFileSync(new URL("../../docs/guarantees.md", import.meta.url), 
 for (const mode of ["materialized", "pipelined"] as const) {
   test(`every interleaving of a 2 x 2 nested loop gives the same rows and keeps every guarantee, ${mode}`, async () => {
     const options = { mode, channelCapacity: 16, delaysStore: true };
-    const { interleavings } = await explore(twoByTwo, options, ({ trace, result, error }) => {
+    const { states, interleavings } = await explore(twoByTwo, options, ({ trace, result, error }) => {
       assert.equal(checkTrace(trace), []);
       assert.is(error, undefined);
       const { outputs, operators } = jsonOf(result);
       assert.equal([outputs.outerEnd, operators.body.runs], [twoByTwoRows, 4]);
     });
-    const stated = new RegExp(`^\\| ${mode} +\\| (\\S+)`, "m").exec(page)?.[1];
-    assert.is(interleavings.toLocaleString("en"), stated, "the count in docs/guarantees.md");
+    const stated = new RegExp(`^\\| ${mode} +\\| (\\S+) +\\| (\\S+)`, "m").exec(page)?.slice(1);
+    const counted = [states, interleavings].map((count) => count.toLocaleString("en"));
+    assert.equal(counted, stated, "the counts in docs/guarantees.md");
   });
 }
 
@@ -25,7 +26,7 @@ test("merging equal states counts as many interleavings as playing each one", as
   const workflow = {
     operators: { numbers: { type: "range", count: 1 }, first: { type: "limit", input: "numbers", count: 1 } },
   };
-  const options = { channelCapacity: 2, delaysStore: false };
+  const options = { channelCapacity: 2, delaysStore: true };
   const merged = await explore(workflow, options, () => {});
   const played = await explore(workflow, { ...options, merges: false }, () => {});
   assert.is(merged.interleavings, BigInt(played.runs));

@@ -1,4 +1,5 @@
-// Visits every state that a workflow's actors can reach, and counts the ways through them.
+// Visits every state that a workflow's actors can reach until the controller stops, and counts the ways there.
+// The `terminate` messages that follow go in one order: all of theirs would outnumber the loops' own by millions.
 // Actors cannot be copied, so each way into a new state is played from the start, and then on to the end.
 import type { RunOptions, Workflow } from "../../lib/index.ts";
 import { formatObservation } from "../../lib/testing/format-trace.ts";
@@ -46,9 +47,9 @@ export async function explore(
 
     function choose(offered: readonly Choice[]): number {
       const names = offered.map(({ name }) => name);
-      if (edge && turn === way.length) {
+      if (edge && turn === way.length && !fingerprint.read(world.trace).controllerHasStopped) {
         const choices = names.toSorted();
-        const key = merges ? fingerprint.of(world.trace) : way.join();
+        const key = merges ? fingerprint.toString() : way.join();
         const seen = known.get(key);
         const node = (edge.from.next[edge.by] = seen ?? { choices, next: [] });
         if (new Set(choices).size < choices.length) throw new Error("two choices have one name");
@@ -92,19 +93,24 @@ export async function explore(
 }
 
 /**
- * An actor is deterministic and its channels keep their order, so it is known by what it has seen and done
- * since it last finished a run.
+ * An actor is deterministic and its channels keep their order, so it is known by what it has seen and done,
+ * since it last finished a run. The order is left out, so two orders that differ only in a hidden effect are one.
  * The state of the whole is that of each actor, the messages on their way, and the documents.
  */
 class Fingerprint {
+  controllerHasStopped = false;
   #read = 0;
   readonly #actors = new Map<string, { finished: number; since: string[] }>();
   readonly #channels = new Map<string, string[]>();
   readonly #documents = new Map<string, string>();
 
-  of(trace: Trace): string {
+  read(trace: Trace): this {
     for (const seen of trace.slice(this.#read)) this.#add(seen);
     this.#read = trace.length;
+    return this;
+  }
+
+  toString(): string {
     const parts = [
       ...[...this.#actors].map(([id, { finished, since }]) => `${id} ${finished} ${since.toSorted().join()}`),
       ...[...this.#channels].flatMap(([name, queue]) => (queue.length > 0 ? `${name} ${queue.join()}` : [])),
@@ -115,6 +121,7 @@ class Fingerprint {
 
   #add(seen: Observation): void {
     if (!("actor" in seen)) return;
+    if (seen.type === "changed" && seen.actor === "controller") this.controllerHasStopped = !seen.active;
     const line = formatObservation(seen);
     const actor = this.#actors.get(seen.actor) ?? { finished: 0, since: [] };
     this.#actors.set(seen.actor, actor);
