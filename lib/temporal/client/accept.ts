@@ -16,15 +16,16 @@ export interface Accepted extends Definition {
 
 /** Refuses what a local run would, and what cannot travel, before anything is sent or stored. */
 export async function accept(workflow: Workflow, given: TemporalRunOptions): Promise<Accepted> {
-  const options = { mode: given.mode, python: given.python, directory: resolve(given.directory ?? "") };
+  const { mode, python, directory, signal } = given;
   const { graph } = readWorkflow(workflow);
   const problems = [...runProblems(given), ...unsendable([...(graph?.nodes.values() ?? [])], "a worker")];
   try {
-    await check(workflow, options);
+    await check(workflow, { mode, python, directory, signal });
   } catch (error) {
     if (error instanceof WorkflowError) problems.unshift(...error.problems);
     else if (problems.length === 0) throw error;
   }
   if (!graph || problems.length > 0) throw new WorkflowError(problems);
+  const options = { mode, python, directory: resolve(directory ?? "") };
   return { workflow, options, graph, saved: saveDefinition({ workflow, options }) };
 }

@@ -1,5 +1,6 @@
 // One run on Temporal as its client sees it.
 import { type Observable, Subject } from "rxjs";
+import { isSignal } from "../../run/options.ts";
 import type { RunResult } from "../../run/run-result.ts";
 import type { Workflow } from "../../workflow/workflow.ts";
 import { loadSdk } from "../load-sdk.ts";
@@ -19,15 +20,17 @@ export interface TemporalExecution {
 export function start(workflow: Workflow, options: TemporalRunOptions): TemporalExecution {
   const events = new Subject<TemporalEvent>();
   const cancellation = new AbortController();
+  // Anything else is refused with the other options.
+  const signal = isSignal(options.signal) ? options.signal : undefined;
 
   function cancel(): void {
     const error = new DOMException("The run was cancelled", "AbortError");
-    cancellation.abort(Object.assign(error, { cause: options.signal?.reason as unknown }));
+    cancellation.abort(Object.assign(error, { cause: signal?.reason as unknown }));
   }
 
   async function execute(): Promise<RunResult> {
-    if (options.signal?.aborted) cancel();
-    options.signal?.addEventListener("abort", cancel);
+    if (signal?.aborted) cancel();
+    signal?.addEventListener("abort", cancel);
     try {
       const accepted = await accept(workflow, options);
       const { attend } = await loadSdk(import("./attend.ts"));
@@ -39,7 +42,7 @@ export function start(workflow: Workflow, options: TemporalRunOptions): Temporal
       events.next(error.name === "AbortError" ? { type: "cancelled" } : { type: "failed", error });
       throw error;
     } finally {
-      options.signal?.removeEventListener("abort", cancel);
+      signal?.removeEventListener("abort", cancel);
       events.complete();
     }
   }

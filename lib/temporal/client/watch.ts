@@ -8,7 +8,7 @@ import type { TemporalEvent } from "./events.ts";
 const EVERY_MS = 500;
 /** How long work may wait with none running. The server lists a dead worker for minutes, so it cannot be asked. */
 const PATIENCE_MS = 3000;
-/** Of Temporal's `PendingActivityState` and `PendingWorkflowTaskState`. */
+/** Of Temporal's `PendingActivityState`. */
 const SCHEDULED = 1;
 
 /** Goes on until the signal aborts, and never rejects. */
@@ -43,7 +43,7 @@ export async function watch(
       emit({ type: "notice", about: "retry", message: `trying again: ${reason}` });
     }
 
-    const isBusy = running.length > 0 || Number(pendingWorkflowTask?.state ?? SCHEDULED) !== SCHEDULED;
+    const isBusy = running.length > 0 || Boolean(pendingWorkflowTask?.startedTime);
     // A worker that takes an activity and fails it at once shows only in the attempts.
     const state = [
       workflowExecutionInfo?.historyLength,

@@ -1,0 +1,221 @@
+// Two worker processes give what a local run gives.
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { suite } from "uvu";
+import * as assert from "uvu/assert";
+import { icebergStore } from "../../lib/iceberg/index.ts";
+import { Day, Decimal, run as runLocally, Timestamp } from "../../lib/index.ts";
+import { run, start } from "../../lib/temporal/index.ts";
+import { cases, testCases } from "../support/cases.ts";
+import { withPrograms } from "../support/programs.ts";
+import { js, rejection, report } from "../support/report.ts";
+import { startTemporal, type Temporal, type Worker } from "../support/temporal.ts";
+import { temporaryFolder } from "../support/temporary-folder.ts";
+import { rowLoop, until } from "./probe.ts";
+
+const { test, paths } = withPrograms(suite("results on Temporal"), ["temporal"]);
+let temporal: Temporal;
+let workers: Worker[];
+
+test.before(async () => {
+  // A history that is not continued as new soon meets this server's limit.
+  const limits = { "limit.historyCount.suggestContinueAsNew": 40, "limit.historyCount.error": 120 };
+  temporal = await startTemporal(paths.temporal, limits);
+  workers = await Promise.all([temporal.startWorker(), temporal.startWorker()]);
+});
+test.after(() => temporal.stop());
+
+const on = (options = {}) => ({ address: temporal.address, store: temporaryFolder(), ...options });
+const spread = async (workflow, options = {}) => JSON.parse(JSON.stringify(await run(workflow, on(options))));
+const typesOf = ({ outputs }) => outputs.end.schema.fields.map(String);
+
+/** With `concurrency` on every loop that may have it. */
+function concurrent({ operators, ...rest }) {
+  const all = Object.values<{ type: string; initialization?; update?; condition? }>(operators);
+  const dependent = all.some(
+    ({ initialization, update, condition }) => initialization ?? update ?? condition,
+  );
+  const entries = Object.entries<object>(operators).map(([id, operator]) => [
+    id,
+    "each" in operator && !dependent ? { ...operator, concurrency: 2 } : operator,
+  ]);
+  return { ...rest, operators: Object.fromEntries(entries) };
+}
+
+testCases(
+  test,
+  (workflow) => run(concurrent(workflow), on()),
+  cases.filter(
+    ({ name, workflow }) => name.startsWith("loops/") || JSON.stringify(workflow).includes('"each"'),
+  ),
+);
+
+for (const language of ["javascript", "python"]) {
+  test(`side inputs, inner loops, listed outputs and a second loop come out as here, in ${language}`, async () => {
+    const workflow = {
+      language,
+      outputs: ["totalEnd", "tag", "start", "innerEnd"],
+      operators: {
+        numbers: { type: "range", count: 23 },
+        rates: { type: "values", rows: [{ rate: 10 }, { rate: 2n ** 60n + 1n }] },
+        start: { type: "loopStart", input: "numbers", each: { rows: 2 }, concurrency: 3 },
+        side: { type: "map", input: "start", columns: { m: "i" } },
+        few: { type: "filter", input: "start", where: "row['n'] < 15" },
+        inner: { type: "loopStart", input: "few", initialization: "i = 0; seen = [1.5, 2]" },
+        tag: { type: "map", input: "inner", columns: { at: "i + seen[0]" } },
+        innerEnd: { type: "loopEnd", input: "tag" },
+        priced: { type: "join", left: "innerEnd", right: "rates", how: "cross" },
+        end: { type: "loopEnd", input: "priced", iterationColumn: "chunk" },
+        total: { type: "loopStart", input: "end", each: { group: ["rate"] }, concurrency: 2 },
+        sum: { type: "aggregate", input: "total", by: ["rate"], columns: { n: ["sum", "n"] } },
+        totalEnd: { type: "loopEnd", input: "sum" },
+      },
+    };
+    const expected = await report(workflow);
+    assert.is(expected.outputs.totalEnd.length, 2);
+    assert.equal(await spread(workflow), expected);
+  });
+}
+
+test("a concurrent loop inside another runs on one worker, and gives the same", async () => {
+  const workflow = rowLoop(4, "output = { i }");
+  Object.assign(workflow.operators, {
+    outer: { type: "loopStart", input: "numbers", each: { times: 2 } },
+    start: { ...workflow.operators.start, input: "outer" },
+    outerEnd: { type: "loopEnd", input: "end" },
+  });
+  assert.equal(await spread(workflow), await report(workflow));
+});
+
+test("Loop End meets each iteration's own columns, under all its options", async () => {
+  const code = "output = [null, { a: i }, { a: i + 0.5, b: 'x' }, table.slice(0, 0), { b: null }, {}][i % 6]";
+  for (const end of [{ schema: "merge", iterationColumn: "k" }, { collect: "last" }]) {
+    const workflow = rowLoop(45, code, undefined, end);
+    const [there, here] = await Promise.all([run(workflow, on()), runLocally(workflow)]);
+    assert.equal([there.toJSON(), typesOf(there)], [here.toJSON(), typesOf(here)]);
+  }
+});
+
+test("values keep their types on the way, also under odd names", async () => {
+  const row = {
+    big: 2n ** 62n,
+    nan: Number.NaN,
+    day: new Day(86_400_000),
+    time: new Timestamp(1n, null),
+    price: new Decimal(150n, 2),
+    bytes: Uint8Array.of(1),
+    list: [{ a: 1 }],
+  };
+  const workflow = js({
+    ["__proto__"]: { type: "values", rows: [row, row, {}] },
+    "../a/b": { type: "loopStart", input: "__proto__", each: { rows: 1 }, concurrency: 2 },
+    end: { type: "loopEnd", input: "../a/b" },
+  });
+  const [there, here] = await Promise.all([run(workflow, on()), runLocally(workflow)]);
+  assert.equal([JSON.stringify(there), typesOf(there)], [JSON.stringify(here), typesOf(here)]);
+});
+
+test("a loop over no rows needs no range", async () => {
+  assert.equal(await spread(rowLoop(0, "output = table")), await report(rowLoop(0, "output = table")));
+});
+
+test("a workflow and its tables may be larger than a Temporal payload", async () => {
+  const workflow = rowLoop(0, "output = table");
+  const rows = ["a", "b", "c"].map((letter) => ({ text: letter.repeat(3 * 2 ** 20) }));
+  workflow.operators.numbers = { type: "values", rows };
+  assert.ok(JSON.stringify((await spread(workflow)).outputs.end) === JSON.stringify(rows));
+});
+
+test("quick iterations share a few activities, and leave no ranges behind", async () => {
+  const [store, workflow] = [temporaryFolder(), rowLoop(3000, "output = { i }")];
+  const execution = start(workflow, on({ store }));
+  let id = "";
+  execution.events$.subscribe((event) => event.type === "started" && (id = event.workflowId));
+  assert.equal((await execution.result).toJSON(), await report(workflow));
+  let events = 0;
+  for await (const { historyLength } of temporal.client.workflow.list({ query: `WorkflowId = "${id}"` }))
+    events += historyLength;
+  assert.ok(events < 600, `${events} events`);
+  assert.not.ok(existsSync(join(store, "temporal/loops")));
+  assert.equal(await report(workflow, { store: icebergStore(store) }), await report(workflow));
+});
+
+test("slow iterations spread over both workers, through more activities than one history holds", async () => {
+  const code = "for (const end = Date.now() + 170; Date.now() < end;); output = { i, pid: process.pid }";
+  const { outputs } = await spread(rowLoop(32, code, { concurrency: 8 }));
+  assert.equal(
+    outputs.end.map(({ i }) => i),
+    Array.from({ length: 32 }, (_, i) => i),
+  );
+  assert.equal(new Set(outputs.end.map(({ pid }) => pid)), new Set(workers.map(({ child }) => child.pid)));
+});
+
+const failing = {
+  "a snippet's error": rowLoop(9, "if (i >= 3)\n  missing()"),
+  "a Python error": { ...rowLoop(9, "output = {'x': 1 // (i - 4)}"), language: "python" },
+  "columns that do not fit": rowLoop(9, "output = { x: i < 5 ? i : 'text' }"),
+  "one iteration too many": rowLoop(9, "output = table", undefined, { maxIterations: 4 }),
+  "a group column that is missing": rowLoop(9, "output = table", { each: { group: ["m"] }, concurrency: 2 }),
+};
+for (const [what, workflow] of Object.entries(failing)) {
+  test(`${what} reads as it does here`, async () => {
+    const { start: loop } = workflow.operators;
+    const inOrder = { ...workflow, operators: { ...workflow.operators, start: { ...loop, concurrency: 1 } } };
+    const here = await rejection(runLocally(inOrder), "RunError");
+    const there = await rejection(run(workflow, on()), "RunError");
+    for (const part of ["message", "operator", "snippet", "line", "iterations"])
+      assert.equal(there[part], here[part]);
+  });
+}
+
+test("a snippet's error is not retried; after an edit, what was done is kept, and fresh starts over", async () => {
+  const store = temporaryFolder();
+  const log = join(temporaryFolder(), "log");
+  const fail = `if (i === 1) { process.getBuiltinModule("fs").appendFileSync(${JSON.stringify(log)}, "x"); no() }`;
+  await rejection(run(rowLoop(4, `${fail}; output = { v: 1 }`), on({ store })), "RunError", "iteration 1");
+  assert.is(readFileSync(log, "utf8"), "x");
+
+  const versions = async (options) => {
+    const { outputs } = await spread(rowLoop(4, "output = { v: 2 }"), { store, ...options });
+    return outputs.end.map(({ v }) => v);
+  };
+  await rejection(versions({}), "WorkflowError", '"body" was edited');
+  assert.equal(await versions({ resume: true }), [1, 2, 2, 2]);
+  const resumptions: unknown[] = [];
+  assert.equal(await versions({ onResume: (each) => resumptions.push(each) }), [1, 2, 2, 2]);
+  assert.equal(resumptions, [{ finished: true, iterations: [] }]);
+  assert.equal(await versions({ fresh: true }), [2, 2, 2, 2]);
+});
+
+test("a range is made again if a file that it read has changed, and warnings reach the client", async () => {
+  const directory = temporaryFolder({ "0.csv": "x\n1\n" });
+  const options = on({ directory });
+  const workflow = rowLoop(2, "");
+  Object.assign(workflow.operators, {
+    body: { type: "read", input: "start", path: "{i}.csv" },
+    early: { type: "read", path: "early.csv" },
+  });
+  const latin = Buffer.from("y\n\xe9\n", "latin1");
+  writeFileSync(join(directory, "early.csv"), latin);
+  await rejection(run(workflow, options), "RunError", "1.csv");
+  writeFileSync(join(directory, "0.csv"), "x\nten\n");
+  writeFileSync(join(directory, "1.csv"), Buffer.from("x\n\xe9\n", "latin1"));
+  const result = await run(workflow, options);
+  assert.equal(JSON.parse(JSON.stringify(result)).outputs.end, [{ x: "ten" }, { x: "é" }]);
+  assert.match(result.warnings.find(({ operator }) => operator === "body")?.message ?? "", "1.csv");
+
+  const again = await run(workflow, { ...options, fresh: true });
+  const operators = again.warnings.map(({ operator }) => operator);
+  assert.equal(new Set(operators), new Set(["body", "early"]));
+});
+
+test("a body's files are written, and what Python prints goes to its worker", async () => {
+  const directory = temporaryFolder();
+  const workflow = { ...rowLoop(2, "print('hello from', i)\noutput = table"), language: "python" };
+  workflow.operators.save = { type: "write", input: "body", path: "part-{i}.csv" };
+  await run(workflow, on({ directory }));
+  await until(() => existsSync(join(directory, "part-0.csv")) && existsSync(join(directory, "part-1.csv")));
+  await Promise.any(workers.map((worker) => worker.printed("hello from 1")));
+});
+
+test.run();

@@ -1,0 +1,54 @@
+// The store on S3, with one worker in this process and one in another.
+import { suite } from "uvu";
+import * as assert from "uvu/assert";
+import { listTables } from "../../lib/iceberg/index.ts";
+import { openFiles } from "../../lib/iceberg/files/open-files.ts";
+import { run, startWorker } from "../../lib/temporal/index.ts";
+import { type Minio, startMinio } from "../support/minio.ts";
+import { withPrograms } from "../support/programs.ts";
+import { startTemporal, type Temporal } from "../support/temporal.ts";
+import { probe } from "./probe.ts";
+
+const { test, paths } = withPrograms(suite("Temporal with a store on S3"), ["temporal", "minio"]);
+let temporal: Temporal;
+let minio: Minio;
+
+test.before(async () => {
+  [temporal, minio] = await Promise.all([startTemporal(paths.temporal), startMinio(paths.minio)]);
+});
+test.after(() => Promise.all([temporal.stop(), minio.stop()]));
+
+test("a run outlives a killed worker, and no credential reaches Temporal", async () => {
+  const loop = probe(20, 9);
+  const options = { address: temporal.address, taskQueue: "on-s3", s3: minio.s3 };
+  const store = minio.newLocation();
+  const victim = await temporal.startWorker(["--task-queue", "on-s3"], minio.env);
+  const running = run(loop.workflow, { ...options, store });
+  await Promise.race([running, loop.holder()]);
+  victim.child.kill("SIGKILL");
+  await victim.finished;
+  loop.release();
+
+  const worker = await startWorker({ ...options, slots: 2 });
+  const { outputs } = JSON.parse(JSON.stringify(await running.finally(worker.stop)));
+  assert.equal(
+    outputs.end.map(({ i }) => i),
+    loop.everyIteration,
+  );
+  assert.equal([outputs.end[0].pid, outputs.end[9].pid], [victim.child.pid, process.pid]);
+  assert.is((await listTables(store, { s3: minio.s3 })).finished, true);
+  assert.is((await (await openFiles(store, minio.s3)).list("temporal/loops")).size, 0);
+
+  let payloads = "";
+  for await (const { history } of temporal.client.workflow.list().intoHistories()) {
+    for (const event of history.events) {
+      const { input } =
+        event.workflowExecutionStartedEventAttributes ?? event.activityTaskScheduledEventAttributes ?? {};
+      for (const { data } of input?.payloads ?? []) payloads += Buffer.from(data).toString();
+    }
+  }
+  assert.match(payloads, store);
+  assert.not.match(payloads, minio.s3.credentials.secretAccessKey);
+});
+
+test.run();
