@@ -1,7 +1,8 @@
+import { aggregate } from "./operators/aggregate.ts";
 import { projection, typeCasting } from "./operators/columns.ts";
 import { branch, loopEnd, loopStart } from "./operators/control.ts";
 import { pythonUdf, pythonUdfSource } from "./operators/python.ts";
-import { aggregate, distinct, filter, hashJoin, limit, sort, union } from "./operators/rows.ts";
+import { distinct, filter, hashJoin, limit, sort, union } from "./operators/rows.ts";
 import { csvFileScan, jsonlFileScan, textInput } from "./operators/sources.ts";
 import type { Translation } from "./translation.ts";
 

@@ -137,6 +137,8 @@ test("a dataset file is found by the longest end of its path, or else by its nam
     "data/deep/er/b.csv": "",
     "data/x/c.csv": "",
     "data/y/c.csv": "",
+    "data/set/test/d.csv": "",
+    "data/set/train/d.csv": "",
   });
   const options = { data: join(top, "data"), directory: top };
   const pathOf = (name: string) =>
@@ -146,8 +148,9 @@ test("a dataset file is found by the longest end of its path, or else by its nam
     "data/v2/a.csv",
     "data/deep/er/b.csv",
   ]);
+  assert.is(pathOf("/me/set/v1/train/d.csv"), "data/set/train/d.csv");
   const message = await refusalOf(exportOf({ one: scan("/me/c.csv"), two: scan("../outside.csv") }), options);
-  assert.match(message, /CSVFileScan "one": .*could be any of/);
+  assert.match(message, /CSVFileScan "one": .*could be any of .*Put the right one at/);
   assert.match(message, 'CSVFileScan "two": its dataset file "../outside.csv" is missing');
 });
 

@@ -153,6 +153,14 @@ both("Aggregate concatenates a null as empty text", {
   ],
 });
 
+both("Aggregate concatenates values as a cast spells them, and other functions still get numbers", {
+  drawing: {
+    rows: csv("sales.csv", { limit: 2 }),
+    it: on("Aggregate", aggregate([], ["concat", "price"], ["sum", "price"], ["concat", "day"])),
+  },
+  rows: [["1.5,2.0", 3.5, "2026-01-02 00:00:00.0,2026-03-04 00:00:00.0"]],
+});
+
 both("Aggregate without keys gives one row", {
   drawing: { rows: csv("sales.csv"), it: on("Aggregate", aggregate(null, ["sum", "price"])) },
   rows: [[13.5]],
@@ -208,6 +216,19 @@ both("HashJoin keeps a build column that is named as the probe key", {
     ["Rome", 100, "x", 3],
     ["Bern", 300, "z", 1],
   ],
+});
+
+both("HashJoin fills a key that both sides name alike from an unmatched probe row", {
+  drawing: {
+    rows: integers("1\n2"),
+    probe: integers("2\n3"),
+    it: [
+      "HashJoin",
+      { buildAttributeName: "n", probeAttributeName: "n", joinType: "full outer" },
+      [["rows"], ["probe"]],
+    ],
+  },
+  rows: [[1], [2], [3]],
 });
 
 const casting = (resultType: string) =>

@@ -1,6 +1,7 @@
 import { test } from "uvu";
+import * as assert from "uvu/assert";
 import { both, csv, jsonl } from "./both.ts";
-import { lines } from "./exports.ts";
+import { failureOf, integers, lines, runDrawing } from "./exports.ts";
 
 both("TextInput gives a row for each line", {
   drawing: { it: lines("a\r\n\nb\n", { attributeName: "", attributeType: null }) },
@@ -12,6 +13,13 @@ both("TextInput takes its offset and limit before it reads the type", {
   drawing: { it: lines("title\n 1\n2\nend", { attributeType: "long", fileScanOffset: 1, fileScanLimit: 2 }) },
   rows: [[1], [2]],
   columns: ["line: Int64"],
+});
+
+test("TextInput refuses a line that is no integer, instead of rounding it", async () => {
+  for (const line of ["1.5", "1,234", "1e3", ""]) {
+    const { message } = await failureOf(() => runDrawing({ it: integers(`1\n${line}\n3`) }));
+    assert.match(message, `TextInput "it": line 2 is not an integer: "${line}"`);
+  }
 });
 
 both("TextInput gives a single string whole", {

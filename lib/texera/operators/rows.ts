@@ -1,7 +1,6 @@
 import * as v from "valibot";
 import { blankOr, count, ExportError, listOf, name, oneOf } from "../fields.ts";
 import { translation } from "../translation.ts";
-import { castTo, inOrder, refuseRepeats } from "./columns.ts";
 
 const predicate = v.object({
   attribute: name,
@@ -44,48 +43,6 @@ export const sort = translation(
       descending ? { column, descending } : column,
     );
     return [{ type: "sort", input: input(), by }];
-  },
-);
-
-const aggregation = v.object({
-  aggFunction: oneOf({
-    sum: "sum",
-    count: "count",
-    average: "mean",
-    min: "min",
-    max: "max",
-    concat: "concat",
-  }),
-  attribute: blankOr(name),
-  "result attribute": name,
-});
-
-export const aggregate = translation(
-  { aggregations: listOf(aggregation), groupByKeys: listOf(name) },
-  ({ aggregations, groupByKeys: by }, { input }) => {
-    if (aggregations.length + by.length === 0) throw new ExportError('"aggregations" is empty');
-    const calls = aggregations.map(({ aggFunction, attribute, "result attribute": result }, at) => {
-      if (!attribute && aggFunction !== "count")
-        throw new ExportError(`"aggregations.${at}.attribute" is missing`);
-      return [result, attribute ? [aggFunction, attribute] : [aggFunction]] as const;
-    });
-    const names = [...by, ...calls.map(([result]) => result)];
-    refuseRepeats(names);
-    const columns = Object.fromEntries(calls);
-    const counts = calls
-      .filter(([, [call]]) => call === "count")
-      .map(([result]) => [result, "int32"] as const);
-    return [
-      {
-        type: "aggregate",
-        input: input(),
-        ...(by.length > 0 ? { by } : { whenEmpty: "nothing" }),
-        columns,
-        ...(calls.some(([, [call]]) => call === "sum" || call === "concat") && { fillNulls: true }),
-      },
-      counts.length > 0 && castTo(Object.fromEntries(counts)),
-      inOrder(names, [...by, ...Object.keys(columns)]),
-    ];
   },
 );
 

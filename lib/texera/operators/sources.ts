@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { blankOr, count, name, oneOf, TYPES } from "../fields.ts";
+import { blankOr, count, ExportError, name, oneOf, TYPES } from "../fields.ts";
 import { type Step, translation } from "../translation.ts";
 import { castTo } from "./columns.ts";
 
@@ -14,6 +14,7 @@ export const textInput = translation(
   ({ textInput: text, attributeName: column, attributeType: type, fileScanLimit, fileScanOffset }) => {
     const cast = type !== "text" && type !== "whole" && castTo({ [column]: type });
     if (type === "whole" || type === "binary") return [{ type: "values", rows: [{ [column]: text }] }, cast];
+    if (type === "int32" || type === "int64") requireIntegers(text, fileScanLimit, fileScanOffset);
     return [
       { type: "text", text, ...(column !== "line" && { column }) },
       window(fileScanLimit, fileScanOffset),
@@ -21,6 +22,17 @@ export const textInput = translation(
     ];
   },
 );
+
+/** `cast` would make 1 of 1.5, where Texera fails. */
+function requireIntegers(text: string, limit = Infinity, offset = 0): void {
+  const lines = text.split(/\r\n|\n|\r/);
+  if (lines.at(-1) === "") lines.pop();
+  const at = lines.findIndex(
+    (line, n) => n >= offset && n < offset + limit && !/^[+-]?\d+$/.test(line.trim()),
+  );
+  if (at >= 0)
+    throw new ExportError(`line ${at + 1} is not an integer: ${JSON.stringify(lines[at]!.slice(0, 60))}`);
+}
 
 const file = {
   fileName: name,
