@@ -29,7 +29,12 @@ export function serverError({ connection }: Server, what: string, cause: unknown
   let innermost = cause;
   while (innermost instanceof Error && innermost.cause instanceof Error) innermost = innermost.cause;
   const reason = innermost instanceof Error ? innermost.message : String(innermost);
-  return new Error(`Cannot ${what} Temporal at ${connection.address}: ${reason}`, { cause });
+  return new Error(`Cannot ${what} Temporal at ${connection.address}: ${withoutStatus(reason)}`, { cause });
+}
+
+/** A worker's errors end in a dump of the gRPC status, of which only the message helps. */
+export function withoutStatus(text: string): string {
+  return text.replace(/Status \{ code: \w+, message: "((?:[^"\\]|\\.)*)".*/s, "$1");
 }
 
 function configured(profile: string | undefined): ClientConnectConfig {

@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { defineOperator } from "../../lib/index.ts";
-import { findServer } from "../../lib/temporal/find-server.ts";
+import { findServer, withoutStatus } from "../../lib/temporal/find-server.ts";
 import { run, start, startWorker } from "../../lib/temporal/index.ts";
 import { dalsegno } from "../support/dalsegno.ts";
 import { freePort } from "../support/free-port.ts";
@@ -73,6 +73,12 @@ test("options come before Temporal's variables, and those before its profile", (
   assert.equal([given.namespace, given.taskQueue, serverNameOverride], ["a", "b", "c"]);
   assert.is(Buffer.from(serverRootCACertificate).toString(), "authority");
   assert.is(found({ tls: false }).connection.tls, false);
+});
+
+test("a dump of a gRPC status is cut down to its message", () => {
+  const dump =
+    'Not found: Status { code: NotFound, message: "No such namespace.", details: b"\\x08", source: None }';
+  assert.is(withoutStatus(dump), "Not found: No such namespace.");
 });
 
 test("the command line says what is missing or does not go together", async () => {

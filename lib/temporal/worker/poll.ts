@@ -3,7 +3,7 @@ import { availableParallelism } from "node:os";
 import { extname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { DefaultLogger, IllegalStateError, NativeConnection, Runtime, Worker } from "@temporalio/worker";
-import { findServer, serverError } from "../find-server.ts";
+import { findServer, serverError, withoutStatus } from "../find-server.ts";
 import type { WorkerOptions } from "../options.ts";
 import { ActivityThreads } from "./activity-threads.ts";
 import { HEARTBEAT_MS, makeActivities } from "./make-activities.ts";
@@ -60,7 +60,7 @@ function installRuntime(): void {
     const cause: unknown = meta?.["error"];
     const reason =
       cause instanceof Error ? `: ${cause.message}` : typeof cause === "string" ? `: ${cause}` : "";
-    process.stderr.write(`Temporal: ${message}${reason}\n`);
+    process.stderr.write(`Temporal: ${withoutStatus(message + reason)}\n`);
   });
   const logging = { filter: { core: "WARN", other: "ERROR" }, forward: {} } as const;
   try {
