@@ -18,7 +18,7 @@ export interface SimulationOptions extends RunOptions {
   readonly traceFile?: string | undefined;
   /** With false, a failure or a broken guarantee is handed back and not thrown. */
   readonly check?: boolean | undefined;
-  /** A run that takes more turns counts as endless. By default 1,000,000. */
+  /** A run that takes more turns counts as endless. By default 100,000: the trace is kept in memory. */
   readonly maxTurns?: number | undefined;
   /** Milliseconds to wait for a pending promise before letting others go first. By default 5,000. */
   readonly patience?: number | undefined;
@@ -40,7 +40,7 @@ export class SimulationError extends Error {
   ) {
     const { seed, error } = simulation;
     const lines = violations.slice(0, 5).map(({ guarantee, message }) => `${guarantee}: ${message}`);
-    if (error) lines.push(`the run ended with: ${error.message}`);
+    if (error && error.name !== "AbortError") lines.push(`the run ended with: ${error.message}`);
     super([`with seed ${seed}:`, ...lines].join("\n  "), { cause: error });
     // Test runners print and copy an error's properties, and a trace is long.
     Object.defineProperty(this, "simulation", { enumerable: false });
@@ -55,7 +55,7 @@ export async function simulate(workflow: Workflow, options: SimulationOptions): 
     channelCapacity,
     traceFile,
     check = true,
-    maxTurns = 1_000_000,
+    maxTurns = 100_000,
     patience = 5000,
     timeout = 60_000,
     ...runOptions

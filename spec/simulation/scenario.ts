@@ -60,7 +60,7 @@ export function play(
   { program, ...options }: Scenario,
   { language, ...more }: Variant = {},
 ): Promise<Simulation> {
-  const rules = { check: false, maxTurns: 100_000, timeout: 20_000 };
+  const rules = { check: false, timeout: 20_000 };
   return simulate(workflowOf(program, language), {
     operators: customOperators,
     ...rules,
