@@ -70,6 +70,8 @@ const port = v.object({
   type: v.literal("port"),
   actor: text,
   total: count,
+  /** The iteration that the rows are of. Loop End's are of the loops around its own. */
+  path: v.optional(path),
   /** Its first rows, given whenever they change. */
   preview: v.optional(
     v.object({

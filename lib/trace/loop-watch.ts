@@ -37,7 +37,7 @@ export class LoopWatch {
     this.#states.delete(loop);
     this.#numbers.delete(loop);
     if (reentry) return this.learn(reentry);
-    if (loop === this.#options.dealt) return;
+    if (loop === this.#options.dealt || this.#isSkipped(loop)) return;
     this.#numbers.set(loop, 0);
     this.#record(loop, "began");
   }
@@ -48,15 +48,22 @@ export class LoopWatch {
   }
 
   startCompleted(loop: string): void {
-    this.#record(loop, this.#states.has(loop) ? "output" : "empty");
+    if (!this.#isSkipped(loop)) this.#record(loop, this.#states.has(loop) ? "output" : "empty");
   }
 
   endCompleted(loop: string, ending: Ending): void {
     this.#record(loop, ending);
   }
 
-  failed(loop: string): void {
-    this.#record(loop, "failed");
+  /** Gives a promise if the variables are still being read. */
+  failed(loop: string): PromiseLike<void> | void {
+    return this.#record(loop, "failed");
+  }
+
+  /** Inside a loop of no iterations, the regions run once with no state, and no loop is entered. */
+  #isSkipped(loop: string): boolean {
+    const outer = this.#options.nests.get(loop)?.at(-2);
+    return outer !== undefined && this.#entered.has(outer) && !this.#states.has(outer);
   }
 
   #learn(state: Iteration): void {
@@ -71,7 +78,7 @@ export class LoopWatch {
     if (this.#options.lane === "" && !this.#entered.has(loop)) this.#record(loop, "output");
   }
 
-  #record(loop: string, phase: IterationRecord["phase"]): void {
+  #record(loop: string, phase: IterationRecord["phase"]): PromiseLike<void> | void {
     const { lane, dealt, queue, variables } = this.#options;
     const record: IterationRecord = { type: "iteration", lane, loop, path: this.pathOf(loop), phase };
     // By the time a lane ends an iteration, it holds the variables of its next.
@@ -86,9 +93,11 @@ export class LoopWatch {
     };
     // An interpreter that has died or been stopped has no variables to give; the run reports why.
     try {
-      const answer = variables.read(namespace);
-      if (isPending(answer)) answer.then(fill, () => fill());
-      else fill(answer);
+      // These two come once, and are what people look at first.
+      const isLast = phase === "failed" || (phase === "exited" && record.path.length === 1);
+      const answer = variables.read(namespace, isLast);
+      if (isPending(answer)) return answer.then(fill, () => fill());
+      fill(answer);
     } catch {
       fill();
     }

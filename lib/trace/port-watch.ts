@@ -3,7 +3,7 @@ import type { RecordBatch } from "apache-arrow";
 import { cellReader } from "../tables/cell-reader.ts";
 import { describeType } from "../tables/column-types.ts";
 import { clip, describeValue } from "./describe-value.ts";
-import type { PortRecord } from "./format.ts";
+import type { Path, PortRecord } from "./format.ts";
 
 const most = { rows: 10, columns: 24, characters: 80 };
 
@@ -11,6 +11,7 @@ type Preview = NonNullable<PortRecord["preview"]>;
 
 export class PortWatch {
   readonly #actor: string;
+  #hasGiven = false;
   #total = 0;
   #preview: Preview | undefined;
 
@@ -18,17 +19,18 @@ export class PortWatch {
     this.#actor = actor;
   }
 
-  /** Gives no record if there was nothing to forget. */
-  reset(): PortRecord | undefined {
-    if (!this.#preview) return undefined;
+  /** Gives no record until the port has had rows. */
+  reset(path: Path | undefined): PortRecord | undefined {
+    if (!this.#hasGiven) return undefined;
     this.#total = 0;
     this.#preview = undefined;
-    return { type: "port", actor: this.#actor, total: 0 };
+    return { type: "port", actor: this.#actor, total: 0, path };
   }
 
-  add(batch: RecordBatch): PortRecord {
+  add(batch: RecordBatch, path: Path | undefined): PortRecord {
+    this.#hasGiven = true;
     this.#total += batch.numRows;
-    const record = { type: "port", actor: this.#actor, total: this.#total } as const;
+    const record = { type: "port", actor: this.#actor, total: this.#total, path } as const;
     if (this.#preview?.rows.length === most.rows) return record;
     this.#preview = extend(this.#preview, batch);
     return { ...record, preview: this.#preview };

@@ -1,4 +1,4 @@
-// Turns a run into records. It only looks on: the same transport delivers the same messages in the same order.
+// Turns a run into records. It only looks on: a given transport delivers the same messages in the same order.
 import type { Observable } from "rxjs";
 import { toObserver } from "xstate";
 import { queueTransport } from "../../actors/queue-transport.ts";
@@ -15,6 +15,7 @@ import { isOver } from "./is-over.ts";
 import { MessageWatch } from "./message-watch.ts";
 import { RecordQueue } from "./record-queue.ts";
 import { stateWatch } from "./state-watch.ts";
+import { type Tap, tapRole } from "./tap-role.ts";
 import { watchDocuments } from "./watch-documents.ts";
 
 const ROOM_FOR_ERRORS = 10_000;
@@ -48,13 +49,23 @@ export class Recorder {
       ...instruments,
       // The recorder needs no more than a remembered transition tells it.
       warm: instruments.warm ?? options.inspect === undefined,
-      transport: messages.around(instruments.transport ?? queueTransport()),
+      transport: messages.around(
+        instruments.transport ?? queueTransport(),
+        instruments.transport === undefined,
+      ),
       wrapDocuments: (documents, actor) =>
         watchDocuments(instruments.wrapDocuments?.(documents, actor) ?? documents, actor, messages),
+      wrapRole(role, operator) {
+        const tap: Tap = {};
+        const tapped = tapRole(role, tap);
+        const wrapped = instruments.wrapRole?.(tapped, operator) ?? tapped;
+        messages.taps.set(wrapped, tap);
+        return wrapped;
+      },
       planned(plan, services) {
         const { graph } = readWorkflow(workflow, options.operators);
         if (!graph) throw new Error("the workflow was changed after the run had started");
-        const described = describeWorkflow(graph, plan);
+        const described = describeWorkflow(graph, plan, workflow.language ?? "python");
         queue.push(described);
         messages.planned(described);
         if ((options.threads ?? 1) > 1) {

@@ -17,12 +17,18 @@ const allowance = { free: 500, most: 1_000_000, perMillisecond: 100 };
 
 export class VariableReader {
   #credit = allowance.most;
-  #refilledAt = performance.now();
+  #refilledAt: number;
   readonly #large = new WeakSet<Namespace>();
+  readonly #now: () => number;
+
+  constructor(now = (): number => performance.now()) {
+    this.#now = now;
+    this.#refilledAt = now();
+  }
 
   /** The variables as they are now, even if the answer comes later. Nothing if they cannot be afforded. */
-  read(namespace: Namespace): Awaitable<TracedVariable[] | undefined> {
-    if (this.#large.has(namespace) && !this.#hasCredit()) return undefined;
+  read(namespace: Namespace, atAnyCost = false): Awaitable<TracedVariable[] | undefined> {
+    if (!atAnyCost && this.#large.has(namespace) && !this.#hasCredit()) return undefined;
     return andThen(namespace.read(), (variables) => {
       if (namespace.language !== "javascript") this.#charge(namespace, variables);
       return describeVariables(variables);
@@ -30,7 +36,7 @@ export class VariableReader {
   }
 
   #hasCredit(): boolean {
-    const now = performance.now();
+    const now = this.#now();
     const earned = (now - this.#refilledAt) * allowance.perMillisecond;
     this.#credit = Math.min(allowance.most, this.#credit + earned);
     this.#refilledAt = now;

@@ -26,8 +26,9 @@ async function inspected(workflow, options = {}) {
 /** The page follows the run a moment behind. */
 async function shows(read: () => Promise<unknown>, wanted: unknown): Promise<void> {
   const until = Date.now() + 20_000;
-  while (!isDeepStrictEqual(await read(), wanted) && Date.now() < until) await sleep(20);
-  assert.equal(await read(), wanted);
+  let found = await read();
+  for (; !isDeepStrictEqual(found, wanted) && Date.now() < until; found = await read()) await sleep(20);
+  assert.equal(found, wanted);
 }
 
 const texts = (page: Page, selector: string) => () => page.locator(selector).allTextContents();
@@ -57,6 +58,7 @@ test("stepping through the 3 x 3 loop shows each iteration's states, counters an
   await shows(texts(page, '[aria-label="Loop inner"] .phase'), ["Exited, since i < table.numRows is false."]);
   assert.is(await page.locator('[aria-label="Plot of i"] circle:not(.marked)').count(), 9);
 
+  await shows(status(page), ["paused"]);
   await page.keyboard.press("r");
   await shows(status(page), ["completed"]);
   await button(page, "port outerEnd").click();
@@ -104,6 +106,7 @@ test("a failure names the operator, snippet, line and iterations, and leads to i
   await shows(texts(page, ".statechart [aria-current=true]"), ["failed"]);
   await shows(texts(page, ".failed-line"), ["(factor === 2 && row.n === 3 ? null.boom : 0)"]);
   await shows(rows(page, "Input from inner"), ["3"]);
+  await shows(texts(page, '[aria-label="Input from inner"] .caption'), ["Iteration 1 › 2 · 1 row"]);
 });
 
 test("a page reloaded mid-run catches up, pauses the run, finds an old iteration and cancels", async () => {
@@ -115,6 +118,8 @@ test("a page reloaded mid-run catches up, pauses the run, finds an old iteration
   await shows(status(page), ["paused"]);
 
   await button(page, "Resume").click();
+  // A reload could otherwise cut off the command on its way.
+  await shows(status(page), ["running"]);
   await page.reload();
   await page.getByText("were dropped to keep memory bounded").waitFor();
   await shows(status(page), ["running"]);
@@ -130,6 +135,10 @@ test("a page reloaded mid-run catches up, pauses the run, finds an old iteration
   await page.getByLabel("Filter by loop").selectOption({ label: "start" });
   await page.getByLabel("Iteration of start").fill("41");
   await shows(loop(page, "start"), ["iteration 41", "i", "41", "42", "square", "1681", "1764"]);
+  // To run to an iteration that is past would be to run to the end.
+  for (const kind of ["DCMs", "State frames", "Data frames", "Store writes"])
+    await button(page, kind).click();
+  await shows(texts(page, ".timeline .empty"), ["No message that is still kept passes this filter."]);
   await page.getByRole("heading", { name: "Timeline" }).click();
   await page.keyboard.press("Shift+X");
   await shows(status(page), ["cancelled"]);
@@ -176,6 +185,21 @@ test("thirty operators are all in sight, apart, and inside their loops", async (
     30,
   );
   assert.is(operators.filter((box) => within(box, fit)).length, 7);
+});
+
+test("a jump goes around a side branch", async () => {
+  const workflow = nested();
+  workflow.operators.side = { type: "limit", input: "times", count: 1 };
+  const { page } = await inspected(workflow);
+  const crossed = await page.locator("g.jump path").evaluateAll((paths: SVGPathElement[]) =>
+    paths.flatMap((path) =>
+      Array.from({ length: Math.floor(path.getTotalLength()) - 6 }, (_, at) => {
+        const { x, y } = path.getPointAtLength(at + 3).matrixTransform(path.getScreenCTM()!);
+        return document.elementsFromPoint(x, y).some((each) => each.closest(".shape.region"));
+      }),
+    ),
+  );
+  assert.equal([...new Set(crossed)], [false]);
 });
 
 test("a trace replays without controls, and one that is cut short says so", async () => {

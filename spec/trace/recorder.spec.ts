@@ -86,16 +86,67 @@ for (const [language, append, length] of [
   });
 }
 
-test("a large Python variable is not copied out at every iteration", async () => {
-  const workflow = loop(
-    { initialization: "i = 0; big = [0] * 100_000", output: "None" },
-    { condition: "i < 40" },
-    "python",
-  );
-  const outputs = (await recorded(workflow)).of("iteration").filter(({ phase }) => phase === "output");
-  assert.is(outputs.length, 40);
-  assert.match(outputs[0].variables[1].text, "… 99988 more");
-  assert.ok(outputs.some(({ variables }) => !variables));
+for (const [phase, update] of [
+  ["exited", "i += 1"],
+  ["failed", "i += 1; assert i < 4"],
+]) {
+  test(`large Python variables are read when their loop has ${phase}`, async () => {
+    const workflow = loop(
+      { initialization: "i = 0; big = [0] * 300_000", output: "None" },
+      { update, condition: "i < 4" },
+      "python",
+    );
+    assert.match(
+      summary((await recorded(workflow)).of("iteration").at(-1)),
+      `start 3 ${phase} i=4 big=[0, 0`,
+    );
+  });
+}
+
+test("a loop's default snippets read as the manual has them, in its language", async () => {
+  const textsOf = async (workflow) =>
+    (await recorded(workflow))
+      .of("workflow")[0]
+      .operators.flatMap(({ snippets }) => snippets.map(({ text }) => text));
+  assert.equal(await textsOf(loop({}, {}, "python")), ["i = 0", "table.iloc[i]", "i += 1", "i < len(table)"]);
+  assert.equal(await textsOf(loop({}, { update: "i += 2" })), [
+    "i = 0",
+    "table.get(i)",
+    "i += 2",
+    "i < table.numRows",
+  ]);
+});
+
+const rowsOf = ({ of }, operator: string) =>
+  of("port")
+    .filter(({ actor, preview }) => actor.endsWith(`worker:${operator}`) && preview)
+    .map(({ path = [], preview }) => `${path.join(".")}: ${preview.rows.map((row) => row.at(-1)).join()}`);
+
+test("rows say which iteration they are of, in lanes too", async () => {
+  const seen = await recorded(concurrent);
+  const wanted = Array.from({ length: 12 }, (_, n) => `${Math.floor(n / 2)}.${n % 2}: ${2 * n}`);
+  assert.equal(rowsOf(seen, "twice").toSorted(), wanted);
+  assert.equal(rowsOf(seen, "innerEnd").toSorted().slice(2, 4), ["1: 4", "1: 4,6"]);
+  assert.is(rowsOf(seen, "end")[0], ": 0,2");
+});
+
+for (const mode of ["materialized", "pipelined"]) {
+  test(`an operator that nothing reads has its rows, ${mode}`, async () => {
+    const workflow = loop({}, {});
+    Object.assign(workflow.operators, {
+      side: { type: "map", input: "start", columns: { next: "row.n + 1" } },
+      sorted: { type: "sort", input: "start", by: ["n"] },
+    });
+    const seen = await recorded(workflow, { mode });
+    assert.equal(rowsOf(seen, "side"), ["0: 1", "1: 2"]);
+    assert.equal(rowsOf(seen, "sorted"), ["0: 0", "1: 1"]);
+  });
+}
+
+test("a loop inside one of no iterations is not entered", async () => {
+  const workflow = nested();
+  workflow.operators.numbers = { type: "range", count: 0 };
+  assert.equal((await recorded(workflow)).of("iteration").map(summary), ["outer 0 began", "outer 0 empty"]);
 });
 
 test("the variables of `each` are those of the iteration at hand", async () => {

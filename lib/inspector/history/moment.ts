@@ -12,7 +12,7 @@ export interface Moment {
   readonly states: Record<string, string>;
   /** The actors that failed, which go on to be terminated like all others. */
   readonly failed: Record<string, true>;
-  readonly ports: Record<string, Pick<PortRecord, "total" | "preview">>;
+  readonly ports: Record<string, Pick<PortRecord, "total" | "path" | "preview">>;
   readonly loops: Record<string, LoopMoment>;
 }
 
@@ -31,8 +31,8 @@ export function applyRecord({ states, failed, ports, loops }: Moment, record: Tr
     states[record.actor] = record.state;
     if (record.state === "failed") failed[record.actor] = true;
   } else if (record.type === "port") {
-    const { actor, total, preview } = record;
-    ports[actor] = { total, preview: preview ?? (total > 0 ? ports[actor]?.preview : undefined) };
+    const { actor, total, path, preview } = record;
+    ports[actor] = { total, path, preview: preview ?? (total > 0 ? ports[actor]?.preview : undefined) };
   } else if (record.type === "iteration") {
     const key = `${record.lane}loop:${record.loop}`;
     loops[key] = advanceLoop(loops[key], record);

@@ -10,6 +10,7 @@ export function Drawing({ cast, layout, ...scene }: Scene & { cast: Cast; layout
   const { regions, links, loops } = cast.workflow;
   const regionAround = (operator: string) =>
     layout.regions.get(regions.find(({ operators }) => operators.includes(operator))?.id ?? "");
+  const boxes = [...layout.regions.values(), ...layout.loops.values()];
   const jumping = Object.values(scene.moment.loops).filter(({ phase }) => phase === "jumped");
 
   return (
@@ -33,7 +34,7 @@ export function Drawing({ cast, layout, ...scene }: Scene & { cast: Cast; layout
       {loops.map(({ start: id, end: endId }) => {
         const [loop, start, end] = [layout.loops.get(id), regionAround(id), regionAround(endId)];
         const isTaken = jumping.some((each) => each.loop === id);
-        return loop && start && end && <Jump key={id} {...{ loop, start, end, isTaken }} />;
+        return loop && start && end && <Jump key={id} {...{ loop, start, end, boxes, isTaken }} />;
       })}
       {[...layout.operators].map(([id, box]) => (
         <g key={id}>

@@ -8,6 +8,7 @@ import type { Select, Selection } from "../selection.ts";
 import { lookOf } from "../tone.ts";
 import { counted, formatCount, shorten } from "../wording.ts";
 import { LONGEST_NAME } from "./lay-out-workflow.ts";
+import { routeJump } from "./route-jump.ts";
 
 export interface Scene {
   readonly moment: Moment;
@@ -143,18 +144,15 @@ interface JumpProps {
   readonly loop: Box;
   readonly start: Box;
   readonly end: Box;
+  /** Every region and loop. */
+  readonly boxes: readonly Box[];
   readonly isTaken: boolean;
 }
 
 /** Runs above the loop's operators, from region to region, and touches no port. */
-export function Jump({ loop, start, end, isTaken }: JumpProps): VNode {
-  const [from, to, y] = [end.x + end.width - 40, start.x + 40, loop.y + 35];
-  const points = [
-    { x: from, y: end.y },
-    { x: from, y },
-    { x: to, y },
-    { x: to, y: start.y - 1 },
-  ];
+export function Jump({ loop, start, end, boxes, isTaken }: JumpProps): VNode {
+  const points = routeJump(loop, start, end, boxes);
+  const [{ x: from, y } = end, { x: to } = start] = points.slice(-3);
   return (
     <g class={`jump ${isTaken ? "taken" : ""}`}>
       <path d={roundedPath(points, 9)} marker-end="url(#jump-arrow)" />

@@ -52,6 +52,13 @@ function Entry({ cast, entry }: { readonly cast: Cast; readonly entry: LoopMomen
   const textOf = (variables: readonly TracedVariable[] | undefined, name: string): string | undefined =>
     variables?.find((each) => each.name === name)?.text;
 
+  const hasEnded = phase === "jumped" || phase === "exited";
+  // A lane has nothing to show after its own loop's update.
+  const isSkipped =
+    ((hasEnded || phase === "output") && !seen) ||
+    (hasEnded && lane === "" && !left) ||
+    (phase === "failed" && seen && !left);
+
   // Lanes can be many, so each gets a line where the loop itself gets a table.
   const isAside = lane !== "" && phase !== "failed";
 
@@ -93,9 +100,10 @@ function Entry({ cast, entry }: { readonly cast: Cast; readonly entry: LoopMomen
           </tbody>
         </table>
       )}
-      {!seen && (phase === "output" || phase === "jumped" || phase === "exited") && (
+      {isSkipped && (
         <p class="quiet caption">
-          The variables are too large to copy out of Python at this pace, and were skipped here.
+          A reading of the variables is missing: they are too large to copy out of Python at this pace, or it
+          had stopped.
         </p>
       )}
     </div>

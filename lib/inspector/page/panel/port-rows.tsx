@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import type { Moment } from "../../history/moment.ts";
 import { type Cast, laneName } from "../cast.ts";
 import { type Port, portsOf } from "../ports-of.ts";
-import { counted } from "../wording.ts";
+import { counted, formatPath } from "../wording.ts";
 
 interface Props {
   readonly cast: Cast;
@@ -14,13 +14,10 @@ interface Props {
 /** The first rows of an operator's output. */
 export function PortRows({ cast, moment, operator, title }: Props): VNode {
   const ports = portsOf(cast, moment, operator);
-  const isRead = cast.workflow.links.some(({ from }) => from === operator);
   return (
     <section class="card" aria-label={title}>
       <h3>{title}</h3>
-      {ports.length === 0 && (
-        <p class="quiet">{isRead ? "No rows yet." : "No rows yet, or none that anything keeps."}</p>
-      )}
+      {ports.length === 0 && <p class="quiet">No rows seen yet.</p>}
       {ports.map((port) => (
         <Rows key={port.actor.id} {...port} />
       ))}
@@ -28,9 +25,10 @@ export function PortRows({ cast, moment, operator, title }: Props): VNode {
   );
 }
 
-function Rows({ actor, total, preview }: Port): VNode {
+function Rows({ actor, total, path, preview }: Port): VNode {
   const { columns = [], rows = [], moreColumns = 0 } = preview ?? {};
   const facts = [
+    path && `Iteration ${formatPath(path)}`,
     actor.lane && laneName(actor.lane),
     `${rows.length < total ? `First ${rows.length} of ` : ""}${counted(total, "row")}`,
     moreColumns > 0 && `${counted(moreColumns, "more column")} not shown`,

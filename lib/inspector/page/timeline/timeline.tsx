@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import type { Path } from "../../../trace/format.ts";
 import { isOver } from "../../../trace/is-over.ts";
 import type { Command, Filter, View } from "../../protocol.ts";
 import type { Cast } from "../cast.ts";
@@ -81,12 +82,24 @@ export function Timeline(props: Props): VNode {
   );
 }
 
+/** Whether a loop that is at `now` may yet come to the iteration that is wanted. */
+function isAhead(wanted: Path, now: Path = []): boolean {
+  if (wanted.every((iteration) => iteration === null)) return false;
+  const depth = wanted.findIndex((iteration, at) => iteration !== now[at]);
+  return depth >= 0 && (wanted[depth] ?? Infinity) > (now[depth] ?? -1);
+}
+
 function Nothing({ cast, view, filter: { loop, path }, steer }: Props): VNode {
   const canRun = view.source === "live" && !isOver(view.status);
-  if (loop !== undefined && canRun && cast.canStep(loop) && path.some((iteration) => iteration !== null)) {
+  if (
+    loop !== undefined &&
+    canRun &&
+    cast.canStep(loop) &&
+    isAhead(path, view.moment.loops[`loop:${loop}`]?.path)
+  ) {
     return (
       <p class="empty">
-        There are no messages of that iteration.
+        The run has not got to that iteration.
         <button onClick={() => steer({ type: "runTo", loop, path })}>Run to it</button>
       </p>
     );
