@@ -45,4 +45,6 @@ export type Observation =
   /** The simulator stopped waiting for the run to end. */
   | { readonly type: "gaveUp"; readonly reason: string };
 
-export type Observe = (observation: Observation) => void;
+export function isEnding(seen: Observation): boolean {
+  return seen.type === "event" && ["completed", "failed", "cancelled"].includes(seen.event.type);
+}

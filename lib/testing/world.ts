@@ -4,7 +4,7 @@ import type { Batches } from "../../actors/operator.ts";
 import { Agenda } from "./agenda.ts";
 import { InjectedError } from "./faults.ts";
 import type { Strategy } from "./strategy.ts";
-import type { Observation } from "./trace.ts";
+import { type ActorObservation, isEnding, type Observation } from "./trace.ts";
 
 export class World {
   readonly agenda = new Agenda();
@@ -12,15 +12,19 @@ export class World {
   /** An error waits here for the next call of its kind. */
   readonly armed = new Set<"operatorError" | "storeError">();
 
-  /** Held back, since a machine tells of its state before or after its task runs, as promises have it. */
-  readonly #changes: Observation[] = [];
+  /**
+   * Held back and told by actor, since a machine tells of its state before or after its task runs, and so
+   * before or after the lanes that the task starts, as promises have it.
+   */
+  readonly #changes: ActorObservation[] = [];
 
   constructor(readonly strategy: Strategy) {}
 
   observe(observation: Observation): void {
-    // The last turn ends here: how long the run then takes to tidy up is a matter of real time.
-    if (observation.type === "storeClosed") this.#tellChanges();
-    (observation.type === "changed" ? this.#changes : this.trace).push(observation);
+    // How long a run takes to tidy up is a matter of real time, so its last turns end here at the latest.
+    if (observation.type === "storeClosed" || isEnding(observation)) this.#tellChanges();
+    if (observation.type === "changed") this.#changes.push(observation);
+    else this.trace.push(observation);
   }
 
   endTurn(): void {
@@ -49,6 +53,10 @@ export class World {
   }
 
   #tellChanges(): void {
-    for (const change of this.#changes.splice(0)) this.trace.push(change);
+    for (const change of this.#changes.splice(0).toSorted(byActor)) this.trace.push(change);
   }
+}
+
+function byActor({ actor: one }: ActorObservation, { actor: other }: ActorObservation): number {
+  return Number(one > other) - Number(one < other);
 }

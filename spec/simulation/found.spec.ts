@@ -3,6 +3,8 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { run, type Workflow } from "../../lib/index.ts";
 import { checkTrace, simulate } from "../../lib/testing/index.ts";
+import { seededStrategy } from "../../lib/testing/strategy.ts";
+import { World } from "../../lib/testing/world.ts";
 import { customOperators } from "./workflow-of.ts";
 import { jsonOf } from "./workflows.ts";
 
@@ -69,6 +71,29 @@ test("a pause waits for the lanes that are closing because another has failed", 
     assert.equal(checkTrace(trace), [], `seed ${seed}`);
     assert.match(String(error), "missing is not defined");
   }
+});
+
+test("a replay is the same whether a worker tells of its state before or after the lane that it starts", () => {
+  const traceOf = (...actors: string[]) => {
+    const world = new World(seededStrategy(1));
+    for (const actor of actors) world.observe({ type: "changed", actor, state: "running", active: true });
+    world.endTurn();
+    return world.trace;
+  };
+  const [worker, lane] = ["worker:start", "lane:start#1/controller"];
+  assert.equal(traceOf(worker, lane), traceOf(lane, worker));
+});
+
+test("a replay is the same whether a cancelled run tidies up within its last turn or after it", () => {
+  const traceOf = (slowly: boolean) => {
+    const world = new World(seededStrategy(1));
+    world.observe({ type: "changed", actor: "lane:start#1/controller", state: "cancelled", active: false });
+    if (slowly) world.endTurn();
+    world.observe({ type: "event", event: { type: "cancelled" } });
+    world.endTurn();
+    return world.trace;
+  };
+  assert.equal(traceOf(true), traceOf(false));
 });
 
 test.run();

@@ -1,4 +1,5 @@
 import type { History } from "../history.ts";
+import { isEnding } from "../trace.ts";
 
 /** The run ends, in one way, and not as completed if an operator or the store failed, or it was cancelled in time. */
 export function* ends({ trace, sets }: History): Iterable<string> {
@@ -15,7 +16,7 @@ export function* ends({ trace, sets }: History): Iterable<string> {
     if (seen.type !== "event") continue;
     const { event } = seen;
     if (event.type === "failed" && event.error.message.includes("the run stalled")) yield event.error.message;
-    if (["completed", "failed", "cancelled"].includes(event.type)) endings.push(event.type);
+    if (isEnding(seen)) endings.push(event.type);
   }
   if (endings.length !== 1) yield `the run ended ${endings.length} times`;
   if (endings[0] !== "completed") return;
