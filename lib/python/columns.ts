@@ -1,12 +1,13 @@
 // Columns on the wire. Small ones are JSON. Large ones are Arrow IPC for CPython, and bare numbers, bare
 // text or JSON for Pyodide, which has no pyarrow.
-import { type Data, DataType, type RecordBatch, Table, tableFromIPC, tableToIPC, Type } from "apache-arrow";
+import { type Data, DataType, type RecordBatch, Table, tableToIPC, Type } from "apache-arrow";
 import { cellsOf } from "../tables/cell-reader.ts";
 import { dataOf, NO_NULLS, nullCount } from "../tables/column-layout.ts";
 import { columnOf } from "../tables/column-of.ts";
 import { FLOAT64, INT32, INT64, sameType } from "../tables/column-types.ts";
 import { concatBatches } from "../tables/concat-batches.ts";
 import { plainColumn } from "../tables/plain-column.ts";
+import { readIpc } from "../tables/read-ipc.ts";
 import { batchFromColumns } from "../tables/with-columns.ts";
 import type { ReturnedCells, WireCells, WireColumn, WireTable, WireValue } from "./protocol.ts";
 import { nameOfType } from "./type-names.ts";
@@ -116,5 +117,5 @@ function columnOfNumbers(bytes: Uint8Array, type: (typeof NUMBERS)[keyof typeof 
 }
 
 function columnOfStream(bytes: Uint8Array): Data {
-  return plainColumn(concatBatches(tableFromIPC(new Uint8Array(bytes)).batches).data.children[0]!);
+  return plainColumn(concatBatches(readIpc(new Uint8Array(bytes))).data.children[0]!);
 }

@@ -1,6 +1,7 @@
 // Arrow types as text, which Python keeps beside a column and hands back with its cells.
-import { type DataType, Table, tableFromIPC, tableToIPC } from "apache-arrow";
+import { type DataType, Table, tableToIPC } from "apache-arrow";
 import { BOOL, FLOAT64, INT32, INT64, TEXT, typeKey } from "../tables/column-types.ts";
+import { readIpcSchema } from "../tables/read-ipc.ts";
 import { schemaOf } from "../tables/schema-of.ts";
 import { fromBase64, toBase64 } from "./base64.ts";
 
@@ -18,7 +19,7 @@ export function nameOfType(type: DataType): string {
 
 export function typeNamed(name: string): DataType {
   const read = (): DataType =>
-    tableFromIPC(fromBase64(name.slice(name.lastIndexOf("#") + 1))).schema.fields[0]!.type as DataType;
+    readIpcSchema(fromBase64(name.slice(name.lastIndexOf("#") + 1))).fields[0]!.type as DataType;
   return COMMON.get(name) ?? cached(types, name, read);
 }
 

@@ -1,9 +1,24 @@
-import { type RecordBatch, RecordBatchReader } from "apache-arrow";
-import { restoreEmptyNames } from "./restore-empty-names.ts";
+// Arrow's IPC reader gives null for an empty name, which a batch then turns into "null". All IPC is read through here.
+import { type DataType, type Field, type RecordBatch, RecordBatchReader, type Schema } from "apache-arrow";
 
-/** The batches of an IPC stream. Names are mended first: making a batch would turn an empty one into "null". */
+/** The batches of an IPC stream. */
 export function readIpc(bytes: Uint8Array): RecordBatch[] {
-  const reader = RecordBatchReader.from(bytes).open();
-  restoreEmptyNames(reader.schema.fields);
-  return reader.readAll();
+  return withEmptyNames(RecordBatchReader.from(bytes).open()).readAll();
+}
+
+export function readIpcSchema(bytes: Uint8Array): Schema {
+  return withEmptyNames(RecordBatchReader.from(bytes).open()).schema;
+}
+
+/** Mends a reader that is open, before it makes its first batch. */
+export function withEmptyNames<Reader extends { readonly schema: Schema }>(reader: Reader): Reader {
+  mend(reader.schema.fields);
+  return reader;
+}
+
+function mend(fields: readonly Field<DataType>[]): void {
+  for (const field of fields) {
+    (field as { name: string | null }).name ??= "";
+    mend(field.type.children ?? []);
+  }
 }

@@ -6,6 +6,7 @@ import { batchOf } from "../../tables/batch-of.ts";
 import { plainType } from "../../tables/column-types.ts";
 import { emptyBatch } from "../../tables/conform.ts";
 import { plainColumn } from "../../tables/plain-column.ts";
+import { withEmptyNames } from "../../tables/read-ipc.ts";
 import { schemaOf } from "../../tables/schema-of.ts";
 import { sliceBatch } from "../../tables/slice-batch.ts";
 import type { ByteSource } from "../byte-source.ts";
@@ -20,7 +21,7 @@ export async function* readArrow(source: ByteSource, _: unknown, warn: Warn): As
   registerCodec(CompressionType.ZSTD, (bytes) => decompressZstd(bytes).slice());
   const reader = await RecordBatchReader.from(fileHandleOf(source));
   await reader.open();
-  const { fields } = reader.schema;
+  const { fields } = withEmptyNames(reader).schema;
   const names = fields.map(({ name }) => name);
   const schema = schemaOf(
     new Set(names).size < names.length ? nameColumns(names, warn) : names,

@@ -1,10 +1,11 @@
 // Reads Parquet a row group at a time.
-import { RecordBatchReader, Schema, type Field, type RecordBatch } from "apache-arrow";
+import { Schema, type Field, type RecordBatch } from "apache-arrow";
 import { parquetMetadataAsync, parquetRead, parquetSchema } from "hyparquet";
 import type { AsyncBuffer, DecodedArray, FileMetaData, RowGroup, SchemaElement, SchemaTree } from "hyparquet";
 import { compressors } from "hyparquet-compressors";
 import { batchOf } from "../../tables/batch-of.ts";
 import { plainType } from "../../tables/column-types.ts";
+import { readIpcSchema } from "../../tables/read-ipc.ts";
 import { buildData, type Stored } from "../build-data.ts";
 import type { ByteSource } from "../byte-source.ts";
 import { batchRows, type Warn } from "../codec.ts";
@@ -69,7 +70,7 @@ function originalFields(metadata: FileMetaData): readonly Field[] {
   if (!encoded) return [];
   try {
     const bytes = Uint8Array.from(atob(encoded), (byte) => byte.charCodeAt(0));
-    return RecordBatchReader.from(bytes).open().schema.fields;
+    return readIpcSchema(bytes).fields;
   } catch {
     // It may name a type that Arrow's JavaScript library lacks. The Parquet schema alone is enough.
     return [];

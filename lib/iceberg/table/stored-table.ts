@@ -1,7 +1,7 @@
 // A table as plain data: enough to read it back, and to write its Iceberg metadata.
-import { RecordBatchReader, RecordBatchStreamWriter, type Schema } from "apache-arrow";
+import { RecordBatchStreamWriter, type Schema } from "apache-arrow";
 import * as v from "valibot";
-import { restoreEmptyNames } from "../../tables/restore-empty-names.ts";
+import { readIpcSchema } from "../../tables/read-ipc.ts";
 import { plainSchema } from "../../tables/schema-of.ts";
 
 const count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
@@ -50,7 +50,5 @@ export function encodeSchema(schema: Schema): string {
 
 export function decodeSchema({ schema }: StoredTable): Schema | undefined {
   if (schema === null) return undefined;
-  const decoded = RecordBatchReader.from(new Uint8Array(Buffer.from(schema, "base64"))).open().schema;
-  restoreEmptyNames(decoded.fields);
-  return plainSchema(decoded);
+  return plainSchema(readIpcSchema(new Uint8Array(Buffer.from(schema, "base64"))));
 }
