@@ -17,7 +17,7 @@ export function commitNumberOf(path: string): number | undefined {
 }
 
 export function ownerPath(owner: string): string {
-  return `${OWNERS}/${owner}.json`;
+  return `${OWNERS}/owner-${owner}.json`;
 }
 
 /** Readable, yet safe and distinct for any operator id, also where file names ignore case. */
@@ -47,8 +47,8 @@ const uuid = String.raw`[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}`;
 const metadata = String.raw`(manifest|snap)-\d+\.avro|v\d+\.metadata\.json|version-hint\.text`;
 const ownNames = [
   String.raw`commits/commit-\d{12}\.json`,
-  String.raw`owners/${uuid}\.json`,
-  String.raw`tables/[\w-]+-[\da-f]{12}/(data/${uuid}\.parquet|metadata/(${metadata}))`,
+  String.raw`owners/owner-${uuid}\.json`,
+  String.raw`tables/(inputs|(result|state|input-state)-[\w-]*)-[\da-f]{12}/(data/${uuid}\.parquet|metadata/(${metadata}))`,
 ];
 const own = new RegExp(String.raw`^(${ownNames.join("|")})(\.[\da-f]{12}\.tmp)?$`);
 

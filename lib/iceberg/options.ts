@@ -11,7 +11,7 @@ export interface IcebergOptions {
   readonly resume?: boolean | undefined;
   /** Goes on although another process may still be at work, which then fails at its next commit. */
   readonly takeOver?: boolean | undefined;
-  /** Bytes of rows that may wait in memory before they are written out: 64 MiB by default. */
+  /** Bytes of rows that may wait in memory before they are written out: 32 MiB by default. */
   readonly bufferBytes?: number | undefined;
   /** Bytes of outputs that are loaded into `result.outputs`: 256 MiB by default. `result.batches` has no limit. */
   readonly outputBytes?: number | undefined;

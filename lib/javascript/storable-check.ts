@@ -34,7 +34,12 @@ export class StorableCheck {
     if (typeof value !== "object" || value === null || isLeaf(value)) return undefined;
     const prototype: unknown = Object.getPrototypeOf(value);
     const isPlain = prototype === null || prototype === Object.prototype;
-    if (!isPlain && !Array.isArray(value) && !(value instanceof Set) && !(value instanceof Map)) {
+    if (
+      !isPlain &&
+      prototype !== Array.prototype &&
+      prototype !== Set.prototype &&
+      prototype !== Map.prototype
+    ) {
       return `it holds an instance of ${value.constructor.name}`;
     }
     if (!this.#whole && (this.#walked > ALLOWANCE || this.#large.has(value))) return undefined;

@@ -14,7 +14,7 @@ test("an owner on another machine lives while its heartbeat goes on", async () =
   const files = memoryFiles();
   const beat = (age: number) => {
     const heartbeat = { host: "elsewhere", system: "", pid: 7, started: null, time: Date.now() - age };
-    return files.write("owners/o.json", Buffer.from(JSON.stringify(heartbeat)));
+    return files.write("owners/owner-o.json", Buffer.from(JSON.stringify(heartbeat)));
   };
   await beat(9700);
   assert.is(await livingOwner(files, "o"), undefined);

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { WorkflowError } from "../../workflow/workflow-error.ts";
 import { damageError } from "../damage-error.ts";
 import type { Files } from "../files/files.ts";
-import { commitNumberOf, commitPath, COMMITS, FORMAT, isOwnPath } from "../layout.ts";
+import { commitNumberOf, commitPath, COMMITS, FORMAT, isOwnPath, TABLES } from "../layout.ts";
 import { type Commit, commit } from "./commit.ts";
 
 export interface LastCommit {
@@ -22,7 +22,13 @@ export async function lastCommitNumber(files: Files): Promise<number> {
 export async function lastCommit(files: Files): Promise<LastCommit> {
   for (let tried = 0; ;) {
     const number = await lastCommitNumber(files);
-    if (number === 0) return { number };
+    if (number === 0) {
+      // A first commit comes before any table, so these are not a crash's leftovers: they may be the only copy.
+      if (![...(await files.list(TABLES)).keys()].some(isOwnPath)) return { number };
+      if ((await lastCommitNumber(files)) > 0) continue;
+      const fault = `it has tables, but its last commit is missing from ${COMMITS}/`;
+      return { number, damage: damageError(files.location, [fault]) };
+    }
     const bytes = await files.read(commitPath(number));
     if (bytes || number === tried) return parse(files.location, number, bytes);
     tried = number;

@@ -49,7 +49,7 @@ export class DurableRun implements OpenStore, Committer {
     this.#options = options;
     this.#workflow = fingerprintOf(run);
     this.#log = new CommitLog(files);
-    this.documents = new SpillingDocuments(this.#log.files, options.bufferBytes ?? 64 * MiB, loopOutputs);
+    this.documents = new SpillingDocuments(this.#log.files, options.bufferBytes ?? 32 * MiB, loopOutputs);
     this.#inputs = new InputFiles(this.#log.files, run);
     this.#stateTables = new StateTables(this.#log.files);
     this.#loops = new LoopSaver(run, this.documents);

@@ -49,8 +49,10 @@ export function differences(stored: Fingerprint, given: Fingerprint): Difference
   return { other, edited };
 }
 
-function shapeOf({ definition, inputs, properties, snippets }: Node): unknown {
-  const rest = Object.entries(properties)
+/** Of what was written, without defaults: an option that a later version adds must not make it another workflow. */
+function shapeOf({ definition, inputs, properties, snippets, written }: Node): unknown {
+  const rest = Object.keys(properties)
+    .map((name) => [name, Object.hasOwn(written, name) ? written[name] : undefined] as const)
     .filter(([name, value]) => value !== undefined && !snippets.has(name) && !LIMITS.has(name))
     .toSorted(byName)
     .map(([name, value]) => {
@@ -64,12 +66,12 @@ function shapeOf({ definition, inputs, properties, snippets }: Node): unknown {
   return [definition.type, inputs.map(({ from, table }) => [from, table ?? null]).toSorted(byTable), rest];
 }
 
-function editablesOf({ properties, snippets, language }: Node): unknown {
+function editablesOf({ written, snippets, language }: Node): unknown {
   // A default's source is ours, and differs from one build to the next.
-  const written = [...snippets].filter(([name]) => name.includes(".") || properties[name] !== undefined);
+  const own = [...snippets].filter(([name]) => name.includes(".") || written[name] !== undefined);
   return [
-    written.toSorted(byName).map(([name, { source }]) => [name, language, String(source)]),
-    [...LIMITS].map((name) => String(properties[name])),
+    own.toSorted(byName).map(([name, { source }]) => [name, language, String(source)]),
+    [...LIMITS].map((name) => String(written[name])),
   ];
 }
 

@@ -30,7 +30,9 @@ export class InputFiles {
   readonly #directory: string;
   readonly #signal: AbortSignal;
   readonly #written: readonly RegExp[];
-  readonly #known = new Set<string>();
+  /** Files read by their full name. That "{key}.csv" could give "sales.csv" does not make that an output. */
+  readonly #named: ReadonlySet<string>;
+  readonly #known = new Map<string, Input>();
   readonly #noting = new Set<Promise<void>>();
   readonly #waiting: Input[] = [];
   #table: StoredTable | undefined;
@@ -39,18 +41,27 @@ export class InputFiles {
     this.#files = files;
     this.#directory = resolve(services.directory ?? "");
     this.#signal = services.signal;
-    this.#written = [...graph.nodes.values()]
-      .filter(
-        ({ definition, properties }) => definition.type === "write" && typeof properties["path"] === "string",
-      )
-      .map(({ properties }) => patternOf(this.#directory, properties["path"] as string));
+    const templates = (type: string): string[] =>
+      [...graph.nodes.values()].flatMap(({ definition, properties: { path } }) =>
+        definition.type === type && typeof path === "string" ? [path] : [],
+      );
+    const fixed = (type: string): string[] =>
+      templates(type)
+        .map(parsePath)
+        .flatMap((parts) =>
+          parts.every((part) => typeof part === "string") ? [resolve(this.#directory, parts.join(""))] : [],
+        );
+    this.#written = templates("write").map((template) => patternOf(this.#directory, template));
+    const overwritten = new Set(fixed("write"));
+    this.#named = new Set(fixed("read").filter((path) => !overwritten.has(path)));
   }
 
   /** A file that the workflow writes too is expected to change, and is left out. */
   async note(file: string): Promise<void> {
     const absolute = resolve(this.#directory, file);
-    const path = relative(this.#directory, absolute).replaceAll(sep, "/");
-    if (this.#known.has(path) || this.#written.some((pattern) => pattern.test(absolute))) return;
+    const path = this.#pathOf(absolute);
+    if (this.#known.has(path)) return;
+    if (!this.#named.has(absolute) && this.#mayWrite(absolute)) return;
     const noting = this.#record(path, absolute);
     this.#noting.add(noting);
     await noting.finally(() => this.#noting.delete(noting));
@@ -59,6 +70,15 @@ export class InputFiles {
   async flush(): Promise<StoredTable[]> {
     // A lane on another thread does not wait for its note.
     await Promise.all(this.#noting);
+    // If the run has written one of those after all, what it wrote counts from now on.
+    for (const absolute of this.#named) {
+      const input = this.#known.get(this.#pathOf(absolute));
+      if (!input || !this.#mayWrite(absolute)) continue;
+      const stats = await stat(absolute).catch(() => undefined);
+      if (!stats || (stats.size === input.bytes && stats.mtimeMs === input.modified)) continue;
+      this.#known.delete(input.path);
+      await this.#record(input.path, absolute);
+    }
     if (this.#waiting.length > 0) {
       const rows = batchFromRows(this.#waiting.splice(0), columns);
       this.#table = await appendRows(this.#files, this.#table ?? emptyTable(INPUTS), columns, [rows]);
@@ -69,19 +89,27 @@ export class InputFiles {
   /** Takes up an earlier run's table, and says which of its files are no longer the same. */
   async adopt(table: StoredTable): Promise<string[]> {
     this.#table = table;
-    const changes = [];
     for await (const batch of readTable(this.#files, table)) {
-      for (const { path, bytes, modified, sha256 } of rowsOf([batch]) as unknown as Input[]) {
-        this.#known.add(path);
-        const absolute = resolve(this.#directory, path);
-        const stats = await stat(absolute).catch(() => undefined);
-        // A copy, or a file that was only touched, is the same file.
-        const same =
-          stats?.size === bytes && (stats.mtimeMs === modified || (await this.#hash(absolute)) === sha256);
-        if (!same) changes.push(`${JSON.stringify(path)} ${stats ? "has changed" : "is gone"}`);
-      }
+      for (const input of rowsOf([batch]) as unknown as Input[]) this.#known.set(input.path, input);
+    }
+    const changes = [];
+    for (const { path, bytes, modified, sha256 } of this.#known.values()) {
+      const absolute = resolve(this.#directory, path);
+      const stats = await stat(absolute).catch(() => undefined);
+      // A copy, or a file that was only touched, is the same file.
+      const same =
+        stats?.size === bytes && (stats.mtimeMs === modified || (await this.#hash(absolute)) === sha256);
+      if (!same) changes.push(`${JSON.stringify(path)} ${stats ? "has changed" : "is gone"}`);
     }
     return changes;
+  }
+
+  #pathOf(absolute: string): string {
+    return relative(this.#directory, absolute).replaceAll(sep, "/");
+  }
+
+  #mayWrite(absolute: string): boolean {
+    return this.#written.some((pattern) => pattern.test(absolute));
   }
 
   /** A file that cannot be read is for its reader to report, and a pipe can be read only once. */
@@ -90,8 +118,9 @@ export class InputFiles {
     if (!stats?.isFile()) return;
     const sha256 = await this.#hash(absolute);
     if (sha256 === undefined || this.#known.has(path)) return;
-    this.#known.add(path);
-    this.#waiting.push({ path, bytes: stats.size, modified: stats.mtimeMs, sha256 });
+    const input = { path, bytes: stats.size, modified: stats.mtimeMs, sha256 };
+    this.#known.set(path, input);
+    this.#waiting.push(input);
   }
 
   async #hash(file: string): Promise<string | undefined> {

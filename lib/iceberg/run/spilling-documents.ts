@@ -22,7 +22,7 @@ export class SpillingDocuments implements DocumentStore {
   #waitingWeight = 0;
 
   /**
-   * `budget` bounds the bytes of rows that wait to be written, and again those of written rows kept for reading.
+   * `budget` bounds the bytes of rows that wait to be written, and twice as much of written rows is kept for reading.
    * The `weightless` documents show rows that are in memory anyway, so spilling them would free nothing.
    */
   constructor(files: Files, budget: number, weightless: ReadonlySet<string> = new Set()) {
@@ -122,7 +122,7 @@ export class SpillingDocuments implements DocumentStore {
   #hasRoomFor(document: SpillingDocument): boolean {
     let weight = document.storedWeight + document.waitingWeight;
     for (const each of this.#results.values()) if (each && each !== document) weight += each.keptWeight;
-    return weight <= this.#budget;
+    return weight <= 2 * this.#budget;
   }
 }
 
