@@ -2,6 +2,7 @@
 import { createHash } from "node:crypto";
 import { mkdirSync, mkdtempSync, rmSync, statSync, writeFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { bundleCommand } from "./build/bundle-command.ts";
 import { bundleInspector } from "./build/bundle-inspector.ts";
 import { compile } from "./build/compile.ts";
 import { copyAssets } from "./build/copy-assets.ts";
@@ -12,6 +13,7 @@ import { writeSchema } from "./build/write-schema.ts";
 /** Each step runs in the repository's root, in this order, and writes under the folder it is given. */
 const steps: readonly ((staging: string) => void | Promise<void>)[] = [
   compile,
+  bundleCommand,
   copyAssets,
   bundleInspector,
   writeSchema,

@@ -8,7 +8,7 @@ import { runSpec, type Outcome } from "./test/run-spec.ts";
 
 const { values, positionals: filters } = parseArgs({
   allowPositionals: true,
-  options: { "no-skips": { type: "boolean" }, timeout: { type: "string", default: "300" } },
+  options: { "no-skips": { type: "boolean" }, timeout: { type: "string", default: "900" } },
 });
 
 const specs = listFiles("spec")

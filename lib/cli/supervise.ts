@@ -16,7 +16,9 @@ const patience = { toAnswer: 500, toEnd: 300 };
 /** Executes a command, and gives its exit status. */
 export function supervise(command: Command, args: Arguments): Promise<number> {
   const workerData: Assignment = { command: command.name, args };
-  const thread = new Worker(new URL("command-thread.js", import.meta.url), { workerData });
+  // The bundle starts sooner, but a workflow module imports the library itself, and must get the same copy.
+  const program = /\.m?js$/i.test(args.operand) ? "command-thread.js" : "bundled/command-thread.js";
+  const thread = new Worker(new URL(program, import.meta.url), { workerData });
   let interruptedAt: number | undefined;
   let timer: NodeJS.Timeout | undefined;
 
