@@ -29,7 +29,7 @@ test("a failure after a write has finished leaves the old file", async () => {
   const flow = read<{ n: number }>("data.csv")
     .map({ n: ({ row }) => row.n + 1 })
     .write("data.csv")
-    .sort(["absent" as never]);
+    .sort(["absent"]);
   await rejects(flow.run({ directory }), /absent/);
   assert.equal(contents(directory), { "data.csv": "n\n1\n" });
 });
@@ -80,11 +80,7 @@ test("cancelling puts the files back", async () => {
 test("a file that is written under two names is put back as it was first", async () => {
   const directory = temporaryFolder({ "a.csv": "old" });
   symlinkSync("a.csv", join(directory, "b.csv"));
-  const flow = range(1)
-    .write("a.csv")
-    .sort("n")
-    .write("b.csv")
-    .sort(["absent" as never]);
+  const flow = range(1).write("a.csv").sort("n").write("b.csv").sort(["absent"]);
   await rejects(flow.run({ directory }), /absent/);
   assert.equal(contents(directory), { "a.csv": "old", "b.csv": "old" });
 });
