@@ -91,7 +91,8 @@ test("a commit whose answer is lost keeps its files", async () => {
 
 test("generated workflows resume from each of their commits to the result they have in memory", async () => {
   let resumes = 0;
-  for (let seed = 1; seed <= Number(process.env.SEEDS ?? 25); seed++) {
+  // How many commits a seed gives is up to the generator, so it goes on until there have been enough.
+  for (let seed = 1; seed <= Number(process.env.SEEDS ?? 25) || (resumes <= 100 && seed <= 100); seed++) {
     const { program, mode } = scenarioOf(seed);
     const [generated, options] = [workflowOf(program), { mode, operators: customOperators }];
     const inMemory = await run(generated, options).then(plain, () => undefined);
