@@ -16,8 +16,15 @@ function counter({ i }: Counting): number {
   );
 }
 
+const counting = { initialization: "i = 0", update: "i += 1" };
+/** The defaults as a user would write them. */
+export const defaultTexts: Record<Language, Record<string, string>> = {
+  python: { ...counting, output: "table.iloc[i]", condition: "i < len(table)" },
+  javascript: { ...counting, output: "table.get(i)", condition: "i < table.numRows" },
+};
+
 const defaults: Record<Language, Record<string, Snippet["source"]>> = {
-  python: { initialization: "i = 0", output: "table.iloc[i]", update: "i += 1", condition: "i < len(table)" },
+  python: defaultTexts.python,
   javascript: {
     initialization: () => ({ i: 0 }),
     // The same row as `table.get(i)`, without leaving Arrow.

@@ -1,15 +1,10 @@
+import { defaultTexts } from "../loops/settle-loop-snippets.ts";
 import type { Language } from "../snippets/host.ts";
 import { type Graph, lookUp, type Node } from "../workflow/graph.ts";
 import { clip } from "./describe-value.ts";
 import type { WorkflowRecord } from "./format.ts";
 
 const ROOM = 4000;
-
-const counting = { initialization: "i = 0", update: "i += 1" };
-const defaults: Record<Language, Record<string, string>> = {
-  python: { ...counting, output: "table.iloc[i]", condition: "i < len(table)" },
-  javascript: { ...counting, output: "table.get(i)", condition: "i < table.numRows" },
-};
 
 /** A loop's defaults may run as functions of ours, so they are given as the user would have written them. */
 export function describeSnippets(
@@ -29,6 +24,6 @@ export function describeSnippets(
     : ((node.written["language"] as Language | undefined) ?? ofWorkflow);
   return [...node.snippets].map(([name, { source }]) => {
     const isDefault = loop !== undefined && node.properties[name] === undefined;
-    return { name, text: (isDefault && defaults[language][name]) || clip(String(source), ROOM) };
+    return { name, text: (isDefault && defaultTexts[language][name]) || clip(String(source), ROOM) };
   });
 }
