@@ -13,7 +13,8 @@ export interface Outcome {
   readonly output: string;
 }
 
-const secondsToExit = 20;
+/** Removing an installed project from a slow disk can take a minute. */
+const secondsToExit = 180;
 const running = new Set<() => void>();
 
 // Each spec has a process group of its own, which a Ctrl-C on the terminal does not reach.
