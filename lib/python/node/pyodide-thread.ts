@@ -1,8 +1,9 @@
-import { MessageChannel, type MessagePort, Worker } from "node:worker_threads";
+import { MessageChannel, type MessagePort, type Worker } from "node:worker_threads";
 import { type Report, transferables } from "../embed.ts";
 import type { Message } from "../protocol.ts";
 import { RemoteInterpreter } from "../remote-interpreter.ts";
 import { Mailbox } from "./mailbox.ts";
+import { startWorker } from "../../threads/start-worker.ts";
 
 export interface ThreadSettings {
   readonly packages: readonly string[];
@@ -29,7 +30,7 @@ export class PyodideThread extends RemoteInterpreter {
     super();
     const { port1, port2 } = new MessageChannel();
     this.#post = (request) => port1.postMessage(request, transferables(request));
-    this.#worker = startWorker({ ...settings, mailbox: this.#mailbox.memory, requests: port2 });
+    this.#worker = startPyodide({ ...settings, mailbox: this.#mailbox.memory, requests: port2 });
     this.#worker.on("message", (report: Report) => {
       if ("print" in report) this.#mailbox.afterPrint();
       this.receive(report);
@@ -52,18 +53,10 @@ export class PyodideThread extends RemoteInterpreter {
   }
 }
 
-function startWorker(workerData: ThreadData): Worker {
-  // The process's own flags, such as --input-type or a loader, are not meant for this thread.
-  const options = {
+function startPyodide(workerData: ThreadData): Worker {
+  return startWorker(new URL("./pyodide-worker.js", import.meta.url), {
     workerData,
     transferList: [workerData.requests],
-    execArgv: [],
     resourceLimits: { stackSizeMb: STACK_MB },
-  };
-  if (!import.meta.url.endsWith(".ts"))
-    return new Worker(new URL("./pyodide-worker.js", import.meta.url), options);
-  // In a checkout. Node 20 does not carry tsx over into a thread.
-  const [tsx, entry] = [import.meta.resolve("tsx/esm/api"), import.meta.resolve("./pyodide-worker.ts")];
-  const code = `import(${JSON.stringify(tsx)}).then((tsx) => (tsx.register(), import(${JSON.stringify(entry)})))`;
-  return new Worker(code, { ...options, eval: true });
+  });
 }
