@@ -6,6 +6,7 @@ import { readIpc } from "../tables/read-ipc.ts";
 import { tableOf } from "../tables/table-of.ts";
 import { toJson } from "../tables/to-json.ts";
 import { Day, Decimal, Timestamp } from "../tables/value.ts";
+import { fromBase64, toBase64 } from "../tables/base64.ts";
 
 type Saved = null | boolean | number | string | readonly Saved[];
 
@@ -141,16 +142,4 @@ function restoreObject(saved: readonly Saved[], objects: unknown[]): unknown {
   if (Object.hasOwn(restorers, tag)) return restorers[tag]?.();
   if (Object.hasOwn(typedArrays, tag)) return new typedArrays[tag as "Int8Array"](fromBase64(first).buffer);
   throw new TypeError(`a stored variable has the unknown type ${JSON.stringify(tag)}`);
-}
-
-function toBase64(bytes: Uint8Array): string {
-  let text = "";
-  for (let at = 0; at < bytes.length; at += 8192)
-    text += String.fromCharCode(...bytes.subarray(at, at + 8192));
-  return btoa(text);
-}
-
-function fromBase64(base64: string): Uint8Array<ArrayBuffer> {
-  const text = atob(base64);
-  return new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));
 }

@@ -3,7 +3,7 @@ import { type DataType, Table, tableToIPC } from "apache-arrow";
 import { BOOL, FLOAT64, INT32, INT64, TEXT, typeKey } from "../tables/column-types.ts";
 import { readIpcSchema } from "../tables/read-ipc.ts";
 import { schemaOf } from "../tables/schema-of.ts";
-import { fromBase64, toBase64 } from "./base64.ts";
+import { fromBase64, toBase64 } from "../tables/base64.ts";
 
 const COMMON = new Map<string, DataType>([BOOL, FLOAT64, INT32, INT64, TEXT].map((t) => [typeKey(t), t]));
 const MOST_CACHED = 512;

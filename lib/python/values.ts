@@ -5,7 +5,7 @@ import { childTypes, MILLISECONDS_PER_DAY } from "../tables/column-types.ts";
 import { fromArrow } from "../tables/from-arrow.ts";
 import { className } from "../tables/value-kind.ts";
 import { Day, Decimal, exactInteger, nanosecondsOf, Timestamp } from "../tables/value.ts";
-import { fromBase64, toBase64 } from "./base64.ts";
+import { fromBase64, toBase64 } from "../tables/base64.ts";
 import type { WireRows, WireValue } from "./protocol.ts";
 import { zoneOffset } from "./zone-offset.ts";
 

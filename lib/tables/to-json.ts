@@ -4,6 +4,7 @@ import { fromArrow } from "./from-arrow.ts";
 import { rowsOf } from "./row-reader.ts";
 import { Decimal, exactInteger } from "./value.ts";
 import { className } from "./value-kind.ts";
+import { toBase64 } from "./base64.ts";
 
 /** A form of the value that `JSON.stringify` keeps whole. What JSON has no exact form for becomes text. */
 export function toJson(value: unknown): unknown {
@@ -34,7 +35,7 @@ function convertObject(value: object, around: object[]): unknown {
   if (value instanceof Date || value instanceof Decimal || value instanceof Opaque) {
     return value instanceof Date && Number.isNaN(value.getTime()) ? "Invalid Date" : value.toJSON();
   }
-  if (value instanceof Uint8Array) return base64(value);
+  if (value instanceof Uint8Array) return toBase64(value);
   if (value instanceof Error || value instanceof RegExp || value instanceof URL) return value.toString();
   if (around.includes(value)) return "[circular]";
   around.push(value);
@@ -64,11 +65,4 @@ function convertParts(value: object, convertPart: (part: unknown) => unknown): u
   const record: Record<string, unknown> = { ...value };
   for (const key of Object.keys(record)) record[key] = convertPart(record[key]);
   return record;
-}
-
-function base64(bytes: Uint8Array): string {
-  let binary = "";
-  for (let at = 0; at < bytes.length; at += 4096)
-    binary += String.fromCharCode(...bytes.subarray(at, at + 4096));
-  return btoa(binary);
 }

@@ -12,6 +12,7 @@ import { batchRows, type Warn } from "../codec.ts";
 import { decompressLz4Block } from "../lz4.ts";
 import { nameColumns } from "../name-columns.ts";
 import { arrowSchemaKey, fromParquet, type ArrowColumn } from "./from-parquet.ts";
+import { fromBase64 } from "../../tables/base64.ts";
 
 /** The batches' fields carry the file's field ids in their metadata, under `fieldIdKey`. */
 export async function* readParquet(
@@ -69,7 +70,7 @@ function originalFields(metadata: FileMetaData): readonly Field[] {
   const encoded = metadata.key_value_metadata?.find(({ key }) => key === arrowSchemaKey)?.value;
   if (!encoded) return [];
   try {
-    const bytes = Uint8Array.from(atob(encoded), (byte) => byte.charCodeAt(0));
+    const bytes = fromBase64(encoded);
     return readIpcSchema(bytes).fields;
   } catch {
     // It may name a type that Arrow's JavaScript library lacks. The Parquet schema alone is enough.

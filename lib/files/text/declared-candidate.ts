@@ -5,6 +5,7 @@ import { JsonShape } from "../json/json-shape.ts";
 import type { Candidate, Reading } from "./candidate.ts";
 import { dateCandidate, timestampCandidate } from "./date-candidates.ts";
 import { NumberCandidate } from "./number-candidate.ts";
+import { fromBase64 } from "../../tables/base64.ts";
 
 export const textReading: Reading = { type: new Utf8(), parse: (text) => text };
 
@@ -35,7 +36,7 @@ export function declaredCandidate(type: string, mark: "." | ",", options: ReadOp
         observe: (text) => unescaped(text).length % 4 === 0 && /^[A-Za-z\d+/]*={0,2}$/.test(unescaped(text)),
         settle: () => ({
           type: new Binary(),
-          parse: (text) => Uint8Array.from(atob(unescaped(text)), (byte) => byte.charCodeAt(0)),
+          parse: (text) => fromBase64(unescaped(text)),
         }),
       };
     case "json":
