@@ -1,17 +1,17 @@
 export { provisionOutputDocument } from "../actors/provision-output-document.ts";
-export type { Flow, FlowResult } from "./builder/flow.ts";
-export { outputs } from "./builder/outputs.ts";
-export { range, read, source, text, values } from "./builder/sources.ts";
-export type { TypedTable } from "./builder/typed-table.ts";
+export type { Flow, FlowResult } from "./run/builder/flow.ts";
+export { outputs } from "./run/builder/outputs.ts";
+export { range, read, source, text, values } from "./run/builder/sources.ts";
+export type { TypedTable } from "./run/builder/typed-table.ts";
 export {
   defineOperator,
   type OperatorContext,
   type OperatorDefinition,
   type OperatorHooks,
 } from "./operators/define-operator.ts";
-export type { Mode } from "./plan/levels.ts";
-export type { Plan } from "./plan/plan-graph.ts";
-export type { PythonOptions } from "./python/options.ts";
+export type { Mode } from "./workflow/plan/levels.ts";
+export type { Plan } from "./workflow/plan/plan-graph.ts";
+export type { PythonOptions } from "./snippets/python/options.ts";
 export type { RunEvent, Warning } from "./run/events.ts";
 export { type Execution, run, start } from "./run/execution.ts";
 export type { RunOptions } from "./run/options.ts";
@@ -21,5 +21,5 @@ export type { LoopResult, RunResult } from "./run/run-result.ts";
 export type { Variables } from "./snippets/host.ts";
 export { tableOf } from "./tables/table-of.ts";
 export { Day, Decimal, type Row, Timestamp, type Value } from "./tables/value.ts";
-export { type Problem, WorkflowError } from "./workflow/workflow-error.ts";
+export { type Problem, WorkflowError } from "./validation/workflow-error.ts";
 export type { Workflow, WorkflowOperator } from "./workflow/workflow.ts";

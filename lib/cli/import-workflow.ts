@@ -3,7 +3,7 @@ import { realpathSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { fileError, LineError } from "../files/file-error.ts";
-import { WorkflowError } from "../workflow/workflow-error.ts";
+import { WorkflowError } from "../validation/workflow-error.ts";
 
 /** Runs a JavaScript module and takes its default export, without validating it. */
 export async function importWorkflow(path: string): Promise<{ workflow: unknown; directory: string }> {

@@ -1,5 +1,5 @@
 import { parseArgs } from "node:util";
-import { suggest } from "../workflow/nearest.ts";
+import { suggest } from "../validation/nearest.ts";
 import { UsageError, type Arguments, type Command, type Flag } from "./command.ts";
 import { commands } from "./commands.ts";
 

@@ -1,7 +1,7 @@
 // The properties of `read` and `write`.
 import * as v from "valibot";
-import type { PropertiesOf } from "../operators/define-operator.ts";
-import { count, named } from "../operators/properties.ts";
+import type { PropertiesOf } from "../validation/schemas.ts";
+import { count, named } from "../validation/schemas.ts";
 import { formatNames, formatOf, formats, type FormatName } from "./formats.ts";
 import { parsePath } from "./parse-path.ts";
 

@@ -1,8 +1,8 @@
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
-import { limits } from "../workflow/limits.ts";
-import { WorkflowError } from "../workflow/workflow-error.ts";
+import { limits } from "../validation/limits.ts";
+import { WorkflowError } from "../validation/workflow-error.ts";
 import { byteSource } from "./byte-source.ts";
 import type { Warn } from "./codec.ts";
 import { fileError } from "./file-error.ts";

@@ -1,5 +1,5 @@
-import type { Store } from "../storage/store.ts";
-import { WorkflowError } from "../workflow/workflow-error.ts";
+import type { Store } from "../run/storage/store.ts";
+import { WorkflowError } from "../validation/workflow-error.ts";
 import { openFiles } from "./files/open-files.ts";
 import { type IcebergOptions, storeProblems } from "./options.ts";
 import { DurableRun } from "./run/durable-run.ts";

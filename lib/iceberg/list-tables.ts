@@ -1,4 +1,4 @@
-import { WorkflowError } from "../workflow/workflow-error.ts";
+import { WorkflowError } from "../validation/workflow-error.ts";
 import { lastCommit } from "./commits/last-commit.ts";
 import { openFiles } from "./files/open-files.ts";
 import { metadataPaths, tableFolder } from "./layout.ts";

@@ -1,5 +1,5 @@
 import { type Complain, refuseUnknownKeys } from "../workflow/read-operator.ts";
-import type { Problem } from "../workflow/workflow-error.ts";
+import type { Problem } from "../validation/workflow-error.ts";
 import type { S3Options } from "./files/s3-options.ts";
 
 export interface IcebergOptions {

@@ -1,4 +1,4 @@
-import { readTrace, TraceError } from "../trace/read-trace.ts";
+import { readTrace, TraceError } from "./trace/read-trace.ts";
 import { History } from "./history/history.ts";
 import { serve, type Served } from "./server/serve.ts";
 import { announceOnStandardError, historyBudget, type ViewerOptions } from "./viewer-options.ts";

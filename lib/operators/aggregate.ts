@@ -1,11 +1,11 @@
 import type { RecordBatch } from "apache-arrow";
 import * as v from "valibot";
-import type { Accumulator } from "../relational/accumulator.ts";
-import { columnNames, listed, repeatedNames } from "../relational/column-names.ts";
-import { Concat } from "../relational/concat.ts";
-import { Count } from "../relational/count.ts";
-import { Extreme } from "../relational/extreme.ts";
-import { Sum } from "../relational/sum.ts";
+import type { Accumulator } from "../tables/relational/accumulator.ts";
+import { columnNames, listed, repeatedNames } from "../tables/relational/column-names.ts";
+import { Concat } from "../tables/relational/concat.ts";
+import { Count } from "../tables/relational/count.ts";
+import { Extreme } from "../tables/relational/extreme.ts";
+import { Sum } from "../tables/relational/sum.ts";
 import { inColumn } from "../tables/column-error.ts";
 import { NULL } from "../tables/column-types.ts";
 import { concatBatches } from "../tables/concat-batches.ts";
@@ -16,7 +16,8 @@ import { plainColumn } from "../tables/plain-column.ts";
 import { take } from "../tables/take.ts";
 import { batchFromColumns } from "../tables/with-columns.ts";
 import { defineOperator } from "./define-operator.ts";
-import { columnName, named } from "./properties.ts";
+import { columnName } from "./properties.ts";
+import { named } from "../validation/schemas.ts";
 
 const FUNCTIONS = {
   count: () => new Count(),

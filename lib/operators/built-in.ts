@@ -1,24 +1,24 @@
-import { loopEnd } from "../loops/loop-end.ts";
-import { loopStart } from "../loops/loop-start.ts";
-import type { Definition } from "../workflow/graph.ts";
+import { loopEnd } from "./loop-end.ts";
+import { loopStart } from "./loop-start.ts";
+import type { Definition } from "./define-operator.ts";
 import { aggregate } from "./aggregate.ts";
 import { cast } from "./cast.ts";
 import { distinct } from "./distinct.ts";
 import { filter } from "./filter.ts";
-import { flatten } from "./flatten.ts";
+import { flatten } from "./texera/flatten.ts";
 import { join } from "./join.ts";
 import { limit } from "./limit.ts";
 import { map } from "./map.ts";
 import { range } from "./range.ts";
-import { read } from "./read.ts";
+import { read } from "./files/read.ts";
 import { script } from "./script.ts";
 import { select } from "./select.ts";
 import { sort } from "./sort.ts";
 import { text } from "./text.ts";
-import { udf } from "./udf.ts";
+import { udf } from "./texera/udf.ts";
 import { union } from "./union.ts";
 import { values } from "./values.ts";
-import { write } from "./write.ts";
+import { write } from "./files/write.ts";
 
 export const builtIn: readonly Definition[] = [
   values,

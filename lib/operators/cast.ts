@@ -1,12 +1,12 @@
 import { Type } from "apache-arrow";
 import * as v from "valibot";
-import { type TypeName, typeNames } from "../conversion/type-names.ts";
+import { type TypeName, typeNames } from "../tables/casting/type-names.ts";
 import { inColumn } from "../tables/column-error.ts";
 import { columnNamed } from "../tables/missing-column.ts";
 import { plainColumn } from "../tables/plain-column.ts";
 import { withColumns } from "../tables/with-columns.ts";
 import { defineOperator } from "./define-operator.ts";
-import { named } from "./properties.ts";
+import { named } from "../validation/schemas.ts";
 
 const typeName = v.picklist(typeNames);
 
@@ -31,7 +31,7 @@ export const cast = defineOperator({
       .filter((kind) => kind !== "date" && kind !== "decimal")
       .map((kind) => `"every" takes "date" and "decimal", not ${JSON.stringify(kind)}`),
   async open({ columns, every, dates }) {
-    const { convertColumn } = await import("../conversion/convert-column.ts");
+    const { convertColumn } = await import("../tables/casting/convert-column.ts");
     const byKind: Partial<Record<Type, TypeName>> = {
       [Type.Date]: every["date"],
       [Type.Decimal]: every["decimal"],

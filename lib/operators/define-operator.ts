@@ -1,8 +1,8 @@
 // The one way to write an operator, for built-in and custom ones alike.
-import type { StandardSchemaV1 } from "@standard-schema/spec";
 import type { RecordBatch, Table } from "apache-arrow";
 import type { Awaitable } from "../../actors/awaitable.ts";
 import type { Scope, Snippet, SnippetHost, Variables } from "../snippets/host.ts";
+import type { PropertiesOf, PropertySchemas } from "../validation/schemas.ts";
 
 /**
  * What an input property holds.
@@ -13,13 +13,6 @@ import type { Scope, Snippet, SnippetHost, Variables } from "../snippets/host.ts
  * - `dependees`: optional names to ids, each like a `dependee` under its own name.
  */
 export type PortKind = "one" | "optional" | "list" | "dependee" | "dependees";
-
-/** A validator for each property: Valibot, Zod or any other synchronous Standard Schema. */
-export type PropertySchemas = Readonly<Record<string, StandardSchemaV1>>;
-
-export type PropertiesOf<Schemas extends PropertySchemas> = {
-  readonly [Name in keyof Schemas]: StandardSchemaV1.InferOutput<Schemas[Name]>;
-};
 
 export type Rows = RecordBatch | Table | object | readonly object[] | null | undefined;
 
@@ -84,6 +77,11 @@ export interface OperatorDefinition<Schemas extends PropertySchemas = PropertySc
   /** Starts one run. `properties` is the same object in every run of one operator. */
   open(properties: PropertiesOf<Schemas>, context: OperatorContext): Awaitable<OperatorHooks>;
 }
+
+/** A loop operator is described like any other, but the runtime drives it in its own way. */
+export type LoopDefinition = Omit<OperatorDefinition, "open"> & { readonly role: "loopStart" | "loopEnd" };
+
+export type Definition = OperatorDefinition | LoopDefinition;
 
 export function defineOperator<Schemas extends PropertySchemas = PropertySchemas>(
   definition: OperatorDefinition<Schemas>,

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { andThen } from "../../actors/awaitable.ts";
-import type { Comparison } from "../conversion/matching-rows.ts";
+import type { Comparison } from "./texera/matching-rows.ts";
 import { take } from "../tables/take.ts";
 import { defineOperator, type OperatorHooks } from "./define-operator.ts";
 import { columnName, snippetSource, workers } from "./properties.ts";
@@ -39,6 +39,6 @@ export const filter = defineOperator({
 });
 
 async function byComparisons(comparisons: readonly Comparison[]): Promise<OperatorHooks> {
-  const { matchingRows } = await import("../conversion/matching-rows.ts");
+  const { matchingRows } = await import("./texera/matching-rows.ts");
   return { batch: (batch) => take(batch, matchingRows(batch, comparisons)) };
 }

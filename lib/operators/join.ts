@@ -1,9 +1,11 @@
 import * as v from "valibot";
-import { columnNames, listed } from "../relational/column-names.ts";
-import { HashJoin } from "../relational/hash-join.ts";
-import type { JoinKeys } from "../relational/join-index.ts";
+import { columnNames, listed } from "../tables/relational/column-names.ts";
+import { HashJoin } from "../tables/relational/hash-join.ts";
+import type { JoinKeys } from "../tables/relational/join-index.ts";
 import { defineOperator } from "./define-operator.ts";
-import { columnName, isRecord, named } from "./properties.ts";
+import { columnName } from "./properties.ts";
+import { named } from "../validation/schemas.ts";
+import { isRecord } from "../validation/is-record.ts";
 
 type On = string | readonly string[] | Readonly<Record<string, string>> | undefined;
 

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { sliceBatch } from "../tables/slice-batch.ts";
 import { defineOperator } from "./define-operator.ts";
-import { count } from "./properties.ts";
+import { count } from "../validation/schemas.ts";
 
 export const limit = defineOperator({
   type: "limit",

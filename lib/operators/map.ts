@@ -5,7 +5,8 @@ import { columnOf } from "../tables/column-of.ts";
 import { sameColumnsThroughout } from "../tables/same-columns-throughout.ts";
 import { withColumns } from "../tables/with-columns.ts";
 import { defineOperator, type OperatorContext } from "./define-operator.ts";
-import { named, snippetSource, workers } from "./properties.ts";
+import { snippetSource, workers } from "./properties.ts";
+import { named } from "../validation/schemas.ts";
 
 type Bound = Awaited<ReturnType<OperatorContext["snippet"]>>;
 

@@ -1,10 +1,9 @@
 // Validators that several operators' properties share.
 import * as v from "valibot";
 import type { SnippetFunction } from "../snippets/host.ts";
-import { limits } from "../workflow/limits.ts";
+import { limits } from "../validation/limits.ts";
+import { positive } from "../validation/schemas.ts";
 
-export const count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
-export const positive = v.pipe(v.number(), v.safeInteger(), v.minValue(1));
 export const columnName = v.string();
 
 export const snippetSource = v.pipe(
@@ -14,28 +13,6 @@ export const snippetSource = v.pipe(
   ),
   v.metadata({ type: "string" }),
 );
-
-export function isRecord(value: unknown): value is Readonly<Record<string, unknown>> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
-/** Names to values. Valibot's own `record` drops `__proto__` and `constructor`, which are ordinary names here. */
-export function named<T>(entry: v.GenericSchema<T>): v.GenericSchema<Readonly<Record<string, T>>> {
-  return v.pipe(
-    v.custom<Readonly<Record<string, T>>>(
-      isRecord,
-      (issue) => `Expected an object but received ${issue.received}`,
-    ),
-    v.rawCheck(({ dataset, addIssue }) => {
-      if (!dataset.typed) return;
-      for (const [name, value] of Object.entries(dataset.value)) {
-        const [issue] = v.safeParse(entry, value).issues ?? [];
-        if (issue) addIssue({ message: `${JSON.stringify(name)}: ${issue.message}` });
-      }
-    }),
-    v.metadata({ type: "object", additionalProperties: entry }),
-  );
-}
 
 /** For a property that gives a table a name for snippets to use. */
 export function variableNameProblems(property: string, name: string): string[] {

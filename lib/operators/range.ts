@@ -3,7 +3,8 @@ import * as v from "valibot";
 import { batchOf } from "../tables/batch-of.ts";
 import { schemaOf } from "../tables/schema-of.ts";
 import { defineOperator } from "./define-operator.ts";
-import { columnName, count } from "./properties.ts";
+import { columnName } from "./properties.ts";
+import { count } from "../validation/schemas.ts";
 
 const BATCH_ROWS = 65_536;
 

@@ -1,11 +1,13 @@
 import type { RecordBatch } from "apache-arrow";
 import * as v from "valibot";
-import { repeatedNames } from "../relational/column-names.ts";
+import { repeatedNames } from "../tables/relational/column-names.ts";
 import { fieldNames } from "../tables/column-types.ts";
 import { columnNamed } from "../tables/missing-column.ts";
 import { batchFromColumns } from "../tables/with-columns.ts";
 import { defineOperator } from "./define-operator.ts";
-import { columnName, isRecord, named } from "./properties.ts";
+import { columnName } from "./properties.ts";
+import { named } from "../validation/schemas.ts";
+import { isRecord } from "../validation/is-record.ts";
 
 export const select = defineOperator({
   type: "select",

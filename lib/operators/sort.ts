@@ -1,7 +1,7 @@
 import type { RecordBatch } from "apache-arrow";
 import * as v from "valibot";
-import { listed } from "../relational/column-names.ts";
-import { sortOrder } from "../relational/sort-order.ts";
+import { listed } from "../tables/relational/column-names.ts";
+import { sortOrder } from "../tables/relational/sort-order.ts";
 import { concatBatches } from "../tables/concat-batches.ts";
 import { columnNamed } from "../tables/missing-column.ts";
 import { take } from "../tables/take.ts";

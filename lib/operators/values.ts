@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { defineOperator } from "./define-operator.ts";
-import { isRecord } from "./properties.ts";
+import { isRecord } from "../validation/is-record.ts";
 
 const row = v.pipe(
   v.custom<object>(isRecord, (issue) => `Expected a row, as an object, but received ${issue.received}`),

@@ -2,14 +2,14 @@
 import { RecordBatch, type Schema, Table } from "apache-arrow";
 import { andThen, type Awaitable } from "../../actors/awaitable.ts";
 import type { Batches, Operator, OperatorRun } from "../../actors/operator.ts";
-import type { Iteration } from "../loops/iteration.ts";
+import type { Iteration } from "./loops/iteration.ts";
 import type {
   Emitted,
   OperatorContext,
   OperatorDefinition,
   OperatorHooks,
 } from "../operators/define-operator.ts";
-import { isRecord } from "../operators/properties.ts";
+import { isRecord } from "../validation/is-record.ts";
 import { copyVariables } from "../snippets/copy-variables.ts";
 import { sameValue } from "../tables/same-value.ts";
 import { tableOf } from "../tables/table-of.ts";

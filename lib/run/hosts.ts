@@ -1,8 +1,8 @@
 // The snippet hosts of one run. Python is loaded only if a snippet is written in it, or the options name one.
-import { JavaScriptHost } from "../javascript/javascript-host.ts";
-import type { PythonOptions } from "../python/options.ts";
+import { JavaScriptHost } from "../snippets/javascript/javascript-host.ts";
+import type { PythonOptions } from "../snippets/python/options.ts";
 import type { Language, Snippet, SnippetError, SnippetHost } from "../snippets/host.ts";
-import type { Problem } from "../workflow/workflow-error.ts";
+import type { Problem } from "../validation/workflow-error.ts";
 
 interface HostsOptions {
   readonly python?: PythonOptions | undefined;
@@ -36,7 +36,7 @@ export class Hosts {
     const { python, print = printToStandardError } = this.#options;
     const isNamed = python?.executable !== undefined || Boolean(python?.packages?.length);
     if (inLanguage("python").length > 0 || (isNamed && this.#checksPython)) {
-      const { createPythonHost } = await import("../python/python-host.ts");
+      const { createPythonHost } = await import("../snippets/python/python-host.ts");
       this.#python ??= await createPythonHost({ python, print });
       if (this.#closed) await this.#python.close();
       else refused.push(...(await this.#python.compile(inLanguage("python"))));

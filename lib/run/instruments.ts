@@ -1,8 +1,8 @@
 import type { Role, Schedule } from "../../actors/schedule.ts";
 import type { DocumentStore } from "../../actors/store.ts";
 import type { Transport } from "../../actors/transport.ts";
-import type { Lane, LaneSetup } from "../lanes/lane.ts";
-import type { Plan } from "../plan/plan-graph.ts";
+import type { Lane, LaneSetup } from "./lanes/lane.ts";
+import type { Plan } from "../workflow/plan/plan-graph.ts";
 import type { Services } from "./services.ts";
 
 /** Where the simulator, the inspector and Temporal attach to a run. An ordinary run has none, and pays for none. */

@@ -1,10 +1,10 @@
 // Gives the outlined workers their operators, and so makes the schedule that the actors run.
 import type { RegionPlan, Role, Schedule, WorkerPlan } from "../../actors/schedule.ts";
-import { concurrencyOf } from "../lanes/concurrency.ts";
-import { concurrentRegion } from "../lanes/concurrent-region.ts";
-import type { OpenLane } from "../lanes/lane.ts";
-import { Loop } from "../loops/loop.ts";
-import type { RegionOutline, WorkerOutline } from "../plan/outline-regions.ts";
+import { concurrencyOf } from "../workflow/concurrency.ts";
+import { concurrentRegion } from "./lanes/concurrent-region.ts";
+import type { OpenLane } from "./lanes/lane.ts";
+import { Loop } from "./loops/loop.ts";
+import type { RegionOutline, WorkerOutline } from "../workflow/plan/outline-regions.ts";
 import { type Graph, lookUp } from "../workflow/graph.ts";
 import { adaptOperator } from "./adapt-operator.ts";
 import type { Services } from "./services.ts";

@@ -1,11 +1,11 @@
 import type { InspectionEvent, Observer } from "xstate";
 import type { OperatorDefinition } from "../operators/define-operator.ts";
-import type { Mode } from "../plan/levels.ts";
-import { isRecord } from "../operators/properties.ts";
-import type { PythonOptions } from "../python/options.ts";
-import type { Store } from "../storage/store.ts";
+import type { Mode } from "../workflow/plan/levels.ts";
+import { isRecord } from "../validation/is-record.ts";
+import type { PythonOptions } from "../snippets/python/options.ts";
+import type { Store } from "./storage/store.ts";
 import { refuseUnknownKeys } from "../workflow/read-operator.ts";
-import type { Problem } from "../workflow/workflow-error.ts";
+import type { Problem } from "../validation/workflow-error.ts";
 
 export interface RunOptions {
   /** By default pipelined, unless an operator requires materialized execution, as loops do. */

@@ -1,9 +1,9 @@
 // All that happens before anything runs.
-import { portabilityProblems } from "../lanes/lane-workflow.ts";
-import { type Plan, planGraph } from "../plan/plan-graph.ts";
+import { portabilityProblems } from "./lanes/lane-workflow.ts";
+import { type Plan, planGraph } from "../workflow/plan/plan-graph.ts";
 import type { Graph } from "../workflow/graph.ts";
 import { readWorkflow } from "../workflow/read-workflow.ts";
-import { type Problem, WorkflowError } from "../workflow/workflow-error.ts";
+import { type Problem, WorkflowError } from "../validation/workflow-error.ts";
 import type { Workflow } from "../workflow/workflow.ts";
 import { Hosts } from "./hosts.ts";
 import { optionProblems, type RunOptions } from "./options.ts";

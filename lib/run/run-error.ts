@@ -1,5 +1,5 @@
 import type { Failure } from "../../actors/messages.ts";
-import { Iteration } from "../loops/iteration.ts";
+import { Iteration } from "./loops/iteration.ts";
 import { SnippetError } from "../snippets/host.ts";
 
 export interface Place {

@@ -1,9 +1,9 @@
 import type { RecordBatch, Table } from "apache-arrow";
 import type { Variables } from "../snippets/host.ts";
-import type { Output } from "../storage/store.ts";
+import type { Output } from "./storage/store.ts";
 import { toJson } from "../tables/to-json.ts";
 import type { Graph } from "../workflow/graph.ts";
-import { suggest } from "../workflow/nearest.ts";
+import { suggest } from "../validation/nearest.ts";
 import type { Warning } from "./events.ts";
 import type { Tally } from "./tally.ts";
 

@@ -1,4 +1,4 @@
-import type { Plan } from "../plan/plan-graph.ts";
+import type { Plan } from "../workflow/plan/plan-graph.ts";
 import type { Graph } from "../workflow/graph.ts";
 import type { Instruments } from "./instruments.ts";
 import type { RunOptions } from "./options.ts";

@@ -3,8 +3,8 @@
 import type { Operator } from "../../actors/operator.ts";
 import type { Role, WorkerPlan } from "../../actors/schedule.ts";
 import { andThen } from "../../actors/awaitable.ts";
-import type { WorkerOutline } from "../plan/outline-regions.ts";
-import { channelFrom, extraWorker } from "../plan/extra-worker.ts";
+import type { WorkerOutline } from "../workflow/plan/outline-regions.ts";
+import { channelFrom, extraWorker } from "../workflow/plan/extra-worker.ts";
 import { sameColumnsThroughout } from "../tables/same-columns-throughout.ts";
 import type { Graph } from "../workflow/graph.ts";
 

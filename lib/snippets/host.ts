@@ -26,15 +26,6 @@ export interface Snippet {
  */
 export type Variables = Readonly<Record<string, unknown>>;
 
-/** Stands for a variable that cannot leave its language. Using it in another one is an error. */
-export class Opaque {
-  constructor(readonly description: string) {}
-
-  toJSON(): string {
-    return this.description;
-  }
-}
-
 /** Variables laid over one another, outermost first. A host is only handed namespaces of its own. */
 export type Scope = readonly Layer[];
 export type Layer = { readonly namespace: Namespace } | { readonly values: Variables };

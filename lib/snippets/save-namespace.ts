@@ -1,4 +1,4 @@
-import { limits } from "../workflow/limits.ts";
+import { limits } from "../validation/limits.ts";
 import type { Namespace } from "./host.ts";
 
 /** A loop's variables as text, within the limit on their size. */

@@ -7,7 +7,7 @@ import { fieldOf, keysOf } from "./records.ts";
 import { schemaOf } from "./schema-of.ts";
 import { Decimal } from "./value.ts";
 import { className, describeValue } from "./value-kind.ts";
-import { Opaque } from "../snippets/host.ts";
+import { Opaque } from "./opaque.ts";
 
 /** Columns come in first-seen order, and a missing cell is null. A hint keeps the types of columns of its names. */
 export function batchFromRows(rows: readonly object[], hint?: Schema): RecordBatch {

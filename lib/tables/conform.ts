@@ -1,6 +1,6 @@
 import type { RecordBatch, Schema } from "apache-arrow";
 import { batchOf } from "./batch-of.ts";
-import { castColumn } from "./cast-column.ts";
+import { widenColumn } from "./casting/widen-column.ts";
 import { inColumn } from "./column-error.ts";
 import { nullColumn } from "./null-column.ts";
 import { plainSchema } from "./schema-of.ts";
@@ -13,7 +13,7 @@ export function conform(batch: RecordBatch, schema: Schema): RecordBatch {
   const columns = schema.fields.map(({ name, type }, i) => {
     const column = children[fields[i]?.name === name ? i : fields.findIndex((field) => field.name === name)];
     try {
-      return column && length > 0 ? castColumn(column, type) : nullColumn(type, length);
+      return column && length > 0 ? widenColumn(column, type) : nullColumn(type, length);
     } catch (error) {
       throw inColumn(name, error);
     }

@@ -1,5 +1,5 @@
 import type { Data, RecordBatch, Schema } from "apache-arrow";
-import { nearest } from "../workflow/nearest.ts";
+import { nearest } from "../validation/nearest.ts";
 import { ColumnError } from "./column-error.ts";
 import { fieldNames, NULL } from "./column-types.ts";
 import { nullColumn } from "./null-column.ts";

@@ -1,5 +1,5 @@
 import { RecordBatch, Table } from "apache-arrow";
-import { Opaque } from "../snippets/host.ts";
+import { Opaque } from "./opaque.ts";
 import { fromArrow } from "./from-arrow.ts";
 import { rowsOf } from "./row-reader.ts";
 import { Decimal, exactInteger } from "./value.ts";

@@ -1,4 +1,4 @@
-import { Opaque } from "../snippets/host.ts";
+import { Opaque } from "./opaque.ts";
 import { ColumnError } from "./column-error.ts";
 import { isArrowMap } from "./from-arrow.ts";
 import { Day, Decimal } from "./value.ts";

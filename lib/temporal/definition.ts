@@ -1,7 +1,7 @@
 // A workflow and the options that decide its result, as the workers get them.
-import { restoreVariables, saveVariables } from "../javascript/saved-variables.ts";
+import { restoreVariables, saveVariables } from "../snippets/javascript/saved-variables.ts";
 import type { RunOptions } from "../run/options.ts";
-import { WorkflowError } from "../workflow/workflow-error.ts";
+import { WorkflowError } from "../validation/workflow-error.ts";
 import type { Workflow } from "../workflow/workflow.ts";
 
 export interface Definition {

@@ -1,6 +1,6 @@
 // Errors cross threads and Temporal as data, and come out as the errors of a local run.
 import { RunError, runErrorFrom } from "../run/run-error.ts";
-import { WorkflowError } from "../workflow/workflow-error.ts";
+import { WorkflowError } from "../validation/workflow-error.ts";
 import type { Fault } from "./protocol.ts";
 
 /** These keep a fault far below Temporal's limit on a payload. */

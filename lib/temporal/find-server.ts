@@ -1,6 +1,6 @@
 // Where Temporal is and how to talk to it: the options, laid over Temporal's own environment and profile.
 import { type ClientConnectConfig, loadClientConnectConfig } from "@temporalio/envconfig";
-import { WorkflowError } from "../workflow/workflow-error.ts";
+import { WorkflowError } from "../validation/workflow-error.ts";
 import type { TemporalOptions } from "./options.ts";
 
 type Connection = ClientConnectConfig["connectionOptions"];

@@ -1,4 +1,4 @@
-import { WorkflowError } from "../workflow/workflow-error.ts";
+import { WorkflowError } from "../validation/workflow-error.ts";
 
 const packages = ["activity", "client", "envconfig", "worker", "workflow"].map(
   (name) => `@temporalio/${name}`,

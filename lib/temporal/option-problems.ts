@@ -1,6 +1,6 @@
 import { storeProblems } from "../iceberg/options.ts";
 import { refuseUnknownKeys } from "../workflow/read-operator.ts";
-import type { Problem } from "../workflow/workflow-error.ts";
+import type { Problem } from "../validation/workflow-error.ts";
 import type { TemporalOptions, TemporalRunOptions, WorkerOptions } from "./options.ts";
 
 const texts = ["address", "namespace", "taskQueue", "apiKey", "profile"] as const;

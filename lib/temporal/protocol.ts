@@ -1,6 +1,6 @@
 // All that passes through Temporal. It is small, as workflows, rows and variables stay in the store.
 import type { Place } from "../run/run-error.ts";
-import type { Problem } from "../workflow/workflow-error.ts";
+import type { Problem } from "../validation/workflow-error.ts";
 
 /** Iterations `first` up to `end`. */
 export interface Range {

@@ -2,7 +2,7 @@
 import { type Execution, launch } from "../run/execution.ts";
 import type { RunOptions } from "../run/options.ts";
 import type { RunResult } from "../run/run-result.ts";
-import { memoryStore } from "../storage/memory-store.ts";
+import { memoryStore } from "../run/storage/memory-store.ts";
 import type { Workflow } from "../workflow/workflow.ts";
 import type { Fault } from "./faults.ts";
 import { observeMachines } from "./observe-machines.ts";

@@ -8,8 +8,8 @@ interface Recording {
 /** The recorder is loaded only for a simulation that is saved. */
 export async function recordTo(path: string, title: string): Promise<Recording> {
   const [{ record }, { traceFile }] = await Promise.all([
-    import("../trace/record.ts"),
-    import("../trace/trace-file.ts"),
+    import("../inspector/trace/record.ts"),
+    import("../inspector/trace/trace-file.ts"),
   ]);
   const { write, close } = traceFile(path, title);
   return { launch: (workflow, options, instruments) => record(write, workflow, options, instruments), close };

@@ -1,5 +1,5 @@
 import type { RunOptions } from "../run/options.ts";
-import { WorkflowError } from "../workflow/workflow-error.ts";
+import { WorkflowError } from "../validation/workflow-error.ts";
 import type { Workflow } from "../workflow/workflow.ts";
 import { checkTrace, type Violation } from "./check-trace.ts";
 import { type Faults, seededFaults } from "./faults.ts";

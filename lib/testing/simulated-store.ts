@@ -1,5 +1,5 @@
 import type { Committer } from "../../actors/store.ts";
-import type { Store } from "../storage/store.ts";
+import type { Store } from "../run/storage/store.ts";
 import type { World } from "./world.ts";
 
 /** Takes a durable store's commits off the clock, and notes when the store is closed. */

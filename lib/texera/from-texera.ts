@@ -1,6 +1,6 @@
 import { relative, resolve, sep } from "node:path";
 import { readWorkflow } from "../workflow/read-workflow.ts";
-import { type Problem, WorkflowError } from "../workflow/workflow-error.ts";
+import { type Problem, WorkflowError } from "../validation/workflow-error.ts";
 import type { Workflow } from "../workflow/workflow.ts";
 import { Draft } from "./draft.ts";
 import { ExportError } from "./fields.ts";

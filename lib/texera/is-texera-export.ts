@@ -1,4 +1,4 @@
-import { isRecord } from "../operators/properties.ts";
+import { isRecord } from "../validation/is-record.ts";
 
 /** Whether parsed JSON is an export of Texera's. Its `operators` are a list, and those of a workflow never are. */
 export function isTexeraExport(json: unknown): boolean {

@@ -1,6 +1,6 @@
 // From an export's JSON to its enabled operators, each with the links into its ports.
 import * as v from "valibot";
-import { isRecord } from "../operators/properties.ts";
+import { isRecord } from "../validation/is-record.ts";
 import { findCycle, topologicalOrder } from "../workflow/topological-order.ts";
 import { blankOr, count, ExportError, listOf, name, readFields } from "./fields.ts";
 import { isTexeraExport } from "./is-texera-export.ts";

@@ -1,7 +1,7 @@
 // Works out which loops each operator is in, and refuses graphs whose loops do not nest like brackets.
 import { type Graph, isLoopEnd, isLoopStart, lookUp, type Node, outputNest } from "./graph.ts";
-import { limits } from "./limits.ts";
-import { type Problem, WorkflowError } from "./workflow-error.ts";
+import { limits } from "../validation/limits.ts";
+import { type Problem, WorkflowError } from "../validation/workflow-error.ts";
 
 const quote = JSON.stringify;
 

@@ -1,11 +1,6 @@
 // A workflow once it has been read: every name resolved, every property valid.
-import type { OperatorDefinition } from "../operators/define-operator.ts";
+import type { Definition } from "../operators/define-operator.ts";
 import type { Language, Snippet } from "../snippets/host.ts";
-
-/** A loop operator is described like any other, but the runtime drives it in its own way. */
-export type LoopDefinition = Omit<OperatorDefinition, "open"> & { readonly role: "loopStart" | "loopEnd" };
-
-export type Definition = OperatorDefinition | LoopDefinition;
 
 export interface Input {
   readonly from: string;

@@ -1,10 +1,11 @@
 // Checks one entry of `operators` against its definition.
 import type { StandardSchemaV1 } from "@standard-schema/spec";
-import type { PortKind } from "../operators/define-operator.ts";
-import { isRecord, variableNameProblems } from "../operators/properties.ts";
+import type { Definition, PortKind } from "../operators/define-operator.ts";
+import { variableNameProblems } from "../operators/properties.ts";
+import { isRecord } from "../validation/is-record.ts";
 import type { Language, Snippet } from "../snippets/host.ts";
-import type { Definition, Input, Node } from "./graph.ts";
-import { suggest } from "./nearest.ts";
+import type { Input, Node } from "./graph.ts";
+import { suggest } from "../validation/nearest.ts";
 
 /** Gives undefined, so that giving up on a part can be one line. */
 export type Complain = (message: string) => undefined;

@@ -1,14 +1,14 @@
 // From whatever the user gave to a graph, finding as many problems as can be found in one go.
-import { independenceProblems } from "../lanes/concurrency.ts";
-import { settleLoopSnippets } from "../loops/settle-loop-snippets.ts";
+import { independenceProblems } from "./concurrency.ts";
+import { settleLoopSnippets } from "./settle-loop-snippets.ts";
 import { builtIn } from "../operators/built-in.ts";
-import type { OperatorDefinition } from "../operators/define-operator.ts";
-import { isRecord } from "../operators/properties.ts";
+import type { Definition, OperatorDefinition } from "../operators/define-operator.ts";
+import { isRecord } from "../validation/is-record.ts";
 import type { Snippet } from "../snippets/host.ts";
 import { findNests } from "./find-nests.ts";
-import { type Definition, type Graph, lookUp, type Node, outputNest } from "./graph.ts";
-import { limits } from "./limits.ts";
-import { suggest } from "./nearest.ts";
+import { type Graph, lookUp, type Node, outputNest } from "./graph.ts";
+import { limits } from "../validation/limits.ts";
+import { suggest } from "../validation/nearest.ts";
 import {
   type Complain,
   isDefinition,
@@ -17,7 +17,7 @@ import {
   refuseUnknownKeys,
 } from "./read-operator.ts";
 import { findCycle, topologicalOrder } from "./topological-order.ts";
-import { type Problem, WorkflowError } from "./workflow-error.ts";
+import { type Problem, WorkflowError } from "../validation/workflow-error.ts";
 
 export interface Reading {
   /** Absent when there are problems. */

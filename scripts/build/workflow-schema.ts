@@ -3,8 +3,8 @@ import { type JsonSchema, toJsonSchema } from "@valibot/to-json-schema";
 import type * as v from "valibot";
 import { builtIn } from "../../lib/operators/built-in.ts";
 import type { PortKind } from "../../lib/operators/define-operator.ts";
-import type { Definition } from "../../lib/workflow/graph.ts";
-import { limits } from "../../lib/workflow/limits.ts";
+import type { Definition } from "../../lib/operators/define-operator.ts";
+import { limits } from "../../lib/validation/limits.ts";
 import { portsOf } from "../../lib/workflow/read-operator.ts";
 
 const id: JsonSchema = { type: "string" };

@@ -7,7 +7,7 @@ import { queueTransport } from "../../actors/queue-transport.ts";
 import type { RegionPlan, Role, Schedule, WorkerPlan } from "../../actors/schedule.ts";
 import { startActors } from "../../actors/start-actors.ts";
 import type { Delivery } from "../../actors/transport.ts";
-import { MemoryDocuments } from "../../lib/storage/memory-documents.ts";
+import { MemoryDocuments } from "../../lib/run/storage/memory-documents.ts";
 
 const ADDRESS = "input-state:start";
 const stateOf = (iteration: number): LoopState => ({ iteration, combine: (copy) => copy });

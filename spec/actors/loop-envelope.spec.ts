@@ -3,7 +3,7 @@ import * as assert from "uvu/assert";
 import type { StampedState } from "../../actors/messages.ts";
 import { defineOperator, run } from "../../lib/index.ts";
 import { simulate, type Trace } from "../../lib/testing/index.ts";
-import { jsonOf, twoByTwo } from "../simulation/workflows.ts";
+import { jsonOf, twoByTwo } from "../testing/workflows.ts";
 
 const { trace } = await simulate(twoByTwo, { seed: 1, mode: "materialized" });
 

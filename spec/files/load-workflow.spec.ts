@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { loadWorkflow } from "../../lib/files/load-workflow.ts";
-import { limits } from "../../lib/workflow/limits.ts";
-import { WorkflowError } from "../../lib/workflow/workflow-error.ts";
+import { limits } from "../../lib/validation/limits.ts";
+import { WorkflowError } from "../../lib/validation/workflow-error.ts";
 import { temporaryFolder } from "../support/temporary-folder.ts";
 import { rejects } from "./files.ts";
 

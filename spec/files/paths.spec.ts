@@ -4,7 +4,7 @@ import * as assert from "uvu/assert";
 import { checkFile } from "../../lib/files/file-properties.ts";
 import * as browser from "../../lib/files/file-system.browser.ts";
 import * as node from "../../lib/files/file-system.ts";
-import { fillPath } from "../../lib/files/fill-path.ts";
+import { fillPath } from "../../lib/operators/files/fill-path.ts";
 import type { Variables } from "../../lib/snippets/host.ts";
 import { Day, Timestamp } from "../../lib/tables/value.ts";
 import { temporaryFolder } from "../support/temporary-folder.ts";

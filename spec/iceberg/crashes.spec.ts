@@ -3,8 +3,8 @@ import * as assert from "uvu/assert";
 import { FencedError } from "../../lib/iceberg/commits/fenced-error.ts";
 import { run } from "../../lib/index.ts";
 import { simulate } from "../../lib/testing/index.ts";
-import { scenarioOf } from "../simulation/scenario.ts";
-import { customOperators, workflowOf } from "../simulation/workflow-of.ts";
+import { scenarioOf } from "../testing/scenario.ts";
+import { customOperators, workflowOf } from "../testing/workflow-of.ts";
 import { afterPowerCut, type Disk, memoryFiles, storeOn } from "./memory-files.ts";
 import { assertTidy, nested, plain, rejection } from "./workflows.ts";
 

@@ -4,7 +4,7 @@ import { suite } from "uvu";
 import * as assert from "uvu/assert";
 import { icebergStore, listTables } from "../../lib/iceberg/index.ts";
 import { run, type Workflow } from "../../lib/index.ts";
-import { restoreVariables, saveForShow } from "../../lib/javascript/saved-variables.ts";
+import { restoreVariables, saveForShow } from "../../lib/snippets/javascript/saved-variables.ts";
 import { temporaryFolder } from "../support/temporary-folder.ts";
 import { filesIn, plain, rejection, visiting } from "./workflows.ts";
 

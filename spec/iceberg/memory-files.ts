@@ -2,7 +2,7 @@
 import type { Files } from "../../lib/iceberg/files/files.ts";
 import type { IcebergOptions } from "../../lib/iceberg/index.ts";
 import { DurableRun } from "../../lib/iceberg/run/durable-run.ts";
-import type { Store } from "../../lib/storage/store.ts";
+import type { Store } from "../../lib/run/storage/store.ts";
 
 export type Disk = Map<string, { bytes: Uint8Array; durable: boolean }>;
 

@@ -1,7 +1,7 @@
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
 import { defineOperator, run, type RunError, type Workflow } from "../../lib/index.ts";
-import { limits } from "../../lib/workflow/limits.ts";
+import { limits } from "../../lib/validation/limits.ts";
 import { withPrograms } from "../support/programs.ts";
 import { memoryFiles, storeOn } from "./memory-files.ts";
 import { plain, rejection } from "./workflows.ts";

@@ -2,7 +2,7 @@ import * as fc from "fast-check";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { join } from "../../lib/operators/join.ts";
-import { JoinIndex } from "../../lib/relational/join-index.ts";
+import { JoinIndex } from "../../lib/tables/relational/join-index.ts";
 import { tableOf } from "../../lib/tables/table-of.ts";
 import { Decimal } from "../../lib/tables/value.ts";
 import { check, same, sizes } from "../tables/arbitraries.ts";

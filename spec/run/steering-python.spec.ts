@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { suite, type Test } from "uvu";
 import * as assert from "uvu/assert";
 import { run, type RunOptions, start, type Workflow } from "../../lib/index.ts";
-import { jsonOf } from "../simulation/workflows.ts";
+import { jsonOf } from "../testing/workflows.ts";
 import { withPrograms } from "../support/programs.ts";
 
 /** Far more than stopping takes, and far less than the snippets would. */

@@ -10,7 +10,7 @@ import {
   start,
   type Workflow,
 } from "../../lib/index.ts";
-import { jsonOf, twoByTwo, twoByTwoRows } from "../simulation/workflows.ts";
+import { jsonOf, twoByTwo, twoByTwoRows } from "../testing/workflows.ts";
 
 const endless = (body: object = {}): Workflow => ({
   language: "javascript",

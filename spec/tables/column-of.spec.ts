@@ -2,7 +2,7 @@ import * as arrow from "apache-arrow";
 import * as fc from "fast-check";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { Opaque } from "../../lib/snippets/host.ts";
+import { Opaque } from "../../lib/tables/opaque.ts";
 import { cellsOf } from "../../lib/tables/cell-reader.ts";
 import { ColumnError } from "../../lib/tables/column-error.ts";
 import { columnOf } from "../../lib/tables/column-of.ts";

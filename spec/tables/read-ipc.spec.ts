@@ -4,7 +4,7 @@ import { tableToIPC } from "apache-arrow";
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
 import { run } from "../../lib/index.ts";
-import { nameOfType, typeNamed } from "../../lib/python/type-names.ts";
+import { nameOfType, typeNamed } from "../../lib/snippets/python/type-names.ts";
 import { readIpc, readIpcSchema } from "../../lib/tables/read-ipc.ts";
 import { temporaryFolder } from "../support/temporary-folder.ts";
 

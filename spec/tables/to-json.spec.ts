@@ -1,6 +1,6 @@
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { Opaque } from "../../lib/snippets/host.ts";
+import { Opaque } from "../../lib/tables/opaque.ts";
 import { tableOf } from "../../lib/tables/table-of.ts";
 import { toJson } from "../../lib/tables/to-json.ts";
 import { Day, Decimal, Timestamp } from "../../lib/tables/value.ts";

@@ -4,8 +4,8 @@ import { check, run, type Workflow, type WorkflowOperator } from "../../lib/inde
 import type { Namespace } from "../../lib/snippets/host.ts";
 import { saveNamespace } from "../../lib/snippets/save-namespace.ts";
 import { simulate } from "../../lib/testing/index.ts";
-import { limits } from "../../lib/workflow/limits.ts";
-import { jsonOf } from "../simulation/workflows.ts";
+import { limits } from "../../lib/validation/limits.ts";
+import { jsonOf } from "../testing/workflows.ts";
 
 type Operators = Record<string, WorkflowOperator>;
 

@@ -4,7 +4,8 @@ import type { Warn } from "../codec.ts";
 import { excerpt, LineError } from "../file-error.ts";
 import type { ReadOptions } from "../file-properties.ts";
 import type { Candidate, Reading } from "./candidate.ts";
-import { dateCandidate, needsDateOrder, timestampCandidate } from "./date-candidates.ts";
+import { dateCandidate, timestampCandidate } from "./date-candidates.ts";
+import { needsDateOrder } from "../../tables/casting/parse-date.ts";
 import { booleanCandidate, declaredCandidate, textReading } from "./declared-candidate.ts";
 import { NumberCandidate } from "./number-candidate.ts";
 

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { WorkflowError } from "../../workflow/workflow-error.ts";
+import { WorkflowError } from "../../validation/workflow-error.ts";
 import { damageError } from "../damage-error.ts";
 import type { Files } from "../files/files.ts";
 import { commitNumberOf, commitPath, COMMITS, FORMAT, isOwnPath, TABLES } from "../layout.ts";

@@ -1,5 +1,5 @@
 import { fileURLToPath } from "node:url";
-import { WorkflowError } from "../../workflow/workflow-error.ts";
+import { WorkflowError } from "../../validation/workflow-error.ts";
 import type { Files } from "./files.ts";
 import { localFiles } from "./local-files.ts";
 import type { S3Options } from "./s3-options.ts";

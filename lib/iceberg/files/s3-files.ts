@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { S3ServiceException } from "@aws-sdk/client-s3";
-import { WorkflowError } from "../../workflow/workflow-error.ts";
+import { WorkflowError } from "../../validation/workflow-error.ts";
 import type { Files } from "./files.ts";
 import type { S3Options } from "./s3-options.ts";
 

@@ -1,7 +1,7 @@
 // One run on a store: it goes on from the last commit, commits at checkpoints, and hands over the outputs.
 import type { Checkpoint, Committer } from "../../../actors/store.ts";
-import { outputUris } from "../../plan/uris.ts";
-import type { OpenStore, Output, StoredRun } from "../../storage/store.ts";
+import { outputUris } from "../../workflow/plan/uris.ts";
+import type { OpenStore, Output, StoredRun } from "../../run/storage/store.ts";
 import { lookUp } from "../../workflow/graph.ts";
 import { CommitLog } from "../commits/commit-log.ts";
 import type { Commit, Fingerprint } from "../commits/commit.ts";

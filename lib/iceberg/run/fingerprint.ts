@@ -1,8 +1,8 @@
 // What a store remembers of its workflow, to tell the same one from an edited one and from another.
 import { createHash } from "node:crypto";
 import { inspect } from "node:util";
-import { isRecord } from "../../operators/properties.ts";
-import type { StoredRun } from "../../storage/store.ts";
+import { isRecord } from "../../validation/is-record.ts";
+import type { StoredRun } from "../../run/storage/store.ts";
 import { toJson } from "../../tables/to-json.ts";
 import type { Node } from "../../workflow/graph.ts";
 import type { Fingerprint } from "../commits/commit.ts";

@@ -1,6 +1,6 @@
 import type { Table } from "apache-arrow";
-import { outputUris } from "../../plan/uris.ts";
-import type { Output } from "../../storage/store.ts";
+import { outputUris } from "../../workflow/plan/uris.ts";
+import type { Output } from "../../run/storage/store.ts";
 import { tableOf } from "../../tables/table-of.ts";
 import type { SpillingDocuments } from "./spilling-documents.ts";
 

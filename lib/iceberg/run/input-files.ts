@@ -4,7 +4,7 @@ import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import { relative, resolve, sep } from "node:path";
 import { parsePath } from "../../files/parse-path.ts";
-import type { StoredRun } from "../../storage/store.ts";
+import type { StoredRun } from "../../run/storage/store.ts";
 import { batchFromRows } from "../../tables/batch-from-rows.ts";
 import { FLOAT64, INT64, TEXT } from "../../tables/column-types.ts";
 import { rowsOf } from "../../tables/row-reader.ts";

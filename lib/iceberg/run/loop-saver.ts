@@ -1,13 +1,13 @@
 // Describes the loops at a checkpoint: which are under way, their states, and the variables of all that were entered.
 import type { StampedState } from "../../../actors/messages.ts";
 import type { Checkpoint } from "../../../actors/store.ts";
-import { saveForShow } from "../../javascript/saved-variables.ts";
-import { Iteration } from "../../loops/iteration.ts";
-import { loopStateUri, outputUris } from "../../plan/uris.ts";
+import { saveForShow } from "../../snippets/javascript/saved-variables.ts";
+import { Iteration } from "../../run/loops/iteration.ts";
+import { loopStateUri, outputUris } from "../../workflow/plan/uris.ts";
 import { runErrorFrom } from "../../run/run-error.ts";
 import type { Namespace } from "../../snippets/host.ts";
 import { saveNamespace } from "../../snippets/save-namespace.ts";
-import type { StoredRun } from "../../storage/store.ts";
+import type { StoredRun } from "../../run/storage/store.ts";
 import type { Progress } from "../commits/commit.ts";
 import type { SpillingDocuments } from "./spilling-documents.ts";
 import { contentOf, saveIteration } from "./state-content.ts";

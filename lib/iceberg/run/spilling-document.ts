@@ -2,7 +2,7 @@
 import type { RecordBatch, Schema } from "apache-arrow";
 import type { Awaitable } from "../../../actors/awaitable.ts";
 import type { Batches } from "../../../actors/operator.ts";
-import { ResultDocument } from "../../storage/result-document.ts";
+import { ResultDocument } from "../../run/storage/result-document.ts";
 import { ColumnMatcher } from "../../tables/column-matcher.ts";
 import { conform, emptyBatch } from "../../tables/conform.ts";
 import type { Files } from "../files/files.ts";

@@ -1,7 +1,7 @@
 // What stands in the `content` column: an iteration in a `state:` table, a loop's variables in an `input-state:` one.
-import { restoreVariables, saveVariables } from "../../javascript/saved-variables.ts";
-import { changedValues } from "../../loops/changes.ts";
-import { type Entry, Iteration } from "../../loops/iteration.ts";
+import { restoreVariables, saveVariables } from "../../snippets/javascript/saved-variables.ts";
+import { changedValues } from "../../run/loops/changes.ts";
+import { type Entry, Iteration } from "../../run/loops/iteration.ts";
 import type { Language } from "../../snippets/host.ts";
 import type { SavedIteration } from "../commits/commit.ts";
 

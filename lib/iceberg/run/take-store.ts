@@ -1,5 +1,5 @@
 // Decides whether a run may use a store, and makes it the owner.
-import { WorkflowError } from "../../workflow/workflow-error.ts";
+import { WorkflowError } from "../../validation/workflow-error.ts";
 import type { CommitLog } from "../commits/commit-log.ts";
 import { type Commit, type Fingerprint, pathsOf } from "../commits/commit.ts";
 import { FencedError } from "../commits/fenced-error.ts";

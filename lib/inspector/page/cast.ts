@@ -1,5 +1,5 @@
 // Who is who in a run: look-ups over its outline.
-import { STORE, type TracedActor, type WorkflowRecord } from "../../trace/format.ts";
+import { STORE, type TracedActor, type WorkflowRecord } from "../trace/format.ts";
 import type { Outline } from "../protocol.ts";
 import type { Selection } from "./selection.ts";
 

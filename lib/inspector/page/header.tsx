@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { isOver } from "../../trace/is-over.ts";
+import { isOver } from "../trace/is-over.ts";
 import type { Command, View } from "../protocol.ts";
 import { Icon } from "./icon.tsx";
 import { toneOf } from "./tone.ts";

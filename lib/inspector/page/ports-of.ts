@@ -1,4 +1,4 @@
-import type { TracedActor } from "../../trace/format.ts";
+import type { TracedActor } from "../trace/format.ts";
 import type { Moment } from "../history/moment.ts";
 import type { Cast } from "./cast.ts";
 

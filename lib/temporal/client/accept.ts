@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
-import { unsendable } from "../../lanes/lane-workflow.ts";
+import { unsendable } from "../../run/lanes/lane-workflow.ts";
 import { check } from "../../run/prepare.ts";
 import type { Graph } from "../../workflow/graph.ts";
 import { readWorkflow } from "../../workflow/read-workflow.ts";
-import { WorkflowError } from "../../workflow/workflow-error.ts";
+import { WorkflowError } from "../../validation/workflow-error.ts";
 import type { Workflow } from "../../workflow/workflow.ts";
 import { type Definition, type SavedDefinition, saveDefinition } from "../definition.ts";
 import { runProblems } from "../option-problems.ts";

@@ -2,7 +2,7 @@ import { lastCommit } from "../../iceberg/commits/last-commit.ts";
 import type { Files } from "../../iceberg/files/files.ts";
 import { handOver } from "../../iceberg/run/hand-over.ts";
 import { SpillingDocuments } from "../../iceberg/run/spilling-documents.ts";
-import { restoreVariables } from "../../javascript/saved-variables.ts";
+import { restoreVariables } from "../../snippets/javascript/saved-variables.ts";
 import { makeResult, type RunResult } from "../../run/run-result.ts";
 import { Tally } from "../../run/tally.ts";
 import type { Graph } from "../../workflow/graph.ts";

@@ -11,7 +11,7 @@ import type { Files } from "../../iceberg/files/files.ts";
 import { DurableRun } from "../../iceberg/run/durable-run.ts";
 import { refusal } from "../../iceberg/run/take-store.ts";
 import { start } from "../../run/execution.ts";
-import type { Store } from "../../storage/store.ts";
+import type { Store } from "../../run/storage/store.ts";
 import { type Server, serverError } from "../find-server.ts";
 import { definitionPath, DEFINITIONS, digestOf, ENTRIES, REPORT } from "../layout.ts";
 import type { TemporalRunOptions } from "../options.ts";

@@ -1,7 +1,7 @@
 import type { RecordBatch } from "apache-arrow";
 import type { Files } from "../../iceberg/files/files.ts";
-import { restoreVariables } from "../../javascript/saved-variables.ts";
-import type { Done } from "../../lanes/lane.ts";
+import { restoreVariables } from "../../snippets/javascript/saved-variables.ts";
+import type { Done } from "../../run/lanes/lane.ts";
 import { concatBatches } from "../../tables/concat-batches.ts";
 import { sliceBatch } from "../../tables/slice-batch.ts";
 import { readWhole } from "./stored-loop.ts";

@@ -1,6 +1,6 @@
 // Activities run on threads, so that heartbeats go on while a snippet computes, and a stuck one can be ended.
 import type { Worker } from "node:worker_threads";
-import { startWorker } from "../../threads/start-worker.ts";
+import { startWorker } from "../../snippets/start-worker.ts";
 import type { Ending, News, Task, ToThread } from "./thread-messages.ts";
 
 /** A cancelled activity that has not tidied up by then is stuck in a snippet. */

@@ -3,7 +3,7 @@ import { ApplicationFailure, Context } from "@temporalio/activity";
 import { openFiles } from "../../iceberg/files/open-files.ts";
 import { ownerPath } from "../../iceberg/layout.ts";
 import { printToStandardError } from "../../run/hosts.ts";
-import { limits } from "../../workflow/limits.ts";
+import { limits } from "../../validation/limits.ts";
 import { errorOf, faultOf, isPassing } from "../fault.ts";
 import type { WorkerOptions } from "../options.ts";
 import type { Activities, Position, RangeDone, Spread } from "../protocol.ts";

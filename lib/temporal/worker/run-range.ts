@@ -2,11 +2,11 @@
 import { resolve } from "node:path";
 import type { Files } from "../../iceberg/files/files.ts";
 import { openFiles } from "../../iceberg/files/open-files.ts";
-import { laneServices } from "../../lanes/lane-services.ts";
-import type { Lane, Tables } from "../../lanes/lane.ts";
-import { LocalLane } from "../../lanes/local-lane.ts";
-import type { Each } from "../../loops/loop-start.ts";
-import { type Parts, splitEach } from "../../loops/split-each.ts";
+import { laneServices } from "../../run/lanes/lane-services.ts";
+import type { Lane, Tables } from "../../run/lanes/lane.ts";
+import { LocalLane } from "../../run/lanes/local-lane.ts";
+import type { Each } from "../../operators/loop-start.ts";
+import { type Parts, splitEach } from "../../run/loops/split-each.ts";
 import { Hosts } from "../../run/hosts.ts";
 import { prepare } from "../../run/prepare.ts";
 import { tableOf } from "../../tables/table-of.ts";

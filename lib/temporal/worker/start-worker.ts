@@ -1,4 +1,4 @@
-import { WorkflowError } from "../../workflow/workflow-error.ts";
+import { WorkflowError } from "../../validation/workflow-error.ts";
 import { loadSdk } from "../load-sdk.ts";
 import { workerProblems } from "../option-problems.ts";
 import type { WorkerOptions } from "../options.ts";

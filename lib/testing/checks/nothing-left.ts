@@ -1,4 +1,4 @@
-import { outputUris } from "../../plan/uris.ts";
+import { outputUris } from "../../workflow/plan/uris.ts";
 import type { History } from "../history.ts";
 
 /** No actor, message or document outlives the run, and `events$` completes. */

@@ -1,6 +1,6 @@
 import * as v from "valibot";
-import type { TypeName } from "../../conversion/type-names.ts";
-import { repeatedNames } from "../../relational/column-names.ts";
+import type { TypeName } from "../../tables/casting/type-names.ts";
+import { repeatedNames } from "../../tables/relational/column-names.ts";
 import { blankOr, ExportError, listOf, name, oneOf, TYPES } from "../fields.ts";
 import { type Step, translation } from "../translation.ts";
 

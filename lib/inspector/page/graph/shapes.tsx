@@ -1,6 +1,6 @@
 // What the workflow graph is drawn from.
 import type { ComponentChildren, VNode } from "preact";
-import type { TracedActor } from "../../../trace/format.ts";
+import type { TracedActor } from "../../trace/format.ts";
 import type { Moment } from "../../history/moment.ts";
 import type { Operator } from "../cast.ts";
 import { type Box, roundedPath } from "../layout-engine.ts";

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { TracedActor } from "../../../trace/format.ts";
+import type { TracedActor } from "../../trace/format.ts";
 import type { Moment } from "../../history/moment.ts";
 import type { Cast } from "../cast.ts";
 import { lookOf } from "../tone.ts";

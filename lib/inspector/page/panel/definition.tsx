@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { TracedFailure } from "../../../trace/format.ts";
+import type { TracedFailure } from "../../trace/format.ts";
 import type { Operator } from "../cast.ts";
 
 interface Props {

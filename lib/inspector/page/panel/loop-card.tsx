@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { TracedVariable } from "../../../trace/format.ts";
+import type { TracedVariable } from "../../trace/format.ts";
 import type { LoopMoment } from "../../history/moment.ts";
 import type { View } from "../../protocol.ts";
 import { type Cast, laneName } from "../cast.ts";

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { TracedActor } from "../../../trace/format.ts";
+import type { TracedActor } from "../../trace/format.ts";
 import type { View } from "../../protocol.ts";
 import type { Cast } from "../cast.ts";
 import { Icon } from "../icon.tsx";

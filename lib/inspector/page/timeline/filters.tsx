@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { MessageKind } from "../../../trace/format.ts";
+import type { MessageKind } from "../../trace/format.ts";
 import type { Filter } from "../../protocol.ts";
 import type { Cast } from "../cast.ts";
 import { shorten } from "../wording.ts";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { MessageRecord } from "../../../trace/format.ts";
+import type { MessageRecord } from "../../trace/format.ts";
 import type { View } from "../../protocol.ts";
 import type { Cast } from "../cast.ts";
 import { counted, formatPath } from "../wording.ts";

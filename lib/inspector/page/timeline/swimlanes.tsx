@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useRef } from "preact/hooks";
-import { STORE } from "../../../trace/format.ts";
+import { STORE } from "../../trace/format.ts";
 import type { Step, View } from "../../protocol.ts";
 import type { Cast } from "../cast.ts";
 import type { Select } from "../selection.ts";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
-import type { Path } from "../../../trace/format.ts";
-import { isOver } from "../../../trace/is-over.ts";
+import type { Path } from "../../trace/format.ts";
+import { isOver } from "../../trace/is-over.ts";
 import type { Command, Filter, View } from "../../protocol.ts";
 import type { Cast } from "../cast.ts";
 import { Icon } from "../icon.tsx";

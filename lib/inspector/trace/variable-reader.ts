@@ -1,0 +1,75 @@
+// Snapshots of a loop's variables, which the next `update` changes in place.
+import { Table } from "apache-arrow";
+import { andThen, type Awaitable } from "../../../actors/awaitable.ts";
+import type { Namespace, Variables } from "../../snippets/host.ts";
+import { Decimal } from "../../tables/value.ts";
+import { clip, describeValue } from "./describe-value.ts";
+import type { TracedVariable } from "./format.ts";
+
+const MOST_VARIABLES = 50;
+const ROOM = 200;
+
+/**
+ * Reading Python's variables copies them whole, so a list that grows with every iteration would make a
+ * recorded loop quadratic. Large reads draw on an allowance, in items, that time refills.
+ */
+const allowance = { free: 500, most: 1_000_000, perMillisecond: 100 };
+
+export class VariableReader {
+  #credit = allowance.most;
+  #refilledAt: number;
+  readonly #large = new WeakSet<Namespace>();
+  readonly #now: () => number;
+
+  constructor(now = (): number => performance.now()) {
+    this.#now = now;
+    this.#refilledAt = now();
+  }
+
+  /** The variables as they are now, even if the answer comes later. Nothing if they cannot be afforded. */
+  read(namespace: Namespace, atAnyCost = false): Awaitable<TracedVariable[] | undefined> {
+    if (!atAnyCost && this.#large.has(namespace) && !this.#hasCredit()) return undefined;
+    return andThen(namespace.read(), (variables) => {
+      if (namespace.language !== "javascript") this.#charge(namespace, variables);
+      return describeVariables(variables);
+    });
+  }
+
+  #hasCredit(): boolean {
+    const now = this.#now();
+    const earned = (now - this.#refilledAt) * allowance.perMillisecond;
+    this.#credit = Math.min(allowance.most, this.#credit + earned);
+    this.#refilledAt = now;
+    return this.#credit > 0;
+  }
+
+  #charge(namespace: Namespace, variables: Variables): void {
+    const weight = weigh(variables, 0);
+    if (weight <= allowance.free) return void this.#large.delete(namespace);
+    this.#large.add(namespace);
+    this.#credit -= weight;
+  }
+}
+
+function describeVariables(variables: Variables): TracedVariable[] {
+  const entries = Object.entries(variables);
+  const described = entries.slice(0, MOST_VARIABLES).map(([name, value]) => {
+    const isNumeric = typeof value === "number" || typeof value === "bigint" || value instanceof Decimal;
+    const number = isNumeric && Number.isFinite(Number(value)) ? Number(value) : undefined;
+    return { name: clip(name, ROOM), text: describeValue(value, ROOM), number };
+  });
+  const more = entries.length - described.length;
+  return more > 0 ? [...described, { name: "…", text: `${more} more` }] : described;
+}
+
+/** Roughly how many items a value holds. */
+function weigh(value: unknown, depth: number): number {
+  if (typeof value === "string" || value instanceof Uint8Array) return 1 + value.length / 100;
+  if (typeof value !== "object" || value === null || depth === 4) return 1;
+  if (Table.isTable(value)) return value.numRows * value.numCols;
+  const items: Iterable<unknown> =
+    value instanceof Map || value instanceof Set ? value.values() : Object.values(value);
+  let weight = 1;
+  for (const item of items) weight += weigh(item, depth + 1);
+  return weight;
+}

@@ -1,0 +1,92 @@
+import type { OperatorContext } from "../define-operator.ts";
+import type { Variables } from "../../snippets/host.ts";
+import { Decimal } from "../../tables/value.ts";
+import { parsePath } from "../../files/parse-path.ts";
+
+export interface FilledPath {
+  readonly path: string;
+  /** The variables in it, worded so that different values never read alike: `key = "1"`, `key = 1`. */
+  readonly values: string;
+}
+
+/** Puts the loop variables into a path. A value may name subfolders, but never leads out of a folder. */
+export async function fillPath(
+  template: string,
+  context: Pick<OperatorContext, "inLoop" | "variables">,
+): Promise<FilledPath> {
+  let variables: Variables | undefined;
+  let path = "";
+  const filled: { description: string; start: number; end: number }[] = [];
+  for (const part of parsePath(template)) {
+    if (typeof part === "string") {
+      path += part;
+      continue;
+    }
+    const name = `{${part.join(".")}}`;
+    if (!context.inLoop) {
+      throw new Error(
+        `The path has the variable ${name}, but the operator is not in a loop: its "input" must lead back to ` +
+          "a Loop Start. For a literal brace, write {{ or }}.",
+      );
+    }
+    variables ??= await context.variables();
+    const value = lookUp(part, variables, name);
+    const text = textOf(value, name);
+    const description = `${part.join(".")} = ${typeof value === "string" ? JSON.stringify(text) : text}`;
+    filled.push({ description, start: path.length, end: path.length + text.length });
+    path += text;
+  }
+  // Whole path segments are checked, since two harmless values side by side can spell "..".
+  for (const { description, start, end } of filled) {
+    const before = /[^/\\]*$/.exec(path.slice(0, start))?.[0] ?? "";
+    const after = /^[^/\\]*/.exec(path.slice(end))?.[0] ?? "";
+    const segments = before + path.slice(start, end) + after;
+    const namesDrive = start < 2 && /^[a-z]:/i.test(path);
+    if (namesDrive || segments.split(/[/\\]/).some((segment) => /^\.{0,2}$/.test(segment))) {
+      throw new Error(
+        `${description} is refused in the path "${template}": a variable cannot leave the directory written ` +
+          'before it, so no part of the path that it fills may be empty, "." or "..".',
+      );
+    }
+    if (/\p{Cc}/u.test(path.slice(start, end))) {
+      throw new Error(`${description} is refused in the path "${template}": it holds a control character.`);
+    }
+  }
+  return { path, values: filled.map(({ description }) => description).join(", ") };
+}
+
+function lookUp(keys: readonly string[], variables: Variables, name: string): unknown {
+  let value: unknown = variables;
+  for (const [depth, key] of keys.entries()) {
+    const fields = fieldsOf(value);
+    if (!fields?.has(key)) {
+      const owner = depth === 0 ? "there is no variable" : `${keys.slice(0, depth).join(".")} has no field`;
+      const known = fields?.size ? ` There are: ${[...fields.keys()].join(", ")}.` : "";
+      throw new Error(`The path has ${name}, but ${owner} "${key}".${known}`);
+    }
+    value = fields.get(key);
+  }
+  const fields = fieldsOf(value);
+  if (!fields?.size) return value;
+  if (fields.size === 1) return fields.values().next().value;
+  const choices = [...fields.keys()].map((field) => `{${keys.join(".")}.${field}}`);
+  throw new Error(`${name} in the path has several fields. Name each: ${choices.join(", ")}.`);
+}
+
+function fieldsOf(value: unknown): Map<string, unknown> | undefined {
+  if (value instanceof Map) return new Map(Array.from(value, ([key, field]) => [String(key), field]));
+  if (typeof value !== "object" || value === null) return undefined;
+  const prototype: unknown = Object.getPrototypeOf(value);
+  return prototype === null || prototype === Object.prototype ? new Map(Object.entries(value)) : undefined;
+}
+
+function textOf(value: unknown, name: string): string {
+  if (value === null) return "null";
+  if (typeof value === "string") return value;
+  if (typeof value === "number" || typeof value === "bigint" || typeof value === "boolean")
+    return String(value);
+  if (value instanceof Decimal) return value.toString();
+  // Windows allows no colon in a file's name.
+  if (value instanceof Date) return value.toJSON().replaceAll(":", "");
+  throw new Error(`${name} cannot stand in a path: it is not text, a number, a boolean, a date or null.`);
+}

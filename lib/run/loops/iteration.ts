@@ -1,0 +1,84 @@
+// The content of a state frame. It refers to the loop's table and variables, and copies neither.
+import type { Table } from "apache-arrow";
+import { andThen, type Awaitable } from "../../../actors/awaitable.ts";
+import type { LoopState } from "../../../actors/operator.ts";
+import type { Language, Layer, Namespace, Scope, Variables } from "../../snippets/host.ts";
+import type { ColumnMatcher } from "../../tables/column-matcher.ts";
+import { addChanges, changedValues, type Changes, combineChanges, noChanges } from "./changes.ts";
+import type { Parts } from "./split-each.ts";
+
+/** One entry into a loop, from `initialization` to the last `condition`. */
+export interface Entry {
+  readonly loop: string;
+  readonly table: Table;
+  /** Changed in place by Loop End, which the schedule puts after everything that reads it. */
+  readonly namespace: Namespace;
+  readonly outer: Iteration | undefined;
+  readonly parts: Parts | undefined;
+  /** The columns of the rows that Loop End has kept. */
+  readonly columns: ColumnMatcher;
+}
+
+export class Iteration implements LoopState {
+  readonly loop: string;
+  readonly iteration: number;
+  // Private, so that an inspector that serialises messages does not walk into tables.
+  readonly #entry: Entry;
+  readonly #changes: Changes;
+  #values: Awaitable<Variables> | undefined;
+
+  constructor(entry: Entry, iteration: number, changes = noChanges) {
+    this.loop = entry.loop;
+    this.iteration = iteration;
+    this.#entry = entry;
+    this.#changes = changes;
+  }
+
+  get entry(): Entry {
+    return this.#entry;
+  }
+
+  get changes(): Changes {
+    return this.#changes;
+  }
+
+  change(operator: string, values: Variables): Iteration {
+    return new Iteration(this.#entry, this.iteration, addChanges(this.#changes, operator, values));
+  }
+
+  combine(copy: Iteration): Iteration {
+    if (copy.#entry !== this.#entry || copy.iteration !== this.iteration) {
+      throw new Error(`states of two different iterations of ${JSON.stringify(this.loop)} met`);
+    }
+    if (copy.#changes === this.#changes) return this;
+    return new Iteration(this.#entry, this.iteration, combineChanges(this.#changes, copy.#changes));
+  }
+
+  /** The variables in reach, for a snippet in this language. */
+  scope(language: Language): Awaitable<Scope> {
+    const { namespace, outer } = this.#entry;
+    const changed: Scope = this.#changes.size === 0 ? [] : [{ values: changedValues(this.#changes) }];
+    const withLayer = (around: Scope, own: Layer): Scope => [...around, own, ...changed];
+    return andThen(outer?.scope(language) ?? [], (around) =>
+      namespace.language === language
+        ? withLayer(around, { namespace })
+        : andThen(this.#ownValues(), (values) => withLayer(around, { values })),
+    );
+  }
+
+  /** The same variables, as one object of JavaScript values. */
+  variables(): Awaitable<Variables> {
+    return andThen(this.#entry.outer?.variables() ?? {}, (around) =>
+      andThen(this.#ownValues(), (own) => ({ ...around, ...own, ...changedValues(this.#changes) })),
+    );
+  }
+
+  /** The iteration of each loop, outermost first. */
+  path(): readonly { readonly loop: string; readonly iteration: number }[] {
+    return [...(this.#entry.outer?.path() ?? []), { loop: this.loop, iteration: this.iteration }];
+  }
+
+  #ownValues(): Awaitable<Variables> {
+    return (this.#values ??= andThen(this.#entry.namespace.read(), (values) => (this.#values = values)));
+  }
+}

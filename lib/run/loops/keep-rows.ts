@@ -1,0 +1,43 @@
+// The rows that a Loop End keeps must fit with one another, across its inputs and across iterations.
+import type { RecordBatch } from "apache-arrow";
+import { ColumnError } from "../../tables/column-error.ts";
+import { ColumnMatcher } from "../../tables/column-matcher.ts";
+import { columnOf } from "../../tables/column-of.ts";
+import { withColumns } from "../../tables/with-columns.ts";
+import type { Iteration } from "./iteration.ts";
+import type { LoopEndProperties } from "../../operators/loop-end.ts";
+
+/** One iteration's inputs are read as a union, whether or not they are kept. */
+export function checkUnion(input: readonly RecordBatch[], { schema }: LoopEndProperties): void {
+  if (input.length < 2) return;
+  const columns = new ColumnMatcher(schema);
+  for (const batch of input) match(columns, batch, "its inputs do not fit together");
+}
+
+export function keepRows(
+  input: readonly RecordBatch[],
+  { entry, iteration }: Iteration,
+  { iterationColumn }: LoopEndProperties,
+): readonly RecordBatch[] {
+  const rows =
+    iterationColumn === undefined ? input : input.map((batch) => numbered(batch, iterationColumn, iteration));
+  for (const batch of rows)
+    match(entry.columns, batch, "these rows do not fit with those of earlier iterations");
+  return rows;
+}
+
+function numbered(batch: RecordBatch, name: string, iteration: number): RecordBatch {
+  if (batch.numRows > 0 && batch.schema.fields.some((field) => field.name === name)) {
+    throw new Error(`iterationColumn ${JSON.stringify(name)} would replace a column of that name`);
+  }
+  const numbers = Array.from({ length: batch.numRows }, () => iteration);
+  return withColumns(batch, [name], [columnOf(numbers, columnOf([iteration]).type)]);
+}
+
+function match(columns: ColumnMatcher, batch: RecordBatch, problem: string): void {
+  try {
+    columns.add(batch);
+  } catch (cause) {
+    throw cause instanceof ColumnError ? new Error(`${problem}: ${cause.message}`, { cause }) : cause;
+  }
+}

@@ -1,0 +1,118 @@
+// The program of a lane thread. It serves one run at a time, with ordinary lanes and snippet hosts of its own.
+import { parentPort } from "node:worker_threads";
+import { filter, firstValueFrom, Subject } from "rxjs";
+import { restoreVariables, saveForShow } from "../../snippets/javascript/saved-variables.ts";
+import { laneServices } from "../lanes/lane-services.ts";
+import type { Lane } from "../lanes/lane.ts";
+import { LocalLane } from "../lanes/local-lane.ts";
+import { Iteration } from "../loops/iteration.ts";
+import { Hosts } from "../hosts.ts";
+import { makeLoops } from "../make-schedule.ts";
+import { prepare } from "../prepare.ts";
+import { RunError, runErrorFrom } from "../run-error.ts";
+import { tableOf } from "../../tables/table-of.ts";
+import { lookUp } from "../../workflow/graph.ts";
+import { type FromThread, mapValues, type Open, pack, type ToThread, unpack } from "./thread-messages.ts";
+
+function send(message: FromThread, transfer: readonly Uint8Array[] = []): void {
+  parentPort?.postMessage(message, [...new Set(transfer.map(({ buffer }) => buffer as ArrayBuffer))]);
+}
+
+class ServedRun {
+  readonly #ending = new AbortController();
+  readonly #hosts: Hosts;
+  readonly #prepared = new Map<string, ReturnType<typeof prepare>>();
+  readonly #lanes = new Map<number, Promise<Lane>>();
+  /** The files that are not replaced until the run has noted them. */
+  readonly outputNoted = new Subject<string>();
+
+  constructor({ options }: Open) {
+    this.#hosts = new Hosts({ ...options, print: (text) => this.#send({ type: "print", text }) });
+  }
+
+  open(message: Open): void {
+    const lane = this.#open(message);
+    // Its first job reports the failure.
+    lane.catch(() => {});
+    this.#lanes.set(message.lane, lane);
+  }
+
+  async run({ lane, iteration, rows, variables }: ToThread & { type: "run" }): Promise<void> {
+    try {
+      const job = { iteration, rows: unpack(rows), variables: restoreVariables(variables) };
+      const done = await (await lookUp(this.#lanes, lane)).run(job);
+      const packed = { rows: pack(done.rows), listed: mapValues(done.listed, pack) };
+      const shown = mapValues(done.variables, saveForShow);
+      this.#send({ type: "done", lane, ...packed, counts: done.counts, variables: shown }, packed.rows);
+    } catch (cause) {
+      const error = cause instanceof RunError ? cause : runErrorFrom({ cause });
+      const { reason, operator, snippet, line, code, iterations } = error;
+      this.#send({ type: "failed", lane, reason, place: { operator, snippet, line, code, iterations } });
+    }
+  }
+
+  async close(number: number): Promise<void> {
+    const lane = this.#lanes.get(number);
+    this.#lanes.delete(number);
+    await lane?.then((opened) => opened.close()).catch(() => {});
+  }
+
+  async end(): Promise<void> {
+    this.#ending.abort();
+    this.outputNoted.complete();
+    await Promise.allSettled([
+      ...[...this.#lanes.keys()].map((lane) => this.close(lane)),
+      this.#hosts.close(),
+    ]);
+  }
+
+  #send(message: FromThread, transfer?: readonly Uint8Array[]): void {
+    if (!this.#ending.signal.aborted) send(message, transfer);
+  }
+
+  async #open({ lane, loop, workflow, options, sides, around }: Open): Promise<Lane> {
+    // One loop after another, so that the second finds the hosts that the first started.
+    const earlier = Promise.allSettled(this.#prepared.values());
+    if (!this.#prepared.has(loop))
+      this.#prepared.set(
+        loop,
+        earlier.then(() => prepare(workflow, options, this.#hosts)),
+      );
+    const { graph, plan } = await lookUp(this.#prepared, loop);
+    const services = laneServices({
+      hosts: this.#hosts,
+      directory: options.directory,
+      signal: this.#ending.signal,
+      warn: (warning) => this.#send({ type: "warning", warning }),
+      noteInput: (path) => this.#send({ type: "input", path }),
+      noteOutput: async (path) => {
+        this.#send({ type: "output", path });
+        await firstValueFrom(this.outputNoted.pipe(filter((noted) => noted === path)));
+      },
+    });
+    const loops = makeLoops(graph, services);
+    let outer: Iteration | undefined;
+    for (const { loop: id, iteration, table, variables, changes } of around) {
+      const entry = await lookUp(loops, id).createEntry(tableOf(unpack(table)), outer);
+      await entry.namespace.restore(variables);
+      entry.namespace.assign(restoreVariables(changes));
+      outer = new Iteration(entry, iteration);
+    }
+    const setting = { graph, plan, services, instruments: {}, inspect: undefined };
+    const local = new LocalLane(setting, { loop, number: lane, sides: mapValues(sides, unpack), outer });
+    return { run: (job) => local.run(job), close: () => local.close().then(() => services.tally.clear()) };
+  }
+}
+
+let served: ServedRun | undefined;
+
+parentPort?.on("message", (message: ToThread) => {
+  if (message.type === "open") (served ??= new ServedRun(message)).open(message);
+  else if (message.type === "run") void served?.run(message);
+  else if (message.type === "close") void served?.close(message.lane);
+  else if (message.type === "outputNoted") served?.outputNoted.next(message.path);
+  else {
+    void Promise.resolve(served?.end()).then(() => send({ type: "ended" }));
+    served = undefined;
+  }
+});

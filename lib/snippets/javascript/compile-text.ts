@@ -1,0 +1,97 @@
+// Turns a snippet's text into functions. Every wrapper stays on the first line, so that line numbers are the user's.
+import type { Snippet, Variables } from "../host.ts";
+import { Opaque } from "../../tables/opaque.ts";
+import type { Compiled } from "./compiled.ts";
+import { declaredNames, type Parsed, parseSnippet } from "./parse-snippet.ts";
+import { refuseSlips } from "./refuse-slips.ts";
+import { speltColumns } from "./spelt-columns.ts";
+
+type Evaluated = (argument?: object) => unknown;
+
+let compiledSoFar = 0;
+
+export function compileText(snippet: Snippet, source: string): Compiled {
+  const parsed = parseSnippet(snippet, source);
+  refuseSlips(snippet, parsed);
+  const url = `snippet-${++compiledSoFar}`;
+  // Running the user's code is the purpose here. Indirect, so that it sees none of ours.
+  // oxlint-disable-next-line no-eval
+  const evaluate = (code: string): Evaluated => (0, eval)(`(${code})\n//# sourceURL=${url}`) as Evaluated;
+  const async = parsed.awaits ? "async " : "";
+  const expression = `(${parsed.source})`;
+
+  /** Variables become locals, which is as fast as JavaScript gets, and cannot be assigned through. */
+  const withLocals = (
+    given: string,
+    body: (locals: readonly string[]) => string,
+  ): ((scope: Variables) => Evaluated) => {
+    const names = [...parsed.mentioned].filter((name) => name !== given);
+    const makers = new Map<string, Evaluated>();
+    return (scope) => {
+      const locals = names.filter((name) => Object.hasOwn(scope, name));
+      for (const name of locals) refuseOpaque(name, scope[name]);
+      const list = locals.join(", ");
+      const make = makers.get(list) ?? evaluate(`function ({ ${list} }) { ${body(locals)} }`);
+      makers.set(list, make);
+      return make(scope) as Evaluated;
+    };
+  };
+
+  let onVariables: Evaluated | undefined;
+  const script = withLocals("output", (locals) => {
+    const declared = new Set(parsed.statements.flatMap(declaredNames));
+    const fresh = [...new Set([...parsed.created, "output"])].filter(
+      (name) => !declared.has(name) && !locals.includes(name),
+    );
+    const declarations = fresh.length > 0 ? `let ${fresh.join(", ")};` : "";
+    return `${declarations} return ${async}() => { ${source}\n; return output; };`;
+  });
+
+  return {
+    url,
+    slots: parsed,
+    columns: parsed.columns,
+    spelt: parsed.columns ? { names: [...parsed.columns], computes: false } : speltColumns(source),
+    runOnVariables(variables) {
+      const body = (): string =>
+        snippet.kind === "expression" ? `return ${expression};` : asAssignments(parsed);
+      onVariables ??= evaluate(`${async}function () { with (arguments[0]) { ${body()}\n} }`);
+      return onVariables(variables);
+    },
+    runScript: (scope) => script(scope)(),
+    forRows: withLocals("row", () => `return ${async}(row) => { "use strict"; return ${expression}; };`),
+  };
+}
+
+function refuseOpaque(name: string, value: unknown): void {
+  if (value instanceof Opaque) {
+    throw new TypeError(
+      `the variable ${JSON.stringify(name)} is ${value.description}, which JavaScript cannot read`,
+    );
+  }
+}
+
+/** What a loop's snippet declares at its top level is a variable of the loop, as it is in Python. */
+function asAssignments({ source, statements }: Parsed): string {
+  let code = source;
+  const replace = (start: number, end: number, text: string): void => {
+    code = code.slice(0, start) + text + code.slice(end);
+  };
+  let functions = "";
+  for (const statement of statements.toReversed()) {
+    if (statement.type === "FunctionDeclaration") {
+      functions += `arguments[0].${statement.id.name} = ${statement.id.name}; `;
+    } else if (statement.type === "ClassDeclaration") {
+      replace(statement.end, statement.end, ";");
+      replace(statement.start, statement.start, `;${statement.id.name} = `);
+    } else if (statement.type === "VariableDeclaration") {
+      replace(statement.end, statement.end, ";");
+      for (const { start, end, init } of statement.declarations.toReversed()) {
+        replace(end, end, init ? ")" : " = undefined)");
+        replace(start, start, "(");
+      }
+      replace(statement.start, statement.start + statement.kind.length, ";");
+    }
+  }
+  return functions + code;
+}

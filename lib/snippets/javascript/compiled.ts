@@ -1,0 +1,69 @@
+// A JavaScript snippet ready to run, whether it was written as text or as a function.
+import { type Awaitable, isPending } from "../../../actors/awaitable.ts";
+import { type Snippet, SnippetError, type Variables } from "../host.ts";
+import type { Row } from "../../tables/value.ts";
+import { guardMissingReturn } from "./guard-missing-return.ts";
+import { type Spelt, speltColumns } from "./spelt-columns.ts";
+
+export interface Compiled {
+  /** For a function: itself. */
+  readonly source?: (scope: Variables) => unknown;
+  /** For text: its name in stack traces. */
+  readonly url?: string;
+  /** For text: the names it may create. */
+  readonly slots?: { readonly bound: ReadonlySet<string>; readonly probed: ReadonlySet<string> };
+  /** The only columns that it reads, where that is known. */
+  readonly columns?: ReadonlySet<string> | undefined;
+  readonly spelt: Spelt;
+  /** As one of a loop's snippets. Text assigns to the object; a function returns what is to be merged in. */
+  runOnVariables(variables: object): unknown;
+  runScript(scope: Variables): unknown;
+  forRows(scope: Variables): (row: Row) => unknown;
+}
+
+export function compileFunction(snippet: Snippet, written: (scope: Variables) => unknown): Compiled {
+  const text = Function.prototype.toString.call(written);
+  const source = guardMissingReturn(snippet, written, text);
+  return {
+    source,
+    spelt: speltColumns(text),
+    runOnVariables: (variables) => source(variables as Variables),
+    runScript: source,
+    forRows: (scope) => {
+      // With `row` there already, each copy has the same shape and is made in one step.
+      const template = { ...scope, row: undefined as unknown };
+      return (row) => {
+        const copy = { ...template };
+        copy.row = row;
+        return source(copy);
+      };
+    },
+  };
+}
+
+/** Runs the user's code, and whatever makes sense of its result, and blames any failure on the snippet. */
+export function attempt<T>(snippet: Snippet, { url }: Compiled, work: () => Awaitable<T>): Awaitable<T> {
+  try {
+    const result = work();
+    return isPending(result)
+      ? result.then(undefined, (cause: unknown) => blame(snippet, url, cause))
+      : result;
+  } catch (cause) {
+    return blame(snippet, url, cause);
+  }
+}
+
+function blame(snippet: Snippet, url: string | undefined, cause: unknown): never {
+  if (!(cause instanceof Error)) throw new SnippetError(snippet, describeThrown(cause), undefined, { cause });
+  const line = url && new RegExp(`${url}:(\\d+)`).exec(cause.stack ?? "")?.[1];
+  const message = cause.name === "ColumnError" ? cause.message : `${cause.name}: ${cause.message}`;
+  throw new SnippetError(snippet, message, line ? Number(line) : undefined, { cause });
+}
+
+function describeThrown(value: unknown): string {
+  try {
+    return `it threw ${JSON.stringify(value) ?? String(value)}`;
+  } catch {
+    return "it threw something that is not an Error";
+  }
+}

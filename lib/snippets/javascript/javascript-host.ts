@@ -1,0 +1,111 @@
+// JavaScript snippets run on the host's own thread, and so cost no copy and no message.
+import type { Data, RecordBatch, Table } from "apache-arrow";
+import { andThen, type Awaitable, inTurn } from "../../../actors/awaitable.ts";
+import {
+  type Namespace,
+  type Scope,
+  type Snippet,
+  SnippetError,
+  type SnippetHost,
+  type Variables,
+} from "../host.ts";
+import { columnOf } from "../../tables/column-of.ts";
+import { toBatches } from "../../tables/to-batches.ts";
+import { attempt, type Compiled, compileFunction } from "./compiled.ts";
+import { eachRow } from "./each-row.ts";
+import { JavaScriptNamespace } from "./javascript-namespace.ts";
+
+/** Loaded with the first snippet that is text, since it brings a parser. */
+let compiler: Promise<typeof import("./compile-text.ts")> | undefined;
+
+export class JavaScriptHost implements SnippetHost {
+  readonly #compiled = new Map<Snippet, Compiled>();
+  #closed = false;
+  readonly #goOn = (): void => {
+    if (this.#closed) throw new Error("the run is over");
+  };
+
+  async compile(snippets: readonly Snippet[]): Promise<SnippetError[]> {
+    const refused: SnippetError[] = [];
+    for (const snippet of snippets) {
+      const { source } = snippet;
+      try {
+        const compiled =
+          typeof source === "function"
+            ? compileFunction(snippet, source as (scope: Variables) => unknown)
+            : (await (compiler ??= import("./compile-text.ts"))).compileText(snippet, source);
+        this.#compiled.set(snippet, compiled);
+      } catch (error) {
+        if (!(error instanceof SnippetError)) throw error;
+        refused.push(error);
+      }
+    }
+    return refused;
+  }
+
+  createNamespace(table: Table, outer: Scope): Namespace {
+    return new JavaScriptNamespace(table, flatten(outer), (snippet) => this.#get(snippet));
+  }
+
+  filter(where: Snippet, batch: RecordBatch, scope: Scope): Awaitable<ArrayLike<number>> {
+    const compiled = this.#get(where);
+    return andThen(
+      attempt(where, compiled, () => eachRow(where, compiled, batch, flatten(scope), this.#goOn)),
+      truePositions,
+    );
+  }
+
+  map(columns: readonly Snippet[], batch: RecordBatch, scope: Scope): Awaitable<readonly Data[]> {
+    const variables = flatten(scope);
+    return inTurn(columns, (snippet) => {
+      const compiled = this.#get(snippet);
+      // A float column stays one, although JavaScript cannot tell 2.0 from 2.
+      const replaced = batch.schema.fields.find(({ name }) => snippet.name === `columns.${name}`);
+      return attempt(snippet, compiled, () =>
+        andThen(eachRow(snippet, compiled, batch, variables, this.#goOn), (values) =>
+          columnOf(values, replaced?.type),
+        ),
+      );
+    });
+  }
+
+  script(code: Snippet, tables: ReadonlyMap<string, Table>, scope: Scope): Awaitable<readonly RecordBatch[]> {
+    const compiled = this.#get(code);
+    return attempt(code, compiled, () =>
+      andThen(compiled.runScript({ ...flatten(scope), ...Object.fromEntries(tables) }), (output) => {
+        if (output !== undefined) return toBatches(output, tables.get("table")?.schema);
+        const verb = compiled.url ? `set "output" to` : "return";
+        throw new TypeError(`the code must ${verb} a table, rows, or null for no rows`);
+      }),
+    );
+  }
+
+  /** A snippet that is at work cannot be stopped, but no other is called after it. */
+  close(): void {
+    this.#closed = true;
+  }
+
+  #get(snippet: Snippet): Compiled {
+    this.#goOn();
+    const compiled = this.#compiled.get(snippet);
+    if (!compiled) throw new Error(`the snippet ${JSON.stringify(snippet.name)} was never compiled`);
+    return compiled;
+  }
+}
+
+function truePositions(values: readonly unknown[]): Int32Array {
+  const kept = new Int32Array(values.length);
+  let count = 0;
+  for (let index = 0; index < values.length; index++) if (values[index]) kept[count++] = index;
+  return kept.subarray(0, count);
+}
+
+function flatten(scope: Scope): Variables {
+  let variables: Variables = {};
+  for (const layer of scope) {
+    if ("values" in layer) variables = { ...variables, ...layer.values };
+    else if (layer.namespace instanceof JavaScriptNamespace)
+      variables = { ...variables, ...layer.namespace.visible };
+  }
+  return variables;
+}

@@ -1,0 +1,47 @@
+// Text that is valid JavaScript, cannot be meant, and would give a wrong result in silence.
+import { type AnyNode, getLineInfo } from "acorn";
+import { type Snippet, SnippetError } from "../host.ts";
+import { type Parsed, partsOf, patternNames } from "./parse-snippet.ts";
+
+export function refuseSlips(snippet: Snippet, { root, source, bound }: Parsed): void {
+  if (isOnlyAFunction(root)) {
+    throw new SnippetError(
+      snippet,
+      "it only makes a function, which nothing calls; as text, write just its body",
+    );
+  }
+  const hasTable = snippet.ofLoop || snippet.kind === "statements";
+  if (!hasTable || bound.has("table")) return;
+  const nodes = [root];
+  for (const node of nodes) for (const part of partsOf(node)) nodes.push(part);
+  if (nodes.some(declaresTable)) return;
+  const slip = nodes.find(takesTableForList);
+  if (!slip) return;
+  throw new SnippetError(
+    snippet,
+    `"table" is an Arrow table, which has no ${source.slice(slip.start, slip.end)}; ` +
+      `use table.numRows, table.get(i) or table.toArray()`,
+    getLineInfo(source, slip.start).line,
+  );
+}
+
+function isOnlyAFunction(node: AnyNode): boolean {
+  if (node.type === "Program") return node.body.length === 1 && node.body.every(isOnlyAFunction);
+  if (node.type === "ExpressionStatement" || node.type === "ParenthesizedExpression")
+    return isOnlyAFunction(node.expression);
+  return node.type === "ArrowFunctionExpression" || node.type === "FunctionExpression";
+}
+
+function declaresTable(node: AnyNode): boolean {
+  const patterns = "params" in node ? node.params : node.type === "VariableDeclarator" ? [node.id] : [];
+  return patterns.flatMap(patternNames).includes("table");
+}
+
+function takesTableForList(node: AnyNode): boolean {
+  if (node.type !== "MemberExpression" || node.object.type !== "Identifier" || node.object.name !== "table")
+    return false;
+  const { property, computed } = node;
+  if (!computed) return property.type === "Identifier" && ["length", "size", "iloc"].includes(property.name);
+  if (property.type === "Literal") return typeof property.value === "number";
+  return property.type === "Identifier" || property.type === "BinaryExpression";
+}

@@ -1,0 +1,67 @@
+// Finds a variable that saved-variables.ts would refuse, at a cost that every iteration can bear.
+import { Table } from "apache-arrow";
+import { Decimal } from "../../tables/value.ts";
+
+/** How many values of one variable an iteration pays for. A larger one is walked whole only every so often. */
+const ALLOWANCE = 32;
+/** In between, only this many items are looked at, at the end of each list, where it grows. */
+const NEWEST = 4;
+/** Below this depth nothing is done to notice a value that contains itself. */
+const SHALLOW = 16;
+
+export class StorableCheck {
+  /** For each large variable, the iterations until its next whole walk. */
+  readonly #waits = new Map<string, number>();
+  readonly #large = new WeakSet();
+  readonly #within = new Set<object>();
+  #whole = true;
+  #walked = 0;
+
+  /** Throws, naming the variable. */
+  check(name: string, value: unknown): void {
+    if (typeof value !== "object" && typeof value !== "symbol") return;
+    const wait = this.#waits.get(name) ?? 0;
+    this.#whole = wait === 0;
+    this.#walked = 0;
+    const fault = this.#faultIn(value, 0);
+    if (fault) throw new Error(`the variable ${JSON.stringify(name)} cannot be stored: ${fault}`);
+    this.#waits.set(name, this.#whole ? Math.floor((this.#walked - 1) / ALLOWANCE) : wait - 1);
+  }
+
+  #faultIn(value: unknown, depth: number): string | undefined {
+    this.#walked += 1;
+    if (typeof value === "function" || typeof value === "symbol") return `it holds a ${typeof value}`;
+    if (typeof value !== "object" || value === null || isLeaf(value)) return undefined;
+    const prototype: unknown = Object.getPrototypeOf(value);
+    const isPlain = prototype === null || prototype === Object.prototype;
+    if (
+      !isPlain &&
+      prototype !== Array.prototype &&
+      prototype !== Set.prototype &&
+      prototype !== Map.prototype
+    ) {
+      return `it holds an instance of ${value.constructor.name}`;
+    }
+    if (!this.#whole && (this.#walked > ALLOWANCE || this.#large.has(value))) return undefined;
+    if (depth > SHALLOW && this.#within.has(value)) return "it contains itself";
+    if (depth > SHALLOW) this.#within.add(value);
+
+    const items: readonly unknown[] = Array.isArray(value)
+      ? value
+      : isPlain
+        ? Object.values(value)
+        : [...(value as Set<unknown>)];
+    // Only a list has an end that can be reached without going through the rest.
+    if (items !== value && items.length > ALLOWANCE) this.#large.add(value);
+    const first = this.#whole || items !== value ? 0 : Math.max(0, items.length - NEWEST);
+    let fault: string | undefined;
+    for (let at = items.length - 1; at >= first && !fault; at--) fault = this.#faultIn(items[at], depth + 1);
+    if (depth > SHALLOW) this.#within.delete(value);
+    return fault;
+  }
+}
+
+function isLeaf(value: object): boolean {
+  if (ArrayBuffer.isView(value)) return !(value instanceof DataView);
+  return value instanceof Date || value instanceof Decimal || value instanceof Table;
+}

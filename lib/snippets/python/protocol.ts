@@ -1,0 +1,115 @@
+// What a host and its interpreter say to each other. dalsegno/session.py is the other end.
+import type { Awaitable } from "../../../actors/awaitable.ts";
+
+/** JSON, and the large columns that it refers to by index. */
+export interface Message {
+  readonly text: string;
+  readonly buffers: readonly Uint8Array[];
+}
+
+/** One Python, in a thread or a process of its own. It answers one message at a time. */
+export interface Interpreter {
+  /** Whether it reads and writes Arrow IPC. */
+  readonly arrow: boolean;
+  readonly ready: Promise<void>;
+  readonly alive: boolean;
+  /** Takes what it prints. */
+  print: (text: string) => void;
+  /** Holds the process open until it is answered. */
+  call(request: Message): Awaitable<Message>;
+  /** Says whether it holds the process open. */
+  hold(open: boolean): void;
+  stop(): Promise<void>;
+}
+
+/** A value that JSON holds exactly, or a tag and its parts. */
+export type WireValue = null | boolean | number | string | readonly [tag: string, ...parts: unknown[]];
+export type WireVariables = readonly (readonly [name: string, value: WireValue])[];
+/** Each layer is a namespace's id, or variables. */
+export type WireScope = readonly (number | WireVariables)[];
+
+/** `d`, `i` and `q` are bare 64-bit floats, 32-bit and 64-bit integers; `ipc` is a stream of one column. */
+export type BufferFormat = "d" | "i" | "q" | "ipc";
+
+export type ReturnedCells =
+  /** They are `plain` when none has a tag. */
+  | { readonly cells: readonly WireValue[]; readonly plain?: boolean }
+  | { readonly buffer: number; readonly format: BufferFormat };
+
+export type WireCells =
+  | ReturnedCells
+  | { readonly buffer: number; readonly format: "text"; readonly offsets: number }
+  | { readonly unreadable: string };
+
+export type WireColumn<Cells = WireCells> = Cells & {
+  readonly name: string;
+  readonly type?: string | null;
+  /** Whether its cells are lists or dicts, of which every reader gets a copy. */
+  readonly nested?: boolean;
+};
+
+export interface WireTable<Cells = WireCells> {
+  readonly length: number;
+  readonly columns: readonly WireColumn<Cells>[];
+}
+
+/** Rows of a table that the host sent come back as positions, and so exactly as they were. */
+export type WireRows =
+  | WireTable<ReturnedCells>
+  | { readonly known: number; readonly start: number; readonly end: number }
+  | { readonly known: number; readonly positions: readonly number[] };
+
+export type WireSnippet = [id: number, name: string, kind: string, ofLoop: boolean, source: string];
+
+/** A request is a list of these. Its answer is the first failure, or else the last command's value. */
+export type Command =
+  | ["compile", snippets: WireSnippet[]]
+  | ["keep", table: number, content: WireTable]
+  | ["drop", table: number]
+  | ["create", namespace: number, table: number, outer: WireScope]
+  | ["assign", namespace: number, variables: WireVariables]
+  | ["initialize" | "output", namespace: number, snippet: number]
+  | [
+      "advance",
+      namespace: number,
+      update: number | null,
+      condition: number | null,
+      result: NamedTable | null,
+      storable: boolean,
+    ]
+  | ["read" | "save" | "release", namespace: number]
+  | ["restore", namespace: number, saved: string]
+  | ["filter", snippet: number, batch: WireTable, scope: WireScope]
+  | ["map", snippets: number[], batch: WireTable, scope: WireScope]
+  | ["script", snippet: number, tables: NamedTable[], scope: WireScope]
+  | ["open_udf", udf: number, snippet: number, scope: WireScope | null, port: number]
+  | ["finish_udf", udf: number, snippet: number, inputs: [port: number, table: number][], output: object]
+  | ["reset"];
+
+/** A variable that a `udf` set: its value for JavaScript, and as `save` keeps it. */
+export type WireChange = readonly [name: string, value: WireValue, saved: string];
+
+export type NamedTable = [name: string, table: number];
+
+export interface Failure {
+  readonly message: string;
+  readonly snippet?: number;
+  readonly line?: number | null;
+}
+
+export interface Answer {
+  readonly value?: unknown;
+  readonly error?: Failure;
+}
+
+/** What a snippet can read. Null where that cannot be told from its text. */
+export interface Reads {
+  readonly names: readonly string[] | null;
+  readonly columns: readonly string[] | null;
+}
+
+/** How to start interpreters for some options. Those with the same key can stand in for one another. */
+export interface Launcher {
+  readonly key: string;
+  readonly start: () => Interpreter;
+}

@@ -1,0 +1,21 @@
+import type { HostOptions, SnippetHost } from "../host.ts";
+import { Connection } from "./connection.ts";
+import { InterpreterHost } from "./interpreter-host.ts";
+import { launcherFor } from "./node/launcher.ts";
+import type { PythonOptions } from "./options.ts";
+import { Pool } from "./pool.ts";
+
+const pools = new Map<string, Pool>();
+
+/**
+ * Python for one run. It does not wait for the interpreter, so that a run can be cancelled while one starts:
+ * if none can be started, the first call says why.
+ */
+export async function createPythonHost(
+  options: HostOptions & { readonly python?: PythonOptions | undefined },
+): Promise<SnippetHost> {
+  const { key, start } = launcherFor(options.python ?? {});
+  let pool = pools.get(key);
+  if (!pool) pools.set(key, (pool = new Pool(start)));
+  return new InterpreterHost(new Connection(pool, options.print));
+}

@@ -1,0 +1,110 @@
+// What `cast` makes of each kind of cell. Unlike `widenColumn`, it may change values: 1.5 becomes 1.
+import { type Data, type DataType, Timestamp as TimestampType, TimeUnit } from "apache-arrow";
+import { type DateOrder, needsDateOrder, parseTimestamp } from "./parse-date.ts";
+import { cellsOf } from "../cell-reader.ts";
+import { ColumnError } from "../column-error.ts";
+import { columnOf } from "../column-of.ts";
+import { BINARY, BOOL, FLOAT64, INT32, INT64, sameType, TEXT } from "../column-types.ts";
+import { describeValue } from "../value-kind.ts";
+import { Decimal, nanosecondsOf, Timestamp, type Value } from "../value.ts";
+import { parseNumber } from "./parse-number.ts";
+import type { TypeName } from "./type-names.ts";
+
+interface Source {
+  /** Only its column's type tells 1.0 from 1. */
+  readonly isFloat: boolean;
+  readonly dates: DateOrder | undefined;
+}
+
+/** Undefined where the cell has no value of that type. */
+type Convert = (cell: NonNullable<Value>, source: Source) => Value | undefined;
+
+const TARGETS: Record<TypeName, readonly [DataType, Convert]> = {
+  text: [TEXT, toText],
+  boolean: [BOOL, toBoolean],
+  int32: [INT32, (cell) => within(32, toInteger(cell))],
+  int64: [INT64, (cell) => (cell instanceof Date ? cell.getTime() : within(64, toInteger(cell)))],
+  float: [FLOAT64, toFloat],
+  timestamp: [new TimestampType(TimeUnit.MICROSECOND, null), toTimestamp],
+  binary: [BINARY, toBinary],
+};
+
+export function convertColumn(column: Data, name: TypeName, dates?: DateOrder): Data {
+  const [type, convert] = TARGETS[name];
+  if (sameType(column.type, type)) return column;
+  const source = { isFloat: sameType(column.type, FLOAT64), dates };
+  const values = cellsOf(column).map((cell) => {
+    const value = cell === null ? null : convert(cell, source);
+    if (value !== undefined) return value;
+    const lacksOrder = name === "timestamp" && !dates && typeof cell === "string" && needsDateOrder(cell);
+    const advice = lacksOrder ? '; set "dates" to "dmy" or "mdy"' : "";
+    throw new ColumnError(`${describeValue(cell)} cannot become ${name}${advice}`);
+  });
+  return columnOf(values, type);
+}
+
+function isNumeric(cell: Value): cell is number | bigint | boolean | Decimal {
+  return ["number", "bigint", "boolean"].includes(typeof cell) || cell instanceof Decimal;
+}
+
+function toText(cell: Value, { isFloat }: Source): string | undefined {
+  if (typeof cell === "string") return cell;
+  if (typeof cell === "number" && isFloat) return floatText(cell);
+  if (isNumeric(cell)) return cell.toString();
+  if (!(cell instanceof Date)) return undefined;
+  return new Timestamp(nanosecondsOf(cell), null)
+    .toJSON()
+    .replace("T", " ")
+    .replace(/(?<=\.\d+?)0+$/, "");
+}
+
+/** Always with a point, and with an exponent below 0.001 and from 10,000,000 on. */
+function floatText(number: number): string {
+  if (!Number.isFinite(number)) return String(number);
+  if (Object.is(number, -0)) return "-0.0";
+  const size = Math.abs(number);
+  const isPlain = size === 0 || (size >= 1e-3 && size < 1e7);
+  const [digits = "", exponent] = (isPlain ? String(number) : number.toExponential()).split("e");
+  return `${digits}${digits.includes(".") ? "" : ".0"}${isPlain ? "" : `E${Number(exponent)}`}`;
+}
+
+function toBoolean(cell: Value): boolean | undefined {
+  if (isNumeric(cell)) return Number(cell) !== 0;
+  if (typeof cell !== "string") return undefined;
+  const text = cell.trim().toLowerCase();
+  if (text === "true" || text === "false") return text === "true";
+  return /^[+-]?\d+$/.test(text) ? Number(text) === 1 : undefined;
+}
+
+/** Rounds towards zero. */
+function toInteger(cell: Value): bigint | undefined {
+  if (typeof cell === "bigint" || typeof cell === "boolean") return BigInt(cell);
+  if (typeof cell === "number") return Number.isFinite(cell) ? BigInt(Math.trunc(cell)) : undefined;
+  if (typeof cell !== "string" && !(cell instanceof Decimal)) return undefined;
+  const text = cell.toString().trim();
+  const whole = /^([+-]?(?:\d+|\d{1,3}(?:,\d{3})+))(?:\.\d*)?$/.exec(text)?.[1];
+  return whole ? BigInt(whole.replaceAll(",", "")) : toInteger(parseNumber(text) ?? NaN);
+}
+
+function within(bits: number, integer: bigint | undefined): bigint | undefined {
+  return integer !== undefined && BigInt.asIntN(bits, integer) === integer ? integer : undefined;
+}
+
+function toFloat(cell: Value): number | undefined {
+  if (typeof cell === "string") return parseNumber(cell);
+  return isNumeric(cell) ? Number(cell) : undefined;
+}
+
+function toTimestamp(cell: Value, { isFloat, dates }: Source): Timestamp | undefined {
+  let time: bigint | undefined;
+  if (cell instanceof Date) time = nanosecondsOf(cell);
+  else if (typeof cell === "string") time = parseTimestamp(cell.trim(), dates);
+  else if (typeof cell === "number" && !isFloat && Number.isInteger(cell)) time = BigInt(cell) * 1_000_000n;
+  const timestamp = time === undefined ? undefined : new Timestamp(time, null);
+  return Number.isNaN(timestamp?.getTime()) ? undefined : timestamp;
+}
+
+function toBinary(cell: Value): Uint8Array | undefined {
+  if (typeof cell === "string") return new TextEncoder().encode(cell);
+  return cell instanceof Uint8Array ? cell : undefined;
+}

@@ -1,0 +1,79 @@
+import type { Data, RecordBatch, Table } from "apache-arrow";
+import { ColumnError } from "../column-error.ts";
+import { hasBit, nullCount, validityOf } from "../column-layout.ts";
+import { describeType, plainType } from "../column-types.ts";
+import { concatBatches } from "../concat-batches.ts";
+import { KeyIds, rowsById } from "../key-ids.ts";
+import { columnNamed } from "../missing-column.ts";
+import { toBatches } from "../to-batches.ts";
+import { areComparable } from "./are-comparable.ts";
+
+export interface JoinKeys {
+  readonly left: readonly string[];
+  readonly right: readonly string[];
+}
+
+const indexes = new WeakMap<Table, WeakMap<JoinKeys, JoinIndex>>();
+
+/** A join's right table, hashed by its key. Without key columns, every row matches every row. */
+export class JoinIndex {
+  readonly batch: RecordBatch;
+  /** The rows with key `k` are `rows` from `starts[k]` up to `starts[k + 1]`, in table order. */
+  readonly starts: Uint32Array;
+  readonly rows: Uint32Array;
+  readonly #keys: JoinKeys;
+  readonly #columns: readonly Data[];
+  readonly #ids = new KeyIds();
+
+  /** A side input is the same table in every iteration, so it is hashed once. */
+  static of(right: Table, keys: JoinKeys): JoinIndex {
+    let byKeys = indexes.get(right);
+    if (!byKeys) indexes.set(right, (byKeys = new WeakMap()));
+    let index = byKeys.get(keys);
+    if (!index) byKeys.set(keys, (index = new JoinIndex(right, keys)));
+    return index;
+  }
+
+  private constructor(right: Table, keys: JoinKeys) {
+    this.batch = concatBatches(toBatches(right));
+    this.#keys = keys;
+    this.#columns = keyColumns(this.batch, keys, "right");
+    const ids = this.#ids.add(this.#columns, this.batch.numRows);
+    ({ starts: this.starts, rows: this.rows } = rowsById(ids, this.#ids.size));
+  }
+
+  /** Each left row's key, or -1 where it matches nothing. */
+  find(left: RecordBatch, nullsMatch: boolean): Int32Array {
+    const columns = keyColumns(left, this.#keys, "left");
+    const ids = this.#ids.find(columns, left.numRows);
+    columns.forEach((column, c) => {
+      this.#refuseUnlike(column, c);
+      const validity = nullsMatch ? undefined : validityOf(column);
+      if (validity)
+        for (let i = 0; i < ids.length; i++) if (!hasBit(validity, column.offset + i)) ids[i] = -1;
+    });
+    return ids;
+  }
+
+  /** Codes read as text on one side and as numbers on the other would otherwise match nothing, in silence. */
+  #refuseUnlike(left: Data, c: number): void {
+    const right = this.#columns[c]!;
+    if (left.type === right.type || areComparable(plainType(left.type), right.type)) return;
+    if (nullCount(left) === left.length || nullCount(right) === right.length) return;
+    const [leftName, rightName] = [this.#keys.left[c]!, this.#keys.right[c]!];
+    throw new ColumnError(
+      `The keys can never match: left column ${JSON.stringify(leftName)} holds ${describeType(left.type)}, ` +
+        `and right column ${JSON.stringify(rightName)} holds ${describeType(right.type)}`,
+      leftName,
+    );
+  }
+}
+
+function keyColumns(batch: RecordBatch, keys: JoinKeys, side: keyof JoinKeys): Data[] {
+  try {
+    return keys[side].map((name) => columnNamed(batch, name));
+  } catch (error) {
+    if (!(error instanceof ColumnError)) throw error;
+    throw new ColumnError(`The ${side} input lacks a key. ${error.message}`, error.column);
+  }
+}

@@ -1,0 +1,11 @@
+// The documents' names: a kind, a colon, and the operator's id as it is.
+import type { PortDocuments } from "../../../actors/schedule.ts";
+
+export function outputUris(operator: string): PortDocuments {
+  return { result: `result:${operator}`, state: `state:${operator}` };
+}
+
+/** The state document of a Loop Start's input port. Loops that share an input do not share this. */
+export function loopStateUri(loopStart: string): string {
+  return `input-state:${loopStart}`;
+}

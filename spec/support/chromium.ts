@@ -1,0 +1,57 @@
+import { type Browser, chromium, type Page } from "playwright-core";
+import { suite } from "uvu";
+import * as assert from "uvu/assert";
+import { withPrograms } from "./programs.ts";
+
+const args = [
+  "--disable-gpu",
+  "--disable-quic",
+  "--no-first-run",
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
+];
+
+/** A suite with a browser. A test fails if its page throws, logs an error, or asks anything of another host. */
+export function browserSuite(name: string) {
+  const { test, paths } = withPrograms(suite(name), ["chromium"]);
+  let browser: Browser;
+  const problems: string[] = [];
+
+  test.before(async () => void (browser = await chromium.launch({ executablePath: paths.chromium, args })));
+  test.after.each(async () => {
+    await Promise.all(browser.contexts().map((context) => context.close()));
+  });
+  test.after(() => browser.close());
+
+  async function open(url: string): Promise<Page> {
+    const context = await browser.newContext({ viewport: { width: 1440, height: 900 } });
+    context.setDefaultTimeout(30_000);
+    await context.route(
+      ({ hostname }) => hostname !== "127.0.0.1",
+      (route) => {
+        problems.push(`asked for ${route.request().url()}`);
+        return route.abort();
+      },
+    );
+    const page = await context.newPage();
+    page.on("pageerror", (error) => problems.push(error.message));
+    page.on("console", (message) => {
+      // A server that a test has stopped on purpose.
+      if (message.type() === "error" && !message.text().includes("net::ERR_")) problems.push(message.text());
+    });
+    await page.goto(url);
+    return page;
+  }
+
+  const checked = (title: string, body: () => Promise<void>): void =>
+    test(title, async () => {
+      problems.length = 0;
+      await body();
+      assert.equal(problems, []);
+    });
+  return {
+    test: Object.assign(checked, { run: () => test.run(), before: test.before, after: test.after }),
+    open,
+  };
+}
