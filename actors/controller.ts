@@ -1,10 +1,11 @@
 // The controller's actor, with the region coordinators under it. The loop-back's step 5 is here.
-import { type Actor, type ActorOptions, createActor } from "xstate";
+import type { Actor } from "xstate";
+import type { ActorSystem } from "./actor-system.ts";
 import { type ControllerEffects, controllerMachine } from "./controller-machine.ts";
 import { Coordinator } from "./coordinator.ts";
 import { Fiber, type Task, wait } from "./fiber.ts";
 import type { CoordinatorToController, Jump } from "./messages.ts";
-import type { Runtime } from "./runtime.ts";
+import type { Schedule } from "./schedule.ts";
 import type { Checkpoint, Committer, DocumentStore } from "./store.ts";
 import type { Listener } from "./worker.ts";
 
@@ -13,42 +14,43 @@ export interface ControllerOptions {
   readonly from?: Checkpoint | undefined;
   readonly paused?: boolean | undefined;
   readonly committer?: Committer | undefined;
-  readonly inspect?: ActorOptions<typeof controllerMachine>["inspect"];
 }
 
 export class Controller implements ControllerEffects {
   readonly regionCount: number;
-  readonly #runtime: Runtime;
+  readonly #schedule: Schedule;
   readonly #actor: Actor<typeof controllerMachine>;
   readonly #fiber: Fiber;
   readonly #store: DocumentStore;
   readonly #committer: Committer | undefined;
   readonly #coordinators: Coordinator[] = [];
-  /** From Loop Start id to the position of its region. */
-  readonly #signs = new Map<string, number>();
+  readonly #loopStartPositions = new Map<string, number>();
   #pausedRegion: Coordinator | undefined;
 
-  constructor(runtime: Runtime, { from, paused = false, committer, inspect }: ControllerOptions) {
-    const id = runtime.nameOf("controller");
-    const { regions } = runtime.schedule;
+  constructor(
+    system: ActorSystem,
+    schedule: Schedule,
+    { from, paused = false, committer }: ControllerOptions,
+  ) {
+    const id = system.nameOf("controller");
+    const { regions } = schedule;
     this.regionCount = regions.length;
-    this.#runtime = runtime;
-    this.#store = runtime.storeFor(id);
+    this.#schedule = schedule;
+    this.#store = system.options.storeFor(id);
     this.#committer = committer;
     const input = { run: this, position: from?.position ?? 0, reentry: from?.reentry, pauseIsWanted: paused };
-    const actor = createActor(controllerMachine, { id, input, inspect });
+    const actor = system.spawn(controllerMachine, { id, input });
     this.#actor = actor;
-    this.#fiber = new Fiber(runtime.network, (cause) => actor.send({ type: "failed", failure: { cause } }));
-    runtime.adopt(actor);
+    this.#fiber = new Fiber(system.network, (cause) => actor.send({ type: "failed", failure: { cause } }));
 
     const self: Listener<CoordinatorToController | Jump> = {
       actor,
       receive: (message) => this.receive(message),
     };
     for (const [position, region] of regions.entries()) {
-      this.#coordinators.push(new Coordinator(runtime, region, self));
+      this.#coordinators.push(new Coordinator(system, region, schedule.loopStartStateUris, self));
       for (const worker of region.workers) {
-        if (worker.role.kind === "loopStart") this.#signs.set(worker.id, position);
+        if (worker.role.kind === "loopStart") this.#loopStartPositions.set(worker.id, position);
       }
     }
   }
@@ -63,7 +65,7 @@ export class Controller implements ControllerEffects {
   }
 
   loopsAt(position: number): readonly string[] {
-    return this.#runtime.schedule.regions[position]?.loops ?? [];
+    return this.#schedule.regions[position]?.loops ?? [];
   }
 
   commitIsDue(): boolean {
@@ -98,8 +100,8 @@ export class Controller implements ControllerEffects {
   }
 
   *#readLoopState({ loopStart, iteration }: Jump): Task {
-    const address = this.#runtime.schedule.loopStartStateUris.get(loopStart);
-    const position = this.#signs.get(loopStart);
+    const address = this.#schedule.loopStartStateUris.get(loopStart);
+    const position = this.#loopStartPositions.get(loopStart);
     const [reentry] = address === undefined ? [] : yield* wait(this.#store.readState(address));
     if (
       position === undefined ||

@@ -1,5 +1,6 @@
 // A region coordinator's actor, with its workers and their output documents.
-import { type Actor, createActor } from "xstate";
+import type { Actor } from "xstate";
+import type { ActorSystem } from "./actor-system.ts";
 import { type CoordinatorEffects, coordinatorMachine } from "./coordinator-machine.ts";
 import { Fiber, type Task, wait } from "./fiber.ts";
 import type {
@@ -13,7 +14,6 @@ import type {
 } from "./messages.ts";
 import type { Send } from "./network.ts";
 import { provisionOutputDocument } from "./provision-output-document.ts";
-import type { Runtime } from "./runtime.ts";
 import type { RegionPlan } from "./schedule.ts";
 import type { DocumentStore } from "./store.ts";
 import { type Listener, Worker } from "./worker.ts";
@@ -24,7 +24,7 @@ export class Coordinator implements CoordinatorEffects {
   /** The controller's channel to this coordinator. */
   readonly tell: Send<ControllerToCoordinator>;
   readonly report: Send<CoordinatorToController>;
-  readonly #runtime: Runtime;
+  readonly #loopStartStateUris: ReadonlyMap<string, string>;
   readonly #plan: RegionPlan;
   readonly #actor: Actor<typeof coordinatorMachine>;
   readonly #fiber: Fiber;
@@ -32,14 +32,19 @@ export class Coordinator implements CoordinatorEffects {
   readonly #workers: readonly Worker[];
   #ending: Ending | undefined;
 
-  constructor(runtime: Runtime, plan: RegionPlan, controller: Listener<CoordinatorToController | Jump>) {
-    const { network } = runtime;
-    const id = runtime.nameOf("coordinator", plan.id);
+  constructor(
+    system: ActorSystem,
+    plan: RegionPlan,
+    loopStartStateUris: ReadonlyMap<string, string>,
+    controller: Listener<CoordinatorToController | Jump>,
+  ) {
+    const { network } = system;
+    const id = system.nameOf("coordinator", plan.id);
     this.hasDependeePorts = plan.workers.some(({ inputs }) => inputs.some((input) => input.dependee));
-    this.#runtime = runtime;
+    this.#loopStartStateUris = loopStartStateUris;
     this.#plan = plan;
-    this.#store = runtime.storeFor(id);
-    const actor = createActor(runtime.warm(coordinatorMachine), {
+    this.#store = system.options.storeFor(id);
+    const actor = system.spawn(coordinatorMachine, {
       id,
       parent: controller.actor,
       input: { region: this },
@@ -48,12 +53,11 @@ export class Coordinator implements CoordinatorEffects {
     this.#fiber = new Fiber(network, (cause) => actor.send({ type: "failed", failure: { cause } }));
     this.tell = network.control(controller.actor.id, id, (message) => actor.send(message));
     this.report = network.control(id, controller.actor.id, (message) => controller.receive(message));
-    runtime.adopt(actor);
     actor.start();
 
     const self: Listener<WorkerToCoordinator> = { actor, receive: (message) => actor.send(message) };
     const workers = new Map(
-      plan.workers.map((each) => [each.id, new Worker(runtime, each, self, controller)]),
+      plan.workers.map((each) => [each.id, new Worker(system, each, self, controller)]),
     );
     for (const worker of workers.values()) worker.connect(workers);
     this.#workers = [...workers.values()];
@@ -66,10 +70,9 @@ export class Coordinator implements CoordinatorEffects {
   initializeWorkers(reentry: StampedState | undefined): void {
     this.busyWorkers = this.#workers.length;
     this.#ending = undefined;
-    const { loopStartStateUris } = this.#runtime.schedule;
     this.tellWorkers({
       type: "initialize",
-      loopStartStateUris,
+      loopStartStateUris: this.#loopStartStateUris,
       reentry,
       startsAtOnce: !this.hasDependeePorts,
     });

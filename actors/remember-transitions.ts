@@ -1,7 +1,8 @@
 // A warm actor takes the same few transitions in every iteration, and XState works each out anew, which is most
 // of an iteration's cost. A transition is a pure function, so this keeps XState's own answer for the next time.
-// XState still evaluates the guards for every event, and the machine must have no `always` transition.
+// XState still evaluates the guards for every event.
 import type { AnyActorScope, AnyEventObject, AnyMachineSnapshot, AnyStateMachine } from "xstate";
+import { fixedTransitions } from "./fixed-transitions.ts";
 
 type Action = Parameters<AnyActorScope["actionExecutor"]>[0];
 
@@ -11,8 +12,9 @@ interface Remembered {
   readonly actions: readonly Action[];
 }
 
-/** The same machine, for one actor. */
+/** The same machine, for one actor. Throws for a machine whose transitions it could not tell apart. */
 export function rememberTransitions<Machine extends AnyStateMachine>(machine: Machine): Machine {
+  const fixed = fixedTransitions(machine);
   const known = new Map<unknown, Remembered>();
 
   function transition(
@@ -23,9 +25,9 @@ export function rememberTransitions<Machine extends AnyStateMachine>(machine: Ma
     const [selected] = machine.getTransitionData(from, event);
     const last = known.get(selected);
     if (last && last.from.value === from.value && last.from.context === from.context) {
-      for (const { type, exec, info } of last.actions) {
+      for (const { type, exec, info, params } of last.actions) {
         const { context, self, system } = info;
-        scope.actionExecutor({ type, exec, params: undefined, info: { context, event, self, system } });
+        scope.actionExecutor({ type, exec, params, info: { context, event, self, system } });
       }
       return last.to;
     }
@@ -36,9 +38,7 @@ export function rememberTransitions<Machine extends AnyStateMachine>(machine: Ma
       scope.actionExecutor(action);
     };
     const to: AnyMachineSnapshot = machine.transition(from, event, { ...scope, actionExecutor });
-    // What assigns, raises or takes parameters may come out differently for another event.
-    const repeatable = to.context === from.context && actions.every(({ params }) => params === undefined);
-    if (selected && repeatable) known.set(selected, { from, to, actions });
+    if (fixed.has(selected)) known.set(selected, { from, to, actions });
     return to;
   }
 

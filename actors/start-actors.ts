@@ -1,21 +1,14 @@
 // The way into the kernel: a schedule goes in, and actors run it until nothing of them is left.
-import type { AnyActorRef } from "xstate";
+import { ActorSystem, type SystemOptions } from "./actor-system.ts";
 import { Controller, type ControllerOptions } from "./controller.ts";
 import type { ClientToController, Failure } from "./messages.ts";
 import { Network } from "./network.ts";
 import { queueTransport } from "./queue-transport.ts";
-import { rememberTransitions } from "./remember-transitions.ts";
-import type { Runtime } from "./runtime.ts";
 import type { Schedule } from "./schedule.ts";
 import type { Transport } from "./transport.ts";
 
-export interface ActorsOptions extends ControllerOptions, Pick<Runtime, "storeFor"> {
+export interface ActorsOptions extends ControllerOptions, SystemOptions {
   readonly transport?: Transport | undefined;
-  readonly channelCapacity?: number | undefined;
-  /** Whether to remember transitions. By default, unless there is an `inspect` observer. */
-  readonly warm?: boolean | undefined;
-  /** Put before every actor's id, to tell apart several sets of actors. */
-  readonly prefix?: string | undefined;
   /** The controller is paused, no message is on its way and no operator is at work. */
   readonly onPaused?: () => void;
 }
@@ -31,34 +24,20 @@ export interface Actors {
 
 export function startActors(schedule: Schedule, options: ActorsOptions): Actors {
   requireAddresses(schedule);
-  const { transport = queueTransport(), channelCapacity = 16, prefix = "", storeFor } = options;
-  const actors: AnyActorRef[] = [];
-  const network = new Network(transport, onIdle);
-  let crash: Failure | undefined;
+  const network = new Network(options.transport ?? queueTransport(), onIdle);
+  const system = new ActorSystem(network, options);
   let over = false;
   let settle: (outcome: Outcome) => void;
   const outcome = new Promise<Outcome>((resolve) => (settle = resolve));
 
-  const runtime: Runtime = {
-    schedule,
-    network,
-    channelCapacity,
-    storeFor,
-    nameOf: (kind, id) => prefix + (id === undefined ? kind : `${kind}:${id}`),
-    // An inspector is owed every microstep, and only XState reports those.
-    warm: (machine) => ((options.warm ?? !options.inspect) ? rememberTransitions(machine) : machine),
-    adopt(actor) {
-      actors.push(actor);
-      actor.subscribe({ error: (cause) => void (crash ??= { cause }) });
-    },
-  };
-  const controller = new Controller(runtime, options);
-  const tell = network.control<ClientToController>(`${prefix}client`, controller.actor.id, (message) =>
+  const controller = new Controller(system, schedule, options);
+  const tell = network.control<ClientToController>(system.nameOf("client"), controller.actor.id, (message) =>
     controller.receive(message),
   );
 
   function onIdle(): void {
     const { status, value, context } = controller.actor.getSnapshot();
+    const { crash } = system;
     if (status === "active" && value === "paused" && !crash) return options.onPaused?.();
     if (status === "active") {
       // Nothing can move the run on. Saying so is better than a promise that never settles.
@@ -68,11 +47,7 @@ export function startActors(schedule: Schedule, options: ActorsOptions): Actors 
       return network.end();
     }
     over = true;
-    // XState lets only a parent call `stop`, and the parents have finished; this is the event it would send.
-    for (const actor of actors.splice(0)) {
-      if (actor.getSnapshot().status === "active") actor.send({ type: "xstate.stop" });
-    }
-    network.close();
+    system.stop();
     const failure = context.failure ?? crash;
     settle(failure ? { status: "failed", failure } : { status: value === "completed" ? value : "cancelled" });
   }

@@ -1,5 +1,6 @@
 // A worker's actor, with its operator, ports and channels. The machine says when; this does it.
-import { type Actor, type AnyActorRef, createActor } from "xstate";
+import type { Actor, AnyActorRef } from "xstate";
+import type { ActorSystem } from "./actor-system.ts";
 import { DataChannel } from "./data-channel.ts";
 import { Fiber, type Task } from "./fiber.ts";
 import { InputPorts } from "./input-ports.ts";
@@ -8,7 +9,6 @@ import type { Send } from "./network.ts";
 import { OutputPort } from "./output-port.ts";
 import { Pacer } from "./pacer.ts";
 import { type Assignment, runOperator } from "./run-operator.ts";
-import type { Runtime } from "./runtime.ts";
 import type { WorkerPlan } from "./schedule.ts";
 import type { DocumentStore } from "./store.ts";
 import { type WorkerEffects, workerMachine } from "./worker-machine.ts";
@@ -23,7 +23,7 @@ export class Worker implements WorkerEffects {
   /** The coordinator's channel to this worker. */
   readonly tell: Send<CoordinatorToWorker>;
   readonly report: Send<WorkerToCoordinator>;
-  readonly #runtime: Runtime;
+  readonly #system: ActorSystem;
   readonly #plan: WorkerPlan;
   readonly #actor: Actor<typeof workerMachine>;
   readonly #fiber: Fiber;
@@ -34,17 +34,17 @@ export class Worker implements WorkerEffects {
   #assignment: Assignment | undefined;
 
   constructor(
-    runtime: Runtime,
+    system: ActorSystem,
     plan: WorkerPlan,
     coordinator: Listener<WorkerToCoordinator>,
     controller: Listener<Jump>,
   ) {
-    const { network } = runtime;
-    const id = (this.id = runtime.nameOf("worker", plan.id));
+    const { network } = system;
+    const id = (this.id = system.nameOf("worker", plan.id));
     const pacer = new Pacer(network, this);
-    this.#runtime = runtime;
+    this.#system = system;
     this.#plan = plan;
-    this.#store = runtime.storeFor(id);
+    this.#store = system.options.storeFor(id);
     this.#inputs = new InputPorts(this.#store, pacer);
     this.#output = new OutputPort(this.#store, pacer, plan.output);
     this.#fiber = new Fiber(network, (cause) => {
@@ -54,12 +54,11 @@ export class Worker implements WorkerEffects {
     this.tell = network.control(coordinator.actor.id, id, (message) => this.#actor.send(message));
     this.report = network.control(id, coordinator.actor.id, (message) => coordinator.receive(message));
     this.#sendJump = network.control(id, controller.actor.id, (message) => controller.receive(message));
-    this.#actor = createActor(runtime.warm(workerMachine), {
+    this.#actor = system.spawn(workerMachine, {
       id,
       parent: coordinator.actor,
       input: { worker: this },
     });
-    runtime.adopt(this.#actor);
     this.#actor.start();
   }
 
@@ -69,7 +68,8 @@ export class Worker implements WorkerEffects {
       const sender = workers.get(input.from);
       if (input.documents) this.#inputs.addDocuments(input, input.documents);
       else if (sender) {
-        const channel = new DataChannel(this.#runtime.network, sender, this, this.#runtime.channelCapacity);
+        const { network, options } = this.#system;
+        const channel = new DataChannel(network, sender, this, options.channelCapacity ?? 16);
         sender.#output.addChannel(channel);
         this.#inputs.addChannel(channel);
       } else throw new Error(`${input.from} streams to ${this.#plan.id} from another region`);

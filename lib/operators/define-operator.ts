@@ -58,7 +58,7 @@ export interface OperatorContext {
 
 export interface SnippetDeclaration extends Pick<Snippet, "name" | "kind" | "source"> {}
 
-export interface OperatorDefinition<Schemas extends PropertySchemas = PropertySchemas> {
+export interface OperatorDefinition<Schemas extends PropertySchemas = PropertySchemas, Shared = unknown> {
   readonly type: string;
   readonly description?: string;
   /** The input properties. The default is `{ input: "one" }`; a source has `{}`. */
@@ -70,12 +70,21 @@ export interface OperatorDefinition<Schemas extends PropertySchemas = PropertySc
   readonly requiresMaterializedExecution?: boolean;
   /** Each run adds to the output of the runs before it, instead of replacing it. */
   readonly reusesOutputStorageOnReExecution?: boolean;
+  /** It gives one batch for each that it gets, so its `workers` property may spread them over several. */
+  readonly takesWorkers?: boolean;
   /** Problems that no single property shows. They refuse the workflow. */
   check?(properties: PropertiesOf<Schemas>): readonly string[];
   /** The user's code among the properties, compiled before anything runs. */
   snippets?(properties: PropertiesOf<Schemas>): readonly SnippetDeclaration[];
+  /** Once in a workflow's run, on each thread, before the first `open`. What it gives goes to every `open`. */
+  setUp?(
+    properties: PropertiesOf<Schemas>,
+    context: Pick<OperatorContext, "id" | "signal">,
+  ): Awaitable<Shared>;
+  /** The workflow's run has ended, in whatever way. */
+  dispose?(shared: Shared): Awaitable<void>;
   /** Starts one run. `properties` is the same object in every run of one operator. */
-  open(properties: PropertiesOf<Schemas>, context: OperatorContext): Awaitable<OperatorHooks>;
+  open(properties: PropertiesOf<Schemas>, context: OperatorContext, shared: Shared): Awaitable<OperatorHooks>;
 }
 
 /** A loop operator is described like any other, but the runtime drives it in its own way. */
@@ -83,8 +92,8 @@ export type LoopDefinition = Omit<OperatorDefinition, "open"> & { readonly role:
 
 export type Definition = OperatorDefinition | LoopDefinition;
 
-export function defineOperator<Schemas extends PropertySchemas = PropertySchemas>(
-  definition: OperatorDefinition<Schemas>,
-): OperatorDefinition<Schemas> {
+export function defineOperator<Schemas extends PropertySchemas = PropertySchemas, Shared = unknown>(
+  definition: OperatorDefinition<Schemas, Shared>,
+): OperatorDefinition<Schemas, Shared> {
   return definition;
 }

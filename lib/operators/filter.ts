@@ -23,6 +23,7 @@ export const filter = defineOperator({
     where: v.pipe(where, v.description("An expression on row, or comparisons of which any must hold")),
     workers,
   },
+  takesWorkers: true,
   snippets: ({ where }) =>
     typeof where === "object" ? [] : [{ name: "where", kind: "expression", source: where }],
   open({ where }, context) {

@@ -9,9 +9,6 @@ import { isRecord } from "../validation/is-record.ts";
 
 type On = string | readonly string[] | Readonly<Record<string, string>> | undefined;
 
-/** By an operator's properties, so that each of its runs finds the hashed right table under the same keys. */
-const keysByOperator = new WeakMap<object, JoinKeys>();
-
 export const join = defineOperator({
   type: "join",
   description: "Pairs the rows of two inputs whose keys are equal, in left order and then right order.",
@@ -56,9 +53,8 @@ export const join = defineOperator({
       ? []
       : ['"on" must name at least one key column, unless "how" is "cross"'];
   },
-  open(properties, { tables }) {
-    let keys = keysByOperator.get(properties);
-    if (!keys) keysByOperator.set(properties, (keys = keysOf(properties.on)));
+  setUp: ({ on }) => keysOf(on),
+  open(properties, { tables }, keys) {
     const hashJoin = new HashJoin(tables.get("right")!, keys, properties);
     return { batch: (batch) => hashJoin.probe(batch), finish: () => hashJoin.finish() };
   },

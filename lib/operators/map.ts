@@ -19,6 +19,7 @@ export const map = defineOperator({
     columns: v.pipe(named(snippetSource), v.description("From column name to an expression on row")),
     workers,
   },
+  takesWorkers: true,
   snippets: ({ columns }) =>
     Object.entries(columns).map(([column, source]) => ({
       name: snippetName(column),

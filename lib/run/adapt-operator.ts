@@ -15,7 +15,23 @@ import { sameValue } from "../tables/same-value.ts";
 import { tableOf } from "../tables/table-of.ts";
 import { toBatches } from "../tables/to-batches.ts";
 import { lookUp, type Node } from "../workflow/graph.ts";
-import type { Services } from "./services.ts";
+import type { Hosts } from "./hosts.ts";
+import type { Lifetime } from "./lifetime.ts";
+import type { Reporter } from "./reporter.ts";
+import type { SharedValues } from "./shared-values.ts";
+import type { Tally } from "./tally.ts";
+
+/** Where relative paths start, and who must hear of each file that is read or replaced. */
+export type FileLedger = Pick<OperatorContext, "directory" | "noteInput" | "noteOutput">;
+
+interface OperatorNeeds {
+  readonly hosts: Hosts;
+  readonly files: FileLedger;
+  readonly tally: Tally;
+  readonly reporter: Reporter;
+  readonly lifetime: Lifetime;
+  readonly shared: SharedValues;
+}
 
 const NOTHING: Batches = [];
 const NO_TABLES: ReadonlyMap<string, Table> = new Map();
@@ -24,19 +40,18 @@ const NO_TABLES: ReadonlyMap<string, Table> = new Map();
 export function adaptOperator(
   node: Node,
   definition: OperatorDefinition,
-  services: Services,
+  { hosts, files, tally, reporter, lifetime, shared }: OperatorNeeds,
   counted: boolean,
 ): Operator {
   const { id } = node;
-  const { hosts, tally, events, directory, signal } = services;
+  const { events } = reporter;
+  const { signal } = shared.lifetime;
   const tableNames = node.inputs.flatMap(({ table }) => table ?? []);
   const tables = new WeakMap<readonly RecordBatch[], Table>();
-  const warn = (message: string): void => services.warn({ operator: id, message });
-  const noteInput = (path: string): Awaitable<void> => services.noteInput?.(path);
-  const noteOutput = (path: string): Awaitable<void> => services.noteOutput?.(path);
+  const warn = (message: string): void => reporter.warn({ operator: id, message });
   /** The hooks of a run that has begun and not finished. */
   let unfinished: OperatorHooks | undefined;
-  services.atEnd(() => unfinished?.abort?.());
+  lifetime.atEnd(() => unfinished?.abort?.());
 
   function tableFor(batches: readonly RecordBatch[]): Table {
     const table = tables.get(batches) ?? tableOf(batches);
@@ -63,11 +78,9 @@ export function adaptOperator(
       if (counted && events.observed) events.next({ type: "operatorStarted", operator: id });
       const context: OperatorContext = {
         id,
-        directory,
+        ...files,
         signal,
         warn,
-        noteInput,
-        noteOutput,
         inLoop: state !== undefined,
         tables:
           dependees.length === 0
@@ -80,7 +93,10 @@ export function adaptOperator(
           return andThen(state?.scope(snippet.language) ?? [], (scope) => ({ snippet, host, scope }));
         },
       };
-      return andThen(definition.open(node.properties, context), (hooks) => {
+      const opened = andThen(shared.of(node, definition), (value) =>
+        definition.open(node.properties, context, value),
+      );
+      return andThen(opened, (hooks) => {
         if (typeof hooks !== "object" || hooks === null)
           throw new TypeError(`"open" must return an object of hooks`);
         if (signal.aborted) return andThen(hooks.abort?.(), () => begin({}, state));

@@ -1,7 +1,6 @@
 // One run, from the workflow as given to its result, and the handle that steers it.
 import type { Observable } from "rxjs";
-import { type Actors, startActors } from "../../actors/start-actors.ts";
-import { Subject } from "../../actors/subject.ts";
+import type { Actors } from "../../actors/start-actors.ts";
 import { ReplacedFiles } from "../files/replaced-files.ts";
 import { loopsAroundConcurrency } from "../workflow/concurrency.ts";
 import { laneOpener } from "./lanes/lane-opener.ts";
@@ -12,17 +11,21 @@ import { memoryStore } from "./storage/memory-store.ts";
 import { suggest } from "../validation/nearest.ts";
 import { WorkflowError } from "../validation/workflow-error.ts";
 import type { Workflow } from "../workflow/workflow.ts";
-import type { RunEvent, Warning } from "./events.ts";
+import type { RunEvent } from "./events.ts";
 import { Hosts } from "./hosts.ts";
-import type { Instruments } from "./instruments.ts";
-import { makeLoops, makeSchedule } from "./make-schedule.ts";
 import { isSignal, type RunOptions } from "./options.ts";
 import { prepare } from "./prepare.ts";
 import { RunError, runErrorFrom } from "./run-error.ts";
 import { makeResult, type RunResult } from "./run-result.ts";
-import type { Services } from "./services.ts";
 import { Steering } from "./steering.ts";
-import { Tally } from "./tally.ts";
+import { Assembly, type KernelOptions } from "./assembly.ts";
+import { concurrentRegion } from "./lanes/concurrent-region.ts";
+import type { Lane, LaneSetup } from "./lanes/lane.ts";
+import { Lifetime } from "./lifetime.ts";
+import { Reporter } from "./reporter.ts";
+import type { Tally } from "./tally.ts";
+import type { Watcher } from "./watcher.ts";
+import type { FileLedger } from "./adapt-operator.ts";
 
 export interface Execution {
   readonly events$: Observable<RunEvent>;
@@ -47,30 +50,26 @@ export function run(workflow: Workflow, options: RunOptions = {}): Promise<RunRe
   return start(workflow, options).result.then((result) => result);
 }
 
-export function launch(workflow: Workflow, options: RunOptions, instruments: Instruments): Execution {
-  const events = new Subject<RunEvent>();
+/** What the simulator, the inspector and Temporal put in place of a run's own parts. */
+export interface Overrides {
+  readonly kernel?: KernelOptions;
+  readonly watcher?: Watcher;
+  /** A lane to use instead of one of the run's own. Lanes within lanes do not ask. */
+  openLane?(setup: LaneSetup): Lane | undefined;
+}
+
+export function launch(workflow: Workflow, options: RunOptions, overrides: Overrides): Execution {
+  const reporter = new Reporter();
+  const { events, warn } = reporter;
   const steering = new Steering(events, options.paused ?? false);
   // Anything else is refused with the other options.
   const signal = isSignal(options.signal) ? options.signal : undefined;
-  const ending = new AbortController();
-  const cleanUps: (() => unknown)[] = [];
-  const warnings = new Map<string, Warning>();
-  const replaced = new ReplacedFiles(options.directory, ending.signal);
-  const services: Services = {
-    hosts: new Hosts(options, { checksPython: true }),
-    tally: new Tally(),
-    events,
-    directory: options.directory,
-    signal: ending.signal,
-    atEnd: (cleanUp) => void cleanUps.push(cleanUp),
-    atPause: (settle) => steering.atPause(settle),
-    warn(warning) {
-      const key = JSON.stringify(warning);
-      if (warnings.has(key) || warnings.size === MAX_WARNINGS) return;
-      warnings.set(key, warning);
-      events.next({ type: "warning", ...warning });
-    },
-  };
+  const { directory, inspect } = options;
+  const lifetime = new Lifetime();
+  const hosts = new Hosts(options, { checksPython: true });
+  const replaced = new ReplacedFiles(directory, lifetime.signal);
+  lifetime.atEnd(() => hosts.close());
+  let tally: Tally | undefined;
   let actors: Actors | undefined;
   let abortError: Error | undefined;
   let interrupt: (error: Error) => void;
@@ -87,31 +86,50 @@ export function launch(workflow: Workflow, options: RunOptions, instruments: Ins
 
   async function execute(): Promise<RunResult> {
     if (abortError) throw abortError;
-    const { graph, plan } = await Promise.race([interrupted, prepare(workflow, options, services.hosts)]);
-    const loops = makeLoops(graph, services);
+    const { graph, plan } = await Promise.race([interrupted, prepare(workflow, options, hosts)]);
+    const files: FileLedger = {
+      directory,
+      noteInput: (path) => store.noteInput?.(path),
+      // A run that can be resumed does not write its files again, so they must stay.
+      noteOutput: (path) => (store.committer ? undefined : replaced.note(path)),
+    };
+    const { watcher, kernel } = overrides;
+    const assembly = new Assembly({
+      graph,
+      plan,
+      hosts,
+      files,
+      reporter,
+      lifetime,
+      watcher,
+      kernel: { ...kernel, inspect },
+    });
+    const { loops } = assembly;
+    tally = assembly.tally;
     // A thread gets their variables as a resumed run would, and so under the same rules.
     if ((options.threads ?? 1) > 1)
       for (const id of loopsAroundConcurrency(graph)) loops.get(id)?.requireStorable();
-    const setting = { graph, plan, services, instruments, inspect: options.inspect };
-    const schedule = makeSchedule(outlineRegions(graph, plan), setting, loops, laneOpener(setting, options));
-    const store = await (options.store ?? memoryStore).open({ graph, plan, schedule, services, loops });
-    services.atEnd(() => store.close());
-    // A run that can be resumed does not write its files again, so they must stay.
-    if (!store.committer) services.noteOutput = (path) => replaced.note(path);
+    const ownLane = laneOpener(assembly, options);
+    const schedule = assembly.schedule(
+      outlineRegions(graph, plan),
+      concurrentRegion(
+        assembly,
+        (setup) => overrides.openLane?.(setup) ?? ownLane(setup),
+        (hold) => steering.atPause(hold),
+      ),
+    );
+    const run = { graph, plan, schedule, loops, hosts, tally, warn, directory, signal: lifetime.signal };
+    const store = await (options.store ?? memoryStore).open(run);
+    lifetime.atEnd(() => store.close());
     if (abortError) throw abortError;
 
-    instruments.planned?.(plan, services);
-    instruments.scheduled?.(schedule, "");
+    watcher?.planned?.(plan);
+    watcher?.scheduled?.(schedule, "");
     events.next({ type: "started" });
     if (abortError) throw abortError;
-    actors = startActors(schedule, {
-      storeFor: (actor) => instruments.wrapDocuments?.(store.documents, actor) ?? store.documents,
-      transport: instruments.transport,
-      channelCapacity: instruments.channelCapacity,
-      warm: instruments.warm,
+    actors = assembly.start(schedule, store.documents, {
       committer: store.committer,
       from: store.from,
-      inspect: options.inspect,
       paused: steering.holding,
       onPaused: () => steering.onPaused(),
     });
@@ -119,7 +137,7 @@ export function launch(workflow: Workflow, options: RunOptions, instruments: Ins
     const outcome = await actors.outcome;
     if (outcome.status === "failed") throw runErrorFrom(outcome.failure);
     if (outcome.status === "cancelled") throw abortError;
-    return makeResult(graph, services.tally, await store.finish(), [...warnings.values()]);
+    return makeResult(graph, tally, await store.finish(), [...reporter.warnings.values()]);
   }
 
   async function executeAndCleanUp(): Promise<RunResult> {
@@ -127,11 +145,11 @@ export function launch(workflow: Workflow, options: RunOptions, instruments: Ins
     signal?.addEventListener("abort", cancel);
     try {
       const result = await execute().finally(cleanUp);
-      await replaced.settle("drop", services);
+      await replaced.settle("drop", reporter);
       events.next({ type: "completed" });
       return result;
     } catch (cause) {
-      await replaced.settle("putBack", services);
+      await replaced.settle("putBack", reporter);
       const known = cause instanceof WorkflowError || cause instanceof RunError || cause === abortError;
       const error = known ? (cause as Error) : runErrorFrom({ cause });
       events.next(error === abortError ? { type: "cancelled" } : { type: "failed", error });
@@ -144,9 +162,7 @@ export function launch(workflow: Workflow, options: RunOptions, instruments: Ins
 
   async function cleanUp(): Promise<void> {
     signal?.removeEventListener("abort", cancel);
-    ending.abort();
-    const work = [() => services.hosts.close(), ...cleanUps.splice(0)];
-    await Promise.allSettled(work.map(async (each) => each()));
+    await lifetime.end();
   }
 
   const result = executeAndCleanUp();
@@ -163,9 +179,9 @@ export function launch(workflow: Workflow, options: RunOptions, instruments: Ins
       return unknown ? Promise.reject(unknown) : steering.step(loop);
     },
     async variables() {
-      if (!ending.signal.aborted) {
+      if (!lifetime.signal.aborted) {
         // Copies, since the loop goes on to change its lists in place.
-        const live = [...(await services.tally.variables())];
+        const live = [...((await tally?.variables()) ?? [])];
         return Object.fromEntries(live.map(([loop, variables]) => [loop, copyVariables(variables)]));
       }
       const loops = await result.then((done) => Object.entries(done.loops)).catch(() => []);
@@ -173,8 +189,6 @@ export function launch(workflow: Workflow, options: RunOptions, instruments: Ins
     },
   };
 }
-
-const MAX_WARNINGS = 1000;
 
 function unknownLoop({ operators }: Workflow, loop: string): Error | undefined {
   const loops = Object.keys(operators).filter((id) => operators[id]?.type === "loopStart");

@@ -1,11 +1,12 @@
+import * as v from "valibot";
 import type { InspectionEvent, Observer } from "xstate";
 import type { OperatorDefinition } from "../operators/define-operator.ts";
 import type { Mode } from "../workflow/plan/levels.ts";
 import { isRecord } from "../validation/is-record.ts";
 import type { PythonOptions } from "../snippets/python/options.ts";
 import type { Store } from "./storage/store.ts";
-import { refuseUnknownKeys } from "../workflow/read-operator.ts";
 import type { Problem } from "../validation/workflow-error.ts";
+import { optionProblems } from "../validation/option-problems.ts";
 
 export interface RunOptions {
   /** By default pipelined, unless an operator requires materialized execution, as loops do. */
@@ -29,48 +30,43 @@ export interface RunOptions {
   readonly inspect?: Observer<InspectionEvent> | ((event: InspectionEvent) => void) | undefined;
 }
 
-const known = Object.keys({
-  mode: 0,
-  signal: 0,
-  python: 0,
-  store: 0,
-  threads: 0,
-  operators: 0,
-  directory: 0,
-  print: 0,
-  paused: 0,
-  inspect: 0,
-} satisfies Record<keyof RunOptions, 0>);
-
-const knownOfPython = Object.keys({
-  executable: 0,
-  packages: 0,
-  wheels: 0,
-  pyodideUrl: 0,
-} satisfies Record<keyof PythonOptions, 0>);
-
 /** By its shape, since it may come from another realm or a polyfill. */
 export function isSignal(signal: unknown): signal is AbortSignal {
   return isRecord(signal) && typeof signal["addEventListener"] === "function";
 }
 
-export function optionProblems(options: RunOptions): Problem[] {
-  const problems: Problem[] = [];
-  const complain = (message: string): undefined => void problems.push({ message: `options: ${message}` });
-  const { mode = "pipelined", threads = 1, store, python, signal, print, directory } = options;
-  refuseUnknownKeys(options, known, complain);
-  if (!["pipelined", "materialized"].includes(mode)) complain(`"mode" must be "pipelined" or "materialized"`);
-  if (!Number.isInteger(threads) || threads < 1) complain(`"threads" must be a whole number, 1 or more`);
-  if (store !== undefined && typeof store?.open !== "function") {
-    complain(`"store" must be a store, such as icebergStore(folder) from dalsegno/iceberg`);
-  }
-  if (isRecord(python)) {
-    refuseUnknownKeys(python, knownOfPython, (message) => complain(`"python": ${message}`));
-    if (!Array.isArray(python["packages"] ?? [])) complain(`"python": "packages" must be a list of names`);
-  } else if (python !== undefined) complain(`"python" must be an object, such as { executable: "python3" }`);
-  if (signal && !isSignal(signal)) complain(`"signal" must be an AbortSignal, such as controller.signal`);
-  if (print !== undefined && typeof print !== "function") complain(`"print" must be a function`);
-  if (directory !== undefined && typeof directory !== "string")
-    complain(`"directory" must be a path, as text`);
-  return problems;
+const WHOLE = "must be a whole number, 1 or more";
+
+const entries = {
+  mode: v.picklist(["pipelined", "materialized"], `must be "pipelined" or "materialized"`),
+  signal: v.custom(
+    (signal) => !signal || isSignal(signal),
+    "must be an AbortSignal, such as controller.signal",
+  ),
+  python: v.custom(isRecord, `must be an object, such as { executable: "python3" }`),
+  store: v.object(
+    { open: v.function() },
+    "must be a store, such as icebergStore(folder) from dalsegno/iceberg",
+  ),
+  threads: v.pipe(v.number(WHOLE), v.integer(WHOLE), v.minValue(1, WHOLE)),
+  operators: v.unknown(),
+  directory: v.string("must be a path, as text"),
+  print: v.function("must be a function"),
+  paused: v.unknown(),
+  inspect: v.unknown(),
+} satisfies Record<keyof RunOptions, v.GenericSchema>;
+
+const entriesOfPython = {
+  executable: v.unknown(),
+  packages: v.nullable(v.array(v.unknown(), "must be a list of names")),
+  wheels: v.unknown(),
+  pyodideUrl: v.unknown(),
+} satisfies Record<keyof PythonOptions, v.GenericSchema>;
+
+export function runOptionProblems(options: RunOptions): Problem[] {
+  const python = isRecord(options.python) ? options.python : {};
+  return [
+    ...optionProblems("options", entries, options),
+    ...optionProblems(`options: "python"`, entriesOfPython, python),
+  ];
 }

@@ -6,7 +6,7 @@ import { readWorkflow } from "../workflow/read-workflow.ts";
 import { type Problem, WorkflowError } from "../validation/workflow-error.ts";
 import type { Workflow } from "../workflow/workflow.ts";
 import { Hosts } from "./hosts.ts";
-import { optionProblems, type RunOptions } from "./options.ts";
+import { runOptionProblems, type RunOptions } from "./options.ts";
 
 export async function prepare(
   workflow: Workflow,
@@ -14,7 +14,7 @@ export async function prepare(
   hosts: Hosts,
 ): Promise<{ graph: Graph; plan: Plan }> {
   const { graph, snippets, problems: found } = readWorkflow(workflow, options.operators);
-  const problems: Problem[] = [...optionProblems(options), ...found];
+  const problems: Problem[] = [...runOptionProblems(options), ...found];
   if (graph && (options.threads ?? 1) > 1) problems.push(...portabilityProblems(graph, "another thread"));
   try {
     problems.push(...(await hosts.compile(snippets)));
@@ -39,7 +39,7 @@ export async function check(workflow: Workflow, options: RunOptions = {}): Promi
 /** How the workflow would run. It does not look into the snippets, and so does not start Python. */
 export function plan(workflow: Workflow, options: RunOptions = {}): Plan {
   const { graph, problems: found } = readWorkflow(workflow, options.operators);
-  const problems = [...optionProblems(options), ...found];
+  const problems = [...runOptionProblems(options), ...found];
   if (!graph || problems.length > 0) throw new WorkflowError(problems);
   return planGraph(graph, options.mode);
 }

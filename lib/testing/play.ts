@@ -109,13 +109,13 @@ function launchIn(world: World, workflow: Workflow, options: RunOptions, begin =
     inspect: observeMachines(world, options.inspect),
   };
   return begin(workflow, simulated, {
-    warm: options.inspect === undefined,
-    transport: simulatedTransport(world),
-    channelCapacity,
-    wrapDocuments: (documents, actor) => simulatedDocuments(world, documents, actor, () => closed),
-    awaited: (work) => void world.agenda.tame("", Promise.allSettled([work]), false),
-    wrapRole: (role) => simulatedRole(world, role),
-    planned: ({ outputs }) => world.observe({ type: "planned", outputs, channelCapacity }),
-    scheduled: (schedule, prefix) => world.observe({ type: "scheduled", schedule, prefix }),
+    kernel: { warm: options.inspect === undefined, transport: simulatedTransport(world), channelCapacity },
+    watcher: {
+      wrapDocuments: (documents, actor) => simulatedDocuments(world, documents, actor, () => closed),
+      awaited: (work) => void world.agenda.tame("", Promise.allSettled([work]), false),
+      wrapRole: (role) => simulatedRole(world, role),
+      planned: ({ outputs }) => world.observe({ type: "planned", outputs, channelCapacity }),
+      scheduled: (schedule, prefix) => world.observe({ type: "scheduled", schedule, prefix }),
+    },
   });
 }

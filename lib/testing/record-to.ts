@@ -12,5 +12,5 @@ export async function recordTo(path: string, title: string): Promise<Recording> 
     import("../inspector/trace/trace-file.ts"),
   ]);
   const { write, close } = traceFile(path, title);
-  return { launch: (workflow, options, instruments) => record(write, workflow, options, instruments), close };
+  return { launch: (workflow, options, overrides) => record(write, workflow, options, overrides), close };
 }

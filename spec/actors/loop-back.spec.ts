@@ -11,7 +11,6 @@ import { MemoryDocuments } from "../../lib/run/storage/memory-documents.ts";
 
 const ADDRESS = "input-state:start";
 const stateOf = (iteration: number): LoopState => ({ iteration, combine: (copy) => copy });
-const idle = () => new Promise((resolve) => setTimeout(resolve, 30));
 
 function gate() {
   let open = () => {};
@@ -78,15 +77,25 @@ function begin({ write = (perform) => perform(), read, hold, addresses }: Meddli
   }
   const store = new Documents();
   const queue = queueTransport();
+  let onTheirWay = 0;
+  const dispatch = (delivery: Delivery) => {
+    onTheirWay += 1;
+    queue.send({ ...delivery, deliver: () => (onTheirWay--, delivery.deliver()) });
+  };
   const send = (delivery: Delivery) => {
     sent.push(delivery);
     if (delivery.message.type === "jumpToOperatorRegion") log.push("jump");
     const held = hold?.(delivery);
-    if (held) void held.then(() => queue.send(delivery));
-    else queue.send(delivery);
+    if (held) void held.then(() => dispatch(delivery));
+    else dispatch(delivery);
+  };
+  /** Settles when every message that is not held has arrived. */
+  const idle = async () => {
+    await new Promise(setImmediate);
+    if (onTheirWay > 0) await idle();
   };
   const { outcome } = startActors(schedule, { storeFor: () => store, transport: { send } });
-  return { log, sent, outcome };
+  return { log, sent, outcome, idle };
 }
 
 const round = ["jump", "write", "read"];
@@ -123,7 +132,7 @@ test("the addresses reach a worker in the initialize DCM, on every run of its re
 
 test("when the DCM arrives first, the controller does not read until the write is complete", async () => {
   const { opened, open } = gate();
-  const { log, outcome } = begin({ write: (perform) => opened.then(perform) });
+  const { log, outcome, idle } = begin({ write: (perform) => opened.then(perform) });
   await idle();
   assert.equal(log, ["iteration 0", "jump", "write"]);
   open();
@@ -133,7 +142,7 @@ test("when the DCM arrives first, the controller does not read until the write i
 
 test("when the write is complete first, the controller waits for the DCM", async () => {
   const { opened, open } = gate();
-  const { log, outcome } = begin({
+  const { log, outcome, idle } = begin({
     hold: ({ message }) => (message.type === "jumpToOperatorRegion" ? opened : undefined),
   });
   await idle();
@@ -145,7 +154,7 @@ test("when the write is complete first, the controller waits for the DCM", async
 
 test("the region is re-entered only after the state was read", async () => {
   const { opened, open } = gate();
-  const { log, sent, outcome } = begin({ read: (rows) => opened.then(() => rows) });
+  const { log, sent, outcome, idle } = begin({ read: (rows) => opened.then(() => rows) });
   await idle();
   assert.equal(log, ["iteration 0", ...round]);
   assert.is(sent.filter(({ message }) => message.type === "enter").length, 2);

@@ -242,4 +242,27 @@ test("a warning reaches the result once", async () => {
   assert.equal(warnings, [{ operator: "wary", message: "look out" }]);
 });
 
+for (const concurrency of [1, 3]) {
+  test(`setUp and dispose are called once a run, in ${concurrency} lanes, also when it fails`, async () => {
+    const calls = [];
+    const pooled = defineOperator({
+      type: "pooled",
+      setUp: async () => (calls.push("setUp"), { opened: 0 }),
+      dispose: ({ opened }) => void calls.push(`dispose after ${opened}`),
+      open: (_, __, pool) => ({ finish: () => [{ opened: ++pool.opened }] }),
+    });
+    const operators = {
+      n: { type: "range", count: 5 },
+      s: { type: "loopStart", input: "n", each: { rows: 1 }, concurrency },
+      p: { type: pooled, input: "s" },
+      e: { type: "loopEnd", input: "p" },
+    };
+    await run({ operators });
+    await run({ operators: { ...operators, x: { type: "select", input: "e", columns: ["no"] } } }).catch(() =>
+      calls.push("failed"),
+    );
+    assert.equal(calls, ["setUp", "dispose after 5", "setUp", "dispose after 5", "failed"]);
+  });
+}
+
 test.run();

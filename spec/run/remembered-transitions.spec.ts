@@ -1,6 +1,6 @@
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { assign, createActor, setup } from "xstate";
+import { assign, createActor, createMachine, enqueueActions, setup } from "xstate";
 import { queueTransport } from "../../actors/queue-transport.ts";
 import { rememberTransitions } from "../../actors/remember-transitions.ts";
 import { launch } from "../../lib/run/execution.ts";
@@ -23,7 +23,7 @@ async function messagesOf(options) {
     if (messages.length % 37 === 0) void execution.pause().then(execution.resume);
     queue.send(delivery);
   };
-  const execution = launch(workflow, options, { transport: { send } });
+  const execution = launch(workflow, options, { kernel: { transport: { send } } });
   await execution.result;
   return messages;
 }
@@ -64,5 +64,19 @@ test("a remembered transition sees its own event, its guard, and the latest cont
     [11, 3],
   ]);
 });
+
+for (const [what, config] of Object.entries({
+  enqueueActions: { on: { go: { actions: enqueueActions(() => {}) } } },
+  "a parallel state": { type: "parallel", states: { a: {}, b: {} } },
+  "an always transition": { initial: "a", states: { a: { always: "b" }, b: {} } },
+  "dynamic params": { on: { go: { actions: { type: "note", params: ({ event }) => event.n } } } },
+  "nested states": { initial: "a", states: { a: { initial: "b", states: { b: {} } } } },
+  "after or invoke": { initial: "a", states: { a: { after: { 5: "a" } } } },
+  "an entry or exit that assigns or raises": { initial: "a", states: { a: { entry: assign({}) } } },
+})) {
+  test(`a machine with ${what} is refused`, () => {
+    assert.throws(() => rememberTransitions(createMachine(config)), new RegExp(`since it has ${what}`));
+  });
+}
 
 test.run();

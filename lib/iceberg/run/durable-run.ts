@@ -55,16 +55,20 @@ export class DurableRun implements OpenStore, Committer {
     this.#loops = new LoopSaver(run, this.documents);
   }
 
+  noteInput(path: string): Promise<void> {
+    return this.#inputs.note(path);
+  }
+
   isDue(): boolean {
     return performance.now() >= this.#dueAt;
   }
 
   async commit(checkpoint: Checkpoint): Promise<void> {
-    const { schedule, services } = this.#run;
+    const { schedule, tally } = this.#run;
     const { position, reentry } = checkpoint;
     const finished = position === schedule.regions.length;
     const { nest, states } = await this.#loops.save(checkpoint);
-    const counts = { runs: [...services.tally.runs], iterations: [...services.tally.iterations] };
+    const counts = { runs: [...tally.runs], iterations: [...tally.iterations] };
     const tables = [
       ...(await this.documents.flush()),
       ...(await this.#stateTables.write(states)),
@@ -87,12 +91,11 @@ export class DurableRun implements OpenStore, Committer {
   }
 
   async #begin(): Promise<void> {
-    const { services, loops } = this.#run;
+    const { loops } = this.#run;
     const warn = (text: string): void =>
-      services.warn({ message: `the store "${this.#log.files.location}": ${text}` });
+      this.#run.warn({ message: `the store "${this.#log.files.location}": ${text}` });
     const commit = await takeStore(this.#log, this.#workflow, this.#options, warn);
     if (commit) await this.#goOnFrom(commit);
-    services.noteInput = (path) => this.#inputs.note(path);
     for (const loop of loops.values()) loop.requireStorable();
     this.#startClock();
   }

@@ -37,10 +37,10 @@ export class InputFiles {
   readonly #waiting: Input[] = [];
   #table: StoredTable | undefined;
 
-  constructor(files: Files, { graph, services }: StoredRun) {
+  constructor(files: Files, { graph, directory, signal }: StoredRun) {
     this.#files = files;
-    this.#directory = resolve(services.directory ?? "");
-    this.#signal = services.signal;
+    this.#directory = resolve(directory ?? "");
+    this.#signal = signal;
     const templates = (type: string): string[] =>
       [...graph.nodes.values()].flatMap(({ definition, properties: { path } }) =>
         definition.type === type && typeof path === "string" ? [path] : [],

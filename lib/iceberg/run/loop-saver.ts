@@ -44,7 +44,7 @@ export class LoopSaver {
       if (current.length > 0) states.set(uri, current.map(rowOf));
     }
     // The loop-back's own state has been read by now, and is in the nest. Its document holds the variables.
-    for (const [loop, namespace] of this.#run.services.tally.namespaces) {
+    for (const [loop, namespace] of this.#run.tally.namespaces) {
       const state = nest.find((each) => each.loop === loop);
       const content =
         this.#ended.get(namespace) ??
@@ -70,7 +70,7 @@ export class LoopSaver {
     const isEntered = region?.workers.some(({ role }) => role.kind === "loopStart");
     const loop = region?.loops.at(isEntered ? -2 : -1);
     if (loop === undefined) return undefined;
-    const namespace = this.#run.services.tally.namespaces.get(loop);
+    const namespace = this.#run.tally.namespaces.get(loop);
     const [latest] = [...live.values()]
       .flatMap((rows) => rows.map(iterationOf))
       .filter(({ entry }) => entry.namespace === namespace)

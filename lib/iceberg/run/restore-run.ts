@@ -23,8 +23,8 @@ export async function restoreRun(
   tables: ReadonlyMap<string, StoredTable>,
   progress: Progress,
 ): Promise<Checkpoint> {
-  const { graph, schedule, services } = run;
-  services.tally.add({ runs: new Map(progress.runs), iterations: new Map(progress.iterations) });
+  const { graph, schedule, tally } = run;
+  tally.add({ runs: new Map(progress.runs), iterations: new Map(progress.iterations) });
   for (const id of graph.nodes.keys()) {
     const table = tables.get(outputUris(id).result);
     if (table) documents.adopt(table);
@@ -48,7 +48,7 @@ export async function restoreRun(
     state = restoreIteration(entry, saved);
   }
   for (const [loop, saved] of variables) {
-    if (!entries.has(loop)) services.tally.enterLoop(loop, await endedNamespace(run, loop, saved));
+    if (!entries.has(loop)) tally.enterLoop(loop, await endedNamespace(run, loop, saved));
   }
   if (progress.finished) return { position: schedule.regions.length, reentry: undefined };
 
@@ -68,7 +68,7 @@ export async function restoreRun(
 }
 
 async function enterAgain(
-  { graph, loops, services }: StoredRun,
+  { graph, loops, warn }: StoredRun,
   documents: SpillingDocuments,
   loop: string,
   outer: Iteration | undefined,
@@ -86,7 +86,7 @@ async function enterAgain(
   const entry = await lookUp(loops, loop).createEntry(table, outer);
   if ((await around()) !== before) {
     const message = `its initialization changes a variable of an outer loop in place, and has done so again on resuming`;
-    services.warn({ operator: loop, message });
+    warn({ operator: loop, message });
   }
   return entry;
 }
@@ -103,12 +103,12 @@ async function layOver(
 }
 
 async function endedNamespace(
-  { graph, services }: StoredRun,
+  { graph, hosts }: StoredRun,
   loop: string,
   { language, variables }: SavedVariables,
 ): Promise<Namespace> {
   if (language === "python" && lookUp(graph.nodes, loop).language !== language) throw leftPython(loop);
-  const namespace = services.hosts.get(language).createNamespace(tableOf([]), []);
+  const namespace = hosts.get(language).createNamespace(tableOf([]), []);
   await namespace.restore(variables);
   return namespace;
 }

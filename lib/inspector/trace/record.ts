@@ -1,5 +1,4 @@
-import { type Execution, launch } from "../../run/execution.ts";
-import type { Instruments } from "../../run/instruments.ts";
+import { type Execution, launch, type Overrides } from "../../run/execution.ts";
 import type { RunOptions } from "../../run/options.ts";
 import type { Workflow } from "../../workflow/workflow.ts";
 import type { Sink } from "./format.ts";
@@ -10,10 +9,10 @@ export function record(
   sink: Sink,
   workflow: Workflow,
   options?: RunOptions,
-  instruments?: Instruments,
+  overrides?: Overrides,
 ): Execution {
-  const recorder = new Recorder(sink, workflow, options, instruments);
-  const execution = launch(workflow, recorder.options, recorder.instruments);
+  const recorder = new Recorder(sink, workflow, options, overrides);
+  const execution = launch(workflow, recorder.options, recorder.overrides);
   recorder.follow(execution.events$);
   return execution;
 }

@@ -3,7 +3,7 @@ import type { Observable } from "rxjs";
 import { toObserver } from "xstate";
 import { queueTransport } from "../../../actors/queue-transport.ts";
 import type { RunEvent } from "../../run/events.ts";
-import type { Instruments } from "../../run/instruments.ts";
+import type { Overrides } from "../../run/execution.ts";
 import type { RunOptions } from "../../run/options.ts";
 import { RunError } from "../../run/run-error.ts";
 import { readWorkflow } from "../../workflow/read-workflow.ts";
@@ -17,22 +17,23 @@ import { RecordQueue } from "./record-queue.ts";
 import { stateWatch } from "./state-watch.ts";
 import { type Tap, tapRole } from "./tap-role.ts";
 import { watchDocuments } from "./watch-documents.ts";
+import type { Watcher } from "../../run/watcher.ts";
 
 const ROOM_FOR_ERRORS = 10_000;
 
 /**
- *     const recorder = new Recorder(file.write, workflow, options, instruments);
- *     const execution = launch(workflow, recorder.options, recorder.instruments);
+ *     const recorder = new Recorder(file.write, workflow, options, overrides);
+ *     const execution = launch(workflow, recorder.options, recorder.overrides);
  *     recorder.follow(execution.events$);
  */
 export class Recorder {
   /** The given ones, with the recorder attached. */
   readonly options: RunOptions;
-  readonly instruments: Instruments;
+  readonly overrides: Overrides;
   readonly #queue: RecordQueue;
   #over = false;
 
-  constructor(sink: Sink, workflow: Workflow, options: RunOptions = {}, instruments: Instruments = {}) {
+  constructor(sink: Sink, workflow: Workflow, options: RunOptions = {}, overrides: Overrides = {}) {
     const queue = (this.#queue = new RecordQueue((record) => this.#over || sink(record)));
     const messages = new MessageWatch(queue);
     const watchStates = stateWatch(queue);
@@ -45,24 +46,22 @@ export class Recorder {
         observer.next?.(event);
       },
     };
-    this.instruments = {
-      ...instruments,
-      // The recorder needs no more than a remembered transition tells it.
-      warm: instruments.warm ?? options.inspect === undefined,
-      transport: messages.around(
-        instruments.transport ?? queueTransport(),
-        instruments.transport === undefined,
-      ),
+    const { kernel = {}, watcher = {} } = overrides;
+    // The recorder needs no more than a remembered transition tells it.
+    const warm = kernel.warm ?? options.inspect === undefined;
+    const transport = messages.around(kernel.transport ?? queueTransport(), kernel.transport === undefined);
+    const recording: Watcher = {
+      ...watcher,
       wrapDocuments: (documents, actor) =>
-        watchDocuments(instruments.wrapDocuments?.(documents, actor) ?? documents, actor, messages),
+        watchDocuments(watcher.wrapDocuments?.(documents, actor) ?? documents, actor, messages),
       wrapRole(role, operator) {
         const tap: Tap = {};
         const tapped = tapRole(role, tap);
-        const wrapped = instruments.wrapRole?.(tapped, operator) ?? tapped;
+        const wrapped = watcher.wrapRole?.(tapped, operator) ?? tapped;
         messages.taps.set(wrapped, tap);
         return wrapped;
       },
-      planned(plan, services) {
+      planned(plan) {
         const { graph } = readWorkflow(workflow, options.operators);
         if (!graph) throw new Error("the workflow was changed after the run had started");
         const described = describeWorkflow(graph, plan, workflow.language ?? "python");
@@ -71,13 +70,14 @@ export class Recorder {
         if ((options.threads ?? 1) > 1) {
           queue.push({ type: "warning", message: "Lanes that run on other threads are not recorded." });
         }
-        instruments.planned?.(plan, services);
+        watcher.planned?.(plan);
       },
       scheduled(schedule, prefix) {
         messages.scheduled(schedule, prefix);
-        instruments.scheduled?.(schedule, prefix);
+        watcher.scheduled?.(schedule, prefix);
       },
     };
+    this.overrides = { ...overrides, kernel: { ...kernel, warm, transport }, watcher: recording };
   }
 
   /** Records the run's pauses, warnings and end. The sink has every record before the run's result settles. */

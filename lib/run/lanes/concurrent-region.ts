@@ -8,24 +8,36 @@ import type { InputPlan, RegionPlan, Role, WorkerPlan } from "../../../actors/sc
 import type { Iteration } from "../loops/iteration.ts";
 import type { Loop } from "../loops/loop.ts";
 import { channelFrom, extraWorker } from "../../workflow/plan/extra-worker.ts";
-import type { RegionOutline } from "../../workflow/plan/outline-regions.ts";
 import { loopStateUri, outputUris } from "../../workflow/plan/uris.ts";
 import { FailureElsewhere, RunError } from "../run-error.ts";
-import type { Setting } from "../setting.ts";
 import { isLoopEnd, lookUp } from "../../workflow/graph.ts";
 import { concurrencyOf } from "../../workflow/concurrency.ts";
 import { LanePool } from "./lane-pool.ts";
 import type { OpenLane } from "./lane.ts";
 import { listedIn, nodesUpTo, sideBranchesOf, sideInputsOf } from "../../workflow/loop-body.ts";
+import type { Assembly, ConcurrentRegion } from "../assembly.ts";
+import type { RegionOutline } from "../../workflow/plan/outline-regions.ts";
+
+/** Takes work that must be through before the run is reported as paused. */
+type AtPause = (settle: () => Promise<void>) => void;
 
 export function concurrentRegion(
+  assembly: Assembly,
+  openLane: OpenLane,
+  atPause?: AtPause,
+): ConcurrentRegion {
+  return (id, inside) => regionOf(id, inside, assembly, openLane, atPause);
+}
+
+function regionOf(
   id: string,
   inside: readonly RegionOutline[],
-  setting: Setting,
-  loop: Loop,
+  assembly: Assembly,
   openLane: OpenLane,
+  atPause?: AtPause,
 ): RegionPlan {
-  const { graph, instruments } = setting;
+  const { graph, watcher } = assembly;
+  const loop = lookUp(assembly.loops, id);
   const workers = new Map(
     inside.flatMap((region) => region.workers.map((worker) => [worker.id, worker] as const)),
   );
@@ -36,7 +48,7 @@ export function concurrentRegion(
 
   const start: WorkerPlan = {
     ...lookUp(workers, id),
-    role: { kind: "loopStart", operator: startOnLanes(id, loop, sides, listed, setting, openLane) },
+    role: { kind: "loopStart", operator: startOnLanes(id, loop, sides, listed, assembly, openLane, atPause) },
     inputs: [...lookUp(workers, id).inputs, ...sides.map((from) => ({ ...sideInput(from), rowsOnly: true }))],
     output: undefined,
     keepsLastRun: false,
@@ -75,7 +87,7 @@ export function concurrentRegion(
       start,
       ...keepers,
       ...branches,
-      { ...end, inputs: statesAt(end.id), role: instruments.wrapRole?.(endRole, end.id) ?? endRole },
+      { ...end, inputs: statesAt(end.id), role: watcher.wrapRole?.(endRole, end.id) ?? endRole },
     ],
     releases: [...listed.keys()].map((each) => outputUris(each).state),
     releasesOnExit: released.filter((uri) => !inLanes.has(uri)),
@@ -91,17 +103,18 @@ function startOnLanes(
   loop: Loop,
   sideIds: readonly string[],
   listed: Map<string, readonly RecordBatch[]>,
-  { graph, services, instruments }: Setting,
+  { graph, lifetime, tally, watcher }: Assembly,
   openLane: OpenLane,
+  atPause?: AtPause,
 ): LoopStartOperator {
   let pool: LanePool | undefined;
-  services.atEnd(() => pool?.close());
-  services.atPause(async () => pool?.hold());
+  lifetime.atEnd(() => pool?.close());
+  atPause?.(async () => pool?.hold());
 
   return {
     enter(input, outer: Iteration | undefined) {
       const entered = loop.enter(input, outer);
-      if (isPending(entered)) instruments.awaited?.(entered);
+      if (isPending(entered)) watcher.awaited?.(entered);
       return entered;
     },
     async output(state: Iteration, dependees) {
@@ -117,9 +130,9 @@ function startOnLanes(
       const done = await pool.result(iteration).catch((error: unknown) => {
         throw error instanceof RunError ? new FailureElsewhere(error) : error;
       });
-      services.tally.add(done.counts);
+      tally.add(done.counts);
       for (const [inner, variables] of done.variables) {
-        services.tally.enterLoop(inner, { read: () => variables, release() {} });
+        tally.enterLoop(inner, { read: () => variables, release() {} });
       }
       for (const [operator, batches] of done.listed) listed.set(operator, batches);
       if (iteration + 1 === end) {

@@ -2,13 +2,11 @@
 // sign for each job it is given.
 import type { RecordBatch } from "apache-arrow";
 import type { Role } from "../../../actors/schedule.ts";
-import { type Actors, startActors } from "../../../actors/start-actors.ts";
+import type { Actors } from "../../../actors/start-actors.ts";
 import { type Entry, Iteration } from "../loops/iteration.ts";
 import { outputUris } from "../../workflow/plan/uris.ts";
-import { makeLoops, makeSchedule } from "../make-schedule.ts";
 import { runErrorFrom } from "../run-error.ts";
-import type { Setting } from "../setting.ts";
-import { Tally } from "../tally.ts";
+import type { Assembly } from "../assembly.ts";
 import { MemoryDocuments } from "../storage/memory-documents.ts";
 import { ColumnMatcher } from "../../tables/column-matcher.ts";
 import { tableOf } from "../../tables/table-of.ts";
@@ -16,27 +14,25 @@ import { isLoopEnd, lookUp } from "../../workflow/graph.ts";
 import { outlineLane } from "./outline-lane.ts";
 import type { Done, Job, Lane, LaneSetup } from "./lane.ts";
 import { listedIn } from "../../workflow/loop-body.ts";
+import { concurrentRegion } from "./concurrent-region.ts";
 
 export class LocalLane implements Lane {
-  readonly #setting: Setting;
+  readonly #assembly: Assembly;
   readonly #setup: LaneSetup;
   readonly #prefix: string;
   readonly #entry: Entry;
   readonly #documents = new MemoryDocuments();
-  readonly #cleanUps: (() => unknown)[] = [];
   #actors: Actors | undefined;
   #stopped: Promise<void> | undefined;
   #current: { job: Job; resolve(done: Done): void; reject(error: unknown): void } | undefined;
   /** Set while Loop End waits to hear whether there is another job. */
   #answer: ((job: Job | undefined) => void) | undefined;
 
-  constructor(setting: Setting, setup: LaneSetup, prefix = "") {
+  constructor(assembly: Assembly, setup: LaneSetup, prefix = "") {
     const { loop, outer, number } = setup;
-    const atEnd = (cleanUp: () => unknown): void => void this.#cleanUps.push(cleanUp);
-    const services = { ...setting.services, tally: new Tally(), atEnd, atPause() {} };
     const table = tableOf([]);
-    const namespace = services.hosts.get("javascript").createNamespace(table, []);
-    this.#setting = { ...setting, services };
+    const namespace = assembly.hosts.get("javascript").createNamespace(table, []);
+    this.#assembly = assembly.forLane();
     this.#setup = setup;
     this.#prefix = `${prefix}lane:${loop}#${number + 1}/`;
     this.#entry = { loop, table, namespace, outer, parts: undefined, columns: new ColumnMatcher("merge") };
@@ -61,7 +57,8 @@ export class LocalLane implements Lane {
   }
 
   #start(first: Job): void {
-    const { graph, services, instruments, inspect } = this.#setting;
+    const assembly = this.#assembly;
+    const { graph, tally, lifetime, watcher } = assembly;
     const { loop } = this.#setup;
     const prefix = this.#prefix;
     const start = { enter: () => this.#iterationOf(first), output: () => this.#current?.job.rows ?? [] };
@@ -70,25 +67,18 @@ export class LocalLane implements Lane {
       [loop, { kind: "loopStart", operator: start }],
       [lookUp(graph.ends, loop), { kind: "loopEnd", operator: end }],
     ]);
-    const openLane = (setup: LaneSetup): Lane => new LocalLane(this.#setting, setup, prefix);
-    const outline = outlineLane(this.#setting, loop);
-    const schedule = makeSchedule(outline, this.#setting, makeLoops(graph, services), openLane, roles);
-    instruments.scheduled?.(schedule, prefix);
-    this.#actors = startActors(schedule, {
-      storeFor: (actor) => instruments.wrapDocuments?.(this.#documents, actor) ?? this.#documents,
-      transport: instruments.transport,
-      channelCapacity: instruments.channelCapacity,
-      warm: instruments.warm,
-      inspect,
-      prefix,
-    });
+    const openLane = (setup: LaneSetup): Lane => new LocalLane(this.#assembly, setup, prefix);
+    const outline = outlineLane(this.#assembly, loop);
+    const schedule = assembly.schedule(outline, concurrentRegion(assembly, openLane), roles);
+    watcher.scheduled?.(schedule, prefix);
+    this.#actors = assembly.start(schedule, this.#documents, { prefix });
     this.#stopped = this.#actors.outcome.then(async (outcome) => {
       const failure = outcome.status === "failed" ? outcome.failure : { cause: "the lane was closed" };
       // With no job to fail, the next one must: the lane can have failed on its way back to the sign.
       this.#answer = () => this.#current?.reject(runErrorFrom(failure));
       this.#answer(undefined);
-      services.tally.clear();
-      await Promise.allSettled(this.#cleanUps.map(async (cleanUp) => cleanUp()));
+      tally.clear();
+      await lifetime.end();
     });
   }
 
@@ -120,8 +110,7 @@ export class LocalLane implements Lane {
 
   /** Takes what this iteration left, so that the next begins with nothing. */
   async #collect(rows: readonly RecordBatch[]): Promise<Done> {
-    const { graph, services, instruments } = this.#setting;
-    const { tally } = services;
+    const { graph, tally, watcher } = this.#assembly;
     const { loop } = this.#setup;
     const ran = (id: string): boolean =>
       id === loop ||
@@ -129,7 +118,7 @@ export class LocalLane implements Lane {
       (graph.ends.has(id) ? tally.iterations : tally.runs).has(id);
     const listed = listedIn(graph, loop).filter(ran);
     const variables = tally.variables();
-    instruments.awaited?.(variables);
+    watcher.awaited?.(variables);
     const done = {
       rows,
       listed: new Map(listed.map((id) => [id, this.#documents.read(outputUris(id).result)])),

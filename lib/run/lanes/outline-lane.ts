@@ -1,10 +1,10 @@
 import { outlineRegions, type RegionOutline } from "../../workflow/plan/outline-regions.ts";
 import { loopStateUri, outputUris } from "../../workflow/plan/uris.ts";
-import type { Setting } from "../setting.ts";
+import type { Assembly } from "../assembly.ts";
 import { lookUp } from "../../workflow/graph.ts";
 
 /** A loop's regions, cut loose: Loop Start reads nothing, Loop End writes nothing, and every document goes at the end. */
-export function outlineLane({ graph, plan }: Setting, loop: string): RegionOutline[] {
+export function outlineLane({ graph, plan }: Assembly, loop: string): RegionOutline[] {
   const end = lookUp(graph.ends, loop);
   const regions = outlineRegions(graph, plan).filter(({ loops }) => loops.includes(loop));
   const written = regions.flatMap(({ workers }) => workers.filter(({ id, output }) => output && id !== end));

@@ -2,7 +2,6 @@
 import type { RecordBatch, Table } from "apache-arrow";
 import { andThen, type Awaitable } from "../../../actors/awaitable.ts";
 import type { LoopEndOperator, LoopStartOperator } from "../../../actors/operator.ts";
-import type { Services } from "../services.ts";
 import type { Snippet } from "../../snippets/host.ts";
 import { ColumnMatcher } from "../../tables/column-matcher.ts";
 import { tableOf } from "../../tables/table-of.ts";
@@ -13,13 +12,18 @@ import { checkUnion, keepRows } from "./keep-rows.ts";
 import type { LoopEndProperties } from "../../operators/loop-end.ts";
 import type { LoopStartProperties } from "../../operators/loop-start.ts";
 import { splitEach } from "./split-each.ts";
+import type { Hosts } from "../hosts.ts";
+import type { Reporter } from "../reporter.ts";
+import type { Tally } from "../tally.ts";
 
 const DEFAULT_MAX_ITERATIONS = 1_000_000;
 
 type Advanced = Awaited<ReturnType<LoopEndOperator["advance"]>>;
 
 export class Loop implements LoopStartOperator, LoopEndOperator {
-  readonly #services: Services;
+  readonly #hosts: Hosts;
+  readonly #tally: Tally;
+  readonly #events: Reporter["events"];
   readonly #start: Node;
   readonly #end: Node;
   readonly #each: LoopStartProperties["each"];
@@ -29,8 +33,14 @@ export class Loop implements LoopStartOperator, LoopEndOperator {
   readonly #condition: Snippet | undefined;
   #mustBeStorable = false;
 
-  constructor(start: Node, end: Node, services: Services) {
-    this.#services = services;
+  constructor(
+    start: Node,
+    end: Node,
+    { hosts, tally, reporter }: { hosts: Hosts; tally: Tally; reporter: Reporter },
+  ) {
+    this.#hosts = hosts;
+    this.#tally = tally;
+    this.#events = reporter.events;
     this.#start = start;
     this.#end = end;
     this.#each = (start.properties as LoopStartProperties).each;
@@ -48,7 +58,7 @@ export class Loop implements LoopStartOperator, LoopEndOperator {
   enter(input: readonly RecordBatch[], outer: Iteration | undefined): Awaitable<Iteration | undefined> {
     return andThen(this.createEntry(tableOf(input), outer), (entry) => {
       if ((entry.parts?.count ?? entry.table.numRows) > 0) return new Iteration(entry, 0);
-      this.#services.tally.countRun(this.#start.id);
+      this.#tally.countRun(this.#start.id);
       return undefined;
     });
   }
@@ -58,10 +68,10 @@ export class Loop implements LoopStartOperator, LoopEndOperator {
     const { id, language, snippets } = this.#start;
     const parts = this.#each && splitEach(this.#each, table);
     return andThen(outer?.scope(language) ?? [], (scope) => {
-      const namespace = this.#services.hosts.get(language).createNamespace(table, scope);
+      const namespace = this.#hosts.get(language).createNamespace(table, scope);
       const columns = new ColumnMatcher(this.#options.schema);
       const initialization = snippets.get("initialization");
-      this.#services.tally.enterLoop(id, namespace);
+      this.#tally.enterLoop(id, namespace);
       if (parts) namespace.assign(parts.variables(0));
       const entry = { loop: id, table, namespace, outer, parts, columns };
       return andThen(initialization && namespace.initialize(initialization), () => entry);
@@ -76,18 +86,16 @@ export class Loop implements LoopStartOperator, LoopEndOperator {
 
   /** Counts the iteration, and sets what `each` sets. */
   begin({ entry, iteration }: Iteration): void {
-    const { tally, events } = this.#services;
-    tally.countRun(entry.loop);
-    tally.countIteration(entry.loop);
+    this.#tally.countRun(entry.loop);
+    this.#tally.countIteration(entry.loop);
     if (entry.parts) entry.namespace.assign(entry.parts.variables(iteration));
-    if (events.observed) events.next({ type: "iterationStarted", loop: entry.loop, iteration });
+    if (this.#events.observed) this.#events.next({ type: "iterationStarted", loop: entry.loop, iteration });
   }
 
   advance(state: Iteration, input: readonly RecordBatch[]): Awaitable<Advanced> {
     const { entry, iteration, changes } = state;
     const { resultAs, collect } = this.#options;
-    const { tally, events } = this.#services;
-    tally.countRun(this.#end.id);
+    this.#tally.countRun(this.#end.id);
     checkUnion(input, this.#options);
     const kept = collect === "all" ? keepRows(input, state, this.#options) : undefined;
 
@@ -103,7 +111,8 @@ export class Loop implements LoopStartOperator, LoopEndOperator {
       const again = condition && iteration + 1 < (entry.parts?.count ?? Infinity);
       if (again) this.#checkCap(entry, iteration + 1);
       const rows = kept ?? (again ? [] : keepRows(input, state, this.#options));
-      if (events.observed) events.next({ type: "iterationEnded", loop: entry.loop, iteration, again });
+      if (this.#events.observed)
+        this.#events.next({ type: "iterationEnded", loop: entry.loop, iteration, again });
       return { rows, next: again ? new Iteration(entry, iteration + 1) : undefined };
     });
   }

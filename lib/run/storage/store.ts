@@ -6,8 +6,10 @@ import type { Schedule } from "../../../actors/schedule.ts";
 import type { Checkpoint, Committer, DocumentStore } from "../../../actors/store.ts";
 import type { Loop } from "../loops/loop.ts";
 import type { Plan } from "../../workflow/plan/plan-graph.ts";
-import type { Services } from "../services.ts";
 import type { Graph } from "../../workflow/graph.ts";
+import type { Warning } from "../events.ts";
+import type { Hosts } from "../hosts.ts";
+import type { Tally } from "../tally.ts";
 
 export interface Store {
   /** Throws a `WorkflowError` to refuse the run. */
@@ -19,7 +21,12 @@ export interface StoredRun {
   readonly plan: Plan;
   /** What checkpoints count positions in. Unlike the plan, it has one region for a whole concurrent loop. */
   readonly schedule: Schedule;
-  readonly services: Services;
+  readonly hosts: Hosts;
+  readonly tally: Tally;
+  readonly warn: (warning: Warning) => void;
+  readonly directory: string | undefined;
+  /** Aborts when the run ends. */
+  readonly signal: AbortSignal;
   /** By Loop Start id. */
   readonly loops: ReadonlyMap<string, Loop>;
 }
@@ -29,6 +36,8 @@ export interface OpenStore {
   readonly committer?: Committer;
   /** Where an earlier run got to. */
   readonly from?: Checkpoint | undefined;
+  /** The run is about to read this file. */
+  noteInput?(path: string): Awaitable<void>;
   /** The run has completed. What this gives must stay readable after `close`. */
   finish(): Awaitable<ReadonlyMap<string, Output>>;
   /** The run is over, however it ended. */

@@ -2,24 +2,25 @@
 import { parentPort } from "node:worker_threads";
 import { filter, firstValueFrom, Subject } from "rxjs";
 import { restoreVariables, saveForShow } from "../../snippets/javascript/saved-variables.ts";
-import { laneServices } from "../lanes/lane-services.ts";
 import type { Lane } from "../lanes/lane.ts";
 import { LocalLane } from "../lanes/local-lane.ts";
 import { Iteration } from "../loops/iteration.ts";
 import { Hosts } from "../hosts.ts";
-import { makeLoops } from "../make-schedule.ts";
 import { prepare } from "../prepare.ts";
 import { RunError, runErrorFrom } from "../run-error.ts";
 import { tableOf } from "../../tables/table-of.ts";
 import { lookUp } from "../../workflow/graph.ts";
 import { type FromThread, mapValues, type Open, pack, type ToThread, unpack } from "./thread-messages.ts";
+import { Assembly } from "../assembly.ts";
+import { Lifetime } from "../lifetime.ts";
+import { Reporter } from "../reporter.ts";
 
 function send(message: FromThread, transfer: readonly Uint8Array[] = []): void {
   parentPort?.postMessage(message, [...new Set(transfer.map(({ buffer }) => buffer as ArrayBuffer))]);
 }
 
 class ServedRun {
-  readonly #ending = new AbortController();
+  readonly #lifetime = new Lifetime();
   readonly #hosts: Hosts;
   readonly #prepared = new Map<string, ReturnType<typeof prepare>>();
   readonly #lanes = new Map<number, Promise<Lane>>();
@@ -58,16 +59,16 @@ class ServedRun {
   }
 
   async end(): Promise<void> {
-    this.#ending.abort();
     this.outputNoted.complete();
     await Promise.allSettled([
+      this.#lifetime.end(),
       ...[...this.#lanes.keys()].map((lane) => this.close(lane)),
       this.#hosts.close(),
     ]);
   }
 
   #send(message: FromThread, transfer?: readonly Uint8Array[]): void {
-    if (!this.#ending.signal.aborted) send(message, transfer);
+    if (!this.#lifetime.signal.aborted) send(message, transfer);
   }
 
   async #open({ lane, loop, workflow, options, sides, around }: Open): Promise<Lane> {
@@ -79,28 +80,30 @@ class ServedRun {
         earlier.then(() => prepare(workflow, options, this.#hosts)),
       );
     const { graph, plan } = await lookUp(this.#prepared, loop);
-    const services = laneServices({
+    const assembly = new Assembly({
+      graph,
+      plan,
       hosts: this.#hosts,
-      directory: options.directory,
-      signal: this.#ending.signal,
-      warn: (warning) => this.#send({ type: "warning", warning }),
-      noteInput: (path) => this.#send({ type: "input", path }),
-      noteOutput: async (path) => {
-        this.#send({ type: "output", path });
-        await firstValueFrom(this.outputNoted.pipe(filter((noted) => noted === path)));
+      lifetime: this.#lifetime,
+      reporter: new Reporter((warning) => this.#send({ type: "warning", warning })),
+      files: {
+        directory: options.directory,
+        noteInput: (path) => this.#send({ type: "input", path }),
+        noteOutput: async (path) => {
+          this.#send({ type: "output", path });
+          await firstValueFrom(this.outputNoted.pipe(filter((noted) => noted === path)));
+        },
       },
     });
-    const loops = makeLoops(graph, services);
     let outer: Iteration | undefined;
     for (const { loop: id, iteration, table, variables, changes } of around) {
-      const entry = await lookUp(loops, id).createEntry(tableOf(unpack(table)), outer);
+      const entry = await lookUp(assembly.loops, id).createEntry(tableOf(unpack(table)), outer);
       await entry.namespace.restore(variables);
       entry.namespace.assign(restoreVariables(changes));
       outer = new Iteration(entry, iteration);
     }
-    const setting = { graph, plan, services, instruments: {}, inspect: undefined };
-    const local = new LocalLane(setting, { loop, number: lane, sides: mapValues(sides, unpack), outer });
-    return { run: (job) => local.run(job), close: () => local.close().then(() => services.tally.clear()) };
+    const local = new LocalLane(assembly, { loop, number: lane, sides: mapValues(sides, unpack), outer });
+    return { run: (job) => local.run(job), close: () => local.close().then(() => assembly.tally.clear()) };
   }
 }
 

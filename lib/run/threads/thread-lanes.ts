@@ -7,26 +7,29 @@ import type { Iteration } from "../loops/iteration.ts";
 import { printToStandardError } from "../hosts.ts";
 import type { RunOptions } from "../options.ts";
 import { RunError } from "../run-error.ts";
-import type { Setting } from "../setting.ts";
+import type { Assembly } from "../assembly.ts";
 import { saveNamespace } from "../../snippets/save-namespace.ts";
 import { type Graph, lookUp } from "../../workflow/graph.ts";
 import { LaneThread } from "./lane-thread.ts";
 import { type FromThread, mapValues, type PackedIteration, share, unpack } from "./thread-messages.ts";
 
-export function threadLanes({ graph, plan, services }: Setting, options: RunOptions): OpenLane {
+export function threadLanes(
+  { graph, plan, files, reporter, lifetime }: Assembly,
+  options: RunOptions,
+): OpenLane {
   const { threads: count = 1, python, directory, print = printToStandardError } = options;
   const threads: LaneThread[] = [];
   const jobs = new Map<number, { resolve(done: Done): void; reject(error: Error): void }>();
   const surroundings = new WeakMap<Iteration, Promise<PackedIteration[]>>();
   let death: Error | undefined;
   let opened = 0;
-  services.atEnd(() => Promise.all(threads.map((thread) => thread.giveBack())));
+  lifetime.atEnd(() => Promise.all(threads.map((thread) => thread.giveBack())));
 
   function receive(message: FromThread, from: LaneThread): void {
     if (message.type === "print") print(message.text);
     else if (message.type === "input") noteInput(message.path);
     else if (message.type === "output") void noteOutput(message.path, from);
-    else if (message.type === "warning") services.warn(message.warning);
+    else if (message.type === "warning") reporter.warn(message.warning);
     else if (message.type === "failed")
       jobs.get(message.lane)?.reject(new RunError(message.reason, message.place));
     else if (message.type === "done") {
@@ -41,15 +44,13 @@ export function threadLanes({ graph, plan, services }: Setting, options: RunOpti
   }
 
   function noteInput(path: string): void {
-    new Promise((resolve) => resolve(services.noteInput?.(path))).catch((error: Error) =>
-      onDeath(error.message),
-    );
+    new Promise((resolve) => resolve(files.noteInput(path))).catch((error: Error) => onDeath(error.message));
   }
 
   async function noteOutput(path: string, from: LaneThread): Promise<void> {
     try {
-      await services.noteOutput?.(path);
-      if (!services.signal.aborted) from.send({ type: "outputNoted", path });
+      await files.noteOutput(path);
+      if (!lifetime.signal.aborted) from.send({ type: "outputNoted", path });
     } catch (error) {
       onDeath((error as Error).message);
     }
@@ -61,19 +62,19 @@ export function threadLanes({ graph, plan, services }: Setting, options: RunOpti
   }
 
   return ({ loop, number, sides, outer }) => {
-    services.signal.throwIfAborted();
+    lifetime.signal.throwIfAborted();
     const thread = (threads[number % count] ??= new LaneThread(receive, onDeath));
     const lane = opened++;
     if (outer && !surroundings.has(outer)) surroundings.set(outer, packAround(graph, outer));
     const ready = Promise.resolve(outer && surroundings.get(outer)).then((around = []) => {
       const sent = { workflow: laneWorkflow(graph, loop), options: { mode: plan.mode, python, directory } };
-      if (!services.signal.aborted)
+      if (!lifetime.signal.aborted)
         thread.send({ type: "open", lane, loop, ...sent, sides: mapValues(sides, share), around });
     });
     return {
       async run({ iteration, rows, variables }) {
         await ready;
-        services.signal.throwIfAborted();
+        lifetime.signal.throwIfAborted();
         if (death) throw death;
         thread.send({ type: "run", lane, iteration, rows: share(rows), variables: saveVariables(variables) });
         return new Promise((resolve, reject) => jobs.set(lane, { resolve, reject }));
@@ -81,7 +82,7 @@ export function threadLanes({ graph, plan, services }: Setting, options: RunOpti
       async close() {
         jobs.get(lane)?.reject(new Error("the lane was closed"));
         jobs.delete(lane);
-        if (!services.signal.aborted) thread.send({ type: "close", lane });
+        if (!lifetime.signal.aborted) thread.send({ type: "close", lane });
       },
     };
   };

@@ -38,7 +38,7 @@ export async function advance(task: AdvanceTask, context: ActivityContext): Prom
   }
 
   async function open(run: StoredRun): Promise<OpenStore> {
-    if (earlier?.submission === id) for (const warning of earlier.warnings) run.services.warn(warning);
+    if (earlier?.submission === id) for (const warning of earlier.warnings) run.warn(warning);
     const store = await DurableRun.open(files, run, {
       commitEvery,
       resume,
@@ -47,7 +47,7 @@ export async function advance(task: AdvanceTask, context: ActivityContext): Prom
     });
     const { documents, from } = store;
     for (const loop of spreadingLoops(run.graph))
-      spreading.set(loop, new SpreadLoop(loop, { files, submission, options, run, documents }));
+      spreading.set(loop, new SpreadLoop(loop, { files, submission, options, run, store }));
     const owner = await lastCommit(files).then(
       ({ commit }) => commit?.owner,
       () => undefined,
@@ -61,7 +61,15 @@ export async function advance(task: AdvanceTask, context: ActivityContext): Prom
       return entering || store.isDue() ? report().then(() => store.commit(checkpoint)) : undefined;
     }
     const committer = { isDue: () => true, commit };
-    return { documents, from, committer, finish: () => store.finish(), close: () => store.close() };
+    const noteInput = (path: string): Promise<void> => store.noteInput(path);
+    return {
+      documents,
+      from,
+      committer,
+      noteInput,
+      finish: () => store.finish(),
+      close: () => store.close(),
+    };
   }
 
   function watch(event: RunEvent): void {

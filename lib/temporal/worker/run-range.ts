@@ -2,7 +2,6 @@
 import { resolve } from "node:path";
 import type { Files } from "../../iceberg/files/files.ts";
 import { openFiles } from "../../iceberg/files/open-files.ts";
-import { laneServices } from "../../run/lanes/lane-services.ts";
 import type { Lane, Tables } from "../../run/lanes/lane.ts";
 import { LocalLane } from "../../run/lanes/local-lane.ts";
 import type { Each } from "../../operators/loop-start.ts";
@@ -19,6 +18,9 @@ import type { StoredRange } from "../ranges/stored-range.ts";
 import { readRecord, requireRecord } from "../records.ts";
 import { RANGE_MS } from "../workflow/range-queue.ts";
 import type { ActivityContext } from "./thread-messages.ts";
+import { Assembly } from "../../run/assembly.ts";
+import { Lifetime } from "../../run/lifetime.ts";
+import { Reporter } from "../../run/reporter.ts";
 
 /** A range that reaches either of these is committed as far as it has come. */
 const LONGEST_MS = 2 * RANGE_MS;
@@ -52,27 +54,28 @@ export async function runRange(task: RangeTask, context: ActivityContext): Promi
 async function compute(task: RangeTask, loaded: LoadedLoop, context: ActivityContext): Promise<RangeDone> {
   const { workflow, options, files, loop, parts, sides } = loaded;
   const writer = new RangeWriter(task);
-  const ending = new AbortController();
+  const lifetime = new Lifetime();
   const hosts = new Hosts({ ...options, print: (text) => context.tell({ type: "print", text }) });
-  const services = laneServices({
-    hosts,
-    directory: options.directory,
-    signal: ending.signal,
-    warn: (warning) => writer.warn(warning),
-    noteInput: (path) => writer.noteInput(resolve(options.directory ?? "", path)),
-  });
   let lane: Lane | undefined;
-  const close = (): Promise<unknown> => {
-    ending.abort();
-    return Promise.allSettled([lane?.close(), hosts.close()]);
-  };
+  const close = (): Promise<unknown> => Promise.allSettled([lifetime.end(), lane?.close(), hosts.close()]);
 
   context.signal.addEventListener("abort", () => void close());
   try {
     context.signal.throwIfAborted();
     const { graph, plan } = await prepare(workflow, options, hosts);
-    const setting = { graph, plan, services, instruments: {}, inspect: undefined };
-    lane = new LocalLane(setting, { loop, number: 0, sides, outer: undefined });
+    const { directory } = options;
+    const noteInput = (path: string): Promise<void> | void =>
+      writer.noteInput(resolve(directory ?? "", path));
+    const reporter = new Reporter((warning) => writer.warn(warning));
+    const assembly = new Assembly({
+      graph,
+      plan,
+      hosts,
+      lifetime,
+      reporter,
+      files: { directory, noteInput, noteOutput() {} },
+    });
+    lane = new LocalLane(assembly, { loop, number: 0, sides, outer: undefined });
     const started = performance.now();
     const elapsed = (): number => performance.now() - started;
     do {

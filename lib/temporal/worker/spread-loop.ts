@@ -1,5 +1,6 @@
 // A loop that spreads, as the advancing run sees it: its lanes compute nothing, and read committed ranges.
 import { lastCommit } from "../../iceberg/commits/last-commit.ts";
+import type { DurableRun } from "../../iceberg/run/durable-run.ts";
 import type { Files } from "../../iceberg/files/files.ts";
 import type { StoredTable } from "../../iceberg/table/stored-table.ts";
 import { concurrencyOf } from "../../workflow/concurrency.ts";
@@ -7,9 +8,8 @@ import { laneWorkflow } from "../../run/lanes/lane-workflow.ts";
 import type { Done, Job, Lane } from "../../run/lanes/lane.ts";
 import { sideInputsOf } from "../../workflow/loop-body.ts";
 import { outputUris } from "../../workflow/plan/uris.ts";
-import { makeLoops } from "../../run/make-schedule.ts";
 import { Tally } from "../../run/tally.ts";
-import type { OpenStore, StoredRun } from "../../run/storage/store.ts";
+import type { StoredRun } from "../../run/storage/store.ts";
 import { tableOf } from "../../tables/table-of.ts";
 import { lookUp } from "../../workflow/graph.ts";
 import { type Definition, saveDefinition } from "../definition.ts";
@@ -20,6 +20,8 @@ import type { StoredLoop } from "../ranges/stored-loop.ts";
 import { filesUnder, type StoredRange } from "../ranges/stored-range.ts";
 import { surveyRanges } from "../ranges/survey-ranges.ts";
 import { encodeRecord, requireRecord } from "../records.ts";
+import { Loop } from "../../run/loops/loop.ts";
+import { Reporter } from "../../run/reporter.ts";
 
 /** Bounds a payload. The next advance finds the others. */
 const MOST_GAPS = 1000;
@@ -28,7 +30,7 @@ export interface Advancing extends Pick<Definition, "options"> {
   readonly files: Files;
   readonly submission: Submission;
   readonly run: StoredRun;
-  readonly documents: OpenStore["documents"];
+  readonly store: DurableRun;
 }
 
 export class SpreadLoop implements Lane {
@@ -88,8 +90,8 @@ export class SpreadLoop implements Lane {
     for (const each of done) {
       const range = await requireRecord<StoredRange>(files, rangePath(entry, each.first));
       if (range.end !== each.end) throw new Error(`the range from iteration ${each.first} has been replaced`);
-      for (const warning of range.warnings) run.services.warn(warning);
-      for (const [path] of range.inputs) await run.services.noteInput?.(path);
+      for (const warning of range.warnings) run.warn(warning);
+      for (const [path] of range.inputs) await this.#advancing.store.noteInput(path);
       yield* readRange(filesUnder(files, entry), range, next);
       next = range.end;
     }
@@ -112,9 +114,11 @@ export class SpreadLoop implements Lane {
 
   /** How many iterations the run will ask for. */
   async #count(): Promise<number> {
-    const { run, documents } = this.#advancing;
-    const loop = lookUp(makeLoops(run.graph, { ...run.services, tally: new Tally() }), this.#loop);
-    const table = tableOf(await documents.readWhole(outputUris(this.#input).result));
+    const { run, store } = this.#advancing;
+    const { nodes, ends } = run.graph;
+    const apart = { hosts: run.hosts, tally: new Tally(), reporter: new Reporter() };
+    const loop = new Loop(lookUp(nodes, this.#loop), lookUp(nodes, lookUp(ends, this.#loop)), apart);
+    const table = tableOf(await store.documents.readWhole(outputUris(this.#input).result));
     const entry = await loop.createEntry(table, undefined);
     entry.namespace.release();
     return Math.min(entry.parts?.count ?? 0, loop.capOf(entry));

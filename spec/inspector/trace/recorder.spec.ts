@@ -290,11 +290,11 @@ function shuffling(log: string[]) {
 
 test("a given transport delivers in the same order when recorded, and that is the order of the records", async () => {
   const [plain, watched, written]: string[][] = [[], [], []];
-  await launch(nested(), { mode: "pipelined" }, { transport: shuffling(plain) }).result;
+  await launch(nested(), { mode: "pipelined" }, { kernel: { transport: shuffling(plain) } }).result;
   const sink = (each) => {
     if (each.type === "message" && !each.uri) written.push(`${each.from} ${each.name} ${each.to}`);
   };
-  await record(sink, nested(), { mode: "pipelined" }, { transport: shuffling(watched) }).result;
+  await record(sink, nested(), { mode: "pipelined" }, { kernel: { transport: shuffling(watched) } }).result;
   assert.ok(plain.length > 100);
   assert.equal(watched, plain);
   assert.equal(written, plain);
