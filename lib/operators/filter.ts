@@ -1,17 +1,12 @@
 import * as v from "valibot";
 import { andThen } from "../../actors/awaitable.ts";
-import type { Comparison } from "./texera/matching-rows.ts";
 import { take } from "../tables/take.ts";
-import { defineOperator, type OperatorHooks } from "./define-operator.ts";
-import { columnName, snippetSource, workers } from "./properties.ts";
-
-const comparison = v.union([
-  v.strictTuple([columnName, v.picklist(["=", "!=", "<", "<=", ">", ">="]), v.string()]),
-  v.strictTuple([columnName, v.picklist(["is null", "is not null"])]),
-]);
+import { defineOperator } from "./define-operator.ts";
+import { snippetSource, workers } from "./properties.ts";
+import { anyComparison, filterByComparisons } from "./texera/comparison.ts";
 
 const where = v.union(
-  [snippetSource, v.strictObject({ any: v.array(comparison) })],
+  [snippetSource, anyComparison],
   ({ received }) =>
     `Expected code, as text or a function, or { "any": [[column, "=", text], ...] }, but received ${received}`,
 );
@@ -27,7 +22,7 @@ export const filter = defineOperator({
   snippets: ({ where }) =>
     typeof where === "object" ? [] : [{ name: "where", kind: "expression", source: where }],
   open({ where }, context) {
-    if (typeof where === "object") return byComparisons(where.any);
+    if (typeof where === "object") return filterByComparisons(where.any);
     return andThen(context.snippet("where"), ({ host, snippet, scope }) => ({
       batch: (batch) =>
         batch.numRows === 0
@@ -38,8 +33,3 @@ export const filter = defineOperator({
     }));
   },
 });
-
-async function byComparisons(comparisons: readonly Comparison[]): Promise<OperatorHooks> {
-  const { matchingRows } = await import("./texera/matching-rows.ts");
-  return { batch: (batch) => take(batch, matchingRows(batch, comparisons)) };
-}

@@ -6,6 +6,7 @@ import { columnNamed } from "../../tables/missing-column.ts";
 import { describeValue } from "../../tables/value-kind.ts";
 import { Decimal, nanosecondsOf, type Value } from "../../tables/value.ts";
 import { parseNumber } from "../../tables/casting/parse-number.ts";
+import type { Comparison } from "./comparison.ts";
 
 const HOLDS = {
   "=": (order: number) => order === 0,
@@ -15,10 +16,6 @@ const HOLDS = {
   ">": (order: number) => order > 0,
   ">=": (order: number) => order >= 0,
 };
-
-export type Comparison =
-  | readonly [column: string, relation: keyof typeof HOLDS, value: string]
-  | readonly [column: string, relation: "is null" | "is not null"];
 
 /** The positions of the rows for which at least one comparison holds. */
 export function matchingRows(batch: RecordBatch, comparisons: readonly Comparison[]): number[] {
