@@ -1,4 +1,5 @@
-import { type Complain, refuseUnknownKeys } from "../workflow/read-operator.ts";
+import * as v from "valibot";
+import { optionProblems } from "../validation/option-problems.ts";
 import type { Problem } from "../validation/workflow-error.ts";
 import type { S3Options } from "./files/s3-options.ts";
 
@@ -27,33 +28,31 @@ export interface Resumption {
   readonly iterations: readonly { readonly loop: string; readonly iteration: number }[];
 }
 
-const known = Object.keys({
-  commitEvery: 0,
-  fresh: 0,
-  resume: 0,
-  takeOver: 0,
-  bufferBytes: 0,
-  outputBytes: 0,
-  s3: 0,
-  onResume: 0,
-} satisfies Record<keyof IcebergOptions, 0>);
+function amount(unit: string): v.GenericSchema {
+  const message = `must be a number of ${unit}, 0 or more`;
+  return v.nullable(v.pipe(v.number(message), v.minValue(0, message)));
+}
+
+const flag = v.nullable(v.boolean("must be true or false"));
+
+const entries = {
+  commitEvery: amount("milliseconds"),
+  fresh: flag,
+  resume: flag,
+  takeOver: flag,
+  bufferBytes: amount("bytes"),
+  outputBytes: amount("bytes"),
+  s3: v.unknown(),
+  onResume: v.unknown(),
+} satisfies Record<keyof IcebergOptions, v.GenericSchema>;
 
 export function storeProblems(location: unknown, options: IcebergOptions): Problem[] {
-  const problems: Problem[] = [];
-  const complain: Complain = (message) => void problems.push({ message: `icebergStore: ${message}` });
-  if (!(location instanceof URL) && (typeof location !== "string" || location === "")) {
-    complain("its location must be a folder or an s3:// address");
+  const problems = optionProblems("icebergStore", entries, options);
+  if (!v.is(v.union([v.instance(URL), v.pipe(v.string(), v.nonEmpty())]), location)) {
+    problems.unshift({ message: "icebergStore: its location must be a folder or an s3:// address" });
   }
-  refuseUnknownKeys(options, known, complain);
-  for (const name of ["commitEvery", "bufferBytes", "outputBytes"] as const) {
-    const value: unknown = options[name] ?? 0;
-    const unit = name === "commitEvery" ? "milliseconds" : "bytes";
-    if (typeof value !== "number" || !(value >= 0))
-      complain(`"${name}" must be a number of ${unit}, 0 or more`);
+  if (options.fresh && options.resume) {
+    problems.push({ message: `icebergStore: "fresh" starts over and "resume" goes on; give one of them` });
   }
-  for (const name of ["fresh", "resume", "takeOver"] as const) {
-    if (typeof (options[name] ?? false) !== "boolean") complain(`"${name}" must be true or false`);
-  }
-  if (options.fresh && options.resume) complain(`"fresh" starts over and "resume" goes on; give one of them`);
   return problems;
 }
