@@ -22,7 +22,7 @@ export function errorOf(fault: Fault): Error {
 }
 
 /** A failure outside every operator is the worker's or the store's, and another attempt may not meet it. */
-export function isPassing(fault: Fault): boolean {
+export function isTransient(fault: Fault): boolean {
   return "place" in fault && fault.place.operator === undefined;
 }
 

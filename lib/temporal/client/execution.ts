@@ -33,8 +33,10 @@ export function start(workflow: Workflow, options: TemporalRunOptions): Temporal
     signal?.addEventListener("abort", cancel);
     try {
       const accepted = await accept(workflow, options);
-      const { attend } = await loadSdk(import("./attend.ts"));
-      const result = await attend(accepted, options, cancellation.signal, (event) => events.next(event));
+      const { submitAndWait } = await loadSdk(import("./submit-and-wait.ts"));
+      const result = await submitAndWait(accepted, options, cancellation.signal, (event) =>
+        events.next(event),
+      );
       events.next({ type: "completed" });
       return result;
     } catch (cause) {

@@ -4,7 +4,7 @@ import { openFiles } from "../../iceberg/files/open-files.ts";
 import { ownerPath } from "../../iceberg/layout.ts";
 import { printToStandardError } from "../../run/hosts.ts";
 import { limits } from "../../validation/limits.ts";
-import { errorOf, faultOf, isPassing } from "../fault.ts";
+import { errorOf, faultOf, isTransient } from "../fault.ts";
 import type { WorkerOptions } from "../options.ts";
 import type { Activities, Position, RangeDone, Spread } from "../protocol.ts";
 import type { ActivityThreads } from "./activity-threads.ts";
@@ -42,7 +42,7 @@ export function makeActivities(threads: ActivityThreads, options: WorkerOptions)
     if (ending.type === "done") return ending.value;
     context.cancellationSignal.throwIfAborted();
     const { name, message } = errorOf(ending.fault);
-    const nonRetryable = !isPassing(ending.fault);
+    const nonRetryable = !isTransient(ending.fault);
     throw ApplicationFailure.create({ type: name, message, nonRetryable, details: [ending.fault] });
   }
 

@@ -23,11 +23,11 @@ export async function fanOut(submission: Submission, spread: Spread): Promise<Sp
 
   function fill(): void {
     for (let range; running.size < spread.concurrency && mayStart && (range = queue.take());) {
-      void attend(range);
+      void runAndRefill(range);
     }
   }
 
-  async function attend(range: Range): Promise<void> {
+  async function runAndRefill(range: Range): Promise<void> {
     running.add(range);
     try {
       queue.settle(range, await scope.run(() => runRange({ submission, entry: spread.entry, ...range })));

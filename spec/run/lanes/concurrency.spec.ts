@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as turn, setTimeout as sleep } from "node:timers/promises";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { defineOperator, run, start } from "../../../lib/index.ts";
@@ -77,16 +77,15 @@ test("n iterations are in flight, and rows come in iteration order", async () =>
 
 test("only a bounded number of iterations wait behind a slow one", async () => {
   let begun = 0;
-  let begunMeanwhile;
-  await run(
-    rowLoop(100, 2, async ({ i }) => {
-      begun += 1;
-      if (i > 0) return i;
-      for (let seen = 0; seen !== begun; await sleep(50)) seen = begun;
-      return (begunMeanwhile = begun);
+  let fill;
+  const full = new Promise((resolve) => (fill = resolve));
+  const execution = start(
+    rowLoop(100, 2, ({ i }) => {
+      if (++begun === 8) fill();
+      return i > 0 ? i : full.then(() => turn()).then(() => begun);
     }),
   );
-  assert.is(begunMeanwhile, 8);
+  assert.is((await execution.result).outputs.end.get(0).value, 8);
 });
 
 test("the first failure cancels the rest, and names its own iteration", async () => {

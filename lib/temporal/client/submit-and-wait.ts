@@ -16,7 +16,7 @@ import { watch } from "./watch.ts";
 /** How long workers get to confirm a cancellation. There may be none to do so. */
 const CANCEL_MS = 4000;
 
-export async function attend(
+export async function submitAndWait(
   accepted: Accepted,
   options: TemporalRunOptions,
   signal: AbortSignal,
