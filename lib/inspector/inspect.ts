@@ -1,7 +1,7 @@
 import { filter, firstValueFrom } from "rxjs";
 import type { Execution } from "../run/execution.ts";
 import type { RunOptions } from "../run/options.ts";
-import type { Sink } from "./trace/format.ts";
+import type { Sink } from "./trace/records.ts";
 import { record } from "./trace/record.ts";
 import type { Workflow } from "../workflow/workflow.ts";
 import { History } from "./history/history.ts";

@@ -9,7 +9,7 @@ import {
   type TracedActor,
   type TracedFailure,
   type WorkflowRecord,
-} from "./trace/format.ts";
+} from "./trace/records.ts";
 import type { Moment } from "./history/moment.ts";
 
 const count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));

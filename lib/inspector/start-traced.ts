@@ -1,6 +1,6 @@
 import type { Execution } from "../run/execution.ts";
 import type { RunOptions } from "../run/options.ts";
-import type { Sink } from "./trace/format.ts";
+import type { Sink } from "./trace/records.ts";
 import { record } from "./trace/record.ts";
 import { traceFile } from "./trace/trace-file.ts";
 import type { Workflow } from "../workflow/workflow.ts";

@@ -3,7 +3,7 @@ import * as assert from "uvu/assert";
 import { History } from "../../lib/inspector/history/history.ts";
 import { makeView } from "../../lib/inspector/history/make-view.ts";
 import { applyRecord, copyMoment } from "../../lib/inspector/history/moment.ts";
-import { messageKinds, type TraceRecord } from "../../lib/inspector/trace/format.ts";
+import { messageKinds, type TraceRecord } from "../../lib/inspector/trace/records.ts";
 import { record } from "../../lib/inspector/trace/record.ts";
 import { concurrent, counting, nested } from "./workflows.ts";
 

@@ -1,6 +1,6 @@
 // A stretch of history that can be read on its own: the moment it starts from, and its records.
 import { deflateRawSync, inflateRawSync } from "node:zlib";
-import type { MessageKind, MessageRecord, TraceRecord } from "../trace/format.ts";
+import type { MessageKind, MessageRecord, TraceRecord } from "../trace/records.ts";
 import type { Filter, Range } from "../protocol.ts";
 import { applyRecord, copyMoment, type Moment } from "./moment.ts";
 

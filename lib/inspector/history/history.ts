@@ -1,5 +1,5 @@
 // All that is kept of a run, live or from a trace. Its chapters are compressed, and stay within a budget.
-import type { IterationRecord, TracedActor, TraceRecord, WorkflowRecord } from "../trace/format.ts";
+import type { IterationRecord, TracedActor, TraceRecord, WorkflowRecord } from "../trace/records.ts";
 import type { Range, View } from "../protocol.ts";
 import { Chapter } from "./chapter.ts";
 import { applyRecord, copyMoment } from "./moment.ts";

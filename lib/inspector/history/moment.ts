@@ -1,5 +1,5 @@
 // A run at one point of its history. Every key has a prefix, so no id can be taken for `__proto__`.
-import type { IterationRecord, PortRecord, TracedVariable, TraceRecord } from "../trace/format.ts";
+import type { IterationRecord, PortRecord, TracedVariable, TraceRecord } from "../trace/records.ts";
 
 export interface LoopMoment extends Pick<IterationRecord, "lane" | "loop" | "path" | "phase"> {
   /** The variables that the body sees, and those that the iteration left. */

@@ -1,5 +1,5 @@
 // One loop's numeric variables at the end of each iteration, in a bounded number of buckets.
-import type { IterationRecord } from "../trace/format.ts";
+import type { IterationRecord } from "../trace/records.ts";
 import type { Bucket, Plot } from "../protocol.ts";
 
 const MOST_BUCKETS = 256;

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import type { Command, Filter } from "../protocol.ts";
-import { Cast } from "./cast.ts";
+import { Roster } from "./roster.ts";
 import { Graph } from "./graph/graph.tsx";
 import { Header } from "./header.tsx";
 import { Notices } from "./notices.tsx";
@@ -20,15 +20,15 @@ export function App(): VNode {
   const [at, goTo] = useState<number>();
   const [plots, setPlots] = useState<string[]>([]);
   const { seen, connected } = useView({ filter, at, plots });
-  const cast = useMemo(() => seen && new Cast(seen.outline), [seen?.outline]);
+  const roster = useMemo(() => seen && new Roster(seen.outline), [seen?.outline]);
 
-  useEffect(() => setPlots(cast ? loopsShown(cast, selection) : []), [cast, selection]);
+  useEffect(() => setPlots(roster ? loopsShown(roster, selection) : []), [roster, selection]);
   useEffect(() => {
     if (seen) document.title = `${seen.view.title} · dalsegno`;
   }, [seen?.view.title]);
   useKeys({ Escape: () => select(undefined) });
 
-  if (!seen || !cast)
+  if (!seen || !roster)
     return <p class="empty">{connected ? "Loading…" : "The inspector's server does not answer."}</p>;
   const { view } = seen;
 
@@ -55,15 +55,15 @@ export function App(): VNode {
     if (operator !== undefined) select({ kind: "operator", id: operator });
   }
 
-  const stepped = selection?.kind === "loop" && cast.canStep(selection.id) ? selection.id : undefined;
+  const stepped = selection?.kind === "loop" && roster.canStep(selection.id) ? selection.id : undefined;
   return (
     <>
-      <Header view={view} mode={cast.workflow.mode} connected={connected} loop={stepped} steer={steer} />
+      <Header view={view} mode={roster.workflow.mode} connected={connected} loop={stepped} steer={steer} />
       <Notices view={view} connected={connected} showFailure={showFailure} />
       <main>
         <div class="stage">
           <Graph
-            cast={cast}
+            roster={roster}
             past={view.at < view.messages ? view.at : undefined}
             moment={view.moment}
             selection={selection}
@@ -71,12 +71,12 @@ export function App(): VNode {
           />
           <Splitter />
           <Timeline
-            {...{ cast, view, filter, at, goTo, select, steer }}
+            {...{ roster, view, filter, at, goTo, select, steer }}
             setFilter={refilter}
             toLatest={() => show(undefined)}
           />
         </div>
-        <Panel cast={cast} view={view} selection={selection} select={select} show={show} />
+        <Panel roster={roster} view={view} selection={selection} select={select} show={show} />
       </main>
     </>
   );

@@ -1,5 +1,5 @@
 // How states look. A tone is a class that sets a colour.
-import type { TracedActor } from "../trace/format.ts";
+import type { TracedActor } from "../trace/records.ts";
 import type { Moment } from "../history/moment.ts";
 import { stateName } from "./wording.ts";
 

@@ -1,4 +1,4 @@
-import type { Path } from "../trace/format.ts";
+import type { Path } from "../trace/records.ts";
 
 export function formatCount(count: number): string {
   return count.toLocaleString("en-US");

@@ -1,5 +1,5 @@
 import type { AnyStateMachine, AnyTransitionDefinition } from "xstate";
-import type { Statechart } from "./format.ts";
+import type { Statechart } from "./records.ts";
 
 type StateNode = AnyStateMachine["root"];
 

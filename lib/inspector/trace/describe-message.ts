@@ -1,5 +1,5 @@
 import type { Message, StampedState } from "../../../actors/messages.ts";
-import type { MessageRecord } from "./format.ts";
+import type { MessageRecord } from "./records.ts";
 
 /** What a message says, apart from who sent it and when. */
 export type Content = Pick<MessageRecord, "kind" | "name" | "uri" | "rows" | "states" | "note">;

@@ -2,7 +2,7 @@ import { defaultTexts } from "../../workflow/settle-loop-snippets.ts";
 import type { Language } from "../../snippets/host.ts";
 import { type Graph, lookUp, type Node } from "../../workflow/graph.ts";
 import { clip } from "./describe-value.ts";
-import type { WorkflowRecord } from "./format.ts";
+import type { WorkflowRecord } from "./records.ts";
 
 const ROOM = 4000;
 

@@ -7,7 +7,7 @@ import type { Graph, Node } from "../../workflow/graph.ts";
 import { describeMachine } from "./describe-machine.ts";
 import { describeSnippets } from "./describe-snippets.ts";
 import { describeValue } from "./describe-value.ts";
-import type { WorkflowRecord } from "./format.ts";
+import type { WorkflowRecord } from "./records.ts";
 
 const ROOM = 200;
 

@@ -1,4 +1,4 @@
-import type { StatusRecord } from "./format.ts";
+import type { StatusRecord } from "./records.ts";
 
 export function isOver(status: StatusRecord["status"]): boolean {
   return status !== "running" && status !== "paused";

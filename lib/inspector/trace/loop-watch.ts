@@ -3,7 +3,7 @@
 import { isPending } from "../../../actors/awaitable.ts";
 import type { Ending, StampedState } from "../../../actors/messages.ts";
 import { Iteration } from "../../run/loops/iteration.ts";
-import type { IterationRecord, Path } from "./format.ts";
+import type { IterationRecord, Path } from "./records.ts";
 import type { RecordQueue } from "./record-queue.ts";
 import type { VariableReader } from "./variable-reader.ts";
 

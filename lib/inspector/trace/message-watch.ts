@@ -5,7 +5,7 @@ import type { RegionPlan, Role, Schedule, WorkerPlan } from "../../../actors/sch
 import type { Route, Transport } from "../../../actors/transport.ts";
 import { FailureElsewhere } from "../../run/run-error.ts";
 import { type Content, describeMessage } from "./describe-message.ts";
-import type { MessageRecord, Path, TracedActor, WorkflowRecord } from "./format.ts";
+import type { MessageRecord, Path, TracedActor, WorkflowRecord } from "./records.ts";
 import { LoopWatch } from "./loop-watch.ts";
 import { PortWatch } from "./port-watch.ts";
 import type { RecordQueue } from "./record-queue.ts";
@@ -13,7 +13,7 @@ import type { Tap } from "./tap-role.ts";
 import { VariableReader } from "./variable-reader.ts";
 
 /** One set of actors: the run's own, or a lane's. */
-interface Cast {
+interface ActorSet {
   readonly lane: string;
   readonly loops: LoopWatch;
   /** The workers whose output is materialized, by their result document. */
@@ -24,7 +24,7 @@ interface Cast {
 }
 
 interface Member {
-  readonly cast: Cast;
+  readonly set: ActorSet;
   readonly region?: RegionPlan;
   readonly worker?: WorkerPlan;
   readonly port?: PortWatch;
@@ -66,7 +66,7 @@ export class MessageWatch {
       queue: this.#queue,
       variables: this.#variables,
     });
-    const cast: Cast = { lane, loops, writers: new Map(), firstRegion: regions[0], region: undefined };
+    const set: ActorSet = { lane, loops, writers: new Map(), firstRegion: regions[0], region: undefined };
     const actors: TracedActor[] = [];
     const add = (kind: TracedActor["kind"], id: string, member: Member, of: readonly WorkerPlan[]): void => {
       if (!this.#members.has(id)) {
@@ -74,16 +74,16 @@ export class MessageWatch {
       }
       this.#members.set(id, member);
     };
-    add("controller", `${lane}controller`, { cast }, []);
+    add("controller", `${lane}controller`, { set }, []);
     for (const region of regions) {
-      add("coordinator", `${lane}coordinator:${region.id}`, { cast, region }, region.workers);
+      add("coordinator", `${lane}coordinator:${region.id}`, { set, region }, region.workers);
       for (const worker of region.workers) {
         const id = `${lane}worker:${worker.id}`;
         // A lane's ids come back with each entry into its loop.
         const port = this.#members.get(id)?.port ?? new PortWatch(id);
-        const member = { cast, region, worker, port };
+        const member = { set, region, worker, port };
         const tap = this.taps.get(worker.role);
-        if (worker.output) cast.writers.set(worker.output.result, member);
+        if (worker.output) set.writers.set(worker.output.result, member);
         else if (tap && worker.id === worker.operator && !this.#read.has(worker.id)) {
           tap.see = (batch) => this.#add(member, batch);
         }
@@ -118,8 +118,8 @@ export class MessageWatch {
 
   #describe(from: string, to: string, content: Content): MessageRecord {
     const [sender, receiver] = [this.#members.get(from), this.#members.get(to)];
-    const cast = (sender ?? receiver)?.cast;
-    const region = sender?.region ?? receiver?.region ?? cast?.region;
+    const set = (sender ?? receiver)?.set;
+    const region = sender?.region ?? receiver?.region ?? set?.region;
     const loop = content.name === "terminate" ? undefined : region?.loops.at(-1);
     return {
       type: "message",
@@ -129,39 +129,38 @@ export class MessageWatch {
       to,
       ...content,
       loop,
-      path: loop === undefined ? undefined : cast?.loops.pathOf(loop),
+      path: loop === undefined ? undefined : set?.loops.pathOf(loop),
     };
   }
 
   /** A worker has emitted or read these states. */
   sawStates(actor: string, states: readonly StampedState[]): void {
     const member = this.#members.get(actor);
-    if (member?.worker) for (const state of states) member.cast.loops.learn(state);
+    if (member?.worker) for (const state of states) member.set.loops.learn(state);
   }
 
-  created(actor: string, uri: string): void {
-    this.#reset(this.#members.get(actor)?.cast.writers.get(uri));
-  }
-
-  appended(actor: string, uri: string, batch: RecordBatch): void {
-    this.#add(this.#members.get(actor)?.cast.writers.get(uri), batch);
+  /** A result document is created, or has a batch appended. */
+  wrote(actor: string, uri: string, batch: RecordBatch | undefined): void {
+    const writer = this.#members.get(actor)?.set.writers.get(uri);
+    if (batch) this.#add(writer, batch);
+    else this.#reset(writer);
   }
 
   #sent(route: Route, message: Message): PromiseLike<void> | void {
     const sender = this.#members.get(route.from);
     if (!sender?.worker) return;
-    const { cast, region, worker } = sender;
+    const { set, region, worker } = sender;
     const loop = region?.loops.at(-1);
-    if (message.type === "state") cast.loops.learn(message.state);
+    if (message.type === "state") set.loops.learn(message.state);
     else if (message.type === "data") {
       if (!worker.output && (sender.counted ??= route) === route) this.#add(sender, message.batch);
     } else if (loop === undefined) return;
     else if (message.type === "failed") {
       // A lane's failure reaches the loop around it in whichever iteration that has got to.
-      if (!(message.failure.cause instanceof FailureElsewhere)) return cast.loops.failed(loop);
+      if (!(message.failure.cause instanceof FailureElsewhere)) return set.loops.failed(loop);
     } else if (message.type === "workerCompleted") {
-      if (message.ending) cast.loops.endCompleted(loop, message.ending);
-      else if (worker.role.kind === "loopStart") cast.loops.startCompleted(loop);
+      if (message.ending) set.loops.endCompleted(loop, message.ending);
+      else if (worker.role.kind === "loopStart") set.loops.startCompleted(loop);
     }
   }
 
@@ -170,17 +169,17 @@ export class MessageWatch {
     if (message.type !== "enter" || !receiver) return this.record(from, to, describeMessage(message));
 
     // Entering Loop Start's region is the first message of the new iteration, and comes before word of it.
-    const { cast, region } = receiver;
+    const { set, region } = receiver;
     const loop = loopStartOf(region);
     const slot = this.#queue.reserve();
-    if (!cast.region && (region !== cast.firstRegion || message.reentry))
+    if (!set.region && (region !== set.firstRegion || message.reentry))
       this.#queue.push({ type: "warning", message: RESUMED });
-    cast.region = region;
-    if (loop !== undefined) cast.loops.enter(loop, message.reentry);
+    set.region = region;
+    if (loop !== undefined) set.loops.enter(loop, message.reentry);
     slot.records.push(this.#describe(from, to, describeMessage(message)));
     this.#queue.close(slot);
     for (const { id, output } of region?.workers ?? []) {
-      if (!output) this.#reset(this.#members.get(`${cast.lane}worker:${id}`));
+      if (!output) this.#reset(this.#members.get(`${set.lane}worker:${id}`));
     }
   }
 
@@ -203,9 +202,9 @@ function afterwards(work: PromiseLike<void>, next: () => void): void {
   });
 }
 
-function pathOfRows({ cast, region, worker }: Member): Path | undefined {
+function pathOfRows({ set, region, worker }: Member): Path | undefined {
   const loop = region?.loops.at(worker?.role.kind === "loopEnd" ? -2 : -1);
-  return loop === undefined ? undefined : cast.loops.pathOf(loop);
+  return loop === undefined ? undefined : set.loops.pathOf(loop);
 }
 
 function loopStartOf(region: RegionPlan | undefined): string | undefined {

@@ -3,7 +3,7 @@ import type { RecordBatch } from "apache-arrow";
 import { cellReader } from "../../tables/cell-reader.ts";
 import { describeType } from "../../tables/column-types.ts";
 import { clip, describeValue } from "./describe-value.ts";
-import type { Path, PortRecord } from "./format.ts";
+import type { Path, PortRecord } from "./records.ts";
 
 const most = { rows: 10, columns: 24, characters: 80 };
 

@@ -1,8 +1,8 @@
 import { isUtf8 } from "node:buffer";
 import * as v from "valibot";
-import { FORMAT, header, type Sink, traceRecord, VERSION } from "./format.ts";
+import { FORMAT, header, type Sink, traceRecord, VERSION } from "./records.ts";
 import { readLines } from "./read-lines.ts";
-import { TraceChecker } from "./trace-checker.ts";
+import { RecordOrder } from "./record-order.ts";
 
 /** The file is no trace that this version can show. */
 export class TraceError extends Error {
@@ -19,7 +19,7 @@ const NOT_A_TRACE = "it is not a trace; record one with: dalsegno run FILE --tra
 
 /** Gives a trace's records to the sink, in order, without holding the file in memory. */
 export async function readTrace(path: string, sink: Sink, signal?: AbortSignal): Promise<TraceSummary> {
-  const checker = new TraceChecker();
+  const order = new RecordOrder();
   let title: string | undefined;
   let number = 0;
   // A line that is not JSON is damage, unless it is the very last: that one the file was cut in.
@@ -37,7 +37,7 @@ export async function readTrace(path: string, sink: Sink, signal?: AbortSignal):
     if (json === undefined) return void (broken = damaged(`it is not ${isUtf8(line) ? "JSON" : "UTF-8"}`));
     const { success, output, issues } = v.safeParse(traceRecord, json, { abortEarly: true });
     if (!success) throw damaged(describeIssue(issues[0]));
-    const problem = checker.problemWith(output);
+    const problem = order.problemWith(output);
     if (problem) throw damaged(problem);
     sink(output);
   }
@@ -48,12 +48,12 @@ export async function readTrace(path: string, sink: Sink, signal?: AbortSignal):
       for (const line of lines) take(line);
     }
     if (title === undefined) throw new Error("it is empty");
-    if (broken && checker.complete) throw broken;
+    if (broken && order.complete) throw broken;
   } catch (cause) {
     signal?.throwIfAborted();
     throw new TraceError(`Cannot open the trace ${path}: ${reasonOf(cause as Error)}`, { cause });
   }
-  return { title, truncated: !checker.complete };
+  return { title, truncated: !order.complete };
 }
 
 function parse(text: string): unknown {

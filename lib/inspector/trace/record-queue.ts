@@ -1,5 +1,5 @@
 // Keeps records in the order in which things happened, although some are only known a moment later.
-import type { Sink, TraceRecord } from "./format.ts";
+import type { Sink, TraceRecord } from "./records.ts";
 
 /** A place in the order. What comes after it waits until it is closed. */
 export interface Slot {

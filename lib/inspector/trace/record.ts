@@ -1,7 +1,7 @@
 import { type Execution, launch, type Overrides } from "../../run/execution.ts";
 import type { RunOptions } from "../../run/options.ts";
 import type { Workflow } from "../../workflow/workflow.ts";
-import type { Sink } from "./format.ts";
+import type { Sink } from "./records.ts";
 import { Recorder } from "./recorder.ts";
 
 /** As `launch`, and gives the sink every record of the run before its result settles. */

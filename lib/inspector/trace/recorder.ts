@@ -10,7 +10,7 @@ import { readWorkflow } from "../../workflow/read-workflow.ts";
 import type { Workflow } from "../../workflow/workflow.ts";
 import { clip } from "./describe-value.ts";
 import { describeWorkflow } from "./describe-workflow.ts";
-import type { Sink, TracedFailure, TraceRecord } from "./format.ts";
+import type { Sink, TracedFailure, TraceRecord } from "./records.ts";
 import { isOver } from "./is-over.ts";
 import { MessageWatch } from "./message-watch.ts";
 import { RecordQueue } from "./record-queue.ts";

@@ -2,7 +2,7 @@
 import { closeSync, mkdirSync, openSync, readSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { constants, gunzipSync, gzipSync } from "node:zlib";
-import { FORMAT, type Sink, VERSION } from "./format.ts";
+import { FORMAT, type Sink, VERSION } from "./records.ts";
 
 /** What is written together: this many characters, or what this many milliseconds brought. */
 const chunk = { characters: 1 << 18, milliseconds: 200 };

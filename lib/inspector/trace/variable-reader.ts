@@ -4,7 +4,7 @@ import { andThen, type Awaitable } from "../../../actors/awaitable.ts";
 import type { Namespace, Variables } from "../../snippets/host.ts";
 import { Decimal } from "../../tables/value.ts";
 import { clip, describeValue } from "./describe-value.ts";
-import type { TracedVariable } from "./format.ts";
+import type { TracedVariable } from "./records.ts";
 
 const MOST_VARIABLES = 50;
 const ROOM = 200;

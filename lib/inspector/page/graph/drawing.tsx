@@ -1,13 +1,17 @@
 import type { VNode } from "preact";
 import { Arrowhead } from "../arrowhead.tsx";
-import type { Cast } from "../cast.ts";
+import type { Roster } from "../roster.ts";
 import { roundedPath } from "../layout-engine.ts";
 import { portsOf } from "../ports-of.ts";
 import type { WorkflowLayout } from "./lay-out-workflow.ts";
 import { Jump, LoopShape, OperatorShape, PortShape, RegionShape, type Scene } from "./shapes.tsx";
 
-export function Drawing({ cast, layout, ...scene }: Scene & { cast: Cast; layout: WorkflowLayout }): VNode {
-  const { regions, links, loops } = cast.workflow;
+export function Drawing({
+  roster,
+  layout,
+  ...scene
+}: Scene & { roster: Roster; layout: WorkflowLayout }): VNode {
+  const { regions, links, loops } = roster.workflow;
   const regionAround = (operator: string) =>
     layout.regions.get(regions.find(({ operators }) => operators.includes(operator))?.id ?? "");
   const boxes = [...layout.regions.values(), ...layout.loops.values()];
@@ -21,7 +25,7 @@ export function Drawing({ cast, layout, ...scene }: Scene & { cast: Cast; layout
         <LoopShape key={id} id={id} box={box} {...scene} />
       ))}
       {[...layout.regions].map(([id, box]) => (
-        <RegionShape key={id} id={id} box={box} actors={cast.coordinatorsOf(id)} {...scene} />
+        <RegionShape key={id} id={id} box={box} actors={roster.coordinatorsOf(id)} {...scene} />
       ))}
       {links.map(({ materialized }, at) => (
         <path
@@ -41,11 +45,11 @@ export function Drawing({ cast, layout, ...scene }: Scene & { cast: Cast; layout
           <OperatorShape
             id={id}
             box={box}
-            operator={cast.operators.get(id)}
-            actors={cast.workersOf(id)}
+            operator={roster.operators.get(id)}
+            actors={roster.workersOf(id)}
             {...scene}
           />
-          <PortShape id={id} box={box} total={portsOf(cast, scene.moment, id)[0]?.total} {...scene} />
+          <PortShape id={id} box={box} total={portsOf(roster, scene.moment, id)[0]?.total} {...scene} />
         </g>
       ))}
     </>

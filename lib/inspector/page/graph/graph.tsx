@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useRef } from "preact/hooks";
-import type { Cast } from "../cast.ts";
+import type { Roster } from "../roster.ts";
 import { Icon } from "../icon.tsx";
 import { lookOf } from "../tone.ts";
 import { useLayout } from "../use-layout.ts";
@@ -16,19 +16,19 @@ const FAR = 0.6;
 const SLACK = 4;
 
 interface Props extends Omit<Scene, "focus"> {
-  readonly cast: Cast;
+  readonly roster: Roster;
   /** The message that the graph is shown at, unless it is the latest. */
   readonly past: number | undefined;
 }
 
-export function Graph({ cast, past, ...scene }: Props): VNode {
+export function Graph({ roster, past, ...scene }: Props): VNode {
   const frame = useRef<HTMLElement>(null);
   const dragged = useRef(0);
-  const outcome = useLayout(cast.workflow, layOutWorkflow);
+  const outcome = useLayout(roster.workflow, layOutWorkflow);
   const layout = outcome instanceof Error ? undefined : outcome;
   const { x, y, scale, fit, focus, pan, zoom } = useCamera(frame, layout);
   const { moment, selection, select } = scene;
-  const controller = lookOf(cast.actors.slice(0, 1), moment);
+  const controller = lookOf(roster.actors.slice(0, 1), moment);
 
   return (
     <section class="graph" aria-label="Workflow" ref={frame}>
@@ -52,7 +52,7 @@ export function Graph({ cast, past, ...scene }: Props): VNode {
         }}
       >
         <g transform={`translate(${x},${y}) scale(${scale})`}>
-          {layout && <Drawing cast={cast} layout={layout} focus={focus} {...scene} />}
+          {layout && <Drawing roster={roster} layout={layout} focus={focus} {...scene} />}
         </g>
       </svg>
       {!layout && (

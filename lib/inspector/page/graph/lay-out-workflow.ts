@@ -1,6 +1,6 @@
 // Places operators in their regions, and regions in their loops. A loop-back is no edge, so the layout never sees it.
 import type { ElkNode } from "elkjs/lib/elk-api.js";
-import type { WorkflowRecord } from "../../trace/format.ts";
+import type { WorkflowRecord } from "../../trace/records.ts";
 import { type Box, boxOf, layOut, type Point, pointsOf } from "../layout-engine.ts";
 import type { Size } from "../use-size.ts";
 import { shorten } from "../wording.ts";

@@ -1,8 +1,8 @@
 // What the workflow graph is drawn from.
 import type { ComponentChildren, VNode } from "preact";
-import type { TracedActor } from "../../trace/format.ts";
+import type { TracedActor } from "../../trace/records.ts";
 import type { Moment } from "../../history/moment.ts";
-import type { Operator } from "../cast.ts";
+import type { Operator } from "../roster.ts";
 import { type Box, roundedPath } from "../layout-engine.ts";
 import type { Select, Selection } from "../selection.ts";
 import { lookOf } from "../tone.ts";

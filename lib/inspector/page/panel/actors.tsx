@@ -1,12 +1,12 @@
 import type { VNode } from "preact";
-import type { TracedActor } from "../../trace/format.ts";
+import type { TracedActor } from "../../trace/records.ts";
 import type { Moment } from "../../history/moment.ts";
-import type { Cast } from "../cast.ts";
+import type { Roster } from "../roster.ts";
 import { lookOf } from "../tone.ts";
 import { Statechart } from "./statechart.tsx";
 
 interface Props {
-  readonly cast: Cast;
+  readonly roster: Roster;
   readonly moment: Moment;
   readonly actors: readonly TracedActor[];
   readonly chosen: string | undefined;
@@ -14,7 +14,7 @@ interface Props {
 }
 
 /** Some actors of one kind with their states, and the statechart of one of them. */
-export function Actors({ cast, moment, actors, chosen, choose }: Props): VNode {
+export function Actors({ roster, moment, actors, chosen, choose }: Props): VNode {
   const shown =
     actors.find(({ id }) => id === chosen) ?? actors.find(({ id }) => moment.failed[id]) ?? actors[0];
   if (!shown)
@@ -38,7 +38,7 @@ export function Actors({ cast, moment, actors, chosen, choose }: Props): VNode {
           );
         })}
       </div>
-      <Statechart chart={cast.workflow.statecharts[shown.kind]} current={moment.states[shown.id]} />
+      <Statechart chart={roster.workflow.statecharts[shown.kind]} current={moment.states[shown.id]} />
     </section>
   );
 }

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
-import type { TracedFailure } from "../../trace/format.ts";
-import type { Operator } from "../cast.ts";
+import type { TracedFailure } from "../../trace/records.ts";
+import type { Operator } from "../roster.ts";
 
 interface Props {
   readonly operators: readonly Operator[];

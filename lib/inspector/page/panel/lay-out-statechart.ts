@@ -1,4 +1,4 @@
-import type { Statechart } from "../../trace/format.ts";
+import type { Statechart } from "../../trace/records.ts";
 import { type Box, boxOf, layOut, type Point, pointsOf } from "../layout-engine.ts";
 import type { Size } from "../use-size.ts";
 import { stateName } from "../wording.ts";

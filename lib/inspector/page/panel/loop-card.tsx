@@ -1,14 +1,14 @@
 import type { VNode } from "preact";
-import type { TracedVariable } from "../../trace/format.ts";
+import type { TracedVariable } from "../../trace/records.ts";
 import type { LoopMoment } from "../../history/moment.ts";
 import type { View } from "../../protocol.ts";
-import { type Cast, laneName } from "../cast.ts";
+import { type Roster, laneName } from "../roster.ts";
 import type { Select } from "../selection.ts";
 import { counted, formatCount } from "../wording.ts";
 import { VariablePlot } from "./variable-plot.tsx";
 
 interface Props {
-  readonly cast: Cast;
+  readonly roster: Roster;
   readonly view: View;
   readonly loop: string;
   readonly select: Select;
@@ -16,7 +16,7 @@ interface Props {
 }
 
 /** Where a loop is, what its variables are, and how they got there. */
-export function LoopCard({ cast, view, loop, select, show }: Props): VNode {
+export function LoopCard({ roster, view, loop, select, show }: Props): VNode {
   const entries = Object.values(view.moment.loops).filter((each) => each.loop === loop);
   const plot = view.plots.find((each) => each.loop === loop);
   return (
@@ -29,7 +29,7 @@ export function LoopCard({ cast, view, loop, select, show }: Props): VNode {
       </h3>
       {entries.length === 0 && <p class="quiet">Not entered yet.</p>}
       {entries.map((entry) => (
-        <Entry key={entry.lane} cast={cast} entry={entry} />
+        <Entry key={entry.lane} roster={roster} entry={entry} />
       ))}
       {plot?.names.map((name, index) => (
         <VariablePlot key={name} plot={plot} index={index} at={view.at} show={show} />
@@ -43,11 +43,11 @@ export function LoopCard({ cast, view, loop, select, show }: Props): VNode {
   );
 }
 
-function Entry({ cast, entry }: { readonly cast: Cast; readonly entry: LoopMoment }): VNode {
+function Entry({ roster, entry }: { readonly roster: Roster; readonly entry: LoopMoment }): VNode {
   const { lane, loop, path, phase, left } = entry;
   // Until Loop Start is through, what `each` sets is that of the iteration before.
-  const seen = phase === "began" && cast.hasEach(loop) ? undefined : entry.seen;
-  const around = cast.loops.get(loop)?.nest.slice(0, -1) ?? [];
+  const seen = phase === "began" && roster.hasEach(loop) ? undefined : entry.seen;
+  const around = roster.loops.get(loop)?.nest.slice(0, -1) ?? [];
   const names = [...new Set([...(seen ?? []), ...(left ?? [])].map(({ name }) => name))];
   const textOf = (variables: readonly TracedVariable[] | undefined, name: string): string | undefined =>
     variables?.find((each) => each.name === name)?.text;
@@ -71,7 +71,7 @@ function Entry({ cast, entry }: { readonly cast: Cast; readonly entry: LoopMomen
           {lane && ` · ${laneName(lane)}`}
         </span>
       </p>
-      {(lane === "" || phase === "failed") && <p class={`phase ${phase}`}>{explain(cast, entry)}</p>}
+      {(lane === "" || phase === "failed") && <p class={`phase ${phase}`}>{explain(roster, entry)}</p>}
       {isAside && (
         <code>{names.map((name) => `${name} = ${abridge(textOf(left ?? seen, name))}`).join(", ")}</code>
       )}
@@ -115,8 +115,8 @@ function abridge(text: string | undefined): string | undefined {
   return text?.replace(/^(-?\d+\.0*\d{7})\d{3,}(e[+-]\d+)?$/, "$1…$2");
 }
 
-function explain(cast: Cast, { loop, phase }: LoopMoment): VNode | string {
-  const end = cast.operators.get(cast.loops.get(loop)?.end ?? "");
+function explain(roster: Roster, { loop, phase }: LoopMoment): VNode | string {
+  const end = roster.operators.get(roster.loops.get(loop)?.end ?? "");
   const text = end?.snippets.find(({ name }) => name === "condition")?.text;
 
   const condition = <code>{text}</code>;
@@ -133,7 +133,7 @@ function explain(cast: Cast, { loop, phase }: LoopMoment): VNode | string {
       return text === undefined ? "Jumps back for the next part." : <>Jumps back, since {condition} holds.</>;
     case "exited":
       if (text === undefined) return "Exited after the last part.";
-      return cast.hasEach(loop) ? (
+      return roster.hasEach(loop) ? (
         <>Exited: that was the last part, or {condition} is false.</>
       ) : (
         <>Exited, since {condition} is false.</>

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
-import type { TracedActor } from "../../trace/format.ts";
+import type { TracedActor } from "../../trace/records.ts";
 import type { View } from "../../protocol.ts";
-import type { Cast } from "../cast.ts";
+import type { Roster } from "../roster.ts";
 import { Icon } from "../icon.tsx";
 import type { Select, Selection } from "../selection.ts";
 import { counted } from "../wording.ts";
@@ -13,22 +13,22 @@ import { PortRows } from "./port-rows.tsx";
 const MOST_LOOPS = 6;
 
 interface Props {
-  readonly cast: Cast;
+  readonly roster: Roster;
   readonly view: View;
   readonly selection: Selection | undefined;
   readonly select: Select;
   readonly show: (message: number) => void;
 }
 
-export function loopsShown({ workflow }: Cast, selection: Selection | undefined): string[] {
+export function loopsShown({ workflow }: Roster, selection: Selection | undefined): string[] {
   if (selection) return selection.kind === "loop" ? [selection.id] : [];
   return workflow.loops.slice(0, MOST_LOOPS).map(({ start }) => start);
 }
 
 export function Panel(props: Props): VNode {
-  const { cast, selection, select } = props;
-  const { operators, regions, loops } = cast.workflow;
-  const kind = selection?.kind === "operator" ? cast.operators.get(selection.id)?.type : selection?.kind;
+  const { roster, selection, select } = props;
+  const { operators, regions, loops } = roster.workflow;
+  const kind = selection?.kind === "operator" ? roster.operators.get(selection.id)?.type : selection?.kind;
   const sizes = [
     counted(operators.length, "operator"),
     counted(regions.length, "region"),
@@ -54,7 +54,7 @@ export function Panel(props: Props): VNode {
         )}
       </div>
       <div class="panel-body" key={`${selection?.kind}:${selection?.id}`}>
-        {loopsShown(cast, selection).map((loop) => (
+        {loopsShown(roster, selection).map((loop) => (
           <LoopCard key={loop} loop={loop} {...props} />
         ))}
         <Details {...props} />
@@ -68,18 +68,18 @@ function titleOf({ kind, id }: Selection): string {
   return kind === "region" ? `region ${id}` : id;
 }
 
-function Details({ cast, view: { moment, failure }, selection, select }: Props): VNode {
-  const { links, loops } = cast.workflow;
+function Details({ roster, view: { moment, failure }, selection, select }: Props): VNode {
+  const { links, loops } = roster.workflow;
   const { kind, id, actor } = selection ?? { kind: "controller", id: "" };
   const definitionOf = (...ids: (string | undefined)[]): VNode => (
-    <Definition operators={ids.flatMap((each) => cast.operators.get(each ?? "") ?? [])} failure={failure} />
+    <Definition operators={ids.flatMap((each) => roster.operators.get(each ?? "") ?? [])} failure={failure} />
   );
   const rowsOf = (operator: string, title: string): VNode => (
-    <PortRows key={title} {...{ cast, moment, operator, title }} />
+    <PortRows key={title} {...{ roster, moment, operator, title }} />
   );
   const chartOf = (actors: readonly TracedActor[]): VNode => (
     <Actors
-      {...{ cast, moment, actors }}
+      {...{ roster, moment, actors }}
       chosen={actor}
       choose={(chosen) => select({ kind, id, actor: chosen })}
     />
@@ -98,17 +98,17 @@ function Details({ cast, view: { moment, failure }, selection, select }: Props):
   }
   switch (kind) {
     case "controller":
-      return chartOf(cast.actors.filter((each) => each.kind === "controller"));
+      return chartOf(roster.actors.filter((each) => each.kind === "controller"));
     case "region":
-      return chartOf(cast.coordinatorsOf(id));
+      return chartOf(roster.coordinatorsOf(id));
     case "port":
       return rowsOf(id, "Output");
     case "loop":
       return (
         <>
-          {definitionOf(id, cast.loops.get(id)?.end)}
+          {definitionOf(id, roster.loops.get(id)?.end)}
           {rowsOf(id, "What the body gets")}
-          {inputsOf(cast.loops.get(id)?.end)}
+          {inputsOf(roster.loops.get(id)?.end)}
         </>
       );
     case "operator":
@@ -116,7 +116,7 @@ function Details({ cast, view: { moment, failure }, selection, select }: Props):
         <>
           {definitionOf(id)}
           {rowsOf(id, "Output")}
-          {chartOf(cast.workersOf(id))}
+          {chartOf(roster.workersOf(id))}
           {inputsOf(id)}
         </>
       );

@@ -1,19 +1,19 @@
 import type { VNode } from "preact";
 import type { Moment } from "../../history/moment.ts";
-import { type Cast, laneName } from "../cast.ts";
+import { type Roster, laneName } from "../roster.ts";
 import { type Port, portsOf } from "../ports-of.ts";
 import { counted, formatPath } from "../wording.ts";
 
 interface Props {
-  readonly cast: Cast;
+  readonly roster: Roster;
   readonly moment: Moment;
   readonly operator: string;
   readonly title: string;
 }
 
 /** The first rows of an operator's output. */
-export function PortRows({ cast, moment, operator, title }: Props): VNode {
-  const ports = portsOf(cast, moment, operator);
+export function PortRows({ roster, moment, operator, title }: Props): VNode {
+  const ports = portsOf(roster, moment, operator);
   return (
     <section class="card" aria-label={title}>
       <h3>{title}</h3>

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { Statechart as Definition } from "../../trace/format.ts";
+import type { Statechart as Definition } from "../../trace/records.ts";
 import { Arrowhead } from "../arrowhead.tsx";
 import { roundedPath } from "../layout-engine.ts";
 import { toneOf } from "../tone.ts";

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
-import type { MessageKind } from "../../trace/format.ts";
+import type { MessageKind } from "../../trace/records.ts";
 import type { Filter } from "../../protocol.ts";
-import type { Cast } from "../cast.ts";
+import type { Roster } from "../roster.ts";
 import { shorten } from "../wording.ts";
 
 const labels: Record<MessageKind, string> = {
@@ -14,14 +14,14 @@ const labels: Record<MessageKind, string> = {
 export const everything: Filter = { kinds: Object.keys(labels) as MessageKind[], path: [] };
 
 interface Props {
-  readonly cast: Cast;
+  readonly roster: Roster;
   readonly filter: Filter;
   readonly setFilter: (filter: Filter) => void;
 }
 
-export function Filters({ cast, filter, setFilter }: Props): VNode {
-  const { loops } = cast.workflow;
-  const nest = filter.loop === undefined ? [] : (cast.loops.get(filter.loop)?.nest ?? []);
+export function Filters({ roster, filter, setFilter }: Props): VNode {
+  const { loops } = roster.workflow;
+  const nest = filter.loop === undefined ? [] : (roster.loops.get(filter.loop)?.nest ?? []);
 
   function toggle(kind: MessageKind): void {
     const kinds = everything.kinds.filter((each) => filter.kinds.includes(each) !== (each === kind));

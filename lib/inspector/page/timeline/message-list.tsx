@@ -1,18 +1,18 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { MessageRecord } from "../../trace/format.ts";
+import type { MessageRecord } from "../../trace/records.ts";
 import type { View } from "../../protocol.ts";
-import type { Cast } from "../cast.ts";
+import type { Roster } from "../roster.ts";
 import { counted, formatPath } from "../wording.ts";
 
 interface Props {
-  readonly cast: Cast;
+  readonly roster: Roster;
   readonly view: View;
   readonly goTo: (message: number) => void;
 }
 
 /** The messages of the swimlanes in words. The current one is spelled out. */
-export function MessageList({ cast, view: { steps, at }, goTo }: Props): VNode {
+export function MessageList({ roster, view: { steps, at }, goTo }: Props): VNode {
   const list = useRef<HTMLOListElement>(null);
   useLayoutEffect(() => {
     const current = list.current?.querySelector("[aria-current=true]") ?? list.current?.lastElementChild;
@@ -31,7 +31,7 @@ export function MessageList({ cast, view: { steps, at }, goTo }: Props): VNode {
               <b>{name}</b> {summaryOf(message)}
             </span>
             <span class="route">
-              {cast.nameOf(from)} → {cast.nameOf(to)}
+              {roster.nameOf(from)} → {roster.nameOf(to)}
             </span>
             {number === at && <Particulars {...message} />}
           </li>

@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import { useRef } from "preact/hooks";
-import { STORE } from "../../trace/format.ts";
+import { STORE } from "../../trace/records.ts";
 import type { Step, View } from "../../protocol.ts";
-import type { Cast } from "../cast.ts";
+import type { Roster } from "../roster.ts";
 import type { Select } from "../selection.ts";
 import { toneOf } from "../tone.ts";
 import { useSize } from "../use-size.ts";
@@ -14,18 +14,18 @@ const rowHeights = { least: 15, most: 24 };
 const MOST_LANES = 16;
 
 interface Props {
-  readonly cast: Cast;
+  readonly roster: Roster;
   readonly view: View;
   readonly goTo: (message: number) => void;
   readonly select: Select;
 }
 
 /** A lane for each actor, coloured by its state, and a column for each message. */
-export function Swimlanes({ cast, view: { steps, at, moment }, goTo, select }: Props): VNode {
+export function Swimlanes({ roster, view: { steps, at, moment }, goTo, select }: Props): VNode {
   const frame = useRef<HTMLDivElement>(null);
   const size = useSize(frame);
-  const lanes = lanesOf(cast, steps);
-  const longest = cast.actors.reduce((most, { id }) => Math.max(most, cast.nameOf(id).length), 0);
+  const lanes = lanesOf(roster, steps);
+  const longest = roster.actors.reduce((most, { id }) => Math.max(most, roster.nameOf(id).length), 0);
   const labels = 40 + 6.2 * Math.min(longest, LONGEST_LABEL);
   const row = Math.min(
     rowHeights.most,
@@ -51,10 +51,10 @@ export function Swimlanes({ cast, view: { steps, at, moment }, goTo, select }: P
           ),
         )}
         <text class="axis" x={10} y={13}>
-          {cast.loops.size > 0 && "iteration"}
+          {roster.loops.size > 0 && "iteration"}
         </text>
         {lanes.map((id) => {
-          const actor = cast.byId.get(id);
+          const actor = roster.byId.get(id);
           const state = moment.states[id];
           return (
             <g
@@ -64,11 +64,11 @@ export function Swimlanes({ cast, view: { steps, at, moment }, goTo, select }: P
               data-state={state}
               transform={`translate(0,${y(id)})`}
             >
-              <g class={`label tone-${toneOf(state)}`} onClick={() => select(cast.selectionOf(id))}>
+              <g class={`label tone-${toneOf(state)}`} onClick={() => select(roster.selectionOf(id))}>
                 <title>{state === undefined ? id : `${id}: ${stateName(state)}`}</title>
                 <circle cx={actor?.kind === "worker" ? 23 : 13} r={3} />
                 <text x={actor?.kind === "worker" ? 31 : 21} y={3.5}>
-                  {shorten(cast.nameOf(id), LONGEST_LABEL)}
+                  {shorten(roster.nameOf(id), LONGEST_LABEL)}
                 </text>
               </g>
               <line x1={labels} x2={size.width} />
@@ -96,7 +96,7 @@ export function Swimlanes({ cast, view: { steps, at, moment }, goTo, select }: P
               transform={`translate(${x(position + 0.5)},0)`}
               onClick={() => goTo(number)}
             >
-              <title>{`${name}: ${cast.nameOf(from)} → ${cast.nameOf(to)}`}</title>
+              <title>{`${name}: ${roster.nameOf(from)} → ${roster.nameOf(to)}`}</title>
               <rect x={-column / 2} y={HEAD - 2} width={column} height={height - HEAD + 2} rx={2} />
               <line y1={start} y2={end - 3 * Math.sign(end - start)} />
               <circle cy={start} r={1.8} />
@@ -109,7 +109,7 @@ export function Swimlanes({ cast, view: { steps, at, moment }, goTo, select }: P
   );
 }
 
-function lanesOf({ actors }: Cast, steps: readonly Step[]): string[] {
+function lanesOf({ actors }: Roster, steps: readonly Step[]): string[] {
   const involved = new Set(steps.flatMap(({ message: { from, to } }) => [from, to]));
   const ids = actors.map(({ id }) => id);
   return [...(ids.length <= MOST_LANES ? ids : ids.filter((id, at) => at === 0 || involved.has(id))), STORE];

@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
-import type { Path } from "../../trace/format.ts";
+import type { Path } from "../../trace/records.ts";
 import { isOver } from "../../trace/is-over.ts";
 import type { Command, Filter, View } from "../../protocol.ts";
-import type { Cast } from "../cast.ts";
+import type { Roster } from "../roster.ts";
 import { Icon } from "../icon.tsx";
 import type { Select } from "../selection.ts";
 import { useKeys } from "../use-keys.ts";
@@ -12,7 +12,7 @@ import { MessageList } from "./message-list.tsx";
 import { Swimlanes } from "./swimlanes.tsx";
 
 interface Props {
-  readonly cast: Cast;
+  readonly roster: Roster;
   readonly view: View;
   readonly filter: Filter;
   readonly setFilter: (filter: Filter) => void;
@@ -25,7 +25,7 @@ interface Props {
 }
 
 export function Timeline(props: Props): VNode {
-  const { cast, view, filter, setFilter, at, goTo, toLatest, select } = props;
+  const { roster, view, filter, setFilter, at, goTo, toLatest, select } = props;
   const { matches, messages, steps } = view;
   const numbers = steps.map(({ message }) => message.number);
   const here = at !== undefined && numbers.includes(at) ? at : view.at;
@@ -39,7 +39,7 @@ export function Timeline(props: Props): VNode {
     <section class="timeline" aria-label="Timeline">
       <div class="toolbar">
         <h2>Timeline</h2>
-        <Filters cast={cast} filter={filter} setFilter={setFilter} />
+        <Filters roster={roster} filter={filter} setFilter={setFilter} />
       </div>
       <div class="toolbar scrubber">
         <button
@@ -72,8 +72,8 @@ export function Timeline(props: Props): VNode {
       </div>
       {steps.length > 0 ? (
         <div class="tracks">
-          <Swimlanes cast={cast} view={view} goTo={goTo} select={select} />
-          <MessageList cast={cast} view={view} goTo={goTo} />
+          <Swimlanes roster={roster} view={view} goTo={goTo} select={select} />
+          <MessageList roster={roster} view={view} goTo={goTo} />
         </div>
       ) : (
         <Nothing {...props} />
@@ -89,12 +89,12 @@ function isAhead(wanted: Path, now: Path = []): boolean {
   return depth >= 0 && (wanted[depth] ?? Infinity) > (now[depth] ?? -1);
 }
 
-function Nothing({ cast, view, filter: { loop, path }, steer }: Props): VNode {
+function Nothing({ roster, view, filter: { loop, path }, steer }: Props): VNode {
   const canRun = view.source === "live" && !isOver(view.status);
   if (
     loop !== undefined &&
     canRun &&
-    cast.canStep(loop) &&
+    roster.canStep(loop) &&
     isAhead(path, view.moment.loops[`loop:${loop}`]?.path)
   ) {
     return (

@@ -1,12 +1,12 @@
 // Who is who in a run: look-ups over its outline.
-import { STORE, type TracedActor, type WorkflowRecord } from "../trace/format.ts";
+import { STORE, type TracedActor, type WorkflowRecord } from "../trace/records.ts";
 import type { Outline } from "../protocol.ts";
 import type { Selection } from "./selection.ts";
 
 export type Operator = WorkflowRecord["operators"][number];
 export type Loop = WorkflowRecord["loops"][number];
 
-export class Cast {
+export class Roster {
   readonly workflow: WorkflowRecord;
   readonly actors: readonly TracedActor[];
   readonly byId: ReadonlyMap<string, TracedActor>;

@@ -1,8 +1,8 @@
 // What no single record shows: that none is missing, repeated or out of place.
-import { STORE, type TraceRecord } from "./format.ts";
+import { STORE, type TraceRecord } from "./records.ts";
 import { isOver } from "./is-over.ts";
 
-export class TraceChecker {
+export class RecordOrder {
   /** Whether the run's last record has come. */
   complete = false;
   #loops: Set<string> | undefined;

@@ -1,0 +1,84 @@
+// Puts a watcher between the actors and what they call: the documents, and the operators.
+import type { RecordBatch } from "apache-arrow";
+import { andThen, type Awaitable, isPending } from "../../actors/awaitable.ts";
+import type { StampedState } from "../../actors/messages.ts";
+import type { Batches, LoopState, OperatorRun } from "../../actors/operator.ts";
+import type { Role } from "../../actors/schedule.ts";
+import type { DocumentStore } from "../../actors/store.ts";
+
+export interface StoreCall {
+  readonly call: Exclude<keyof DocumentStore, "exists">;
+  readonly uri: string;
+  readonly batch?: RecordBatch;
+  /** The rows of a state document: those written, or those that were read. */
+  readonly states?: readonly StampedState[];
+}
+
+export interface OperatorCall {
+  readonly call: "open" | "batch" | "finish" | "enter" | "output" | "advance";
+  readonly state?: LoopState | undefined;
+  readonly batch?: RecordBatch;
+  readonly port?: number;
+}
+
+/** Makes the call by doing `work`, now or later. */
+export type Perform<Call> = <T>(call: Call, work: () => Awaitable<T>) => Awaitable<T>;
+/** Hands on the batches that a call gave. */
+export type Pass = (batches: Batches) => Batches;
+
+export function interceptDocuments(
+  store: DocumentStore,
+  perform: Perform<StoreCall>,
+  pass: Pass,
+): DocumentStore {
+  return {
+    exists: (uri) => store.exists(uri),
+    create: (uri) => perform({ call: "create", uri }, () => store.create(uri)),
+    append: (uri, batch) => perform({ call: "append", uri, batch }, () => store.append(uri, batch)),
+    readWhole: (uri) => perform({ call: "readWhole", uri }, () => store.readWhole(uri)),
+    readState: (uri) => perform({ call: "readState", uri }, () => store.readState(uri)),
+    writeState: (uri, states) =>
+      perform({ call: "writeState", uri, states }, () => store.writeState(uri, states)),
+    release: (uri) => void perform({ call: "release", uri }, () => store.release(uri)),
+    read(uri) {
+      const opened = perform({ call: "read", uri }, () => pass(store.read(uri)));
+      if (!isPending(opened)) return opened;
+      return (async function* (): AsyncGenerator<RecordBatch> {
+        yield* await opened;
+      })();
+    },
+  };
+}
+
+export function interceptRole({ kind, operator }: Role, perform: Perform<OperatorCall>, pass: Pass): Role {
+  const emit = (call: OperatorCall, work: () => Awaitable<Batches>): Awaitable<Batches> =>
+    andThen(perform(call, work), pass);
+  const intercepted = (run: OperatorRun): OperatorRun => ({
+    state: run.state,
+    batch: (batch, port) => emit({ call: "batch", batch, port }, () => run.batch(batch, port)),
+    finish: () => emit({ call: "finish" }, () => run.finish()),
+  });
+  switch (kind) {
+    case "operator": {
+      const open: typeof operator.open = (state, ...others) =>
+        andThen(
+          perform({ call: "open", state }, () => operator.open(state, ...others)),
+          intercepted,
+        );
+      return { kind, operator: { open } };
+    }
+    case "loopStart":
+      return {
+        kind,
+        operator: {
+          enter: (input, state) => perform({ call: "enter", state }, () => operator.enter(input, state)),
+          output: (state, sides) => emit({ call: "output", state }, () => operator.output(state, sides)),
+        },
+      };
+    case "loopEnd": {
+      const advance: typeof operator.advance = (state, input) =>
+        perform({ call: "advance", state }, () => operator.advance(state, input));
+      return { kind, operator: { advance } };
+    }
+  }
+}
