@@ -10,8 +10,8 @@ import { reentryAfterRead } from "./checks/reentry-after-read.ts";
 import { runsOnce } from "./checks/runs-once.ts";
 import { stateBeforeData } from "./checks/state-before-data.ts";
 import { stillWhilePaused } from "./checks/still-while-paused.ts";
-import { type History, historyOf } from "./history.ts";
-import type { Trace } from "./trace.ts";
+import { type Timeline, timelineOf } from "./timeline.ts";
+import type { Trace } from "./observation.ts";
 
 const checks = {
   fifo,
@@ -26,7 +26,7 @@ const checks = {
   stillWhilePaused,
   ends,
   nothingLeft,
-} satisfies Record<string, (history: History) => Iterable<string>>;
+} satisfies Record<string, (timeline: Timeline) => Iterable<string>>;
 
 export type Guarantee = keyof typeof checks;
 
@@ -39,14 +39,14 @@ export interface Violation {
 
 /** The first violation of each guarantee that the trace breaks. */
 export function checkTrace(trace: Trace, chosen: readonly Guarantee[] = guarantees): Violation[] {
-  const history = historyOf(trace);
+  const timeline = timelineOf(trace);
   return chosen.flatMap((guarantee) => {
     if (!guarantees.includes(guarantee)) {
       throw new TypeError(
         `there is no guarantee ${JSON.stringify(guarantee)}; there are ${guarantees.join(", ")}`,
       );
     }
-    const [message] = checks[guarantee](history);
+    const [message] = checks[guarantee](timeline);
     return message === undefined ? [] : { guarantee, message };
   });
 }

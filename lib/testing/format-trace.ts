@@ -1,5 +1,5 @@
 import type { Message, StampedState } from "../../actors/messages.ts";
-import type { Observation, Trace } from "./trace.ts";
+import type { Observation, Trace } from "./observation.ts";
 
 /** A line for each observation. Two runs with the same seed give the same text. */
 export function formatTrace(trace: Trace): string {

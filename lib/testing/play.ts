@@ -11,7 +11,7 @@ import { simulatedDocuments } from "./simulated-documents.ts";
 import { simulatedRole } from "./simulated-role.ts";
 import { simulatedStore } from "./simulated-store.ts";
 import { simulatedTransport } from "./simulated-transport.ts";
-import type { Trace } from "./trace.ts";
+import type { Trace } from "./observation.ts";
 import type { World } from "./world.ts";
 
 export interface Rules {

@@ -4,7 +4,7 @@ import type { Batches } from "../../actors/operator.ts";
 import { Agenda } from "./agenda.ts";
 import { InjectedError } from "./faults.ts";
 import type { Strategy } from "./strategy.ts";
-import { type ActorObservation, isEnding, type Observation } from "./trace.ts";
+import { type ActorObservation, isEnding, type Observation } from "./observation.ts";
 
 export class World {
   readonly agenda = new Agenda();

@@ -5,7 +5,7 @@ import type { RunOptions, Workflow } from "../../lib/index.ts";
 import { formatObservation } from "../../lib/testing/format-trace.ts";
 import { play, type Played } from "../../lib/testing/play.ts";
 import type { Choice } from "../../lib/testing/strategy.ts";
-import type { Observation, Trace } from "../../lib/testing/trace.ts";
+import type { Observation, Trace } from "../../lib/testing/observation.ts";
 import { World } from "../../lib/testing/world.ts";
 
 export interface Exploration {

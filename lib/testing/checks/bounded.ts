@@ -1,8 +1,8 @@
 import type { Route } from "../../../actors/transport.ts";
-import type { History } from "../history.ts";
+import type { Timeline } from "../timeline.ts";
 
 /** No data channel has more frames on their way than it holds. */
-export function* bounded({ trace }: History): Iterable<string> {
+export function* bounded({ trace }: Timeline): Iterable<string> {
   const onTheirWay = new Map<Route, number>();
   let capacity = Infinity;
   for (const seen of trace) {

@@ -1,7 +1,7 @@
-import { type History, stampOf, type WorkerRun } from "../history.ts";
+import { type Timeline, stampOf, type WorkerRun } from "../timeline.ts";
 
 /** Each state that a Loop Start stamps is consumed by that loop's Loop End, once. */
-export function* consumedOnce({ workerRuns }: History): Iterable<string> {
+export function* consumedOnce({ workerRuns }: Timeline): Iterable<string> {
   const consumed = new Set<WorkerRun>();
   for (const { actor, plan, region, calls, ending, completed } of workerRuns) {
     const start = region.rounds.get(region.plan.loops.at(-1) ?? "");

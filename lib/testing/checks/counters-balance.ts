@@ -1,7 +1,7 @@
-import { type History, loopsAfter, stampOf, statesPassedOn } from "../history.ts";
+import { type Timeline, loopsAfter, stampOf, statesPassedOn } from "../timeline.ts";
 
 /** A state's `loop_counter` is the number of loops between where it is and the loop it belongs to. */
-export function* countersBalance({ workerRuns }: History): Iterable<string> {
+export function* countersBalance({ workerRuns }: Timeline): Iterable<string> {
   for (const worker of workerRuns) {
     const loops = loopsAfter(worker);
     for (const states of statesPassedOn(worker)) {

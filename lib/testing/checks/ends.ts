@@ -1,8 +1,8 @@
-import type { History } from "../history.ts";
-import { isEnding } from "../trace.ts";
+import type { Timeline } from "../timeline.ts";
+import { isEnding } from "../observation.ts";
 
 /** The run ends, in one way, and not as completed if an operator or the store failed, or it was cancelled in time. */
-export function* ends({ trace, sets }: History): Iterable<string> {
+export function* ends({ trace, sets }: Timeline): Iterable<string> {
   const endings: string[] = [];
   let failure: string | undefined;
   let controllerIsActive = false;

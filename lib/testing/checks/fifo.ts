@@ -1,10 +1,10 @@
 import type { Message } from "../../../actors/messages.ts";
 import type { Route } from "../../../actors/transport.ts";
-import type { History, WorkerRun } from "../history.ts";
-import type { Trace } from "../trace.ts";
+import type { Timeline, WorkerRun } from "../timeline.ts";
+import type { Trace } from "../observation.ts";
 
 /** Each channel delivers what was sent, once and in order, and an operator gets its batches in that order. */
-export function* fifo({ trace, workerRuns }: History): Iterable<string> {
+export function* fifo({ trace, workerRuns }: Timeline): Iterable<string> {
   const onTheirWay = new Map<Route, Message[]>();
   for (const seen of trace) {
     if (seen.type !== "sent" && seen.type !== "delivered") continue;

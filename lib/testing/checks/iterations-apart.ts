@@ -1,14 +1,14 @@
 import {
   type ActorSet,
-  type History,
+  type Timeline,
   loopsAfter,
   stampOf,
   statesPassedOn,
   type WorkerRun,
-} from "../history.ts";
+} from "../timeline.ts";
 
 /** No frame, state or row of one iteration reaches another, by a channel or through a document. */
-export function* iterationsApart({ sets, regionRuns, workerRuns }: History): Iterable<string> {
+export function* iterationsApart({ sets, regionRuns, workerRuns }: Timeline): Iterable<string> {
   for (const { observations, workers } of regionRuns) {
     let onTheirWay = 0;
     for (const seen of observations) {

@@ -1,8 +1,8 @@
 import { outputUris } from "../../workflow/plan/uris.ts";
-import type { History } from "../history.ts";
+import type { Timeline } from "../timeline.ts";
 
 /** No actor, message or document outlives the run, and `events$` completes. */
-export function* nothingLeft({ trace, sets }: History): Iterable<string> {
+export function* nothingLeft({ trace, sets }: Timeline): Iterable<string> {
   const active = new Set<string>();
   const outputs = new Set<string>();
   const happened = new Set<string>();

@@ -1,7 +1,7 @@
-import { type History, stampOf } from "../history.ts";
+import { type Timeline, stampOf } from "../timeline.ts";
 
 /** A Loop End empties its output once per outer iteration, before it adds to it. Nothing else empties it. */
-export function* oneReset({ sets }: History): Iterable<string> {
+export function* oneReset({ sets }: Timeline): Iterable<string> {
   for (const { runs } of sets) {
     const existing = new Set<string>();
     for (const { plan, observations, workers, rounds } of runs) {

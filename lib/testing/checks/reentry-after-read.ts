@@ -1,9 +1,9 @@
 import type { StampedState } from "../../../actors/messages.ts";
-import type { ActorSet, History, RegionRun } from "../history.ts";
-import type { ActorObservation } from "../trace.ts";
+import type { ActorSet, Timeline, RegionRun } from "../timeline.ts";
+import type { ActorObservation } from "../observation.ts";
 
 /** A Loop Start is re-entered after its own jump, write and read, in that order, and with what was written. */
-export function* reentryAfterRead({ sets }: History): Iterable<string> {
+export function* reentryAfterRead({ sets }: Timeline): Iterable<string> {
   for (const set of sets) {
     for (const [at, before] of set.runs.entries()) {
       const reentry = set.runs[at + 1]?.reentry;

@@ -1,7 +1,7 @@
-import type { History, RegionRun } from "../history.ts";
+import type { Timeline, RegionRun } from "../timeline.ts";
 
 /** A jump repeats its own loop's regions and no others, and each runs its operators once. */
-export function* runsOnce({ sets, workerRuns }: History): Iterable<string> {
+export function* runsOnce({ sets, workerRuns }: Timeline): Iterable<string> {
   for (const { runs, schedule, completed } of sets) {
     const after = ({ plan, position, workers }: RegionRun): number =>
       [...workers.values()].some(({ ending }) => ending === "jumped")

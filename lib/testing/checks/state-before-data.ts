@@ -1,9 +1,9 @@
-import type { History } from "../history.ts";
+import type { Timeline } from "../timeline.ts";
 
 const rank: Record<string, number> = { state: 0, data: 1, endOfChannel: 2 };
 
 /** In each run a port gives its states, then its data, then one end marker. No DCM goes with them. */
-export function* stateBeforeData({ regionRuns, workerRuns }: History): Iterable<string> {
+export function* stateBeforeData({ regionRuns, workerRuns }: Timeline): Iterable<string> {
   for (const { actor, plan, region, channels, completed } of workerRuns) {
     for (const [{ to }, frames] of channels) {
       let last = 0;

@@ -1,8 +1,8 @@
 import { formatObservation } from "../format-trace.ts";
-import type { History } from "../history.ts";
+import type { Timeline } from "../timeline.ts";
 
 /** From `paused` to `resumed`, no operator is called, no document is touched and no frame moves. */
-export function* stillWhilePaused({ trace }: History): Iterable<string> {
+export function* stillWhilePaused({ trace }: Timeline): Iterable<string> {
   let paused = false;
   for (const seen of trace) {
     if (seen.type === "event" && (seen.event.type === "paused" || seen.event.type === "resumed")) {

@@ -2,9 +2,9 @@
 import type { Ending, Message, StampedState } from "../../actors/messages.ts";
 import type { RegionPlan, Schedule, WorkerPlan } from "../../actors/schedule.ts";
 import type { Route } from "../../actors/transport.ts";
-import type { ActorObservation, Trace } from "./trace.ts";
+import type { ActorObservation, Trace } from "./observation.ts";
 
-export interface History {
+export interface Timeline {
   readonly trace: Trace;
   readonly sets: readonly ActorSet[];
   readonly regionRuns: readonly RegionRun[];
@@ -45,7 +45,7 @@ export interface WorkerRun {
   ending: Ending | undefined;
 }
 
-export function historyOf(trace: Trace): History {
+export function timelineOf(trace: Trace): Timeline {
   const sets: ActorSet[] = [];
   const readers = new Map<string, (observation: ActorObservation) => void>();
   for (const observation of trace) {

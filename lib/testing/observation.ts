@@ -1,27 +1,12 @@
 // What a simulation saw, from outside: at the transport, the store, the operators and XState's inspection.
-import type { RecordBatch } from "apache-arrow";
-import type { Message, StampedState } from "../../actors/messages.ts";
-import type { LoopState } from "../../actors/operator.ts";
+import type { Message } from "../../actors/messages.ts";
 import type { Schedule } from "../../actors/schedule.ts";
 import type { Route } from "../../actors/transport.ts";
 import type { RunEvent } from "../run/events.ts";
+import type { OperatorCall, StoreCall } from "../run/intercept.ts";
 import type { Fault } from "./faults.ts";
 
 export type Trace = readonly Observation[];
-
-export interface StoreCall {
-  readonly call: "create" | "append" | "read" | "readWhole" | "writeState" | "readState" | "release";
-  readonly uri: string;
-  /** The rows of a state document: those written, or those that were read. */
-  readonly states?: readonly StampedState[];
-}
-
-export interface OperatorCall {
-  readonly call: "open" | "batch" | "finish" | "enter" | "output" | "advance";
-  readonly state?: LoopState | undefined;
-  readonly batch?: RecordBatch;
-  readonly port?: number;
-}
 
 /** What one actor did, or had done to it. */
 export type ActorObservation = { readonly actor: string } & (
