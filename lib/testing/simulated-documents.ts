@@ -11,7 +11,7 @@ export function simulatedDocuments(
   actor: string,
   isClosed: () => boolean,
 ): DocumentStore {
-  function maybeLater<T>({ batch: _, ...call }: StoreCall, work: () => Awaitable<T>): Awaitable<T> {
+  function maybeLater<T>(call: StoreCall, work: () => Awaitable<T>): Awaitable<T> {
     if (call.call === "release") {
       world.observe({ type: "storeAnswered", actor, ...call });
       return work();
