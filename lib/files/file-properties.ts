@@ -1,5 +1,6 @@
 // The properties of `read` and `write`.
 import * as v from "valibot";
+import { declaredTypeNames } from "../tables/casting/type-names.ts";
 import type { PropertiesOf } from "../validation/schemas.ts";
 import { count, named } from "../validation/schemas.ts";
 import { formatNames, formatOf, formats, type FormatName } from "./formats.ts";
@@ -9,14 +10,7 @@ function option<T>(schema: v.GenericSchema<T>, description: string): v.GenericSc
   return v.optional(v.pipe(schema, v.description(description)));
 }
 
-const typeName = v.pipe(
-  v.string(),
-  v.regex(
-    /^(text|boolean|integer|float|decimal|date|timestamp|binary|json)$/,
-    (issue) =>
-      `Expected text, boolean, integer, float, decimal, date, timestamp, binary or json but received ${issue.received}`,
-  ),
-);
+const typeName: v.GenericSchema<string> = v.picklist(declaredTypeNames);
 
 const path: v.GenericSchema<string> = v.pipe(
   v.string(),

@@ -1,11 +1,11 @@
-import { Type } from "apache-arrow";
 import * as v from "valibot";
-import { type TypeName, typeNames } from "../tables/casting/type-names.ts";
+import { typeNames } from "../tables/casting/type-names.ts";
 import { inColumn } from "../tables/column-error.ts";
 import { columnNamed } from "../tables/missing-column.ts";
 import { plainColumn } from "../tables/plain-column.ts";
 import { withColumns } from "../tables/with-columns.ts";
 import { defineOperator } from "./define-operator.ts";
+import { checkEvery, targetsOfEvery } from "./texera/cast-every.ts";
 import { named } from "../validation/schemas.ts";
 
 const typeName = v.picklist(typeNames);
@@ -26,23 +26,12 @@ export const cast = defineOperator({
       v.pipe(v.picklist(["dmy", "mdy"]), v.description("Reads 03/04/2026 day first or month first.")),
     ),
   },
-  check: ({ every }) =>
-    Object.keys(every)
-      .filter((kind) => kind !== "date" && kind !== "decimal")
-      .map((kind) => `"every" takes "date" and "decimal", not ${JSON.stringify(kind)}`),
+  check: ({ every }) => checkEvery(every),
   async open({ columns, every, dates }) {
     const { convertColumn } = await import("../tables/casting/convert-column.ts");
-    const byKind: Partial<Record<Type, TypeName>> = {
-      [Type.Date]: every["date"],
-      [Type.Decimal]: every["decimal"],
-    };
     return {
       batch(batch) {
-        const targets = new Map(Object.entries(columns));
-        for (const { name, typeId } of batch.schema.fields) {
-          const target = byKind[typeId];
-          if (target && !targets.has(name)) targets.set(name, target);
-        }
+        const targets = new Map([...targetsOfEvery(every, batch.schema), ...Object.entries(columns)]);
         const converted = Array.from(targets, ([name, target]) => {
           const column = plainColumn(columnNamed(batch, name));
           try {

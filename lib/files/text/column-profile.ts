@@ -39,9 +39,10 @@ export class ColumnProfile {
     const { types = {}, decimal, dates } = options;
     const declared = Object.hasOwn(types, name) ? types[name] : undefined;
     const marks: Mark[] = decimal ? [decimal] : [".", ","];
-    const numeric = declared === "integer" || declared === "float" || declared === "decimal";
     const candidates = declared
-      ? marks.slice(0, numeric ? 2 : 1).map((mark) => declaredCandidate(declared, mark, options))
+      ? marks
+          .map((mark) => declaredCandidate(declared, mark, options))
+          .filter((candidate, at) => at === 0 || candidate instanceof NumberCandidate)
       : [
           ...marks.map((mark) => new NumberCandidate(mark)),
           booleanCandidate(/^true$/i, /^false$/i),

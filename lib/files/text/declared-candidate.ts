@@ -20,6 +20,9 @@ export function booleanCandidate(yes: RegExp, no: RegExp): Candidate {
 /** The candidate for a type that `types` names. It is more lenient than inference: 007 is then 7. */
 export function declaredCandidate(type: string, mark: "." | ",", options: ReadOptions): Candidate {
   switch (type) {
+    case "int32":
+    case "int64":
+      return new NumberCandidate(mark, "integer", type === "int32" ? 32 : 64);
     case "integer":
     case "float":
     case "decimal":

@@ -30,6 +30,7 @@ export class NumberCandidate implements Candidate {
   constructor(
     readonly mark: "." | ",",
     readonly declared?: "integer" | "float" | "decimal",
+    readonly bits?: 32 | 64,
   ) {}
 
   get noun(): string {
@@ -70,14 +71,15 @@ export class NumberCandidate implements Candidate {
   }
 
   settle(): Reading | string {
-    const { declared } = this;
+    const { declared, bits } = this;
     const integer = (text: string) => integerOf(this.#plain(text));
     if (declared === "integer" || (!declared && !this.fractions && !this.#floats)) {
       const within = (least: bigint, end: bigint) => this.#least >= least && this.#greatest < end;
-      if (within(-(2n ** 31n), 2n ** 31n)) return { type: new Int32(), parse: (text) => this.#float(text) };
-      if (within(-(2n ** 63n), 2n ** 63n)) return { type: new Int64(), parse: integer };
-      if (within(0n, 2n ** 64n)) return { type: new Uint64(), parse: integer };
-      if (declared) return "its integers do not fit 64 bits";
+      if (bits !== 64 && within(-(2n ** 31n), 2n ** 31n))
+        return { type: new Int32(), parse: (text) => this.#float(text) };
+      if (bits !== 32 && within(-(2n ** 63n), 2n ** 63n)) return { type: new Int64(), parse: integer };
+      if (!bits && within(0n, 2n ** 64n)) return { type: new Uint64(), parse: integer };
+      if (declared) return `its integers do not fit ${bits ?? 64} bits`;
     } else if (declared === "float" || (!declared && this.#tooExact === undefined)) {
       return { type: new Float64(), parse: (text) => this.#float(text) };
     }

@@ -1,14 +1,27 @@
 // What `cast` makes of each kind of cell. Unlike `widenColumn`, it may change values: 1.5 becomes 1.
-import { type Data, type DataType, Timestamp as TimestampType, TimeUnit } from "apache-arrow";
+import { type Data, DataType, Timestamp as TimestampType, TimeUnit } from "apache-arrow";
 import { type DateOrder, needsDateOrder, parseTimestamp } from "./parse-date.ts";
 import { cellsOf } from "../cell-reader.ts";
 import { ColumnError } from "../column-error.ts";
 import { columnOf } from "../column-of.ts";
-import { BINARY, BOOL, FLOAT64, INT32, INT64, sameType, TEXT } from "../column-types.ts";
+import {
+  BINARY,
+  BOOL,
+  DAY,
+  decimalOf,
+  FLOAT64,
+  INT32,
+  INT64,
+  MOST_NARROW_DIGITS,
+  sameType,
+  TEXT,
+} from "../column-types.ts";
 import { describeValue } from "../value-kind.ts";
-import { Decimal, nanosecondsOf, Timestamp, type Value } from "../value.ts";
-import { parseNumber } from "./parse-number.ts";
+import { Day, Decimal, nanosecondsOf, Timestamp, type Value } from "../value.ts";
+import { javaFloatText, javaTimestampText } from "./java-text.ts";
+import { parseDecimal, parseNumber } from "./parse-number.ts";
 import type { TypeName } from "./type-names.ts";
+import { widenColumn } from "./widen-column.ts";
 
 interface Source {
   /** Only its column's type tells 1.0 from 1. */
@@ -19,28 +32,34 @@ interface Source {
 /** Undefined where the cell has no value of that type. */
 type Convert = (cell: NonNullable<Value>, source: Source) => Value | undefined;
 
+/** Values that do not fit the type of `integer` or `decimal` get a wider one. */
 const TARGETS: Record<TypeName, readonly [DataType, Convert]> = {
   text: [TEXT, toText],
   boolean: [BOOL, toBoolean],
+  integer: [INT32, toInteger],
   int32: [INT32, (cell) => within(32, toInteger(cell))],
   int64: [INT64, (cell) => (cell instanceof Date ? cell.getTime() : within(64, toInteger(cell)))],
   float: [FLOAT64, toFloat],
+  decimal: [decimalOf(MOST_NARROW_DIGITS, 0), toDecimal],
+  date: [DAY, toDay],
   timestamp: [new TimestampType(TimeUnit.MICROSECOND, null), toTimestamp],
   binary: [BINARY, toBinary],
 };
 
 export function convertColumn(column: Data, name: TypeName, dates?: DateOrder): Data {
   const [type, convert] = TARGETS[name];
-  if (sameType(column.type, type)) return column;
+  if (sameType(column.type, type) || (name === "decimal" && DataType.isDecimal(column.type))) return column;
+  if (sameType(column.type, INT32) && name === "float") return widenColumn(column, type);
   const source = { isFloat: sameType(column.type, FLOAT64), dates };
   const values = cellsOf(column).map((cell) => {
     const value = cell === null ? null : convert(cell, source);
     if (value !== undefined) return value;
-    const lacksOrder = name === "timestamp" && !dates && typeof cell === "string" && needsDateOrder(cell);
+    const lacksOrder =
+      (name === "timestamp" || name === "date") && !dates && typeof cell === "string" && needsDateOrder(cell);
     const advice = lacksOrder ? '; set "dates" to "dmy" or "mdy"' : "";
     throw new ColumnError(`${describeValue(cell)} cannot become ${name}${advice}`);
   });
-  return columnOf(values, type);
+  return columnOf(values, values.some((value) => value instanceof Decimal) ? undefined : type);
 }
 
 function isNumeric(cell: Value): cell is number | bigint | boolean | Decimal {
@@ -49,23 +68,9 @@ function isNumeric(cell: Value): cell is number | bigint | boolean | Decimal {
 
 function toText(cell: Value, { isFloat }: Source): string | undefined {
   if (typeof cell === "string") return cell;
-  if (typeof cell === "number" && isFloat) return floatText(cell);
+  if (typeof cell === "number" && isFloat) return javaFloatText(cell);
   if (isNumeric(cell)) return cell.toString();
-  if (!(cell instanceof Date)) return undefined;
-  return new Timestamp(nanosecondsOf(cell), null)
-    .toJSON()
-    .replace("T", " ")
-    .replace(/(?<=\.\d+?)0+$/, "");
-}
-
-/** Always with a point, and with an exponent below 0.001 and from 10,000,000 on. */
-function floatText(number: number): string {
-  if (!Number.isFinite(number)) return String(number);
-  if (Object.is(number, -0)) return "-0.0";
-  const size = Math.abs(number);
-  const isPlain = size === 0 || (size >= 1e-3 && size < 1e7);
-  const [digits = "", exponent] = (isPlain ? String(number) : number.toExponential()).split("e");
-  return `${digits}${digits.includes(".") ? "" : ".0"}${isPlain ? "" : `E${Number(exponent)}`}`;
+  return cell instanceof Date ? javaTimestampText(cell) : undefined;
 }
 
 function toBoolean(cell: Value): boolean | undefined {
@@ -93,6 +98,17 @@ function within(bits: number, integer: bigint | undefined): bigint | undefined {
 function toFloat(cell: Value): number | undefined {
   if (typeof cell === "string") return parseNumber(cell);
   return isNumeric(cell) ? Number(cell) : undefined;
+}
+
+/** A float gives the digits that it prints. */
+function toDecimal(cell: Value): Decimal | undefined {
+  if (typeof cell === "boolean") return new Decimal(BigInt(cell), 0);
+  return typeof cell === "string" || isNumeric(cell) ? parseDecimal(cell.toString()) : undefined;
+}
+
+function toDay(cell: Value, source: Source): Day | undefined {
+  const time = toTimestamp(cell, source)?.setUTCHours(0, 0, 0, 0);
+  return time === undefined ? undefined : new Day(time);
 }
 
 function toTimestamp(cell: Value, { isFloat, dates }: Source): Timestamp | undefined {
