@@ -17,16 +17,17 @@ import { take } from "../tables/take.ts";
 import { batchFromColumns } from "../tables/with-columns.ts";
 import { defineOperator } from "./define-operator.ts";
 import { columnName } from "./properties.ts";
+import { FILLING_NULLS, fillNulls, whenEmpty } from "./texera/relational-rules.ts";
 import { named } from "../validation/schemas.ts";
 
 const FUNCTIONS = {
   count: () => new Count(),
-  sum: (fillsNulls) => new Sum("sum", fillsNulls),
+  sum: () => new Sum("sum"),
   mean: () => new Sum("mean"),
   min: () => new Extreme("min"),
   max: () => new Extreme("max"),
-  concat: (fillsNulls) => new Concat(fillsNulls),
-} satisfies Record<string, (fillsNulls: boolean) => Accumulator>;
+  concat: () => new Concat(),
+} satisfies Record<string, () => Accumulator>;
 
 const FUNCTION_NAMES = Object.keys(FUNCTIONS) as (keyof typeof FUNCTIONS)[];
 
@@ -49,14 +50,8 @@ export const aggregate = defineOperator({
       v.pipe(named(call), v.description('Name to [function, column]. ["count"] counts rows.')),
       {},
     ),
-    fillNulls: v.optional(
-      v.pipe(v.boolean(), v.description("Whether sum takes a null as 0, and concat as empty text.")),
-      false,
-    ),
-    whenEmpty: v.optional(
-      v.pipe(v.picklist(["row", "nothing"]), v.description('What no rows give when there is no "by".')),
-      "row",
-    ),
+    fillNulls,
+    whenEmpty,
   },
   check({ by, columns }) {
     const names = [...listed(by), ...Object.keys(columns)];
@@ -64,21 +59,17 @@ export const aggregate = defineOperator({
   },
   open(properties) {
     const by = listed(properties.by);
+    const functions = properties.fillNulls ? { ...FUNCTIONS, ...FILLING_NULLS } : FUNCTIONS;
     const calls = Object.values(properties.columns).map(([name, source]) => ({
       source,
-      accumulator: FUNCTIONS[name](properties.fillNulls),
+      accumulator: functions[name](),
     }));
     const groups = new KeyIds();
     const keyBatches: RecordBatch[] = [];
-    let givesRow = properties.whenEmpty === "row";
     return {
       batch(batch) {
-        givesRow ||= batch.numRows > 0;
-        const keys = batchFromColumns(
-          by,
-          by.map((name) => columnNamed(batch, name)),
-          batch.numRows,
-        );
+        const keyColumns = by.map((name) => columnNamed(batch, name));
+        const keys = batchFromColumns(by, keyColumns, batch.numRows);
         const known = groups.size;
         const ids = groups.add(keys.data.children, batch.numRows);
         if (known === 0 || groups.size > known)
@@ -86,18 +77,15 @@ export const aggregate = defineOperator({
         for (const { source, accumulator } of calls) {
           try {
             // The rows themselves are a column without nulls.
-            accumulator.add(
-              source === undefined ? batch.data : plainColumn(columnNamed(batch, source)),
-              ids,
-              groups.size,
-            );
+            const column = source === undefined ? batch.data : plainColumn(columnNamed(batch, source));
+            accumulator.add(column, ids, groups.size);
           } catch (error) {
             throw inColumn(source ?? "", error);
           }
         }
       },
       finish() {
-        const length = by.length === 0 ? Number(givesRow) : groups.size;
+        const length = by.length === 0 && properties.whenEmpty === "row" ? 1 : groups.size;
         const keys =
           keyBatches.length > 0 ? concatBatches(keyBatches).data.children : by.map(() => nullColumn(NULL, 0));
         const results = calls.map(({ accumulator }) => accumulator.result(length));

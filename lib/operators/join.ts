@@ -4,6 +4,7 @@ import { HashJoin } from "../tables/relational/hash-join.ts";
 import type { JoinKeys } from "../tables/relational/join-index.ts";
 import { defineOperator } from "./define-operator.ts";
 import { columnName } from "./properties.ts";
+import { nullsMatch, rightKeys } from "./texera/relational-rules.ts";
 import { named } from "../validation/schemas.ts";
 import { isRecord } from "../validation/is-record.ts";
 
@@ -30,14 +31,8 @@ export const join = defineOperator({
       ),
       "inner",
     ),
-    nullsMatch: v.optional(
-      v.pipe(v.boolean(), v.description("Whether a null key matches a null key.")),
-      false,
-    ),
-    rightKeys: v.optional(
-      v.pipe(v.boolean(), v.description("Whether the right side's key columns are kept.")),
-      true,
-    ),
+    nullsMatch,
+    rightKeys,
     suffix: v.optional(
       v.pipe(
         v.string(),

@@ -36,10 +36,8 @@ export class HashJoin {
     this.#shared = keys.left.filter((name, c) => name === keys.right[c]);
     this.#dropped = options.rightKeys ? [] : keys.right.filter((name) => !this.#shared.includes(name));
     if (options.how === "right" || options.how === "full") {
-      this.#unmatched = {
-        isMatched: new Uint8Array(this.#index.batch.numRows),
-        left: new ColumnMatcher("merge"),
-      };
+      const isMatched = new Uint8Array(this.#index.batch.numRows);
+      this.#unmatched = { isMatched, left: new ColumnMatcher("merge") };
     }
   }
 

@@ -23,8 +23,8 @@ export class Sum implements Accumulator {
   /** No group's sum of integers is further from zero. */
   #bound = 0;
 
-  constructor(gives: "sum" | "mean", fillsNulls = false) {
-    this.#none = fillsNulls ? 0 : null;
+  constructor(gives: "sum" | "mean", none: 0 | null = null) {
+    this.#none = none;
     this.#divides = gives === "mean";
   }
 
