@@ -3,8 +3,8 @@ import type { Snippet, Variables } from "../host.ts";
 import { Opaque } from "../../tables/opaque.ts";
 import type { Compiled } from "./compiled.ts";
 import { declaredNames, type Parsed, parseSnippet } from "./parse-snippet.ts";
-import { refuseSlips } from "./refuse-slips.ts";
-import { speltColumns } from "./spelt-columns.ts";
+import { refuseMistakes } from "./refuse-mistakes.ts";
+import { mentionedColumns } from "./mentioned-columns.ts";
 
 type Evaluated = (argument?: object) => unknown;
 
@@ -12,7 +12,7 @@ let compiledSoFar = 0;
 
 export function compileText(snippet: Snippet, source: string): Compiled {
   const parsed = parseSnippet(snippet, source);
-  refuseSlips(snippet, parsed);
+  refuseMistakes(snippet, parsed);
   const url = `snippet-${++compiledSoFar}`;
   // Running the user's code is the purpose here. Indirect, so that it sees none of ours.
   // oxlint-disable-next-line no-eval
@@ -51,7 +51,7 @@ export function compileText(snippet: Snippet, source: string): Compiled {
     url,
     slots: parsed,
     columns: parsed.columns,
-    spelt: parsed.columns ? { names: [...parsed.columns], computes: false } : speltColumns(source),
+    mentions: parsed.columns ? { names: [...parsed.columns], computes: false } : mentionedColumns(source),
     runOnVariables(variables) {
       const body = (): string =>
         snippet.kind === "expression" ? `return ${expression};` : asAssignments(parsed);

@@ -3,7 +3,7 @@ import { type Awaitable, isPending } from "../../../actors/awaitable.ts";
 import { type Snippet, SnippetError, type Variables } from "../host.ts";
 import type { Row } from "../../tables/value.ts";
 import { guardMissingReturn } from "./guard-missing-return.ts";
-import { type Spelt, speltColumns } from "./spelt-columns.ts";
+import { type MentionedColumns, mentionedColumns } from "./mentioned-columns.ts";
 
 export interface Compiled {
   /** For a function: itself. */
@@ -14,7 +14,7 @@ export interface Compiled {
   readonly slots?: { readonly bound: ReadonlySet<string>; readonly probed: ReadonlySet<string> };
   /** The only columns that it reads, where that is known. */
   readonly columns?: ReadonlySet<string> | undefined;
-  readonly spelt: Spelt;
+  readonly mentions: MentionedColumns;
   /** As one of a loop's snippets. Text assigns to the object; a function returns what is to be merged in. */
   runOnVariables(variables: object): unknown;
   runScript(scope: Variables): unknown;
@@ -26,7 +26,7 @@ export function compileFunction(snippet: Snippet, written: (scope: Variables) =>
   const source = guardMissingReturn(snippet, written, text);
   return {
     source,
-    spelt: speltColumns(text),
+    mentions: mentionedColumns(text),
     runOnVariables: (variables) => source(variables as Variables),
     runScript: source,
     forRows: (scope) => {
@@ -42,7 +42,7 @@ export function compileFunction(snippet: Snippet, written: (scope: Variables) =>
 }
 
 /** Runs the user's code, and whatever makes sense of its result, and blames any failure on the snippet. */
-export function attempt<T>(snippet: Snippet, { url }: Compiled, work: () => Awaitable<T>): Awaitable<T> {
+export function runBlaming<T>(snippet: Snippet, { url }: Compiled, work: () => Awaitable<T>): Awaitable<T> {
   try {
     const result = work();
     return isPending(result)

@@ -9,7 +9,7 @@ import { schemaOf } from "../../tables/schema-of.ts";
 import type { Row } from "../../tables/value.ts";
 import { runColumnLoop, type Stop } from "./column-loop.ts";
 import type { Compiled } from "./compiled.ts";
-import type { Spelt } from "./spelt-columns.ts";
+import type { MentionedColumns } from "./mentioned-columns.ts";
 
 /** From this many rows, it pays to look into a function and to write a loop for it. */
 const MANY_ROWS = 4096;
@@ -20,13 +20,13 @@ const PROBES = new Set(["then", "toJSON", "length", "inspect", "nodeType", "$$ty
 const watched = new WeakMap<Compiled, Schema>();
 const functionColumns = new WeakMap<Compiled, Promise<ReadonlySet<string> | undefined>>();
 
-/** `goOn` throws once the run is over, so that an async snippet is not called for the rest of its batch. */
+/** `throwIfOver` throws once the run is over, so that an async snippet is not called for the rest of its batch. */
 export function eachRow(
   snippet: Snippet,
   compiled: Compiled,
   batch: RecordBatch,
   scope: Variables,
-  goOn: () => void,
+  throwIfOver: () => void,
 ): Awaitable<unknown[]> {
   const { numRows, schema } = batch;
   const known = compiled.source && numRows >= MANY_ROWS ? columnsOf(snippet, compiled) : compiled.columns;
@@ -37,7 +37,7 @@ export function eachRow(
     const plain = rowReader(needed ?? batch);
     const values = new Array<unknown>(numRows);
     const valueAt = (index: number): unknown =>
-      evaluate(index < watchedRows ? watch(plain(index), schema, compiled.spelt) : plain(index));
+      evaluate(index < watchedRows ? watch(plain(index), schema, compiled.mentions) : plain(index));
 
     const oneByOne = (from: number, to: number): Stop => {
       for (let index = from; index < to; index++) {
@@ -51,7 +51,7 @@ export function eachRow(
       numRows < MANY_ROWS || !mayCompile()
         ? oneByOne(0, numRows)
         : (oneByOne(0, watchedRows) ?? runColumnLoop(compiled, needed ?? batch, scope, values, watchedRows));
-    return stop ? finishLater(stop, values, valueAt, goOn) : values;
+    return stop ? finishLater(stop, values, valueAt, throwIfOver) : values;
   });
 }
 
@@ -60,7 +60,7 @@ export function eachRow(
  * so it is done on every row only when the snippet names a missing column, and else on the first row.
  */
 function rowsToWatch(compiled: Compiled, { schema, numRows }: RecordBatch): number {
-  const { names, computes } = compiled.spelt;
+  const { names, computes } = compiled.mentions;
   if (watched.get(compiled) === schema) return computes ? 1 : 0;
   if (names.some((name) => !schema.fields.some((field) => field.name === name))) return numRows;
   watched.set(compiled, schema);
@@ -71,11 +71,11 @@ async function finishLater(
   { index: first, pending }: NonNullable<Stop>,
   values: unknown[],
   valueAt: (index: number) => unknown,
-  goOn: () => void,
+  throwIfOver: () => void,
 ): Promise<unknown[]> {
   values[first] = await pending;
   for (let index = first + 1; index < values.length; index++) {
-    goOn();
+    throwIfOver();
     values[index] = await valueAt(index);
   }
   return values;
@@ -116,7 +116,7 @@ function onlyColumns(batch: RecordBatch, names: ReadonlySet<string>): RecordBatc
   return batchOf(schema, data, batch.numRows);
 }
 
-function watch(row: Row, schema: Schema, { names }: Spelt): Row {
+function watch(row: Row, schema: Schema, { names }: MentionedColumns): Row {
   return new Proxy(row, {
     get(target, name): unknown {
       if (typeof name === "symbol" || name in target) return Reflect.get(target, name);

@@ -11,7 +11,7 @@ import {
 } from "../host.ts";
 import { columnOf } from "../../tables/column-of.ts";
 import { toBatches } from "../../tables/to-batches.ts";
-import { attempt, type Compiled, compileFunction } from "./compiled.ts";
+import { runBlaming, type Compiled, compileFunction } from "./compiled.ts";
 import { eachRow } from "./each-row.ts";
 import { JavaScriptNamespace } from "./javascript-namespace.ts";
 
@@ -21,7 +21,7 @@ let compiler: Promise<typeof import("./compile-text.ts")> | undefined;
 export class JavaScriptHost implements SnippetHost {
   readonly #compiled = new Map<Snippet, Compiled>();
   #closed = false;
-  readonly #goOn = (): void => {
+  readonly #throwIfOver = (): void => {
     if (this.#closed) throw new Error("the run is over");
   };
 
@@ -50,7 +50,7 @@ export class JavaScriptHost implements SnippetHost {
   filter(where: Snippet, batch: RecordBatch, scope: Scope): Awaitable<ArrayLike<number>> {
     const compiled = this.#get(where);
     return andThen(
-      attempt(where, compiled, () => eachRow(where, compiled, batch, flatten(scope), this.#goOn)),
+      runBlaming(where, compiled, () => eachRow(where, compiled, batch, flatten(scope), this.#throwIfOver)),
       truePositions,
     );
   }
@@ -61,8 +61,8 @@ export class JavaScriptHost implements SnippetHost {
       const compiled = this.#get(snippet);
       // A float column stays one, although JavaScript cannot tell 2.0 from 2.
       const replaced = batch.schema.fields.find(({ name }) => snippet.name === `columns.${name}`);
-      return attempt(snippet, compiled, () =>
-        andThen(eachRow(snippet, compiled, batch, variables, this.#goOn), (values) =>
+      return runBlaming(snippet, compiled, () =>
+        andThen(eachRow(snippet, compiled, batch, variables, this.#throwIfOver), (values) =>
           columnOf(values, replaced?.type),
         ),
       );
@@ -71,7 +71,7 @@ export class JavaScriptHost implements SnippetHost {
 
   script(code: Snippet, tables: ReadonlyMap<string, Table>, scope: Scope): Awaitable<readonly RecordBatch[]> {
     const compiled = this.#get(code);
-    return attempt(code, compiled, () =>
+    return runBlaming(code, compiled, () =>
       andThen(compiled.runScript({ ...flatten(scope), ...Object.fromEntries(tables) }), (output) => {
         if (output !== undefined) return toBatches(output, tables.get("table")?.schema);
         const verb = compiled.url ? `set "output" to` : "return";
@@ -86,7 +86,7 @@ export class JavaScriptHost implements SnippetHost {
   }
 
   #get(snippet: Snippet): Compiled {
-    this.#goOn();
+    this.#throwIfOver();
     const compiled = this.#compiled.get(snippet);
     if (!compiled) throw new Error(`the snippet ${JSON.stringify(snippet.name)} was never compiled`);
     return compiled;

@@ -3,7 +3,7 @@ import { andThen, type Awaitable } from "../../../actors/awaitable.ts";
 import { isRecord } from "../../validation/is-record.ts";
 import type { Advance, Namespace, Snippet, Variables } from "../host.ts";
 import { toBatches } from "../../tables/to-batches.ts";
-import { attempt, type Compiled } from "./compiled.ts";
+import { runBlaming, type Compiled } from "./compiled.ts";
 import { StorableCheck } from "./storable-check.ts";
 
 /**
@@ -100,7 +100,7 @@ export class JavaScriptNamespace implements Namespace {
       if (returned === undefined || returned === null) return;
       if (!isRecord(returned)) throw new TypeError("it must return an object of variables, or nothing");
       const { table = this.#table, ...variables } = returned;
-      // Returning the scope it was given, changed, is no attempt to bind `table`.
+      // Returning the scope it was given, changed, is no runBlaming to bind `table`.
       if (table !== this.#table) throw new TypeError(`"table" is reserved for the loop's input`);
       this.assign(variables);
     });
@@ -112,7 +112,7 @@ export class JavaScriptNamespace implements Namespace {
     if (compiled.slots) this.#makeSlots(compiled.slots);
     else variables = { ...this.#outer, ...this.#own, table: this.#table };
     if (result) variables[result.name] = result.table;
-    return attempt(snippet, compiled, () => andThen(compiled.runOnVariables(variables), use));
+    return runBlaming(snippet, compiled, () => andThen(compiled.runOnVariables(variables), use));
   }
 
   /** Without a slot to land in, an assignment would make a global. */

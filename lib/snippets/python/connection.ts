@@ -22,7 +22,7 @@ export class Connection {
   #interpreter: Interpreter | undefined;
   /** What a call that failed before it was sent had written, which the next one carries. */
   #request: Request | undefined;
-  #riders: Writer[] = [];
+  #deferred: Writer[] = [];
   /** Settles when all that was asked so far is done. Undefined when it is. */
   #busy: Promise<unknown> | undefined;
   #failure: Error | undefined;
@@ -49,14 +49,14 @@ export class Connection {
   }
 
   /** Sends a command with the next call. */
-  ride(write: Writer): void {
-    if (!this.#closing) this.#riders.push(write);
+  defer(write: Writer): void {
+    if (!this.#closing) this.#deferred.push(write);
   }
 
   call<T>(write: Writer, read: Reader<T>): Awaitable<T> {
     if (this.#closing) throw this.#failure!;
-    const writers = this.#riders;
-    this.#riders = [];
+    const writers = this.#deferred;
+    this.#deferred = [];
     writers.push(write);
     const send = (): Awaitable<T> => {
       if (this.#failure) throw this.#failure;
@@ -100,7 +100,7 @@ export class Connection {
   async #close(): Promise<void> {
     this.#failure = new DOMException("The run's Python was closed", "AbortError");
     for (const reject of this.#unanswered) reject(this.#failure);
-    this.#riders = [];
+    this.#deferred = [];
     this.#request = undefined;
     const interpreter = this.#interpreter;
     if (!interpreter) return this.#pool.withdraw(this.#waiter);

@@ -1,7 +1,7 @@
 // The snippet host's methods as commands for an interpreter, whichever kind it is.
 import type { Data, RecordBatch, Table } from "apache-arrow";
 import type { Awaitable } from "../../../actors/awaitable.ts";
-import type { Namespace, Scope, Snippet, SnippetHost, UdfRun, Variables } from "../host.ts";
+import type { Namespace, Scope, Snippet, UdfRun, Variables } from "../host.ts";
 import { SnippetError } from "../host.ts";
 import { Opaque } from "../../tables/opaque.ts";
 import { ColumnError } from "../../tables/column-error.ts";
@@ -11,12 +11,13 @@ import { toBatches } from "../../tables/to-batches.ts";
 import { decodeCells, encodeBatch } from "./columns.ts";
 import { CompiledSnippets } from "./compiled-snippets.ts";
 import type { Connection, Request, Writer } from "./connection.ts";
+import type { ModuleCall, ModuleResult, PythonHost } from "./module-call.ts";
 import { originalOf, withOriginal } from "./originals.ts";
 import type * as wire from "./protocol.ts";
 import { SentTables } from "./sent-tables.ts";
 import { decodeValue, encodeValue } from "./values.ts";
 
-export class InterpreterHost implements SnippetHost {
+export class InterpreterHost implements PythonHost {
   readonly #connection: Connection;
   readonly #snippets = new CompiledSnippets();
   readonly #tables = new SentTables();
@@ -45,11 +46,11 @@ export class InterpreterHost implements SnippetHost {
     const id = ++this.#lastNamespace;
     const [snippets, tables, connection] = [this.#snippets, this.#tables, this.#connection];
     const [input, result] = [`input ${id}`, `result ${id}`];
-    connection.ride((to) => ["create", id, tables.send(input, table, to), this.#encodeScope(outer, to)]);
+    connection.defer((to) => ["create", id, tables.send(input, table, to), this.#encodeScope(outer, to)]);
     const namespace: Namespace = {
       language: "python",
       initialize: (snippet) => this.#call((to) => ["initialize", id, snippets.id(snippet, to)], nothing),
-      assign: (values) => connection.ride((to) => ["assign", id, this.#encodeVariables(values, to)]),
+      assign: (values) => connection.defer((to) => ["assign", id, this.#encodeVariables(values, to)]),
       output: (snippet) => this.#rows(snippet, table, (to) => ["output", id, snippets.id(snippet, to)]),
       advance: (step) =>
         this.#call(
@@ -75,7 +76,7 @@ export class InterpreterHost implements SnippetHost {
         ),
       restore: (saved) => this.#call(() => ["restore", id, saved], nothing),
       release: () =>
-        connection.ride((to) => {
+        connection.defer((to) => {
           tables.vacate(input, to);
           tables.vacate(result, to);
           return ["release", id];
@@ -143,6 +144,26 @@ export class InterpreterHost implements SnippetHost {
         });
         return { changes: Object.fromEntries(changes), finish };
       },
+    );
+  }
+
+  callModule({ snippet, scope, tables = [], ...call }: ModuleCall): Awaitable<ModuleResult> {
+    return this.#call(
+      (to) => {
+        const id = this.#snippets.id(snippet, to);
+        const sent = tables.map((table, at) => this.#tables.send(`call ${id} ${at}`, table, to));
+        const layers = scope ? this.#encodeScope(scope, to) : null;
+        return ["call", call.module, call.function, id, layers, sent, call.arguments ?? []];
+      },
+      ({ rows, changes }: wire.Called, buffers) => ({
+        rows: rows ? blaming(snippet, () => this.#tables.receive(rows, buffers)) : [],
+        changes: Object.fromEntries(
+          changes.map(([name, wired, saved]) => {
+            const value = this.#decodeVariables([[name, wired]], buffers)[name];
+            return [name, withOriginal(value, saved, Array.isArray(wired) && wired[0] === "float")];
+          }),
+        ),
+      }),
     );
   }
 

@@ -84,10 +84,24 @@ export type Command =
   | ["script", snippet: number, tables: NamedTable[], scope: WireScope]
   | ["open_udf", udf: number, snippet: number, scope: WireScope | null, port: number]
   | ["finish_udf", udf: number, snippet: number, inputs: [port: number, table: number][], output: object]
+  | [
+      "call",
+      module: string,
+      name: string,
+      snippet: number,
+      scope: WireScope | null,
+      tables: number[],
+      rest: readonly unknown[],
+    ]
   | ["reset"];
 
 /** A variable that a `udf` set: its value for JavaScript, and as `save` keeps it. */
 export type WireChange = readonly [name: string, value: WireValue, saved: string];
+
+export interface Called {
+  readonly rows: WireRows | null;
+  readonly changes: readonly WireChange[];
+}
 
 export type NamedTable = [name: string, table: number];
 

@@ -1,19 +1,17 @@
 """One row of a frame: `row` in filter and map, and what the built-in table's `iloc` gives."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from .limited import Limited
-
-if TYPE_CHECKING:
-    from .frame import Frame
+from .frame import Frame
+from .values import Record
 
 
-class Row(Limited):
+class Row(Record):
     # The names are odd so that they hide nobody's column.
     __slots__ = ("_row_frame", "_row_position")
 
-    def __init__(self, frame: "Frame", position: int) -> None:
+    def __init__(self, frame: Frame, position: int) -> None:
         self._row_frame = frame
         self._row_position = position
 

@@ -13,8 +13,10 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from .frame import Buffers, Frame
 from .json_text import parse_json, write_json
+from .module_call import Call, module_named
 from .namespace import Foreign, Namespace, variables_among
-from .results import Reply, encode_cells, encode_rows, encode_variable
+from .outputs import encode_rows, encode_variable
+from .results import Reply, encode_cells
 from .row_expression import RowExpression
 from .saved import restore, save
 from .snippet import RESERVED, Snippet, SnippetError, describe
@@ -50,6 +52,7 @@ class Session:
         self.namespaces: dict[int, Namespace] = {}
         self.frames: dict[int, Frame] = {}
         self.udfs: dict[int, Udf] = {}
+        self.held: dict[object, Any] = {}
         self.has_foreign = False
         #: The snippet to blame for whatever is raised.
         self.running: Snippet | None = None
@@ -243,12 +246,34 @@ class Session:
         self.udfs.pop(udf).run(inputs, self.present, rows)
         return rows.encode(self.reply)
 
+    def call(
+        self, module: str, function: str, snippet: int, scope: Any, tables: list[int], arguments: list[Any]
+    ) -> Wire:
+        code = self.begin(snippet, {})
+        variables = None if scope is None else variables_among(self.flatten(scope))
+        frames = [self.frames[table] for table in tables]
+        call = Call(code, variables, frames, self.present, self.reply, self.held)
+        rows = getattr(module_named(module), function)(call, *arguments)
+        changes = [
+            [name, encode_variable(value, self.reply), write_json(save({name: value}))]
+            for name, value in call.changes.items()
+        ]
+        return {"rows": rows, "changes": changes}
+
     def reset(self) -> None:
         """Forgets the run, and the settings of the interpreter that snippets commonly change.
 
         If this fails, the host ends the interpreter.
         """
-        for held in (self.snippets, self.refused, self.expressions, self.namespaces, self.frames, self.udfs):
+        for held in (
+            self.snippets,
+            self.refused,
+            self.expressions,
+            self.namespaces,
+            self.frames,
+            self.udfs,
+            self.held,
+        ):
             held.clear()
         self.has_foreign = False
         if any(stream.closed for stream in self.streams):

@@ -12,7 +12,7 @@ from math import isfinite
 from typing import Any
 
 from .instants import decode_instant, encode_instant
-from .row import Row
+from .limited import Limited
 
 SAFE_INTEGER = 2**53 - 1
 FIRST_DAY = date(1970, 1, 1)
@@ -20,6 +20,12 @@ FIRST_DAY = date(1970, 1, 1)
 
 class UnkeptError(Exception):
     """A value that cannot cross unchanged. The message is for the user."""
+
+
+class Record(Limited):
+    """Is encoded as a dict, although it is no Mapping: going through it gives its values."""
+
+    __slots__ = ()
 
 
 def type_name(value: object) -> str:
@@ -59,7 +65,7 @@ def encode(value: Any, other: Callable[[Any], Any] = refuse) -> Any:
         return value if isfinite(value) and not value.is_integer() else ["float", repr(float(value))]
     if isinstance(value, (list, tuple)):
         return ["list", *[encode(item, other) for item in value]]
-    if isinstance(value, Mapping | Row) and all(isinstance(key, str) for key in value.keys()):  # noqa: SIM118
+    if isinstance(value, Mapping | Record) and all(isinstance(key, str) for key in value.keys()):  # noqa: SIM118
         return ["dict", *[part for key, item in dict(value).items() for part in (key, encode(item, other))]]
     if isinstance(value, bytes | bytearray):
         return ["bytes", b2a_base64(value, newline=False).decode()]

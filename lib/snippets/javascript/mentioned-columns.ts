@@ -1,5 +1,5 @@
 /** How a snippet seems to read its `row`. It only chooses which rows to watch, so a false match does no harm. */
-export interface Spelt {
+export interface MentionedColumns {
   /** As in `row.name` and `row["name"]`. */
   readonly names: readonly string[];
   /** As in `row[name]`, which may be another column in each iteration. */
@@ -9,7 +9,7 @@ export interface Spelt {
 const READ = /\brow(?:\??\.([\p{ID_Continue}$]+)|(?:\?\.)?\[\s*(?:(["'])(.*?)\2\s*\])?)/gu;
 
 /** Needs no parser, which function snippets would otherwise have to load. */
-export function speltColumns(text: string): Spelt {
+export function mentionedColumns(text: string): MentionedColumns {
   const reads = [...text.matchAll(READ)].map((match) => match[1] ?? match[3]);
   return { names: reads.filter((name) => name !== undefined), computes: reads.includes(undefined) };
 }

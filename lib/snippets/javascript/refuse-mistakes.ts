@@ -3,7 +3,7 @@ import { type AnyNode, getLineInfo } from "acorn";
 import { type Snippet, SnippetError } from "../host.ts";
 import { type Parsed, partsOf, patternNames } from "./parse-snippet.ts";
 
-export function refuseSlips(snippet: Snippet, { root, source, bound }: Parsed): void {
+export function refuseMistakes(snippet: Snippet, { root, source, bound }: Parsed): void {
   if (isOnlyAFunction(root)) {
     throw new SnippetError(
       snippet,
@@ -15,13 +15,13 @@ export function refuseSlips(snippet: Snippet, { root, source, bound }: Parsed): 
   const nodes = [root];
   for (const node of nodes) for (const part of partsOf(node)) nodes.push(part);
   if (nodes.some(declaresTable)) return;
-  const slip = nodes.find(takesTableForList);
-  if (!slip) return;
+  const mistake = nodes.find(takesTableForList);
+  if (!mistake) return;
   throw new SnippetError(
     snippet,
-    `"table" is an Arrow table, which has no ${source.slice(slip.start, slip.end)}; ` +
+    `"table" is an Arrow table, which has no ${source.slice(mistake.start, mistake.end)}; ` +
       `use table.numRows, table.get(i) or table.toArray()`,
-    getLineInfo(source, slip.start).line,
+    getLineInfo(source, mistake.start).line,
   );
 }
 

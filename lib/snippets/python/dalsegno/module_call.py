@@ -1,0 +1,28 @@
+"""What an operator's own module is given. module-call.ts is the other end."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from importlib import import_module
+from typing import Any
+
+from .frame import Frame
+from .results import Reply
+from .snippet import Snippet
+
+
+@dataclass
+class Call:
+    snippet: Snippet
+    #: None without a scope.
+    variables: dict[str, Any] | None
+    frames: list[Frame]
+    present: Callable[[Frame], Any]
+    reply: Reply
+    #: For what must outlive the call. It is emptied when the interpreter is handed back.
+    held: dict[object, Any]
+    #: For the function to fill with the variables that it sets.
+    changes: dict[str, Any] = field(default_factory=dict)
+
+
+def module_named(name: str) -> Any:
+    return import_module(f".{name}", __package__)
