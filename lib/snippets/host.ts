@@ -71,20 +71,8 @@ export interface SnippetHost {
   map(columns: readonly Snippet[], batch: RecordBatch, scope: Scope): Awaitable<readonly Data[]>;
   /** Runs statements over named tables, `table` among them, and gives what they set `output` to. */
   script(code: Snippet, tables: ReadonlyMap<string, Table>, scope: Scope): Awaitable<readonly RecordBatch[]>;
-  /** Makes and opens the class that the code defines. With a scope, hands it the variables. Python only. */
-  openUdf?(code: Snippet, scope: Scope | undefined, port: number): Awaitable<UdfRun>;
   /** Stops whatever is still running, and forgets the run. */
   close(): Awaitable<void>;
-}
-
-export interface UdfRun {
-  /** The variables to which it gave a new value. */
-  readonly changes: Variables;
-  /** Hands it each port's table in turn, closes it, and gives its rows. */
-  readonly finish: (
-    inputs: readonly (readonly [port: number, table: Table])[],
-    output: { readonly keepColumns: boolean; readonly columns: readonly (readonly [string, string])[] },
-  ) => Awaitable<readonly RecordBatch[]>;
 }
 
 export interface HostOptions {

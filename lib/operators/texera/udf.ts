@@ -1,12 +1,16 @@
 import type { RecordBatch } from "apache-arrow";
 import * as v from "valibot";
-import { typeNames } from "../../tables/casting/type-names.ts";
+import { isPythonHost } from "../../snippets/python/module-call.ts";
 import { repeatedNames } from "../../tables/relational/column-names.ts";
 import { tableOf } from "../../tables/table-of.ts";
 import { withColumns } from "../../tables/with-columns.ts";
 import { defineOperator } from "../define-operator.ts";
 import { columnName } from "../properties.ts";
 import { count } from "../../validation/schemas.ts";
+
+const typeNames = ["text", "int32", "int64", "float", "boolean", "timestamp", "binary"] as const;
+
+let lastRun = 0;
 
 export const udf = defineOperator({
   type: "udf",
@@ -36,8 +40,14 @@ export const udf = defineOperator({
   async open({ columns, keepColumns, ports }, context) {
     const { convertColumn } = await import("../../tables/casting/convert-column.ts");
     const { host, snippet, scope } = await context.snippet("code");
-    if (!host.openUdf) throw new Error('A udf is written in Python: give it "language": "python"');
-    const { changes, finish } = await host.openUdf(snippet, context.inLoop ? scope : undefined, ports[0]!);
+    if (!isPythonHost(host)) throw new Error('A udf is written in Python: give it "language": "python"');
+    const [run, call] = [++lastRun, { module: "udf", snippet }];
+    const { changes } = await host.callModule({
+      ...call,
+      function: "open_udf",
+      scope: context.inLoop ? scope : undefined,
+      arguments: [run, ports[0]],
+    });
     const inputs = ports.map((): RecordBatch[] => []);
     return {
       ...(Object.keys(changes).length > 0 && { state: () => changes }),
@@ -46,9 +56,11 @@ export const udf = defineOperator({
         inputs[input].push(batch);
       },
       async finish() {
-        const tables = ports.map((port, input) => [port, tableOf(inputs[input]!)] as const);
+        const finish = { function: "finish_udf", arguments: [run, ports, keepColumns, columns] };
         const names = columns.map(([name]) => name);
-        const [rows] = await finish(tables, { keepColumns, columns });
+        const [rows] = (
+          await host.callModule({ ...call, ...finish, tables: inputs.map((batches) => tableOf(batches)) })
+        ).rows;
         if (!rows) return undefined;
         // Python has checked the values, but only a column's cells come back, and they may all be null.
         const declared = rows.data.children.slice(rows.numCols - names.length);

@@ -1,7 +1,7 @@
 // The snippet host's methods as commands for an interpreter, whichever kind it is.
 import type { Data, RecordBatch, Table } from "apache-arrow";
 import type { Awaitable } from "../../../actors/awaitable.ts";
-import type { Namespace, Scope, Snippet, UdfRun, Variables } from "../host.ts";
+import type { Namespace, Scope, Snippet, Variables } from "../host.ts";
 import { SnippetError } from "../host.ts";
 import { Opaque } from "../../tables/opaque.ts";
 import { ColumnError } from "../../tables/column-error.ts";
@@ -23,7 +23,6 @@ export class InterpreterHost implements PythonHost {
   readonly #tables = new SentTables();
   readonly #namespaces = new WeakMap<Namespace, number>();
   #lastNamespace = 0;
-  #lastUdf = 0;
 
   constructor(connection: Connection) {
     this.#connection = connection;
@@ -116,35 +115,6 @@ export class InterpreterHost implements PythonHost {
       ]);
       return ["script", id, named, this.#encodeScope(scope, to, this.#snippets.reads([code]).names, id)];
     });
-  }
-
-  openUdf(code: Snippet, scope: Scope | undefined, port: number): Awaitable<UdfRun> {
-    const udf = ++this.#lastUdf;
-    const finish: UdfRun["finish"] = (inputs, output) =>
-      this.#rows(code, undefined, (to) => {
-        const id = this.#snippets.id(code, to);
-        const sent = inputs.map(([port, table], input): [number, number] => [
-          port,
-          this.#tables.send(`udf ${id} ${input}`, table, to),
-        ]);
-        return ["finish_udf", udf, id, sent, output];
-      });
-    return this.#call(
-      (to) => [
-        "open_udf",
-        udf,
-        this.#snippets.id(code, to),
-        scope ? this.#encodeScope(scope, to) : null,
-        port,
-      ],
-      (changed: wire.WireChange[], buffers) => {
-        const changes = changed.map(([name, wired, saved]) => {
-          const value = this.#decodeVariables([[name, wired]], buffers)[name];
-          return [name, withOriginal(value, saved, Array.isArray(wired) && wired[0] === "float")] as const;
-        });
-        return { changes: Object.fromEntries(changes), finish };
-      },
-    );
   }
 
   callModule({ snippet, scope, tables = [], ...call }: ModuleCall): Awaitable<ModuleResult> {

@@ -82,8 +82,6 @@ export type Command =
   | ["filter", snippet: number, batch: WireTable, scope: WireScope]
   | ["map", snippets: number[], batch: WireTable, scope: WireScope]
   | ["script", snippet: number, tables: NamedTable[], scope: WireScope]
-  | ["open_udf", udf: number, snippet: number, scope: WireScope | null, port: number]
-  | ["finish_udf", udf: number, snippet: number, inputs: [port: number, table: number][], output: object]
   | [
       "call",
       module: string,

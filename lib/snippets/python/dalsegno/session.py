@@ -9,7 +9,7 @@ import random
 import sys
 from collections.abc import Callable
 from itertools import compress
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
 from .frame import Buffers, Frame
 from .json_text import parse_json, write_json
@@ -23,9 +23,6 @@ from .snippet import RESERVED, Snippet, SnippetError, describe
 from .storable import check_storable, may_be_code
 from .values import UnkeptError, decode
 from .view import Table
-
-if TYPE_CHECKING:
-    from .udf import Udf
 
 Wire = dict[str, Any]
 ABSENT = object()
@@ -51,7 +48,6 @@ class Session:
         self.expressions: dict[int, RowExpression] = {}
         self.namespaces: dict[int, Namespace] = {}
         self.frames: dict[int, Frame] = {}
-        self.udfs: dict[int, Udf] = {}
         self.held: dict[object, Any] = {}
         self.has_foreign = False
         #: The snippet to blame for whatever is raised.
@@ -226,26 +222,6 @@ class Session:
             raise UnkeptError("the script did not set `output`; for no rows, set it to None")
         return encode_rows(space.own["output"], self.reply)
 
-    def open_udf(self, udf: int, snippet: int, scope: list[Any] | None, port: int) -> list[Any]:
-        from .udf import Udf
-
-        opened = self.udfs[udf] = Udf(self.begin(snippet, {}).code)
-        if scope is None or not opened.reads_state:
-            return []
-        return [
-            [name, encode_variable(value, self.reply), write_json(save({name: value}))]
-            for name, value in opened.change(variables_among(self.flatten(scope)), port).items()
-        ]
-
-    def finish_udf(self, udf: int, snippet: int, tables: list[Any], output: Wire) -> Wire:
-        from .udf_rows import UdfRows
-
-        self.begin(snippet, {})
-        inputs = [(port, self.frames[table]) for port, table in tables]
-        rows = UdfRows(dict(inputs).get(0) if output["keepColumns"] else None, output["columns"])
-        self.udfs.pop(udf).run(inputs, self.present, rows)
-        return rows.encode(self.reply)
-
     def call(
         self, module: str, function: str, snippet: int, scope: Any, tables: list[int], arguments: list[Any]
     ) -> Wire:
@@ -271,7 +247,6 @@ class Session:
             self.expressions,
             self.namespaces,
             self.frames,
-            self.udfs,
             self.held,
         ):
             held.clear()

@@ -10,6 +10,8 @@ from typing import Any
 from . import pytexera
 from .frame import Frame
 from .json_text import write_json
+from .module_call import Call
+from .namespace import variables_among
 from .saved import save
 from .udf_rows import UdfRows
 from .values import UnkeptError, type_name
@@ -23,6 +25,19 @@ sys.modules["pytexera"] = pytexera
 for package in ("overrides", "loguru"):
     if package not in sys.modules and find_spec(package) is None:
         sys.modules[package] = pytexera
+
+
+def open_udf(call: Call, run: int, port: int) -> None:
+    udf = call.held[run] = Udf(call.snippet.code)
+    if call.variables is not None and udf.reads_state:
+        call.changes.update(udf.change(variables_among(call.variables), port))
+
+
+def finish_udf(call: Call, run: int, ports: list[int], keep: bool, columns: list[Any]) -> dict[str, Any]:
+    inputs = list(zip(ports, call.frames, strict=True))
+    rows = UdfRows(dict(inputs).get(0) if keep else None, columns)
+    call.held.pop(run).run(inputs, call.present, rows)
+    return rows.encode(call.reply)
 
 
 class Udf:
