@@ -15,8 +15,10 @@ export function problems(operator, properties) {
   return operator.check(parse(operator, properties)).join("\n");
 }
 
-export function drive(operator, properties, batches, right?) {
-  const hooks = operator.open(parse(operator, properties), { tables: new Map([["right", right]]) });
+export function drive(operator, properties, batches, right?, warn = (_) => {}) {
+  const parsed = parse(operator, properties);
+  const context = { tables: new Map([["right", right]]), warn };
+  const hooks = operator.open(parsed, context, operator.setUp?.(parsed));
   const take = (emitted) => (emitted?.next ? [...emitted] : toBatches(emitted));
   return tableOf([...batches.flatMap((batch) => take(hooks.batch(batch, 0))), ...take(hooks.finish?.())]);
 }
