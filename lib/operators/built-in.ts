@@ -6,6 +6,7 @@ import { cast } from "./cast.ts";
 import { distinct } from "./distinct.ts";
 import { filter } from "./filter.ts";
 import { flatten } from "./texera/flatten.ts";
+import { input } from "./input.ts";
 import { join } from "./join.ts";
 import { limit } from "./limit.ts";
 import { map } from "./map.ts";
@@ -22,6 +23,7 @@ import { write } from "./files/write.ts";
 
 export const builtIn: readonly Definition[] = [
   values,
+  input,
   text,
   range,
   read,
@@ -42,3 +44,9 @@ export const builtIn: readonly Definition[] = [
   loopStart,
   loopEnd,
 ];
+
+/** No custom operator may have one of these types. It wins over any other, so adding a type breaks no program. */
+export const reservedTypes: ReadonlySet<string> = new Set(
+  `values text range read write filter map script udf select cast flatten union join aggregate sort limit distinct
+   loopStart loopEnd`.split(/\s+/),
+);

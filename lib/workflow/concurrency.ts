@@ -12,7 +12,7 @@ export function loopsAroundConcurrency(graph: Graph): string[] {
   return concurrent.flatMap((loop) => lookUp(graph.nests, loop).slice(0, -1));
 }
 
-export function independenceProblems(graph: Omit<Graph, "outputs">): Problem[] {
+export function independenceProblems(graph: Pick<Graph, "nodes" | "nests" | "ends">): Problem[] {
   const problems: Problem[] = [];
   const needs = `"concurrency" needs independent iterations`;
   for (const [start, end] of graph.ends) {

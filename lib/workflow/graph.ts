@@ -1,6 +1,8 @@
 // A workflow once it has been read: every name resolved, every property valid.
 import type { Definition } from "../operators/define-operator.ts";
-import type { Language, Snippet } from "../snippets/host.ts";
+import type { Language, Snippet, Variables } from "../snippets/host.ts";
+import type { Policy } from "./policy.ts";
+import type { Parameter } from "./workflow.ts";
 
 export interface Input {
   readonly from: string;
@@ -13,7 +15,13 @@ export interface Node {
   /** Its entry in the workflow. */
   readonly written: Readonly<Record<string, unknown>>;
   readonly definition: Definition;
+  /** With `bind`, some still hold { variable } in place of a value. */
   readonly properties: Readonly<Record<string, unknown>>;
+  /** The properties for these variables, validated, or it throws. The same object while their values stay. */
+  readonly bind?: (variables: Variables) => Node["properties"];
+  /** The variables that `bind` reads. */
+  readonly variableNames?: readonly string[];
+  readonly policy?: Policy | undefined;
   readonly inputs: readonly Input[];
   /** The language of its snippets that are text. */
   readonly language: Language;
@@ -28,6 +36,7 @@ export interface Graph {
   /** From Loop Start id to Loop End id. */
   readonly ends: ReadonlyMap<string, string>;
   readonly outputs: readonly string[];
+  readonly parameters: ReadonlyMap<string, Parameter>;
 }
 
 export function isLoopStart({ definition }: Node): boolean {

@@ -1,14 +1,14 @@
 // Checks one entry of `operators` against its definition.
-import type { StandardSchemaV1 } from "@standard-schema/spec";
+import { builtIn } from "../operators/built-in.ts";
 import type { Definition, PortKind } from "../operators/define-operator.ts";
 import { variableNameProblems } from "../operators/properties.ts";
 import { isRecord } from "../validation/is-record.ts";
 import type { Language, Snippet } from "../snippets/host.ts";
 import type { Input, Node } from "./graph.ts";
 import { suggest } from "../validation/nearest.ts";
-
-/** Gives undefined, so that giving up on a part can be one line. */
-export type Complain = (message: string) => undefined;
+import { binding, referringSchemas } from "./bind-variables.ts";
+import { policySchemas, policySchemasOf, readPolicy } from "./policy.ts";
+import { type Complain, readProperties, refuseUnknownKeys } from "./read-properties.ts";
 
 const quote = JSON.stringify;
 
@@ -20,17 +20,6 @@ export function readLanguage(value: unknown, fallback: Language, complain: Compl
   if (value === "python" || value === "javascript") return value;
   if (value !== undefined) complain(`"language" must be "python" or "javascript"`);
   return fallback;
-}
-
-export function refuseUnknownKeys(
-  object: object,
-  known: readonly string[],
-  complain: Complain,
-  hint?: (key: string) => string | undefined,
-): void {
-  for (const key of Object.keys(object)) {
-    if (!known.includes(key)) complain(`unknown key ${quote(key)}${hint?.(key) ?? suggest(key, known)}`);
-  }
 }
 
 /** Gives a node even when its properties are at fault, so that the graph can be checked too. */
@@ -47,28 +36,25 @@ export function readOperator(
 
   const ports = portsOf(definition);
   const schemas = definition.properties ?? {};
-  const known = ["type", ...Object.keys(ports), ...Object.keys(schemas), "language"];
-  refuseUnknownKeys(entry, known, complain, (key) => otherEndHint(key, definition, definitions));
+  const known = [
+    "type",
+    ...Object.keys({ ...ports, ...schemas, ...policySchemasOf(definition) }),
+    "language",
+  ];
+  refuseUnknownKeys(entry, known, complain, (key) => misplacedHint(key, definition, definitions));
   const language = readLanguage(entry["language"], defaultLanguage, complain);
   const inputs = Object.entries(ports).flatMap(([name, kind]) => readPort(name, kind, entry[name], complain));
 
-  let valid = true;
-  const properties = Object.fromEntries(
-    Object.entries(schemas).map(([name, schema]) => {
-      const value = Object.hasOwn(entry, name) ? entry[name] : undefined;
-      const result = schema["~standard"].validate(value);
-      if (result instanceof Promise) throw new TypeError(`the schema of ${quote(name)} must be synchronous`);
-      if (!result.issues) return [name, result.value];
-      valid = false;
-      if (value === undefined) complain(`${quote(name)} is missing`);
-      else for (const issue of result.issues) complain(describeIssue(name, issue));
-      return [name, undefined];
-    }),
-  );
+  const policy = readPolicy(definition, entry, complain);
+  const referring = builtIn.includes(definition) ? referringSchemas(schemas, entry) : {};
+  const { properties, valid } = readProperties({ ...schemas, ...referring }, entry, complain);
+  const keys = Object.keys(referring);
+  const bound = valid && keys.length > 0 ? binding(definition, properties, keys) : undefined;
 
   const snippets = new Map<string, Snippet>();
   if (valid) {
-    for (const problem of definition.check?.(properties) ?? []) complain(problem);
+    // Others' checks look at values, and so wait for `bind`.
+    if (!bound || "role" in definition) definition.check?.(properties).forEach(complain);
     for (const declared of definition.snippets?.(properties) ?? []) {
       snippets.set(declared.name, {
         ...declared,
@@ -78,14 +64,19 @@ export function readOperator(
       });
     }
   }
-  return { id, written: entry, definition, properties, inputs, language, snippets };
+  return { id, written: entry, definition, properties, ...bound, policy, inputs, language, snippets };
 }
 
-function otherEndHint(
+function misplacedHint(
   key: string,
   definition: Definition,
   definitions: ReadonlyMap<string, Definition>,
 ): string | undefined {
+  if (Object.hasOwn(policySchemas, key)) {
+    return "role" in definition
+      ? "; a loop has none, so give it to an operator in the loop's body"
+      : "; the caller's rows can be read only once";
+  }
   if (!("role" in definition)) return undefined;
   const other = definition.role === "loopStart" ? "loopEnd" : "loopStart";
   const belongs = Object.hasOwn(definitions.get(other)?.properties ?? {}, key);
@@ -130,10 +121,4 @@ function readPort(name: string, kind: PortKind, value: unknown, complain: Compla
     complain(`${quote(name)} must be one operator id${hint}`);
   }
   return [];
-}
-
-function describeIssue(name: string, { message, path = [] }: StandardSchemaV1.Issue): string {
-  const keys = path.map((segment) => String(typeof segment === "object" ? segment.key : segment));
-  const cause = message.replace(/^Invalid \w+: /, "").replace(/^Expected/, "expected");
-  return `${quote([name, ...keys].join("."))}: ${cause}`;
 }

@@ -1,7 +1,7 @@
 // From whatever the user gave to a graph, finding as many problems as can be found in one go.
 import { independenceProblems } from "./concurrency.ts";
 import { settleLoopSnippets } from "./settle-loop-snippets.ts";
-import { builtIn } from "../operators/built-in.ts";
+import { builtIn, reservedTypes } from "../operators/built-in.ts";
 import type { Definition, OperatorDefinition } from "../operators/define-operator.ts";
 import { isRecord } from "../validation/is-record.ts";
 import type { Snippet } from "../snippets/host.ts";
@@ -9,13 +9,10 @@ import { findNests } from "./find-nests.ts";
 import { type Graph, lookUp, type Node, outputNest } from "./graph.ts";
 import { limits } from "../validation/limits.ts";
 import { suggest } from "../validation/nearest.ts";
-import {
-  type Complain,
-  isDefinition,
-  readLanguage,
-  readOperator,
-  refuseUnknownKeys,
-} from "./read-operator.ts";
+import { unknownVariableProblems } from "./bind-variables.ts";
+import { readParameters } from "./parameters.ts";
+import { isDefinition, readLanguage, readOperator } from "./read-operator.ts";
+import { type Complain, refuseUnknownKeys } from "./read-properties.ts";
 import { findCycle, topologicalOrder } from "./topological-order.ts";
 import { type Problem, WorkflowError } from "../validation/workflow-error.ts";
 
@@ -38,7 +35,12 @@ export function readWorkflow(workflow: unknown, custom: readonly OperatorDefinit
     const message = `this release reads workflows of "version": 1, not ${typeof version === "string" ? quote(version) : String(version)}`;
     throw new WorkflowError([{ message }]);
   }
-  refuseUnknownKeys(workflow, ["operators", "outputs", "language", "version", "$schema"], complain);
+  refuseUnknownKeys(
+    workflow,
+    ["operators", "outputs", "parameters", "language", "version", "$schema"],
+    complain,
+  );
+  const parameters = readParameters(workflow["parameters"], complain);
   const language = readLanguage(workflow["language"], "python", complain);
   const entries = new Map(isRecord(operators) ? Object.entries(operators) : []);
   if (entries.size === 0) complain(`"operators" must be an object from id to operator, with at least one`);
@@ -74,10 +76,11 @@ export function readWorkflow(workflow: unknown, custom: readonly OperatorDefinit
       for (const node of settled) nodes.set(node.id, node);
     }
     problems.push(...independenceProblems({ nodes, nests, ends }));
+    problems.push(...unknownVariableProblems({ nodes, nests, parameters }));
     const read = new Set([...nodes.values()].flatMap(({ inputs }) => inputs.map(({ from }) => from)));
     const isOutput = (id: string): boolean =>
       !read.has(id) && outputNest(nests, lookUp(nodes, id)).length === 0;
-    graph = { nodes, nests, ends, outputs: listed ?? [...entries.keys()].filter(isOutput) };
+    graph = { nodes, nests, ends, parameters, outputs: listed ?? [...entries.keys()].filter(isOutput) };
   }
   const snippets = [...(nodes ?? found).values()].flatMap((node) => [...node.snippets.values()]);
   return { graph: problems.length === 0 ? graph : undefined, problems, snippets };
@@ -91,7 +94,8 @@ function knownDefinitions(custom: unknown, complain: Complain): Map<string, Defi
   }
   for (const definition of custom) {
     const known = definitions.get(definition.type);
-    if (known && known !== definition)
+    const givesWay = known && builtIn.includes(known) && !reservedTypes.has(known.type);
+    if (known && known !== definition && !givesWay)
       complain(`two operators are defined with the type ${quote(definition.type)}`);
     else definitions.set(definition.type, definition);
   }

@@ -1,15 +1,30 @@
 // A workflow as users write it, in a JSON file or as an object.
 import type { Table, Vector } from "apache-arrow";
 import type { OperatorDefinition } from "../operators/define-operator.ts";
+import type { ValueType } from "../operators/value-of-type.ts";
 import type { Language } from "../snippets/host.ts";
 
 export interface Workflow {
   readonly $schema?: string;
   readonly version?: 1;
   readonly language?: Language;
+  /** Values that the caller gives, and that every snippet and path reads as variables. */
+  readonly parameters?: Readonly<Record<string, Parameter>>;
   readonly operators: Readonly<Record<string, WorkflowOperator>>;
   /** By default, the operators outside every loop that nothing reads. */
   readonly outputs?: readonly string[];
+}
+
+export interface Parameter {
+  readonly type: ValueType;
+  /** Without one, the parameter must be given. With null, it may be null. */
+  readonly default?: unknown;
+  readonly description?: string;
+}
+
+/** In place of a property's value: a parameter or a loop's variable, or a field of one, as in `key.city`. */
+export interface Reference<Name extends string = string> {
+  readonly variable: Name;
 }
 
 export interface WorkflowOperator {

@@ -1,10 +1,13 @@
 // The JSON Schema of a workflow file, from the validators and ports that check a workflow before it runs.
 import { type JsonSchema, toJsonSchema } from "@valibot/to-json-schema";
-import type * as v from "valibot";
+import * as v from "valibot";
 import { builtIn } from "../../lib/operators/built-in.ts";
 import type { PortKind } from "../../lib/operators/define-operator.ts";
 import type { Definition } from "../../lib/operators/define-operator.ts";
 import { limits } from "../../lib/validation/limits.ts";
+import { admitVariables, reference } from "../../lib/workflow/admit-variables.ts";
+import { parameterSchemas } from "../../lib/workflow/parameters.ts";
+import { policySchemas, policySchemasOf } from "../../lib/workflow/policy.ts";
 import { portsOf } from "../../lib/workflow/read-operator.ts";
 
 const id: JsonSchema = { type: "string" };
@@ -20,6 +23,12 @@ const ports: Record<PortKind, JsonSchema> = {
   },
   dependees: { type: "object", additionalProperties: id, description: "Side inputs: name to operator id" },
 };
+
+/** Schemas that many operators have, and that are written once under these names. */
+const shared = new Map<v.GenericSchema, string>([
+  [reference, "variable"],
+  ...Object.entries(policySchemas).map(([name, schema]) => [schema, name] as const),
+]);
 
 /** With `if` and `then`, an editor reports what is wrong for the operator's own type, not for every type. */
 export function workflowSchema(): JsonSchema {
@@ -44,6 +53,11 @@ export function workflowSchema(): JsonSchema {
       $schema: { type: "string" },
       version: { const: 1 },
       language: { ...language, default: "python" },
+      parameters: {
+        type: "object",
+        description: "Values that the caller gives, and that every snippet and path reads as variables",
+        additionalProperties: convert(v.strictObject(parameterSchemas)),
+      },
       operators: {
         type: "object",
         description: "From id to operator",
@@ -57,9 +71,10 @@ export function workflowSchema(): JsonSchema {
         description: "Operator ids. By default, those outside every loop that nothing reads",
       },
     },
-    definitions: Object.fromEntries(
-      builtIn.map((definition) => [definition.type, operatorSchema(definition)]),
-    ),
+    definitions: {
+      ...Object.fromEntries(builtIn.map((definition) => [definition.type, operatorSchema(definition)])),
+      ...Object.fromEntries([...shared].map(([schema, name]) => [name, convert(schema)])),
+    },
   };
 }
 
@@ -79,24 +94,37 @@ function operatorSchema(definition: Definition): JsonSchema {
     properties: {
       type: { const: definition.type, description: definition.description },
       ...Object.fromEntries(inputs.map(([name, kind]) => [name, ports[kind]])),
-      ...Object.fromEntries(properties.map(([name, schema]) => [name, convert(schema)])),
+      ...Object.fromEntries(properties.map(([name, schema]) => [name, convertProperty(name, schema)])),
+      ...Object.fromEntries(
+        Object.entries(policySchemasOf(definition)).map(([name, schema]) => [name, refer(schema)]),
+      ),
       language,
     },
   };
 }
 
+function convertProperty(name: string, schema: v.GenericSchema): JsonSchema {
+  const { description } = convert(schema);
+  return { ...convert(admitVariables(name, schema)), description };
+}
+
+function refer(schema: v.GenericSchema): JsonSchema {
+  return shared.has(schema) ? { $ref: `#/definitions/${shared.get(schema)}` } : convert(schema);
+}
+
 /** Throws on a validator that has no JSON Schema. A custom one says what it accepts in its metadata. */
 function convert(schema: v.GenericSchema): JsonSchema {
   const { $schema: _, ...converted } = toJsonSchema(schema, {
-    ignoreActions: ["raw_check", "readonly"],
+    ignoreActions: ["check", "raw_check", "readonly"],
     overrideSchema: ({ valibotSchema, jsonSchema }) =>
       valibotSchema.type === "custom" ? jsonSchema : undefined,
     overrideAction({ valibotAction, jsonSchema }) {
       if (valibotAction.type !== "metadata") return undefined;
       const { metadata } = valibotAction as v.MetadataAction<
         unknown,
-        { additionalProperties?: v.GenericSchema }
+        { additionalProperties?: v.GenericSchema; anyOf?: v.GenericSchema[] }
       >;
+      if (metadata.anyOf) return { anyOf: metadata.anyOf.map(refer) };
       const entry = metadata.additionalProperties;
       return entry && { ...jsonSchema, additionalProperties: convert(entry) };
     },

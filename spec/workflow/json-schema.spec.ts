@@ -12,24 +12,8 @@ import { listFiles } from "../../scripts/build/list-files.ts";
 const schema = createRequire(import.meta.url)("dalsegno/schema.json");
 const fitsSchema = new Ajv({ strict: true, strictRequired: false }).compile(schema);
 
-/** The least that each operator needs, besides its ports. */
-const least = {
-  values: { rows: [] },
-  text: { text: "" },
-  range: { count: 1 },
-  read: { path: "a.csv" },
-  write: { path: "a.csv" },
-  filter: { where: "x" },
-  map: { columns: {} },
-  script: { code: "x" },
-  udf: { code: "x" },
-  select: { columns: [] },
-  sort: { by: "a" },
-  limit: { count: 1 },
-};
-
 const scalars = [undefined, null, true, -1, 0, 1, 1.5, 1025, 2 ** 53, "", "a", "ab", '"', ",", "\n"];
-const words = ["python", "csv", "dmy", "keep", "last", "merge", "cross", "integer", "sum"];
+const words = ["python", "csv", "dmy", "keep", "last", "merge", "cross", "integer", "sum", "5s", "5"];
 const lists = [
   [],
   ["a"],
@@ -42,33 +26,50 @@ const lists = [
   ["mode", "a"],
 ];
 const simple = [...scalars, ...words, ...lists];
-const objects = ["a", "rows", "group", "times", "column"].flatMap((key) =>
+const objects = ["a", "rows", "group", "times", "column", "attempts", "variable"].flatMap((key) =>
   simple.map((it) => ({ [key]: it })),
 );
 const mixed = [
   { rows: 1, times: 1 },
   { column: "a", descending: true },
   { column: "a", descending: "yes" },
+  { rows: { variable: "a" } },
+  { a: { variable: "a" } },
+  { count: 1, per: "1s" },
+  { attempts: 2, delay: 5, factor: 0.5 },
+  { a: { type: "float" } },
+  { a: { type: "real" } },
 ];
 const samples = [...simple, ...objects, ...mixed, ...[...objects, ...mixed].map((object) => [object])];
 
 for (const definition of builtIn) {
   const { type } = definition;
   const ports = portsOf(definition);
-  // What no single property shows is beyond a schema.
-  const definitions = new Map([[type, { ...definition, check: undefined }]]);
+  const definitions = new Map([[type, definition]]);
+  const least = Object.entries(definition.properties ?? {}).map(([key, property]) => [
+    key,
+    samples.find((sample) => !("issues" in property["~standard"].validate(sample))),
+  ]);
   const links = Object.entries(ports).map(([port, kind]) => [port, kind === "dependees" ? {} : "a"]);
 
   test(`the schema and the validator agree on every sample for every key of ${type}`, () => {
+    // What no single property shows is beyond a schema.
+    const { check } = definition;
+    definition.check = undefined;
     const verdicts = new Set();
     for (const key of [
       ...Object.keys({ ...ports, ...definition.properties }),
       "type",
       "language",
+      "retry",
+      "timeout",
+      "rate",
       "colour",
     ]) {
       for (const sample of samples) {
-        const text = JSON.stringify({ type, ...Object.fromEntries(links), ...least[type], [key]: sample });
+        // Nor does it know the shortest and the longest duration.
+        if (key === "timeout" && (sample === 0 || sample === 2 ** 53)) continue;
+        const text = JSON.stringify({ type, ...Object.fromEntries([...links, ...least]), [key]: sample });
         const entry = JSON.parse(text);
         let valid = true;
         readOperator("id", entry, definitions, "python", () => (valid = false));
@@ -80,12 +81,13 @@ for (const definition of builtIn) {
         verdicts.add(valid);
       }
     }
+    definition.check = check;
     assert.is(verdicts.size, 2);
   });
 }
 
 test("the schema and the validator agree on a workflow's own keys", () => {
-  for (const key of ["operators", "outputs", "language", "version", "colour"]) {
+  for (const key of ["operators", "outputs", "parameters", "language", "version", "colour"]) {
     for (const sample of samples) {
       const one = { type: "range", count: 1 };
       const operators = Object.fromEntries(["a", "b", "count", "sum", "mode"].map((id) => [id, one]));
@@ -121,9 +123,9 @@ test("every workflow among the cases and the examples that the validator accepts
 });
 
 test("every key of every operator has a description for the editor to show", () => {
-  const bare = Object.entries<{ properties: object }>(schema.definitions).flatMap(([type, { properties }]) =>
-    Object.entries(properties).flatMap(([key, it]) =>
-      JSON.stringify(it).includes('"description"') ? [] : `${type}.${key}`,
+  const bare = builtIn.flatMap(({ type }) =>
+    Object.entries(schema.definitions[type].properties).flatMap(([key, it]) =>
+      /"description"|^\{"\$ref"/.test(JSON.stringify(it)) ? [] : `${type}.${key}`,
     ),
   );
   assert.equal(bare, []);
