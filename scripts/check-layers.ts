@@ -6,7 +6,7 @@ import { listFiles } from "./build/list-files.ts";
 /** From the top. Folders that share a layer do not import one another. */
 const layers = [
   ["cli"],
-  ["temporal", "texera", "testing"],
+  ["temporal", "texera", "testing", "opentelemetry"],
   ["inspector"],
   ["iceberg"],
   ["index.ts"],
