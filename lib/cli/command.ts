@@ -26,8 +26,11 @@ export interface Command {
   readonly operand?: string;
   readonly help: string;
   readonly flags: readonly Flag[];
-  /** Runs in a thread of its own and writes through `terminal`. The signal is Ctrl-C. */
-  execute(args: Arguments, signal: AbortSignal): Promise<void>;
+  /**
+   * Runs in a thread of its own and writes through `terminal`. The signal is Ctrl-C, or an error that nothing
+   * caught. After `refuseExit`, a call of `process.exit` is such an error.
+   */
+  execute(args: Arguments, signal: AbortSignal, refuseExit: () => void): Promise<void>;
 }
 
 /** The command line is wrong. */

@@ -4,26 +4,42 @@ import { dirname, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { fileError, LineError } from "../files/file-error.ts";
 import { WorkflowError } from "../validation/workflow-error.ts";
+import { enableTypeScript } from "./enable-typescript.ts";
+import { isTypeScript } from "./module-path.ts";
 
-/** Runs a JavaScript module and takes its default export, without validating it. */
+/** Runs a module and takes its default export, without validating it. */
 export async function importWorkflow(path: string): Promise<{ workflow: unknown; directory: string }> {
   try {
     const file = realpathSync(path);
+    if (isTypeScript(file)) await enableTypeScript(file);
     const module = (await import(pathToFileURL(file).href).catch((error: unknown) => {
       const line = lineOf(error, file);
-      throw line ? new LineError(line, String(error)) : new Error(String(error));
+      const isBeyondNode =
+        (error as NodeJS.ErrnoException | null)?.code === "ERR_UNSUPPORTED_TYPESCRIPT_SYNTAX";
+      const message =
+        String(error) + (isBeyondNode ? ". Install tsx for that: npm install --save-dev tsx" : "");
+      throw line ? new LineError(line, message) : new Error(message);
     })) as { default?: unknown };
-    if (module.default === undefined) throw new Error("its default export must be a workflow");
-    return { workflow: module.default, directory: dirname(resolve(path)) };
+    return { workflow: workflowIn(module.default), directory: dirname(resolve(path)) };
   } catch (error) {
     throw new WorkflowError([{ message: fileError("read", path, error).message }]);
   }
 }
 
+/** A flow is known by its shape, since the module may have imported another copy of the library. */
+function workflowIn(exported: unknown): unknown {
+  const { build, batches, then } = (exported ?? {}) as Record<string, unknown>;
+  if (typeof build === "function") return build.call(exported);
+  if (exported !== undefined && typeof (batches ?? then) !== "function") return exported;
+  const hint = exported === undefined ? "" : ", not a promise or what run() gives";
+  throw new Error(`its default export must be a workflow or a flow${hint}`);
+}
+
 function lineOf(error: unknown, file: string): number | undefined {
   const after = (place: string, text = "") => Number.parseInt(text.split(`${place}:`)[1] ?? "") || undefined;
-  const line = error instanceof Error ? after(pathToFileURL(file).href, error.stack) : undefined;
-  if (line || !(error instanceof SyntaxError)) return line;
+  const stack = error instanceof Error ? error.stack : undefined;
+  const line = after(pathToFileURL(file).href, stack) ?? after(file, stack);
+  if (line || !(error instanceof SyntaxError) || isTypeScript(file)) return line;
   // Node tells where a module fails to parse only when it prints the error itself.
   return after(file, spawnSync(process.execPath, ["--check", file], { encoding: "utf8" }).stderr);
 }

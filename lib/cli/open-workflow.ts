@@ -4,29 +4,27 @@ import { isTexeraExport } from "../texera/is-texera-export.ts";
 import { type Arguments, UsageError } from "./command.ts";
 import { optionFlags } from "./flags/option-flags.ts";
 import { texeraFlags } from "./flags/texera.ts";
-import { importWorkflow } from "./import-workflow.ts";
+import { giveValues, type Opened } from "./give-values.ts";
+import { isModule } from "./module-path.ts";
 import { terminal } from "./terminal.ts";
 
 /** The workflow that a command line names, and the options that its flags stand for. */
-export async function openWorkflow(
-  args: Arguments,
-  signal: AbortSignal,
-): Promise<{ workflow: Workflow; options: RunOptions }> {
+export async function openWorkflow(args: Arguments, signal: AbortSignal): Promise<Opened> {
   let options: RunOptions = { signal, print: (text) => terminal.err(text) };
   for (const flag of optionFlags) {
     const values = args.flags.get(flag.name);
     if (values) options = await flag.apply(options, values, args);
   }
-  const { workflow, directory } = /\.m?js$/i.test(args.operand)
-    ? await importWorkflow(args.operand)
+  const { workflow, directory } = isModule(args.operand)
+    ? await (await import("./import-workflow.ts")).importWorkflow(args.operand)
     : await loadWorkflow(args.operand, (message) => terminal.warn(message));
   options = { ...options, directory };
   if (isTexeraExport(workflow)) {
     const { convertExport } = await import("./convert-export.ts");
-    return { workflow: convertExport(workflow, args), options };
+    return giveValues({ workflow: convertExport(workflow, args), options }, args);
   }
   const misplaced = texeraFlags.find(({ name }) => args.flags.has(name));
   if (misplaced)
     throw new UsageError(`--${misplaced.name} is for a Texera export, which "${args.operand}" is not`);
-  return { workflow: workflow as Workflow, options };
+  return giveValues({ workflow: workflow as Workflow, options }, args);
 }

@@ -3,6 +3,7 @@
 import { Worker } from "node:worker_threads";
 import type { Arguments, Command } from "./command.ts";
 import { exitStatus } from "./exit-status.ts";
+import { isModule } from "./module-path.ts";
 import { eraseLine, terminal } from "./terminal.ts";
 
 export interface Assignment {
@@ -17,7 +18,7 @@ const patience = { toAnswer: 500, toEnd: 300 };
 export function supervise(command: Command, args: Arguments): Promise<number> {
   const workerData: Assignment = { command: command.name, args };
   // The bundle starts sooner, but a workflow module imports the library itself, and must get the same copy.
-  const program = /\.m?js$/i.test(args.operand) ? "command-thread.js" : "bundled/command-thread.js";
+  const program = isModule(args.operand) ? "command-thread.js" : "bundled/command-thread.js";
   const thread = new Worker(new URL(program, import.meta.url), { workerData });
   let interruptedAt: number | undefined;
   let timer: NodeJS.Timeout | undefined;

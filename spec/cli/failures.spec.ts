@@ -1,4 +1,5 @@
-import { join } from "node:path";
+import { readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { dalsegno } from "../support/dalsegno.ts";
@@ -26,6 +27,7 @@ test("a module that is missing, broken or without a workflow is refused", async 
   await fails(["run", file("a.mjs", "\nexport default {,};")], 2, "a.mjs", "line 2", "SyntaxError");
   await fails(["run", file("a.mjs", "\n\nnothing();")], 2, "line 3", "nothing is not defined");
   await fails(["run", file("a.mjs", "export const a = 1;")], 2, "default export");
+  await fails(["run", file("a.mjs", "export default Promise.resolve();")], 2, "not a promise");
 });
 
 test("every command refuses a bad workflow, with all of its problems", async () => {
@@ -74,25 +76,28 @@ test("control characters in a message stay text", async () => {
   assert.not.match(await fails(["run", path], 1, "\\u001b[2J"), "\u001b");
 });
 
-const awaiting = (promise: string) =>
-  file(
-    "a.mjs",
-    `export default { operators: {
+for (const [what, code, message] of [
+  ["waits for nothing", "await new Promise(() => {})", "can never settle"],
+  ["throws from a timer", "await new Promise(() => setTimeout(() => { throw new Error('late'); }))", "late"],
+  ["leaves a rejection floating", "Promise.reject(new Error('adrift'))", "adrift"],
+  ["exits", "process.exit(0)", "process.exit(0)"],
+  ["exits and catches that", "try { process.exit(0); } catch {}", "process.exit(0)"],
+] as const) {
+  test(`a snippet that ${what} fails the run, which puts its files back`, async () => {
+    const operators = {
       one: { type: "range", count: 1 },
-      waits: { type: "script", input: "one", code: () => ${promise} },
-    } };`,
-  );
+      written: { type: "write", input: "one", path: "out.csv" },
+      after: { type: "script", input: "written", code: `${code}\noutput = table` },
+    };
+    const path = workflowFile(operators, "javascript", { "out.csv": "old" });
+    await fails(["run", path], 1, message);
+    assert.equal(readdirSync(dirname(path)).toSorted(), ["out.csv", "workflow.json"]);
+    assert.is(readFileSync(join(dirname(path), "out.csv"), "utf8"), "old");
+  });
+}
 
-test("a snippet that waits for nothing fails, where Node would exit in silence", async () => {
-  await fails(["run", awaiting("new Promise(() => {})")], 1, "can never settle");
-});
-
-test("an error that a snippet throws from a timer fails the run", async () => {
-  await fails(
-    ["run", awaiting("new Promise(() => setTimeout(() => { throw new Error('late'); }))")],
-    1,
-    "late",
-  );
+test("a module may exit while it is loaded", async () => {
+  await fails(["run", file("a.mjs", "console.log('no key'); process.exit(7);")], 7, "no key");
 });
 
 test.run();

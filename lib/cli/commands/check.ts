@@ -1,6 +1,7 @@
 import type { Command } from "../command.ts";
 import { optionFlags } from "../flags/option-flags.ts";
 import { texeraFlags } from "../flags/texera.ts";
+import { input, param } from "../flags/values.ts";
 import { printable } from "../format/printable.ts";
 import { terminal } from "../terminal.ts";
 
@@ -8,7 +9,7 @@ export const check: Command = {
   name: "check",
   operand: "FILE",
   help: "List a workflow's problems without running it",
-  flags: [...optionFlags, ...texeraFlags],
+  flags: [param, input, ...optionFlags, ...texeraFlags],
 
   async execute(args, signal) {
     const { check } = await import("../../index.ts");

@@ -6,21 +6,34 @@ import { json } from "../flags/json.ts";
 import { optionFlags } from "../flags/option-flags.ts";
 import { connectionFlags, temporal } from "../flags/temporal.ts";
 import { texeraFlags } from "../flags/texera.ts";
+import { answer, input, param } from "../flags/values.ts";
 import { terminal } from "../terminal.ts";
 
 export const run: Command = {
   name: "run",
   operand: "FILE",
   help: "Run a workflow and print its results",
-  flags: [json, ...optionFlags, inspect, trace, temporal, ...connectionFlags, ...texeraFlags],
+  flags: [
+    json,
+    param,
+    input,
+    answer,
+    ...optionFlags,
+    inspect,
+    trace,
+    temporal,
+    ...connectionFlags,
+    ...texeraFlags,
+  ],
 
-  async execute(args, signal) {
+  async execute(args, signal, refuseExit) {
     const [{ start }, { openWorkflow }, { showProgress }] = await Promise.all([
       import("../../index.ts"),
       import("../open-workflow.ts"),
       import("../show-progress.ts"),
     ]);
     const opened = await openWorkflow(args, signal);
+    refuseExit();
 
     async function report(execution: Execution | TemporalExecution): Promise<void> {
       const result = await execution.result.finally(showProgress(execution.events$));

@@ -1,4 +1,5 @@
 import type { IcebergOptions, Resumption } from "../../iceberg/index.ts";
+import { millisecondsIn } from "../../validation/duration.ts";
 import { type Arguments, UsageError } from "../command.ts";
 import { printable } from "../format/printable.ts";
 import { terminal } from "../terminal.ts";
@@ -21,7 +22,7 @@ export function storeSettings(flags: Arguments["flags"]): IcebergOptions {
   }
   const [time] = flags.get(commitEvery.name) ?? [];
   return {
-    commitEvery: time === undefined ? undefined : millisecondsIn(time),
+    commitEvery: time === undefined ? undefined : intervalOf(time),
     fresh: flags.has(fresh.name),
     resume: flags.has(resume.name),
     // Results are printed a batch at a time.
@@ -48,20 +49,10 @@ function ofStore(flag: Omit<OptionFlag, "apply">): OptionFlag {
   };
 }
 
-const units = new Map([
-  ["ms", 1],
-  ["s", 1000],
-  ["m", 60_000],
-  ["h", 3_600_000],
-]);
-
-/** A bare number is refused: "500" read as seconds, or "5" as milliseconds, would go unnoticed. */
-function millisecondsIn(time: string): number {
-  const [, count, name = ""] = /^(\d+(?:\.\d+)?)([a-z]*)$/.exec(time) ?? [];
-  const unit = Number(count) === 0 && name === "" ? 1 : units.get(name);
-  if (unit === undefined)
-    throw new UsageError(`--commit-every takes 0, or a time such as 250ms, 5s or 2m, not "${time}"`);
-  return Number(count) * unit;
+function intervalOf(time: string): number {
+  const interval = /^0+(\.0+)?$/.test(time) ? 0 : millisecondsIn(time);
+  if (!Number.isNaN(interval)) return interval;
+  throw new UsageError(`--commit-every takes 0, or a time such as 250ms, 5s or 2m, not "${time}"`);
 }
 
 function describe({ finished, iterations }: Resumption): string {
