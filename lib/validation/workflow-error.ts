@@ -1,6 +1,8 @@
 export interface Problem {
   /** The operator it is in, unless it is the whole workflow's. */
   readonly operator?: string;
+  /** The call of the builder that made that operator, with its file and line. */
+  readonly call?: string;
   readonly message: string;
 }
 
@@ -9,8 +11,8 @@ export class WorkflowError extends Error {
   override readonly name = "WorkflowError";
 
   constructor(readonly problems: readonly Problem[]) {
-    const lines = problems.map(({ operator, message }) =>
-      operator === undefined ? message : `operator ${JSON.stringify(operator)}: ${message}`,
+    const lines = problems.map(({ operator, call, message }) =>
+      operator === undefined ? message : `${call ?? `operator ${JSON.stringify(operator)}`}: ${message}`,
     );
     super(lines.length === 1 ? lines[0] : [`${lines.length} problems:`, ...lines].join("\n- "));
   }

@@ -7,6 +7,7 @@ import type { Language, Snippet } from "../snippets/host.ts";
 import type { Input, Node } from "./graph.ts";
 import { suggest } from "../validation/nearest.ts";
 import { binding, referringSchemas } from "./bind-variables.ts";
+import { builderCalls } from "./builder-calls.ts";
 import { policySchemas, policySchemasOf, readPolicy } from "./policy.ts";
 import { type Complain, readProperties, refuseUnknownKeys } from "./read-properties.ts";
 
@@ -41,7 +42,10 @@ export function readOperator(
     ...Object.keys({ ...ports, ...schemas, ...policySchemasOf(definition) }),
     "language",
   ];
-  refuseUnknownKeys(entry, known, complain, (key) => misplacedHint(key, definition, definitions));
+  refuseUnknownKeys(entry, known, complain, (key) => {
+    const options = builderCalls.get(entry)?.keys;
+    return misplacedHint(key, definition, definitions) ?? (options && suggest(key, options));
+  });
   const language = readLanguage(entry["language"], defaultLanguage, complain);
   const inputs = Object.entries(ports).flatMap(([name, kind]) => readPort(name, kind, entry[name], complain));
 

@@ -10,6 +10,7 @@ import { type Graph, lookUp, type Node, outputNest } from "./graph.ts";
 import { limits } from "../validation/limits.ts";
 import { suggest } from "../validation/nearest.ts";
 import { unknownVariableProblems } from "./bind-variables.ts";
+import { withCalls } from "./builder-calls.ts";
 import { readParameters } from "./parameters.ts";
 import { isDefinition, readLanguage, readOperator } from "./read-operator.ts";
 import { type Complain, refuseUnknownKeys } from "./read-properties.ts";
@@ -83,7 +84,11 @@ export function readWorkflow(workflow: unknown, custom: readonly OperatorDefinit
     graph = { nodes, nests, ends, parameters, outputs: listed ?? [...entries.keys()].filter(isOutput) };
   }
   const snippets = [...(nodes ?? found).values()].flatMap((node) => [...node.snippets.values()]);
-  return { graph: problems.length === 0 ? graph : undefined, problems, snippets };
+  return {
+    graph: problems.length === 0 ? graph : undefined,
+    problems: withCalls(operators, problems),
+    snippets,
+  };
 }
 
 function knownDefinitions(custom: unknown, complain: Complain): Map<string, Definition> {

@@ -23,8 +23,8 @@ export interface Parameter {
 }
 
 /** In place of a property's value: a parameter or a loop's variable, or a field of one, as in `key.city`. */
-export interface Reference<Name extends string = string> {
-  readonly variable: Name;
+export interface Reference {
+  readonly variable: string;
 }
 
 export interface WorkflowOperator {

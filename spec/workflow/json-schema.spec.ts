@@ -54,7 +54,7 @@ for (const definition of builtIn) {
 
   test(`the schema and the validator agree on every sample for every key of ${type}`, () => {
     // What no single property shows is beyond a schema.
-    const { check } = definition;
+    const whole = { ...definition };
     definition.check = undefined;
     const verdicts = new Set();
     for (const key of [
@@ -81,7 +81,7 @@ for (const definition of builtIn) {
         verdicts.add(valid);
       }
     }
-    definition.check = check;
+    Object.assign(definition, whole);
     assert.is(verdicts.size, 2);
   });
 }

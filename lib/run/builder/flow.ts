@@ -11,6 +11,7 @@ import { type CustomArguments, customStep } from "./custom-step.ts";
 import { type Input, type RowOf, step, stepOf, stepsOf, type types, type VariablesOf } from "./input.ts";
 import type {
   Each,
+  Failed,
   Handed,
   LoopEndOptions,
   LoopSettings,
@@ -22,9 +23,10 @@ import type {
 import type { OperatorOptions, RowOptions } from "./operator-options.ts";
 import type * as T from "./row-types.ts";
 import { Runnable } from "./runnable.ts";
-import { makeLoop, makeStep, refuse, type Step } from "./step.ts";
+import { declareParameters, makeLoop, makeStep, refuse, type Step } from "./step.ts";
 import { type BuildOptions, type Built, toWorkflow } from "./to-workflow.ts";
 import type { TypedTable } from "./typed-table.ts";
+import type { Declaration, Declared, OrVariable, ValueOf, WithVariables } from "./value-types.ts";
 
 export interface FlowResult<R, Loops = unknown> extends RunResult {
   /** The flow's rows, as plain objects. */
@@ -34,12 +36,19 @@ export interface FlowResult<R, Loops = unknown> extends RunResult {
   readonly loops: Loops & RunResult["loops"];
 }
 
+type Skipping<OnError, Failures> = "skip" extends OnError
+  ? {
+      /** The rows that each skipped iteration was given, with its number, the operator that failed and why. */
+      failures(options?: Pick<OperatorOptions, "id">): Failures;
+    }
+  : unknown;
+
 /**
  * @typeParam R Its rows.
- * @typeParam V The variables of the loops that it is in.
+ * @typeParam V Its parameters, and the variables of the loops that it is in.
  * @typeParam Loops The results of the loops before it that were given an id.
  */
-export class Flow<R = Row, V = unknown, Loops = unknown> extends Runnable<FlowResult<R, Loops>> {
+export class Flow<R = Row, V = unknown, Loops = unknown> extends Runnable<FlowResult<R, Loops>, V> {
   readonly [step]: Step;
   /** Only for the compiler. */
   declare readonly [types]?: { readonly row: R; readonly variables: V };
@@ -47,6 +56,13 @@ export class Flow<R = Row, V = unknown, Loops = unknown> extends Runnable<FlowRe
   constructor(last: Step) {
     super();
     this[step] = last;
+  }
+
+  /** Declares values that the caller gives, and that later snippets and paths read as variables. */
+  parameters<const Parameters extends Record<string, Declaration>>(
+    parameters: Parameters,
+  ): Flow<R, T.Merge<Declared<Parameters>, V>, Loops> {
+    return new Flow(declareParameters(this[step], parameters));
   }
 
   /** The rows for which the snippet holds. */
@@ -122,7 +138,10 @@ export class Flow<R = Row, V = unknown, Loops = unknown> extends Runnable<FlowRe
     return this.#then({ type: "sort", by }, options);
   }
 
-  limit(count: number, options?: OperatorOptions): Flow<R, V, Loops> {
+  limit(
+    count: OrVariable<number>,
+    options?: OperatorOptions & { readonly offset?: OrVariable<number> },
+  ): Flow<R, V, Loops> {
     return this.#then({ type: "limit", count }, options);
   }
 
@@ -160,13 +179,27 @@ export class Flow<R = Row, V = unknown, Loops = unknown> extends Runnable<FlowRe
   }
 
   /** A file's rows in place of these: the way to read in a loop, where `{name}` in the path is that variable. */
-  read<Read = Row>(path: string, options?: OperatorOptions & ReadOptions): Flow<Read, V, Loops> {
+  read<Read = Row>(
+    path: OrVariable<string>,
+    options?: OperatorOptions & WithVariables<ReadOptions>,
+  ): Flow<Read, V, Loops> {
     return this.#then({ type: "read", path }, options);
   }
 
   /** Writes the rows to a file, and passes them on. In a loop, `{name}` in the path is that variable. */
-  write(path: string, options?: OperatorOptions & WriteOptions): Flow<R, V, Loops> {
+  write(
+    path: OrVariable<string>,
+    options?: OperatorOptions & WithVariables<WriteOptions>,
+  ): Flow<R, V, Loops> {
     return this.#then({ type: "write", path }, options);
+  }
+
+  /** Asks a question about the rows, waits for the answer, and adds it to each of them as these columns. */
+  ask<const Columns extends Record<string, keyof ValueOf>>(
+    columns: Columns,
+    options?: Pick<OperatorOptions, "id">,
+  ): Flow<T.Merge<R, { [Name in keyof Columns]: ValueOf[Columns[Name]] }>, V, Loops> {
+    return this.#then({ type: "ask", columns }, options);
   }
 
   /** Passes the rows to the first port of an operator from `defineOperator`. */
@@ -191,18 +224,24 @@ export class Flow<R = Row, V = unknown, Loops = unknown> extends Runnable<FlowRe
     ResultAs extends string = never,
     Counter extends string = never,
     Id extends string = never,
+    OnError extends "fail" | "skip" = "fail",
   >(
     options: LoopSettings & {
       /** The Loop Start's id, which is the loop's key in the result's `loops`. */
       readonly id?: Id;
-      /** Chunks of rows, groups, or the whole input several times. Sets `i`, and for groups `key`. */
+      /** With `skip`, an iteration whose body fails gives no rows, and the loop goes on. */
+      readonly onError?: OnError;
+      /** Chunks, single rows, windows, groups, or the whole input several times. Sets `i`, and for groups `key`. */
       readonly each?: E;
       /** Once per entry into the loop. What it returns are the loop's variables. */
       readonly initialization?:
-        InitialText | ((scope: WithTable<T.Merge<V, SetBy<R, E>>, R>) => Awaitable<Initial>);
+        InitialText | ((scope: T.WithAttempt<WithTable<T.Merge<V, SetBy<R, E>>, R>>) => Awaitable<Initial>);
       /** What the body gets this iteration. By default, row `i`. */
       readonly output?:
-        GivenText | ((scope: WithTable<T.Merge<V, Own<R, E, InitialText, Initial>>, R>) => Awaitable<Given>);
+        | GivenText
+        | ((
+            scope: T.WithAttempt<WithTable<T.Merge<V, Own<R, E, InitialText, Initial>>, R>>,
+          ) => Awaitable<Given>);
       /** Called once, now, to lay out the operators between the loop's two ends. */
       readonly body: (
         rows: Flow<Handed<R, GivenText, Given>, T.Merge<V, Own<R, E, InitialText, Initial>>>,
@@ -219,13 +258,17 @@ export class Flow<R = Row, V = unknown, Loops = unknown> extends Runnable<FlowRe
     T.Merge<Out, Named<Counter, number>>,
     V,
     Loops & Named<Id, { readonly iterations: number; readonly variables: Own<R, E, InitialText, Initial> }>
-  > {
+  > &
+    Skipping<OnError, Flow<Failed<Handed<R, GivenText, Given>>, V, Loops>> {
     const { id, each, concurrency, initialization, output, language, body, endId, ...rest } = options;
     if (typeof body !== "function") refuse(`a loop needs a "body": a function from a flow to a flow`);
     const start = { id, each, concurrency, initialization, output, language };
     const end = { id: endId, ...rest, language };
     const fill = (first: Step): Step => stepOf(body(new Flow(first)), `what a loop's "body" returns`);
-    return new Flow(makeLoop(this[step], start, fill, end));
+    const last = makeLoop(this[step], start, fill, end);
+    const failures = (more?: OperatorOptions): Flow =>
+      new Flow(makeStep({ type: "failures" }, { input: last }, more));
+    return Object.assign(new Flow(last), { failures }) as never;
   }
 
   /** Tells the compiler what the rows are, where it cannot know. It adds no operator and checks nothing. */

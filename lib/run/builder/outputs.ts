@@ -1,5 +1,5 @@
 import type { RunResult } from "../run-result.ts";
-import { type Input, type RowOf, stepsOf } from "./input.ts";
+import { type Input, type RowOf, stepsOf, type VariablesOf } from "./input.ts";
 import { defineLazily, Runnable } from "./runnable.ts";
 import type { Step } from "./step.ts";
 import { type BuildOptions, type Built, toWorkflow } from "./to-workflow.ts";
@@ -10,11 +10,13 @@ export interface OutputsResult<Flows> extends RunResult {
 }
 
 /** Several flows as one workflow, in which what they share runs once. A name becomes its operator's id. */
-export function outputs<Flows extends Record<string, Input>>(flows: Flows): Runnable<OutputsResult<Flows>> {
+export function outputs<Flows extends Record<string, Input>>(
+  flows: Flows,
+): Runnable<OutputsResult<Flows>, VariablesOf<Flows[keyof Flows]>> {
   return new Outputs(stepsOf(flows, "the outputs"));
 }
 
-class Outputs<Result extends RunResult> extends Runnable<Result> {
+class Outputs<Result extends RunResult, V> extends Runnable<Result, V> {
   readonly #steps: ReadonlyMap<string, Step>;
 
   constructor(steps: ReadonlyMap<string, Step>) {

@@ -3,9 +3,20 @@ import type { RecordBatch, Table } from "apache-arrow";
 import type { Awaitable } from "../../../actors/awaitable.ts";
 import type { Decimal, Row, Value } from "../../tables/value.ts";
 import type { TypedTable } from "./typed-table.ts";
+import type { OrVariable } from "./value-types.ts";
 
 /** Text in the operator's language, or a function of its scope. */
-export type Snippet<Scope, Result> = string | ((scope: Scope) => Awaitable<Result>);
+export type Snippet<Scope, Result> = string | ((scope: WithAttempt<Scope>) => Awaitable<Result>);
+
+export type WithAttempt<Scope> = Merge<
+  {
+    /** From 1. */
+    attempt: number;
+    /** Aborts on a timeout, a skip and a cancel. */
+    signal: AbortSignal;
+  },
+  Scope
+>;
 
 export type Column<R> = keyof R & string;
 
@@ -42,7 +53,9 @@ export type Selected<R, S> = S extends readonly (infer K extends keyof R)[]
   ? Plain<Pick<R, K>>
   : Plain<{ [K in keyof S]: R[S[K] & keyof R] }>;
 
-export type Order<R> = Column<R> | { readonly column: Column<R>; readonly descending?: boolean };
+export type Order<R> =
+  | OrVariable<Column<R>>
+  | { readonly column: OrVariable<Column<R>>; readonly descending?: OrVariable<boolean> };
 
 export type Call<R> =
   readonly ["count"] | readonly ["count" | "sum" | "mean" | "min" | "max" | "concat", Column<R>];

@@ -4,8 +4,13 @@ import type { RunOptions } from "../options.ts";
 import type { RunResult } from "../run-result.ts";
 import type { Workflow } from "../../workflow/workflow.ts";
 import type { BuildOptions, Built } from "./to-workflow.ts";
+import type { GivenParameters } from "./value-types.ts";
 
-export abstract class Runnable<Result extends RunResult> {
+type Options<V> = Omit<RunOptions, "parameters"> &
+  BuildOptions & { readonly parameters?: GivenParameters<V> | undefined };
+
+/** V are its parameters. */
+export abstract class Runnable<Result extends RunResult, V = unknown> {
   protected abstract assemble(options: BuildOptions): Built;
 
   /** What the result has beyond a workflow's. Each is read when first asked for. */
@@ -16,9 +21,7 @@ export abstract class Runnable<Result extends RunResult> {
     return this.assemble(options).workflow;
   }
 
-  start(
-    options: RunOptions & BuildOptions = {},
-  ): Omit<Execution, "result"> & { readonly result: Promise<Result> } {
+  start(options: Options<V> = {}): Omit<Execution, "result"> & { readonly result: Promise<Result> } {
     const { language, ...runOptions } = options;
     const built = this.assemble({ language });
     const execution = start(built.workflow, runOptions);
@@ -27,10 +30,14 @@ export abstract class Runnable<Result extends RunResult> {
     );
     // Whoever only watches `events$` has been told of a failure.
     result.catch(() => {});
-    return { ...execution, result };
+    // By their descriptors, so that what changes as the run goes on is still read from the run.
+    return Object.assign(
+      Object.defineProperties({}, Object.getOwnPropertyDescriptors(execution)) as Execution,
+      { result },
+    );
   }
 
-  async run(options: RunOptions & BuildOptions = {}): Promise<Result> {
+  async run(options: Options<V> = {}): Promise<Result> {
     return this.start(options).result;
   }
 }

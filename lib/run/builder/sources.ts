@@ -1,4 +1,5 @@
 // Where a flow begins.
+import type { Table } from "apache-arrow";
 import type { ReadOptions } from "../../files/file-properties.ts";
 import type { OperatorDefinition } from "../../operators/define-operator.ts";
 import type { PropertySchemas } from "../../validation/schemas.ts";
@@ -7,21 +8,37 @@ import { type CustomArguments, customStep } from "./custom-step.ts";
 import { Flow } from "./flow.ts";
 import type { OperatorOptions } from "./operator-options.ts";
 import { makeStep } from "./step.ts";
+import type { TypedTable } from "./typed-table.ts";
+import type { OrVariable, WithVariables } from "./value-types.ts";
 
 type OneColumn<Name> = OperatorOptions & { readonly column?: Name };
 
 /** A CSV, TSV, JSON, JSON Lines, Parquet or Arrow file. The row type is taken on trust. */
-export function read<R = Row>(path: string, options?: OperatorOptions & ReadOptions): Flow<R> {
+export function read<R = Row>(
+  path: OrVariable<string>,
+  options?: OperatorOptions & WithVariables<ReadOptions>,
+): Flow<R> {
   return new Flow(makeStep({ type: "read", path }, {}, options));
 }
 
-export function values<R extends object>(rows: readonly R[], options?: OperatorOptions): Flow<R> {
+/** Rows, or an Arrow table, whose row type is taken on trust. */
+export function values<R = Row>(table: Table, options?: OperatorOptions): Flow<R>;
+export function values<R extends object>(
+  rows: readonly R[] | TypedTable<R>,
+  options?: OperatorOptions,
+): Flow<R>;
+export function values(rows: unknown, options?: OperatorOptions): Flow {
   return new Flow(makeStep({ type: "values", rows }, {}, options));
+}
+
+/** The rows that the run's option `inputs` has under this id. The row type is taken on trust. */
+export function input<R = Row>(id: string, options?: Pick<OperatorOptions, "timeout">): Flow<R> {
+  return new Flow(makeStep({ type: "input" }, {}, { ...options, id }));
 }
 
 /** The whole numbers from 0 to `count` - 1. */
 export function range<Name extends string = "n">(
-  count: number,
+  count: OrVariable<number>,
   options?: OneColumn<Name>,
 ): Flow<Record<NoInfer<Name>, number>> {
   return new Flow(makeStep({ type: "range", count }, {}, options));
@@ -29,7 +46,7 @@ export function range<Name extends string = "n">(
 
 /** A row for each line. */
 export function text<Name extends string = "line">(
-  lines: string,
+  lines: OrVariable<string>,
   options?: OneColumn<Name>,
 ): Flow<Record<NoInfer<Name>, string>> {
   return new Flow(makeStep({ type: "text", text: lines }, {}, options));

@@ -1,5 +1,8 @@
 // One operator of a flow. It has no id until the workflow is built, so that flows can be shared and combined.
+import { isRecord } from "../../validation/is-record.ts";
 import { WorkflowError } from "../../validation/workflow-error.ts";
+import type { Parameter } from "../../workflow/workflow.ts";
+import { callSite } from "./call-site.ts";
 
 /** What a port is given: as in a workflow, but with steps in the place of ids. */
 export type Link = Step | readonly Step[] | ReadonlyMap<string, Step>;
@@ -15,6 +18,10 @@ export interface Step {
   readonly body: Body | undefined;
   /** For a Loop End: its Loop Start, then all of the body, with the branches that lead nowhere. */
   readonly closes: readonly Step[];
+  /** Where the user's code made it. */
+  readonly site: () => string | undefined;
+  /** Set on a step that is no operator: it declares these parameters, and stands for its input. */
+  readonly declares?: Readonly<Record<string, Parameter>>;
 }
 
 export interface Body {
@@ -40,7 +47,15 @@ export function makeStep(
     requireInReach(input);
     if (input.body && input.body.serial > (body?.serial ?? -1)) body = input.body;
   }
-  const step = { serial: made++, id, entry: { ...entry, ...more }, links, body, closes: [] };
+  const step = {
+    serial: made++,
+    id,
+    entry: { ...entry, ...more },
+    links,
+    body,
+    closes: [],
+    site: callSite(),
+  };
   body?.steps.push(step);
   return step;
 }
@@ -61,9 +76,27 @@ export function makeLoop(
   }
   if (last.body !== body) refuse(`a loop's "body" must return a flow that comes from the one it was given`);
   const entry = { type: "loopEnd", ...more };
-  const end = { serial: made++, id, entry, links: { input: last }, body: input.body, closes: body.steps };
+  const end = {
+    serial: made++,
+    id,
+    entry,
+    links: { input: last },
+    body: input.body,
+    closes: body.steps,
+    site: callSite(),
+  };
   input.body?.steps.push(end);
   return end;
+}
+
+export function declareParameters(input: Step, declares: Step["declares"]): Step {
+  if (!isRecord(declares)) refuse(`parameters() takes an object from name to { type }`);
+  return Object.assign(makeStep({ type: "parameters" }, { input }), { declares });
+}
+
+/** The operator that a step is, or stands for. */
+export function operatorStep(step: Step): Step {
+  return step.declares ? operatorStep(inputsOf(step.links)[0]!) : step;
 }
 
 export function inputsOf(links: Step["links"]): Step[] {

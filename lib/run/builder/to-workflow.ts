@@ -1,7 +1,11 @@
 // From the steps whose rows are wanted to a plain workflow: finds all that they need, and gives out the ids.
+import { loopEnd } from "../../operators/loop-end.ts";
+import { loopStart } from "../../operators/loop-start.ts";
+import { sameValue } from "../../tables/same-value.ts";
+import { type BuilderCall, builderCalls } from "../../workflow/builder-calls.ts";
 import { lookUp } from "../../workflow/graph.ts";
-import type { Workflow, WorkflowOperator } from "../../workflow/workflow.ts";
-import { inputsOf, type Link, refuse, requireInReach, type Step } from "./step.ts";
+import type { Parameter, Workflow, WorkflowOperator } from "../../workflow/workflow.ts";
+import { inputsOf, type Link, operatorStep, refuse, requireInReach, type Step } from "./step.ts";
 
 export interface BuildOptions {
   /** The language of snippets that are text: "python" by default. */
@@ -20,9 +24,10 @@ export function toWorkflow(
   { language }: BuildOptions,
 ): Built {
   outputs.forEach(requireInReach);
-  const steps = neededFor(outputs);
+  const needed = neededFor(outputs);
+  const steps = needed.filter(({ declares }) => !declares);
   const ids = giveIds(steps, names);
-  const idOf = (step: Step): string => lookUp(ids, step);
+  const idOf = (step: Step): string => lookUp(ids, operatorStep(step));
 
   function linked(link: Link): unknown {
     if ("serial" in link) return idOf(link);
@@ -30,14 +35,51 @@ export function toWorkflow(
     return Object.fromEntries([...link].map(([name, step]) => [name, idOf(step)]));
   }
 
-  function operatorOf({ entry: { type, ...properties }, links }: Step): WorkflowOperator {
-    const ports = Object.entries(links).map(([port, link]) => [port, linked(link)]);
+  function operatorOf(step: Step): WorkflowOperator {
+    const { type, ...properties } = step.entry;
+    const ports = Object.entries(step.links).map(([port, link]) => [port, linked(link)]);
     const given = Object.entries(properties).filter(([, value]) => value !== undefined);
-    return Object.fromEntries([["type", type], ...ports, ...given]) as WorkflowOperator;
+    const operator = Object.fromEntries([["type", type], ...ports, ...given]) as WorkflowOperator;
+    builderCalls.set(operator, callOf(step));
+    return operator;
   }
 
   const operators = Object.fromEntries(steps.map((step) => [idOf(step), operatorOf(step)]));
-  return { workflow: { ...(language && { language }), operators, outputs: outputs.map(idOf) }, idOf };
+  const parameters = parametersOf(needed);
+  return {
+    workflow: {
+      ...(language && { language }),
+      ...(parameters && { parameters }),
+      operators,
+      outputs: outputs.map(idOf),
+    },
+    idOf,
+  };
+}
+
+const loopKeys = [
+  "id",
+  "endId",
+  "body",
+  "language",
+  ...Object.keys({ ...loopStart.properties, ...loopEnd.properties }),
+];
+
+function callOf({ entry: { type }, links, site }: Step): BuilderCall {
+  const isLoop = type === "loopStart" || type === "loopEnd";
+  const custom = Object.keys(links).length > 0 ? "pipe" : "source";
+  const call = typeof type === "string" ? `${isLoop ? "loop" : type}()` : `${custom}(${type.type})`;
+  return { describe: () => [call, site()].filter(Boolean).join(" at "), ...(isLoop && { keys: loopKeys }) };
+}
+
+function parametersOf(steps: readonly Step[]): Record<string, Parameter> | undefined {
+  const parameters = new Map<string, Parameter>();
+  for (const [name, parameter] of steps.flatMap(({ declares = {} }) => Object.entries(declares))) {
+    if (parameters.has(name) && !sameValue(parameters.get(name), parameter))
+      refuse(`the parameter ${JSON.stringify(name)} is declared twice, differently`);
+    parameters.set(name, parameter);
+  }
+  return parameters.size > 0 ? Object.fromEntries(parameters) : undefined;
 }
 
 function neededFor(outputs: readonly Step[]): Step[] {
@@ -68,7 +110,7 @@ function giveIds(steps: readonly Step[], names: ReadonlyMap<Step, string>): Map<
     if (taken.has(step.id)) refuse(`two operators were given the id ${JSON.stringify(step.id)}`);
     give(step, step.id);
   }
-  for (const [step, name] of names) give(step, name);
+  for (const [step, name] of names) give(operatorStep(step), name);
   for (const step of steps) {
     const { type } = step.entry;
     const [start] = step.closes;

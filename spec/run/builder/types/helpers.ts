@@ -1,0 +1,13 @@
+// Functions of flows, as an application would write them.
+import { type Execution, type Flow, range, type RunOptions } from "dalsegno";
+
+type N = { n: number };
+const plain = (flow: Flow<N>) => flow.filter(({ row }) => row.n > 1);
+const generic = <V>(flow: Flow<N, V>) =>
+  flow.filter(({ row }) => row.n > 1).map({ twice: ({ row }) => row.n * 2 });
+declare const options: RunOptions;
+
+range(3).loop({ body: (one) => (plain(one), generic(one)) });
+let growing = range(3).loop({ body: (one) => one });
+growing = growing.limit(1);
+export const execution: Execution = growing.start(options);
