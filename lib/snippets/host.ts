@@ -18,6 +18,8 @@ export interface Snippet {
   readonly ofLoop: boolean;
   /** A function is always JavaScript. */
   readonly source: string | SnippetFunction;
+  /** The module of our Python package that runs it, and whose `check` may refuse it. */
+  readonly module?: string | undefined;
 }
 
 /**
@@ -28,7 +30,22 @@ export type Variables = Readonly<Record<string, unknown>>;
 
 /** Variables laid over one another, outermost first. A host is only handed namespaces of its own. */
 export type Scope = readonly Layer[];
-export type Layer = { readonly namespace: Namespace } | { readonly values: Variables };
+export type Layer =
+  { readonly namespace: Namespace } | { readonly values: Variables } | { readonly attempt: Attempt };
+
+/** What snippets read as `attempt` and `signal`, unless a variable has that name. It is the outermost layer. */
+export interface Attempt {
+  /** From 1. */
+  readonly number: number;
+  /** Once it aborts, a call stops as soon as it can, and fails with its reason. */
+  readonly signal: AbortSignal;
+  /** Called while the attempt waits for its turn at an interpreter. What it gives is called when that comes. */
+  suspendTimeout?(): () => void;
+}
+
+export function attemptOf([outermost]: Scope): Attempt | undefined {
+  return outermost && "attempt" in outermost ? outermost.attempt : undefined;
+}
 
 /** The variables of one entry into a loop. They stay in their language until somebody asks for them. */
 export interface Namespace {
@@ -41,13 +58,28 @@ export interface Namespace {
   output(snippet: Snippet): Awaitable<readonly RecordBatch[]>;
   /** Runs `update`, then says whether `condition` holds. No condition holds always. */
   advance(step: Advance): Awaitable<boolean>;
-  /** The loop's own variables: not `table`, `resultAs`, an outer loop's, modules, functions or classes. */
-  read(): Awaitable<Variables>;
-  /** The same variables as JSON text that keeps every type. Throws, naming it, on one that cannot be kept. */
+  /** Evaluates an expression on the variables, and binds nothing. */
+  holds(snippet: Snippet): Awaitable<boolean>;
+  /**
+   * The loop's own variables: not `table`, `resultAs`, an outer loop's, modules, functions or classes.
+   * With `names`, the others may be left out.
+   */
+  read(names?: readonly string[]): Awaitable<Variables>;
+  /** For each variable that can be changed in place, a text that changes with it. Costs about as much as `save`. */
+  digests(): Awaitable<ReadonlyMap<string, string>>;
+  /** All that has become of it since `initialization`, as JSON. Throws, naming it, on a variable that cannot be kept. */
   save(): Awaitable<string>;
-  /** Lays what `save` gave, in this process or another, over the variables. */
+  /**
+   * Lays what `save` gave, in this process or another, over what `initialization` made. The loops around it come
+   * first. A function that could not be kept comes back as a stand-in that fails, by name, when it is used.
+   */
   restore(saved: string): Awaitable<void>;
   release(): void;
+}
+
+export interface NamespaceOptions {
+  /** A change made to `table` in place lasts only for that call. */
+  readonly freshTable?: boolean | undefined;
 }
 
 export interface Advance {
@@ -64,7 +96,7 @@ export interface SnippetHost {
   /** Compiles without running. Gives every snippet that is refused. */
   compile(snippets: readonly Snippet[]): Awaitable<readonly SnippetError[]>;
   /** An empty namespace in which `table` and the outer variables can be read. */
-  createNamespace(table: Table, outer: Scope): Namespace;
+  createNamespace(table: Table, outer: Scope, options?: NamespaceOptions): Namespace;
   /** The positions of the rows for which the expression holds. */
   filter(where: Snippet, batch: RecordBatch, scope: Scope): Awaitable<ArrayLike<number>>;
   /** A column for each expression. */
@@ -83,6 +115,11 @@ export interface HostOptions {
 /** The user's own error, and where in the snippet it arose. */
 export class SnippetError extends Error {
   override readonly name = "SnippetError";
+  /** From `filter` and `map`: the row's position in the batch. */
+  readonly row: number | undefined;
+  /** What the user's error says about another attempt. The wait is in milliseconds. */
+  readonly retryable: boolean | undefined;
+  readonly retryAfter: number | undefined;
 
   constructor(
     readonly snippet: Snippet,
@@ -90,8 +127,11 @@ export class SnippetError extends Error {
     message: string,
     /** From 1, within the snippet. */
     readonly line?: number,
-    options?: ErrorOptions,
+    options: ErrorOptions & Partial<Pick<SnippetError, "row" | "retryable" | "retryAfter">> = {},
   ) {
     super(message, options);
+    this.row = options.row;
+    this.retryable = options.retryable;
+    this.retryAfter = options.retryAfter;
   }
 }

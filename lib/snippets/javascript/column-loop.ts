@@ -3,7 +3,7 @@
 import type { RecordBatch } from "apache-arrow";
 import type { Variables } from "../host.ts";
 import { cellReader } from "../../tables/cell-reader.ts";
-import type { Compiled } from "./compiled.ts";
+import { type Compiled, RowFailure } from "./compiled.ts";
 
 /** Where it stopped: at the end, or at a row whose value is a promise. */
 export type Stop = { readonly index: number; readonly pending: PromiseLike<unknown> } | undefined;
@@ -14,6 +14,7 @@ type Loop = (
   variables: unknown[],
   values: unknown[],
   from: number,
+  failure: typeof RowFailure,
 ) => Stop;
 
 const loops = new WeakMap<Compiled, Map<string, Loop>>();
@@ -35,7 +36,7 @@ export function runColumnLoop(
   loops.set(compiled, known.set(key, loop));
   const readers = batch.data.children.map(cellReader);
   const given = variables.map((name) => scope[name]);
-  return loop(compiled.source ?? compiled.forRows(scope), readers, given, values, from);
+  return loop(compiled.source ?? compiled.forRows(scope), readers, given, values, from, RowFailure);
 }
 
 /** A function takes its scope, with `row` in it; text has its variables already, and takes the row. */
@@ -46,14 +47,23 @@ function writeLoop(columns: readonly string[], variables: readonly string[] | un
     : row;
   // The number keeps V8 from sharing one loop, and what it has learned, between snippets.
   const body = `// ${++writtenSoFar}
-    for (let i = from; i < values.length; i++) {
+    let i = from;
+    try { for (; i < values.length; i++) {
       const value = snippet(${argument});
       if (typeof value === "object" && typeof value?.then === "function") return { index: i, pending: value };
       values[i] = value;
-    }`;
+    } } catch (cause) { throw new Failure(i, cause); }`;
   const [readers, given] = [columns.map((_, at) => `c${at}`), variables?.map((_, at) => `v${at}`) ?? []];
   // oxlint-disable-next-line typescript/no-implied-eval -- names enter as JSON strings only
-  return new Function("snippet", `[${readers.join()}]`, `[${given.join()}]`, "values", "from", body) as Loop;
+  return new Function(
+    "snippet",
+    `[${readers.join()}]`,
+    `[${given.join()}]`,
+    "values",
+    "from",
+    "Failure",
+    body,
+  ) as Loop;
 }
 
 /** Only as a computed key is `__proto__` an ordinary one. */

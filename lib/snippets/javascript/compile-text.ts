@@ -4,9 +4,11 @@ import { Opaque } from "../../tables/opaque.ts";
 import type { Compiled } from "./compiled.ts";
 import { declaredNames, type Parsed, parseSnippet } from "./parse-snippet.ts";
 import { refuseMistakes } from "./refuse-mistakes.ts";
-import { mentionedColumns } from "./mentioned-columns.ts";
+import { copiedColumns, mentionedColumns } from "./mentioned-columns.ts";
 
 type Evaluated = (argument?: object) => unknown;
+
+const BUILT_IN = ["attempt", "signal"];
 
 let compiledSoFar = 0;
 
@@ -28,7 +30,9 @@ export function compileText(snippet: Snippet, source: string): Compiled {
     const names = [...parsed.mentioned].filter((name) => name !== given);
     const makers = new Map<string, Evaluated>();
     return (scope) => {
-      const locals = names.filter((name) => Object.hasOwn(scope, name));
+      const locals = names.filter(
+        (name) => Object.hasOwn(scope, name) || (BUILT_IN.includes(name) && name in scope),
+      );
       for (const name of locals) refuseOpaque(name, scope[name]);
       const list = locals.join(", ");
       const make = makers.get(list) ?? evaluate(`function ({ ${list} }) { ${body(locals)} }`);
@@ -50,6 +54,8 @@ export function compileText(snippet: Snippet, source: string): Compiled {
   return {
     url,
     slots: parsed,
+    copies: copiedColumns(parsed.source),
+    readsAttempt: BUILT_IN.some((name) => parsed.mentioned.has(name)),
     columns: parsed.columns,
     mentions: parsed.columns ? { names: [...parsed.columns], computes: false } : mentionedColumns(source),
     runOnVariables(variables) {

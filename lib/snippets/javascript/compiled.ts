@@ -3,7 +3,8 @@ import { type Awaitable, isPending } from "../../../actors/awaitable.ts";
 import { type Snippet, SnippetError, type Variables } from "../host.ts";
 import type { Row } from "../../tables/value.ts";
 import { guardMissingReturn } from "./guard-missing-return.ts";
-import { type MentionedColumns, mentionedColumns } from "./mentioned-columns.ts";
+import { mayReadAttempt } from "./may-read-attempt.ts";
+import { copiedColumns, type MentionedColumns, mentionedColumns } from "./mentioned-columns.ts";
 
 export interface Compiled {
   /** For a function: itself. */
@@ -15,6 +16,10 @@ export interface Compiled {
   /** The only columns that it reads, where that is known. */
   readonly columns?: ReadonlySet<string> | undefined;
   readonly mentions: MentionedColumns;
+  /** The columns whose cells it gives unchanged, if it does nothing else. */
+  readonly copies: readonly string[] | undefined;
+  /** Whether its scope must inherit `attempt` and `signal`. */
+  readonly readsAttempt: boolean;
   /** As one of a loop's snippets. Text assigns to the object; a function returns what is to be merged in. */
   runOnVariables(variables: object): unknown;
   runScript(scope: Variables): unknown;
@@ -24,14 +29,19 @@ export interface Compiled {
 export function compileFunction(snippet: Snippet, written: (scope: Variables) => unknown): Compiled {
   const text = Function.prototype.toString.call(written);
   const source = guardMissingReturn(snippet, written, text);
+  const readsAttempt = mayReadAttempt(text);
   return {
     source,
+    readsAttempt,
+    copies: copiedColumns(text),
     mentions: mentionedColumns(text),
     runOnVariables: (variables) => source(variables as Variables),
     runScript: source,
     forRows: (scope) => {
       // With `row` there already, each copy has the same shape and is made in one step.
       const template = { ...scope, row: undefined as unknown };
+      const inherited = Object.getPrototypeOf(scope) as object;
+      if (readsAttempt) return (row) => source({ __proto__: inherited, ...scope, row });
       return (row) => {
         const copy = { ...template };
         copy.row = row;
@@ -53,11 +63,29 @@ export function runBlaming<T>(snippet: Snippet, { url }: Compiled, work: () => A
   }
 }
 
-function blame(snippet: Snippet, url: string | undefined, cause: unknown): never {
-  if (!(cause instanceof Error)) throw new SnippetError(snippet, describeThrown(cause), undefined, { cause });
+/** What a snippet threw for one row of a batch. */
+export class RowFailure extends Error {
+  constructor(
+    readonly row: number,
+    cause: unknown,
+  ) {
+    super(undefined, { cause });
+  }
+}
+
+function blame(snippet: Snippet, url: string | undefined, thrown: unknown): never {
+  const [cause, row] = thrown instanceof RowFailure ? [thrown.cause, thrown.row] : [thrown];
+  const { retryable, retryAfter } = Object(cause) as Record<string, unknown>;
+  const options = {
+    cause,
+    row,
+    retryable: typeof retryable === "boolean" ? retryable : undefined,
+    retryAfter: typeof retryAfter === "number" ? retryAfter : undefined,
+  };
+  if (!(cause instanceof Error)) throw new SnippetError(snippet, describeThrown(cause), undefined, options);
   const line = url && new RegExp(`${url}:(\\d+)`).exec(cause.stack ?? "")?.[1];
   const message = cause.name === "ColumnError" ? cause.message : `${cause.name}: ${cause.message}`;
-  throw new SnippetError(snippet, message, line ? Number(line) : undefined, { cause });
+  throw new SnippetError(snippet, message, line ? Number(line) : undefined, options);
 }
 
 function describeThrown(value: unknown): string {

@@ -8,7 +8,7 @@ import { rowReader } from "../../tables/row-reader.ts";
 import { schemaOf } from "../../tables/schema-of.ts";
 import type { Row } from "../../tables/value.ts";
 import { runColumnLoop, type Stop } from "./column-loop.ts";
-import type { Compiled } from "./compiled.ts";
+import { type Compiled, RowFailure } from "./compiled.ts";
 import type { MentionedColumns } from "./mentioned-columns.ts";
 
 /** From this many rows, it pays to look into a function and to write a loop for it. */
@@ -20,7 +20,7 @@ const PROBES = new Set(["then", "toJSON", "length", "inspect", "nodeType", "$$ty
 const watched = new WeakMap<Compiled, Schema>();
 const functionColumns = new WeakMap<Compiled, Promise<ReadonlySet<string> | undefined>>();
 
-/** `throwIfOver` throws once the run is over, so that an async snippet is not called for the rest of its batch. */
+/** `throwIfOver` throws once the run or the attempt is over, so that an async snippet is not called for the rest of its batch. */
 export function eachRow(
   snippet: Snippet,
   compiled: Compiled,
@@ -40,15 +40,20 @@ export function eachRow(
       evaluate(index < watchedRows ? watch(plain(index), schema, compiled.mentions) : plain(index));
 
     const oneByOne = (from: number, to: number): Stop => {
-      for (let index = from; index < to; index++) {
-        const value = valueAt(index);
-        if (isPending(value)) return { index, pending: value };
-        values[index] = value;
+      let index = from;
+      try {
+        for (; index < to; index++) {
+          const value = valueAt(index);
+          if (isPending(value)) return { index, pending: value };
+          values[index] = value;
+        }
+      } catch (cause) {
+        throw new RowFailure(index, cause);
       }
       return undefined;
     };
     const stop =
-      numRows < MANY_ROWS || !mayCompile()
+      numRows < MANY_ROWS || (compiled.source && compiled.readsAttempt) || !mayCompile()
         ? oneByOne(0, numRows)
         : (oneByOne(0, watchedRows) ?? runColumnLoop(compiled, needed ?? batch, scope, values, watchedRows));
     return stop ? finishLater(stop, values, valueAt, throwIfOver) : values;
@@ -73,10 +78,13 @@ async function finishLater(
   valueAt: (index: number) => unknown,
   throwIfOver: () => void,
 ): Promise<unknown[]> {
-  values[first] = await pending;
-  for (let index = first + 1; index < values.length; index++) {
-    throwIfOver();
-    values[index] = await valueAt(index);
+  for (let index = first; index < values.length; index++) {
+    if (index > first) throwIfOver();
+    try {
+      values[index] = await (index === first ? pending : valueAt(index));
+    } catch (cause) {
+      throw new RowFailure(index, cause);
+    }
   }
   return values;
 }

@@ -22,7 +22,7 @@ function mustAnswer(source: Source): Source {
 /** `(scope) => { scope.total += 1 }` would change only a copy. */
 function mustNotAssign(source: Source): Source {
   return (scope) => {
-    const given = { ...scope };
+    const given: Variables = { __proto__: Object.getPrototypeOf(scope) as object, ...scope };
     return andThen(source(given), (value) => {
       const name = Object.keys(given).find((each) => !Object.is(given[each], scope[each]));
       if (name === undefined) return value;

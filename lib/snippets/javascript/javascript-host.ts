@@ -2,6 +2,7 @@
 import type { Data, RecordBatch, Table } from "apache-arrow";
 import { andThen, type Awaitable, inTurn } from "../../../actors/awaitable.ts";
 import {
+  attemptOf,
   type Namespace,
   type Scope,
   type Snippet,
@@ -9,11 +10,13 @@ import {
   type SnippetHost,
   type Variables,
 } from "../host.ts";
+import { copiedType } from "../copied-type.ts";
 import { columnOf } from "../../tables/column-of.ts";
 import { toBatches } from "../../tables/to-batches.ts";
 import { runBlaming, type Compiled, compileFunction } from "./compiled.ts";
 import { eachRow } from "./each-row.ts";
-import { JavaScriptNamespace } from "./javascript-namespace.ts";
+import { flattenScope, withAttempt } from "./flatten-scope.ts";
+import { JavaScriptNamespace, type Snippets } from "./javascript-namespace.ts";
 
 /** Loaded with the first snippet that is text, since it brings a parser. */
 let compiler: Promise<typeof import("./compile-text.ts")> | undefined;
@@ -21,8 +24,10 @@ let compiler: Promise<typeof import("./compile-text.ts")> | undefined;
 export class JavaScriptHost implements SnippetHost {
   readonly #compiled = new Map<Snippet, Compiled>();
   #closed = false;
-  readonly #throwIfOver = (): void => {
-    if (this.#closed) throw new Error("the run is over");
+  readonly #snippets: Snippets = {
+    compiled: (snippet) => this.#get(snippet),
+    update: (operator) =>
+      [...this.#compiled.keys()].find((each) => each.operator === operator && each.name === "update"),
   };
 
   async compile(snippets: readonly Snippet[]): Promise<SnippetError[]> {
@@ -44,26 +49,25 @@ export class JavaScriptHost implements SnippetHost {
   }
 
   createNamespace(table: Table, outer: Scope): Namespace {
-    return new JavaScriptNamespace(table, flatten(outer), (snippet) => this.#get(snippet));
+    return new JavaScriptNamespace(table, outer, this.#snippets);
   }
 
   filter(where: Snippet, batch: RecordBatch, scope: Scope): Awaitable<ArrayLike<number>> {
     const compiled = this.#get(where);
     return andThen(
-      runBlaming(where, compiled, () => eachRow(where, compiled, batch, flatten(scope), this.#throwIfOver)),
+      runBlaming(where, compiled, () => this.#eachRow(where, compiled, batch, scope)),
       truePositions,
     );
   }
 
   map(columns: readonly Snippet[], batch: RecordBatch, scope: Scope): Awaitable<readonly Data[]> {
-    const variables = flatten(scope);
     return inTurn(columns, (snippet) => {
       const compiled = this.#get(snippet);
       // A float column stays one, although JavaScript cannot tell 2.0 from 2.
       const replaced = batch.schema.fields.find(({ name }) => snippet.name === `columns.${name}`);
       return runBlaming(snippet, compiled, () =>
-        andThen(eachRow(snippet, compiled, batch, variables, this.#throwIfOver), (values) =>
-          columnOf(values, replaced?.type),
+        andThen(this.#eachRow(snippet, compiled, batch, scope), (values) =>
+          columnOf(values, copiedType(compiled.copies, batch) ?? replaced?.type),
         ),
       );
     });
@@ -72,7 +76,7 @@ export class JavaScriptHost implements SnippetHost {
   script(code: Snippet, tables: ReadonlyMap<string, Table>, scope: Scope): Awaitable<readonly RecordBatch[]> {
     const compiled = this.#get(code);
     return runBlaming(code, compiled, () =>
-      andThen(compiled.runScript({ ...flatten(scope), ...Object.fromEntries(tables) }), (output) => {
+      andThen(compiled.runScript(variablesFor(compiled, scope, tables)), (output) => {
         if (output !== undefined) return toBatches(output, tables.get("table")?.schema);
         const verb = compiled.url ? `set "output" to` : "return";
         throw new TypeError(`the code must ${verb} a table, rows, or null for no rows`);
@@ -83,6 +87,17 @@ export class JavaScriptHost implements SnippetHost {
   /** A snippet that is at work cannot be stopped, but no other is called after it. */
   close(): void {
     this.#closed = true;
+  }
+
+  #eachRow(snippet: Snippet, compiled: Compiled, batch: RecordBatch, scope: Scope): Awaitable<unknown[]> {
+    const throwIfOver = (): void => this.#throwIfOver(scope);
+    throwIfOver();
+    return eachRow(snippet, compiled, batch, variablesFor(compiled, scope), throwIfOver);
+  }
+
+  #throwIfOver(scope?: Scope): void {
+    if (this.#closed) throw new Error("the run is over");
+    if (scope) attemptOf(scope)?.signal.throwIfAborted();
   }
 
   #get(snippet: Snippet): Compiled {
@@ -100,12 +115,11 @@ function truePositions(values: readonly unknown[]): Int32Array {
   return kept.subarray(0, count);
 }
 
-function flatten(scope: Scope): Variables {
-  let variables: Variables = {};
-  for (const layer of scope) {
-    if ("values" in layer) variables = { ...variables, ...layer.values };
-    else if (layer.namespace instanceof JavaScriptNamespace)
-      variables = { ...variables, ...layer.namespace.visible };
-  }
-  return variables;
+function variablesFor(
+  { readsAttempt }: Compiled,
+  scope: Scope,
+  tables?: ReadonlyMap<string, Table>,
+): Variables {
+  const variables = tables ? { ...flattenScope(scope), ...Object.fromEntries(tables) } : flattenScope(scope);
+  return readsAttempt ? withAttempt(variables, attemptOf(scope)) : variables;
 }

@@ -1,31 +1,62 @@
 import type { RecordBatch, Table } from "apache-arrow";
 import { andThen, type Awaitable } from "../../../actors/awaitable.ts";
 import { isRecord } from "../../validation/is-record.ts";
-import type { Advance, Namespace, Snippet, Variables } from "../host.ts";
+import {
+  type Advance,
+  type Attempt,
+  attemptOf,
+  type Namespace,
+  type Scope,
+  type Snippet,
+  type Variables,
+} from "../host.ts";
 import { toBatches } from "../../tables/to-batches.ts";
-import { runBlaming, type Compiled } from "./compiled.ts";
+import { limits } from "../../validation/limits.ts";
+import { type Compiled, runBlaming } from "./compiled.ts";
+import { flattenScope, type Visible, withAttempt } from "./flatten-scope.ts";
+import { Places } from "./places.ts";
+import type { SavedCode } from "./saved-code.ts";
 import { StorableCheck } from "./storable-check.ts";
+
+export interface Snippets {
+  compiled(snippet: Snippet): Compiled;
+  update(operator: string): Snippet | undefined;
+}
+
+/** How many of the objects that `initialization` made are noted, in case a function of its closes over them. */
+const MOST_NOTED = 4096;
+
+let savedVariables: Promise<typeof import("./saved-variables.ts")> | undefined;
+let savedCode: Promise<typeof import("./saved-code.ts")> | undefined;
 
 /**
  * A loop's own variables are an object's own properties. Text runs `with` that object, whose prototype holds
  * `table` and the outer variables; so assigning an outer name makes a variable of the loop's own.
  */
-export class JavaScriptNamespace implements Namespace {
+export class JavaScriptNamespace implements Namespace, Visible {
   readonly language = "javascript";
-  readonly #compiled: (snippet: Snippet) => Compiled;
+  readonly #snippets: Snippets;
   readonly #table: Table;
-  readonly #outer: Variables;
+  readonly #scope: Scope;
+  readonly #attempt: Attempt | undefined;
+  #outer: Variables;
   readonly #inherited: object;
   readonly #own: Record<string, unknown>;
   /** The names that `initialization` bound, with the value of those that are code. */
-  #initial: ReadonlyMap<string, unknown> | undefined;
+  readonly #initial = new Map<string, unknown>();
+  #initialPlaces: Places | undefined;
+  #initializedByText = false;
+  #update: Snippet | undefined;
   #storable: StorableCheck | undefined;
 
-  constructor(table: Table, outer: Variables, compiled: (snippet: Snippet) => Compiled) {
-    this.#compiled = compiled;
+  constructor(table: Table, scope: Scope, snippets: Snippets) {
+    this.#snippets = snippets;
     this.#table = table;
-    this.#outer = outer;
-    this.#inherited = Object.assign(Object.create(null) as object, outer, { table });
+    this.#scope = scope;
+    const attempt = (this.#attempt = attemptOf(scope));
+    this.#outer = flattenScope(scope);
+    const builtIn = attempt && { attempt: attempt.number, signal: attempt.signal };
+    this.#inherited = Object.assign(Object.create(null) as object, builtIn, this.#outer, { table });
     this.#own = Object.create(this.#inherited) as Record<string, unknown>;
   }
 
@@ -36,9 +67,9 @@ export class JavaScriptNamespace implements Namespace {
 
   initialize(snippet: Snippet): Awaitable<void> {
     return andThen(this.#statements(snippet, undefined), () => {
-      this.#initial = new Map(
-        Object.entries(this.#own).map(([name, value]) => [name, isCode(value) && value]),
-      );
+      for (const [name, value] of Object.entries(this.#own)) this.#initial.set(name, isCode(value) && value);
+      this.#initializedByText = typeof snippet.source === "string";
+      if ([...this.#initial.values()].some(Boolean)) this.#initialPlaces = new Places(this.#own, MOST_NOTED);
     });
   }
 
@@ -70,6 +101,7 @@ export class JavaScriptNamespace implements Namespace {
 
   #advance({ update, condition, result }: Advance): Awaitable<boolean> {
     const hidden = result && Object.getOwnPropertyDescriptor(this.#own, result.name);
+    this.#update = update;
     const updated = update && this.#statements(update, result);
     const holds = andThen(updated, () => !condition || this.#run(condition, result, Boolean));
     if (!result) return holds;
@@ -80,17 +112,67 @@ export class JavaScriptNamespace implements Namespace {
     });
   }
 
+  holds(snippet: Snippet): Awaitable<boolean> {
+    const scratch = new JavaScriptNamespace(
+      this.#table,
+      [...this.#scope, { namespace: this }],
+      this.#snippets,
+    );
+    return scratch.#run(snippet, undefined, Boolean);
+  }
+
   read(): Variables {
     return Object.fromEntries(Object.entries(this.#own).filter(([, value]) => !isCode(value)));
   }
 
+  async digests(): Promise<Map<string, string>> {
+    const { saveForShow } = await (savedVariables ??= import("./saved-variables.ts"));
+    const objects = Object.entries(this.read()).filter(([, value]) => typeof value === "object");
+    return new Map(objects.map(([name, value]) => [name, saveForShow({ value })]));
+  }
+
   async save(): Promise<string> {
+    const entries = Object.entries(this.#own);
     const variables = this.read();
-    return (await import("./saved-variables.ts")).saveVariables(variables);
+    const others = new Map<string, SavedCode>();
+    for (const name of this.#initial.keys())
+      if (!Object.hasOwn(this.#own, name)) others.set(name, ["deleted"]);
+    for (const [name, value] of entries.filter((entry) => isCode(entry[1]))) {
+      const { saveCode } = await (savedCode ??= import("./saved-code.ts"));
+      const isInitial = this.#initial.get(name) === value;
+      const origin = { isInitial, update: this.#update, isText: this.#initializedByText };
+      const saved = saveCode(name, value as object, origin, { ...this.#outer, ...this.#own });
+      if (saved) others.set(name, saved);
+    }
+    const { saveVariables } = await (savedVariables ??= import("./saved-variables.ts"));
+    return saveVariables(variables, { ...this.#places(), others, limit: limits.savedVariablesBytes });
   }
 
   async restore(saved: string): Promise<void> {
-    this.assign((await import("./saved-variables.ts")).restoreVariables(saved));
+    // The loops around it may have been restored since it was made.
+    this.#outer = flattenScope(this.#scope);
+    for (const [name, value] of Object.entries({ ...this.#outer, table: this.#table }))
+      Object.defineProperty(this.#inherited, name, { value, writable: true, enumerable: true });
+    const { restoreAll } = await (savedVariables ??= import("./saved-variables.ts"));
+    const { variables, others } = restoreAll(saved, this.#places());
+    // A loop that has ended comes back without its table, only to be read.
+    for (const [name, code] of this.#table.numRows > 0 ? others : []) await this.#restoreCode(name, code);
+    this.assign(variables);
+  }
+
+  #places(): { outer: Places; initial: Places | undefined } {
+    return { outer: new Places(this.#outer), initial: this.#initialPlaces };
+  }
+
+  async #restoreCode(name: string, saved: SavedCode): Promise<void> {
+    if (saved[0] === "deleted") return void Reflect.deleteProperty(this.#own, name);
+    const { definitionOf, remember, standIn } = await (savedCode ??= import("./saved-code.ts"));
+    const definition =
+      saved[0] === "defined" && definitionOf(name, this.#snippets.update(saved[1]), saved[2]);
+    if (definition) await this.#run(definition.snippet, undefined, () => {}, definition.compiled);
+    else this.#own[name] = standIn(name, saved);
+    remember(this.#own[name] as object, saved);
+    if (this.#initial.has(name)) this.#initial.set(name, this.#own[name]);
   }
 
   release(): void {}
@@ -106,11 +188,16 @@ export class JavaScriptNamespace implements Namespace {
     });
   }
 
-  #run<T>(snippet: Snippet, result: Advance["result"], use: (value: unknown) => T): Awaitable<T> {
-    const compiled = this.#compiled(snippet);
+  #run<T>(
+    snippet: Snippet,
+    result: Advance["result"],
+    use: (value: unknown) => T,
+    compiled = this.#snippets.compiled(snippet),
+  ): Awaitable<T> {
     let variables = this.#own;
     if (compiled.slots) this.#makeSlots(compiled.slots);
     else variables = { ...this.#outer, ...this.#own, table: this.#table };
+    if (compiled.source && compiled.readsAttempt) withAttempt(variables, this.#attempt);
     if (result) variables[result.name] = result.table;
     return runBlaming(snippet, compiled, () => andThen(compiled.runOnVariables(variables), use));
   }
@@ -120,6 +207,7 @@ export class JavaScriptNamespace implements Namespace {
     for (const name of bound) {
       if (name in this.#inherited) continue;
       Object.defineProperty(this.#inherited, name, {
+        configurable: true,
         get(): unknown {
           if (name in globalThis || probed.has(name)) return Reflect.get(globalThis, name);
           throw new ReferenceError(`${name} is not defined`);

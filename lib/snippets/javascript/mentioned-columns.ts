@@ -13,3 +13,10 @@ export function mentionedColumns(text: string): MentionedColumns {
   const reads = [...text.matchAll(READ)].map((match) => match[1] ?? match[3]);
   return { names: reads.filter((name) => name !== undefined), computes: reads.includes(undefined) };
 }
+
+const ONLY_READS = new RegExp(String.raw`^(?:\([^()]*\)\s*=>)?(?:${READ.source}|\?\?|\|\||null|\s)+$`, "u");
+
+/** For a snippet such as `row.a` or `row.a ?? row.b`: the columns that it passes on. */
+export function copiedColumns(text: string): readonly string[] | undefined {
+  return ONLY_READS.test(text.trim()) ? mentionedColumns(text).names : undefined;
+}

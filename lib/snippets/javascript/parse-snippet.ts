@@ -120,11 +120,23 @@ function syntaxError(snippet: Snippet, cause: unknown): SnippetError {
 }
 
 /** The nodes right under this one, but for the names of properties, which refer to nothing. */
-export function partsOf(node: AnyNode): AnyNode[] {
+function partsOf(node: AnyNode): AnyNode[] {
   const parts = Object.entries(node).filter(
     ([part]) => (part !== "key" && part !== "property") || !("computed" in node) || node.computed,
   );
   return parts.flatMap(([, part]) => part as unknown).filter(isNode);
+}
+
+export function nodesIn(root: AnyNode | undefined): AnyNode[] {
+  const nodes = root ? [root] : [];
+  for (const node of nodes) for (const part of partsOf(node)) nodes.push(part);
+  return nodes;
+}
+
+/** The parameters or the variables that this very node declares. */
+export function localNames(node: AnyNode): string[] {
+  const patterns = "params" in node ? node.params : node.type === "VariableDeclarator" ? [node.id] : [];
+  return patterns.flatMap(patternNames);
 }
 
 function isNode(value: unknown): value is AnyNode {

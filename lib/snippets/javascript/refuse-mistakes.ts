@@ -1,7 +1,7 @@
 // Text that is valid JavaScript, cannot be meant, and would give a wrong result in silence.
 import { type AnyNode, getLineInfo } from "acorn";
 import { type Snippet, SnippetError } from "../host.ts";
-import { type Parsed, partsOf, patternNames } from "./parse-snippet.ts";
+import { localNames, nodesIn, type Parsed } from "./parse-snippet.ts";
 
 export function refuseMistakes(snippet: Snippet, { root, source, bound }: Parsed): void {
   if (isOnlyAFunction(root)) {
@@ -12,9 +12,8 @@ export function refuseMistakes(snippet: Snippet, { root, source, bound }: Parsed
   }
   const hasTable = snippet.ofLoop || snippet.kind === "statements";
   if (!hasTable || bound.has("table")) return;
-  const nodes = [root];
-  for (const node of nodes) for (const part of partsOf(node)) nodes.push(part);
-  if (nodes.some(declaresTable)) return;
+  const nodes = nodesIn(root);
+  if (nodes.flatMap(localNames).includes("table")) return;
   const mistake = nodes.find(takesTableForList);
   if (!mistake) return;
   throw new SnippetError(
@@ -30,11 +29,6 @@ function isOnlyAFunction(node: AnyNode): boolean {
   if (node.type === "ExpressionStatement" || node.type === "ParenthesizedExpression")
     return isOnlyAFunction(node.expression);
   return node.type === "ArrowFunctionExpression" || node.type === "FunctionExpression";
-}
-
-function declaresTable(node: AnyNode): boolean {
-  const patterns = "params" in node ? node.params : node.type === "VariableDeclarator" ? [node.id] : [];
-  return patterns.flatMap(patternNames).includes("table");
 }
 
 function takesTableForList(node: AnyNode): boolean {

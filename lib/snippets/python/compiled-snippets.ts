@@ -14,7 +14,7 @@ export class CompiledSnippets {
     const { name, kind, ofLoop, source } = snippet;
     if (typeof source !== "string") throw new SnippetError(snippet, "A Python snippet is text");
     if (!this.#ids.has(snippet)) this.#ids.set(snippet, this.#snippets.push(snippet) - 1);
-    return [this.#ids.get(snippet)!, name, kind, ofLoop, source];
+    return [this.#ids.get(snippet)!, name, kind, ofLoop, source, snippet.operator, snippet.module ?? null];
   }
 
   /** Has the request compile it first, if it is new. */

@@ -1,7 +1,7 @@
 // The snippet host's methods as commands for an interpreter, whichever kind it is.
 import type { Data, RecordBatch, Table } from "apache-arrow";
 import type { Awaitable } from "../../../actors/awaitable.ts";
-import type { Namespace, Scope, Snippet, Variables } from "../host.ts";
+import type { Namespace, NamespaceOptions, Scope, Snippet, Variables } from "../host.ts";
 import { SnippetError } from "../host.ts";
 import { Opaque } from "../../tables/opaque.ts";
 import { ColumnError } from "../../tables/column-error.ts";
@@ -15,7 +15,8 @@ import type { ModuleCall, ModuleResult, PythonHost } from "./module-call.ts";
 import { originalOf, withOriginal } from "./originals.ts";
 import type * as wire from "./protocol.ts";
 import { SentTables } from "./sent-tables.ts";
-import { decodeValue, encodeValue } from "./values.ts";
+import { decodeValue, encodeCell, encodeValue } from "./values.ts";
+import { typesOf } from "../variable-types.ts";
 
 export class InterpreterHost implements PythonHost {
   readonly #connection: Connection;
@@ -41,11 +42,17 @@ export class InterpreterHost implements PythonHost {
     );
   }
 
-  createNamespace(table: Table, outer: Scope): Namespace {
+  createNamespace(table: Table, outer: Scope, { freshTable = false }: NamespaceOptions = {}): Namespace {
     const id = ++this.#lastNamespace;
     const [snippets, tables, connection] = [this.#snippets, this.#tables, this.#connection];
     const [input, result] = [`input ${id}`, `result ${id}`];
-    connection.defer((to) => ["create", id, tables.send(input, table, to), this.#encodeScope(outer, to)]);
+    connection.defer((to) => [
+      "create",
+      id,
+      tables.send(input, table, to),
+      this.#encodeScope(outer, to),
+      freshTable,
+    ]);
     const namespace: Namespace = {
       language: "python",
       initialize: (snippet) => this.#call((to) => ["initialize", id, snippets.id(snippet, to)], nothing),
@@ -63,9 +70,19 @@ export class InterpreterHost implements PythonHost {
           ],
           (holds: boolean) => holds,
         ),
-      read: () =>
+      holds: (snippet) =>
         this.#call(
-          () => ["read", id],
+          (to) => ["holds", id, snippets.id(snippet, to)],
+          (holds: boolean) => holds,
+        ),
+      digests: () =>
+        this.#call(
+          () => ["digests", id],
+          (digests: [string, string][]) => new Map(digests),
+        ),
+      read: (names) =>
+        this.#call(
+          () => ["read", id, names ?? null],
           (variables: wire.WireVariables, buffers) => this.#decodeVariables(variables, buffers),
         ),
       save: () =>
@@ -122,7 +139,12 @@ export class InterpreterHost implements PythonHost {
       (to) => {
         const id = this.#snippets.id(snippet, to);
         const sent = tables.map((table, at) => this.#tables.send(`call ${id} ${at}`, table, to));
-        const layers = scope ? this.#encodeScope(scope, to) : null;
+        const layers = scope
+          ? this.#encodeScope(
+              scope.filter((layer) => !("attempt" in layer)),
+              to,
+            )
+          : null;
         return ["call", call.module, call.function, id, layers, sent, call.arguments ?? []];
       },
       ({ rows, changes }: wire.Called, buffers) => ({
@@ -169,6 +191,7 @@ export class InterpreterHost implements PythonHost {
   #encodeScope(scope: Scope, to: Request, names?: readonly string[] | null, reader?: number): wire.WireScope {
     return scope.map((layer, depth) => {
       if ("namespace" in layer) return this.#namespaces.get(layer.namespace)!;
+      if ("attempt" in layer) return [["attempt", layer.attempt.number]];
       const place = reader === undefined ? undefined : `variable ${reader} ${depth}`;
       return this.#encodeVariables(layer.values, to, names, place);
     });
@@ -184,12 +207,13 @@ export class InterpreterHost implements PythonHost {
     return wanted.map(([name, value]) => {
       const original = originalOf(value);
       if (original !== undefined) return [name, ["saved", original]];
+      const type = typesOf(values)?.get(name);
       const encodeTable = (table: Table): wire.WireValue =>
         place && table === value
           ? ["known", this.#tables.send(`${place} ${name}`, table, to)]
           : ["table", encodeBatch(concatBatches(toBatches(table)), to)];
       try {
-        return [name, encodeValue(value, encodeTable)];
+        return [name, type ? encodeCell(value, type) : encodeValue(value, encodeTable)];
       } catch (error) {
         // It is an error only if a snippet uses it.
         return [

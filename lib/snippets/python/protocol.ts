@@ -59,16 +59,24 @@ export type WireRows =
   | { readonly known: number; readonly start: number; readonly end: number }
   | { readonly known: number; readonly positions: readonly number[] };
 
-export type WireSnippet = [id: number, name: string, kind: string, ofLoop: boolean, source: string];
+export type WireSnippet = [
+  id: number,
+  name: string,
+  kind: string,
+  ofLoop: boolean,
+  source: string,
+  operator: string,
+  module: string | null,
+];
 
 /** A request is a list of these. Its answer is the first failure, or else the last command's value. */
 export type Command =
   | ["compile", snippets: WireSnippet[]]
   | ["keep", table: number, content: WireTable]
   | ["drop", table: number]
-  | ["create", namespace: number, table: number, outer: WireScope]
+  | ["create", namespace: number, table: number, outer: WireScope, freshTable: boolean]
   | ["assign", namespace: number, variables: WireVariables]
-  | ["initialize" | "output", namespace: number, snippet: number]
+  | ["initialize" | "output" | "holds", namespace: number, snippet: number]
   | [
       "advance",
       namespace: number,
@@ -77,7 +85,8 @@ export type Command =
       result: NamedTable | null,
       storable: boolean,
     ]
-  | ["read" | "save" | "release", namespace: number]
+  | ["read", namespace: number, names: readonly string[] | null]
+  | ["digests" | "save" | "release", namespace: number]
   | ["restore", namespace: number, saved: string]
   | ["filter", snippet: number, batch: WireTable, scope: WireScope]
   | ["map", snippets: number[], batch: WireTable, scope: WireScope]

@@ -6,6 +6,7 @@ import { fromArrow } from "../../tables/from-arrow.ts";
 import { className } from "../../tables/value-kind.ts";
 import { Day, Decimal, exactInteger, nanosecondsOf, Timestamp } from "../../tables/value.ts";
 import { fromBase64, toBase64 } from "../../tables/base64.ts";
+import { typesOf } from "../variable-types.ts";
 import type { WireRows, WireValue } from "./protocol.ts";
 import { zoneOffset } from "./zone-offset.ts";
 
@@ -55,6 +56,15 @@ export function encodeValue(value: unknown, encodeTable?: TableEncoder): WireVal
     return tagged("list", plain as Iterable<unknown>);
   if (plain instanceof Set) return tagged("set", plain);
   if (plain instanceof Map) return tagged("dict", [...plain].flat());
+  const types = typesOf(value);
+  if (types) {
+    const encode = (item: unknown, type?: DataType): WireValue =>
+      type ? encodeCell(item, type) : encodeValue(item, encodeTable);
+    return [
+      "dict",
+      ...Object.entries(value).flatMap(([name, item]) => [name, encode(item, types.get(name))]),
+    ];
+  }
   if (className(plain) === "Object") return tagged("dict", Object.entries(plain).flat());
   throw new TypeError(`a JavaScript ${className(plain)}`);
 }

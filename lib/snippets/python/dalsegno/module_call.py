@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from importlib import import_module
 from typing import Any
 
 from .frame import Frame
@@ -22,7 +21,3 @@ class Call:
     held: dict[object, Any]
     #: For the function to fill with the variables that it sets.
     changes: dict[str, Any] = field(default_factory=dict)
-
-
-def module_named(name: str) -> Any:
-    return import_module(f".{name}", __package__)

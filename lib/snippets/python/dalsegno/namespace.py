@@ -5,6 +5,7 @@ from copy import copy
 from inspect import isclass, ismodule, isroutine
 from typing import Any
 
+from .frame import Frame
 from .snippet import Snippet
 
 HIDDEN = frozenset(
@@ -33,6 +34,8 @@ class Namespace:
     def __init__(self, readable: dict[str, Any]) -> None:
         self.readable = {**vars(builtins), **readable}
         self.own: dict[str, Any] = {"__builtins__": self.readable, "__name__": "__main__"}
+        #: If set, `table` is made anew from it for each call.
+        self.fresh: Frame | None = None
         #: The names that `initialization` bound, with the value of those that may be code.
         self.initial: dict[str, Any] = {}
         #: For each large variable, the iterations until `check_storable` next walks all of it.

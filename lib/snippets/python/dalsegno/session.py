@@ -13,13 +13,13 @@ from typing import Any, NoReturn
 
 from .frame import Buffers, Frame
 from .json_text import parse_json, write_json
-from .module_call import Call, module_named
+from .module_call import Call
 from .namespace import Foreign, Namespace, variables_among
 from .outputs import encode_rows, encode_variable
 from .results import Reply, encode_cells
 from .row_expression import RowExpression
 from .saved import restore, save
-from .snippet import RESERVED, Snippet, SnippetError, describe
+from .snippet import RESERVED, Snippet, SnippetError, describe, module_named
 from .storable import check_storable, may_be_code
 from .values import UnkeptError, decode
 from .view import Table
@@ -155,10 +155,16 @@ class Session:
     def drop(self, table: int) -> None:
         self.frames.pop(table).id = None
 
-    def create(self, namespace: int, table: int, scope: list[Any]) -> None:
-        self.namespaces[namespace] = Namespace(
-            {**self.flatten(scope), "table": self.present(self.frames[table])}
-        )
+    def create(self, namespace: int, table: int, scope: list[Any], fresh_table: bool) -> None:
+        frame = self.frames[table]
+        space = self.namespaces[namespace] = Namespace({**self.flatten(scope), "table": self.present(frame)})
+        space.fresh = frame if fresh_table else None
+
+    def refreshed(self, namespace: int) -> Namespace:
+        space = self.namespaces[namespace]
+        if space.fresh:
+            space.readable["table"] = self.present(space.fresh)
+        return space
 
     def release(self, namespace: int) -> None:
         self.namespaces.pop(namespace, None)
@@ -172,12 +178,12 @@ class Session:
         space.initial = {name: value if may_be_code(value) else None for name, value in space.own.items()}
 
     def output(self, namespace: int, snippet: int) -> Wire:
-        return encode_rows(self.run_in_loop(self.namespaces[namespace], snippet), self.reply)
+        return encode_rows(self.run_in_loop(self.refreshed(namespace), snippet), self.reply)
 
     def advance(
         self, namespace: int, update: int | None, condition: int | None, result: Any, storable: bool
     ) -> bool:
-        space = self.namespaces[namespace]
+        space = self.refreshed(namespace)
         if result:
             name, table = result
             shadowed = space.own.get(name, ABSENT)
@@ -195,9 +201,20 @@ class Session:
             check_storable(space)
         return holds
 
-    def read(self, namespace: int) -> list[Any]:
-        variables = self.namespaces[namespace].variables()
+    def holds(self, namespace: int, snippet: int) -> bool:
+        space = self.namespaces[namespace]
+        return bool(eval(self.begin(snippet, space.own, space.readable).code, dict(space.own)))
+
+    def read(self, namespace: int, names: list[str] | None) -> list[Any]:
+        own = self.namespaces[namespace].own
+        variables = variables_among(
+            own if names is None else {name: own[name] for name in names if name in own}
+        )
         return [[name, encode_variable(value, self.reply)] for name, value in variables.items()]
+
+    def digests(self, namespace: int) -> list[Any]:
+        variables = self.namespaces[namespace].variables()
+        return [[name, write_json(save({name: value}))] for name, value in variables.items()]
 
     def save(self, namespace: int) -> str:
         return write_json(save(self.namespaces[namespace].variables()))

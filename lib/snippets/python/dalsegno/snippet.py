@@ -4,7 +4,9 @@ import ast
 import dis
 import sys
 from collections.abc import Iterator
+from importlib import import_module
 from types import CodeType, TracebackType
+from typing import Any
 
 from .frame import MissingColumn
 from .row import Row
@@ -25,8 +27,19 @@ class SnippetError(Exception):
 
 
 class Snippet:
-    def __init__(self, identity: int, name: str, kind: str, of_loop: bool, source: str) -> None:
+    def __init__(
+        self,
+        identity: int,
+        name: str,
+        kind: str,
+        of_loop: bool,
+        source: str,
+        operator: str,
+        module: str | None,
+    ) -> None:
         self.id = identity
+        self.name = name
+        self.operator = operator
         self.filename = f"<{name} #{identity}>"
         try:
             tree = parse_expression(source) if kind == "expression" else parse(source)
@@ -38,6 +51,8 @@ class Snippet:
             raise SnippetError(identity, describe(error)) from None
         if of_loop and (line := line_binding_table(self.code)):
             raise SnippetError(identity, RESERVED, line)
+        if module:
+            check_by(module, tree, identity)
         nodes = list(ast.walk(tree))
         self.tree = tree
         self.names = {node.id for node in nodes if isinstance(node, ast.Name)}
@@ -57,6 +72,17 @@ class Snippet:
             filename, line = frames[-1]
             message += f" (raised in {filename[1:].rpartition(' #')[0]}, line {line})"
         return SnippetError(self.id, message, own[-1] if own else None)
+
+
+def module_named(name: str) -> Any:
+    return import_module(f".{name}", __package__)
+
+
+def check_by(module: str, tree: ast.AST, snippet: int) -> None:
+    try:
+        module_named(module).check(tree)
+    except SyntaxError as error:
+        raise SnippetError(snippet, error.msg, error.lineno) from None
 
 
 def parse(source: str) -> ast.Module:

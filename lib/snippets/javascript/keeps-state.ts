@@ -1,0 +1,47 @@
+// What a function closes over cannot be read, but its text can show that it counts on it.
+import { type AnyNode, parseExpressionAt } from "acorn";
+import type { Variables } from "../host.ts";
+import { localNames, nodesIn, patternNames } from "./parse-snippet.ts";
+
+/** Logical assignments fill a cache, which does no harm. */
+const ACCUMULATES = /^(?:[-+*/%^|&]|\*\*|<<|>>>?)=$/;
+
+/**
+ * Whether it works a new value out of the old one of something that is neither its own nor one of the variables.
+ * `byName` says that assigning a variable's name assigns the variable.
+ */
+export function keepsState(text: string, variables: Variables, byName: boolean): boolean {
+  const nodes = nodesIn(parsed(text) ?? parsed(`({ ${text} })`));
+  const declared = new Set(nodes.flatMap(localNames));
+  return nodes.some((node) => {
+    const target = advancedBy(node);
+    let root = target;
+    while (root?.type === "MemberExpression") root = root.object;
+    if (root?.type !== "Identifier" || declared.has(root.name)) return false;
+    return !Object.hasOwn(variables, root.name) || (!byName && root === target);
+  });
+}
+
+function parsed(text: string): AnyNode | undefined {
+  try {
+    const node = parseExpressionAt(text, 0, { ecmaVersion: "latest" });
+    return node.end === text.length ? node : undefined;
+  } catch {
+    // A method, or a native function.
+    return undefined;
+  }
+}
+
+function advancedBy(node: AnyNode): AnyNode | undefined {
+  if (node.type === "UpdateExpression") return node.argument;
+  if (node.type === "CallExpression" && node.callee.type === "MemberExpression") {
+    const { property } = node.callee;
+    return property.type === "Identifier" && ["pop", "shift"].includes(property.name)
+      ? node.callee
+      : undefined;
+  }
+  if (node.type !== "AssignmentExpression") return undefined;
+  const [name] = patternNames(node.left);
+  const readsItself = nodesIn(node.right).some((each) => each.type === "Identifier" && each.name === name);
+  return ACCUMULATES.test(node.operator) || readsItself ? node.left : undefined;
+}
