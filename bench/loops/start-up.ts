@@ -62,7 +62,7 @@ export const measure: Benchmark = async ({ quick }) => {
     );
     const work = "The command on a three-row loop";
     return [
-      { work: `${work}, JavaScript`, subject: javascript, baseline: imports, target: { within: 1.3 } },
+      { work: `${work}, JavaScript`, subject: javascript, baseline: imports, target: { within: 1.1 } },
       {
         work: `${work}, Python after its first use`,
         subject: python,

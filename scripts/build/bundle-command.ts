@@ -1,10 +1,25 @@
 import { readFileSync, realpathSync } from "node:fs";
-import { join, relative, sep } from "node:path";
+import { join, relative, resolve, sep } from "node:path";
 import { build, type Plugin } from "esbuild";
+import { noticeBanner, writeNotices } from "./write-notices.ts";
 
 /**
- * Node spends longer finding our two hundred modules than a small workflow takes to run, so the command's
- * thread gets them as a few files too. Dependencies stay outside, and what loads lazily still does.
+ * What every run loads. A workflow module, which imports the library itself, is never run by the bundle. A snippet
+ * may import Arrow, and gets another copy, whose classes know this one's instances by their symbols.
+ */
+const BUNDLED = /^(xstate|rxjs|valibot|acorn|apache-arrow|flatbuffers|json-with-bigint|tslib)(\/|$)/;
+
+const leaveOthers: Plugin = {
+  name: "leave-others",
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /^[^.]/ }, ({ path, kind }) =>
+      kind === "entry-point" || BUNDLED.test(path) ? undefined : { external: true },
+    ),
+};
+
+/**
+ * Node spends longer finding hundreds of modules than a small workflow takes to run, so the command's
+ * thread gets them as a few files too. What loads lazily still does.
  */
 export async function bundleCommand(staging: string): Promise<void> {
   const root = realpathSync(staging);
@@ -14,22 +29,50 @@ export async function bundleCommand(staging: string): Promise<void> {
     name: "keep-places",
     setup: (bundler) =>
       bundler.onLoad({ filter: /\.js$/ }, ({ path }) => {
+        if (!path.startsWith(root)) return undefined;
         const place = JSON.stringify(relative(outdir, path).replaceAll(sep, "/"));
         const source = readFileSync(path, "utf8");
         return { contents: source.replaceAll("import.meta.url", `new URL(${place}, import.meta.url).href`) };
       }),
   };
-  await build({
+  const { metafile } = await build({
     entryPoints: [join(root, "lib/cli/command-thread.js")],
     absWorkingDir: root,
+    nodePaths: [resolve("node_modules")],
     outdir,
     bundle: true,
     splitting: true,
     chunkNames: "part-[hash]",
+    // Not "node", for which RxJS offers only CommonJS, from which nothing unused can be left out.
+    platform: "neutral",
+    mainFields: ["module", "main"],
+    conditions: ["module", "es2015"],
+    format: "esm",
+    banner: { js: noticeBanner },
+    metafile: true,
+    plugins: [leaveOthers, keepPlaces],
+    logLevel: "error",
+  });
+  writeNotices(metafile, outdir, root);
+  await bundleMainThread(join(root, "lib/cli/bin.js"));
+}
+
+/** The main thread only reads the command line. What the commands import as they execute, it never does. */
+async function bundleMainThread(bin: string): Promise<void> {
+  const leaveLazy: Plugin = {
+    name: "leave-lazy",
+    setup: (bundler) =>
+      bundler.onResolve({ filter: /./ }, ({ kind }) => (kind === "dynamic-import" ? { external: true } : undefined)),
+  };
+  await build({
+    entryPoints: [bin],
+    outfile: bin,
+    allowOverwrite: true,
+    bundle: true,
     packages: "external",
     platform: "node",
     format: "esm",
-    plugins: [keepPlaces],
+    plugins: [leaveLazy],
     logLevel: "error",
   });
 }
