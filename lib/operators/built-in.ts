@@ -5,7 +5,6 @@ import { aggregate } from "./aggregate.ts";
 import { cast } from "./cast.ts";
 import { distinct } from "./distinct.ts";
 import { filter } from "./filter.ts";
-import { flatten } from "./texera/flatten.ts";
 import { input } from "./input.ts";
 import { join } from "./join.ts";
 import { limit } from "./limit.ts";
@@ -16,7 +15,7 @@ import { script } from "./script.ts";
 import { select } from "./select.ts";
 import { sort } from "./sort.ts";
 import { text } from "./text.ts";
-import { udf } from "./texera/udf.ts";
+import { texeraOperators } from "./texera/operators.ts";
 import { union } from "./union.ts";
 import { values } from "./values.ts";
 import { write } from "./files/write.ts";
@@ -31,10 +30,8 @@ export const builtIn: readonly Definition[] = [
   filter,
   map,
   script,
-  udf,
   select,
   cast,
-  flatten,
   union,
   join,
   aggregate,
@@ -43,6 +40,7 @@ export const builtIn: readonly Definition[] = [
   distinct,
   loopStart,
   loopEnd,
+  ...texeraOperators,
 ];
 
 /** No custom operator may have one of these types. It wins over any other, so adding a type breaks no program. */

@@ -62,7 +62,9 @@ async function bundleMainThread(bin: string): Promise<void> {
   const leaveLazy: Plugin = {
     name: "leave-lazy",
     setup: (bundler) =>
-      bundler.onResolve({ filter: /./ }, ({ kind }) => (kind === "dynamic-import" ? { external: true } : undefined)),
+      bundler.onResolve({ filter: /./ }, ({ kind }) =>
+        kind === "dynamic-import" ? { external: true } : undefined,
+      ),
   };
   await build({
     entryPoints: [bin],

@@ -119,7 +119,11 @@ export class Flow<R = Row, V = unknown, Loops = unknown> extends Runnable<FlowRe
   udf<Given = Row>(
     code: string,
     options?: OperatorOptions & {
-      readonly columns?: readonly (readonly [name: string, type: TypeName])[];
+      readonly columns?: readonly (readonly [
+        name: string,
+        type: Exclude<TypeName, "integer" | "decimal" | "date">,
+      ])[];
+      readonly arguments?: Readonly<Record<string, OrVariable<string | number | boolean>>>;
       readonly keepColumns?: boolean;
     },
   ): Flow<Given, V, Loops> {
