@@ -9,10 +9,12 @@ import { Sum } from "../tables/relational/sum.ts";
 import { inColumn } from "../tables/column-error.ts";
 import { NULL } from "../tables/column-types.ts";
 import { concatBatches } from "../tables/concat-batches.ts";
+import { buildBatches } from "../tables/in-batches.ts";
 import { firstRows, KeyIds } from "../tables/key-ids.ts";
 import { columnNamed } from "../tables/missing-column.ts";
 import { nullColumn } from "../tables/null-column.ts";
 import { plainColumn } from "../tables/plain-column.ts";
+import { tableOf } from "../tables/table-of.ts";
 import { take } from "../tables/take.ts";
 import { batchFromColumns } from "../tables/with-columns.ts";
 import { defineOperator } from "./define-operator.ts";
@@ -57,7 +59,7 @@ export const aggregate = defineOperator({
     const names = [...listed(by), ...Object.keys(columns)];
     return names.length === 0 ? ['It needs "by", "columns" or both'] : repeatedNames(names);
   },
-  open(properties) {
+  open(properties, context) {
     const by = listed(properties.by);
     const functions = properties.fillNulls ? { ...FUNCTIONS, ...FILLING_NULLS } : FUNCTIONS;
     const calls = Object.values(properties.columns).map(([name, source]) => ({
@@ -86,10 +88,16 @@ export const aggregate = defineOperator({
       },
       finish() {
         const length = by.length === 0 && properties.whenEmpty === "row" ? 1 : groups.size;
-        const keys =
-          keyBatches.length > 0 ? concatBatches(keyBatches).data.children : by.map(() => nullColumn(NULL, 0));
-        const results = calls.map(({ accumulator }) => accumulator.result(length));
-        return batchFromColumns([...by, ...Object.keys(properties.columns)], [...keys, ...results], length);
+        groups.warnOfTwins(by, context);
+        const names = [...by, ...Object.keys(properties.columns)];
+        return buildBatches(0, length, (start, end) => {
+          const { data } = concatBatches(
+            end - start === length ? keyBatches : tableOf(keyBatches).slice(start, end).batches,
+          );
+          const keyColumns = by.map((_, c) => data.children[c] ?? nullColumn(NULL, 0));
+          const results = calls.map(({ accumulator }) => accumulator.result(start, end));
+          return batchFromColumns(names, [...keyColumns, ...results], end - start);
+        });
       },
     };
   },

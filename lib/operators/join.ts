@@ -1,7 +1,9 @@
+import type { Table } from "apache-arrow";
 import * as v from "valibot";
 import { columnNames, listed } from "../tables/relational/column-names.ts";
 import { HashJoin } from "../tables/relational/hash-join.ts";
-import type { JoinKeys } from "../tables/relational/join-index.ts";
+import { JoinIndex, type JoinKeys } from "../tables/relational/join-index.ts";
+import { sameValue } from "../tables/same-value.ts";
 import { defineOperator } from "./define-operator.ts";
 import { columnName } from "./properties.ts";
 import { nullsMatch, rightKeys } from "./texera/relational-rules.ts";
@@ -37,7 +39,9 @@ export const join = defineOperator({
       v.pipe(
         v.string(),
         v.minLength(1),
-        v.description("Added to a right column's name when the left has that name too."),
+        v.description(
+          "Added to a right column's name when the left has that name too. {n} in it counts from 1.",
+        ),
       ),
       "_right",
     ),
@@ -48,10 +52,23 @@ export const join = defineOperator({
       ? []
       : ['"on" must name at least one key column, unless "how" is "cross"'];
   },
-  setUp: ({ on }) => keysOf(on),
-  open(properties, { tables }, keys) {
-    const hashJoin = new HashJoin(tables.get("right")!, keys, properties);
-    return { batch: (batch) => hashJoin.probe(batch), finish: () => hashJoin.finish() };
+  // A side input is the same table in every iteration, so it is hashed once.
+  setUp: () => new WeakMap<Table, { on: On; index: JoinIndex }>(),
+  open(properties, context, indexes) {
+    const right = context.tables.get("right")!;
+    const keys = keysOf(properties.on);
+    let known = indexes.get(right);
+    if (!known || (known.on !== properties.on && !sameValue(known.on, properties.on)))
+      indexes.set(right, (known = { on: properties.on, index: new JoinIndex(right, keys) }));
+    const { index } = known;
+    const hashJoin = new HashJoin(index, keys, properties);
+    return {
+      batch: (batch) => hashJoin.probe(batch),
+      finish() {
+        index.warnOfTwins(context);
+        return hashJoin.finish();
+      },
+    };
   },
 });
 

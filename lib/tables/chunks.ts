@@ -8,7 +8,7 @@ export function startsOf(chunks: readonly { readonly length: number }[]): number
 }
 
 /** The last chunk that starts at or before a position. */
-function chunkAt(starts: readonly number[], index: number): number {
+export function chunkAt(starts: readonly number[], index: number): number {
   let low = 0;
   let high = starts.length - 2;
   while (low < high) {

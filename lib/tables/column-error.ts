@@ -11,8 +11,12 @@ export class ColumnError extends Error {
   }
 }
 
+/** More than Arrow's 32-bit offsets can reach. Fewer rows may fit. */
+export class OverflowError extends ColumnError {}
+
 /** Puts the column's name in front of a `ColumnError` that lacks it. Other errors stay as they are. */
 export function inColumn(name: string, error: unknown): unknown {
   if (!(error instanceof ColumnError) || error.column !== undefined) return error;
-  return new ColumnError(`Column ${JSON.stringify(name)}: ${error.message}`, name);
+  const Kind = error instanceof OverflowError ? OverflowError : ColumnError;
+  return new Kind(`Column ${JSON.stringify(name)}: ${error.message}`, name);
 }

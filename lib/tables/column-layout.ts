@@ -1,7 +1,7 @@
 // Arrow's memory layout, in the few forms the kernels need.
 // A sliced column's `values` and `valueOffsets` start at its first cell. Its bitmaps start at `offset`.
 import { Data, type DataType, Type } from "apache-arrow";
-import { ColumnError } from "./column-error.ts";
+import { OverflowError } from "./column-error.ts";
 
 /** Any typed array. Kernels that only move elements about need not know which. */
 export interface Elements {
@@ -94,6 +94,6 @@ export function itemStart(data: Data, index: number): number {
 
 export function checkedOffset(offset: number): number {
   if (offset > 0x7fff_ffff)
-    throw new ColumnError("more than 2 GiB of text, bytes or list items do not fit one batch");
+    throw new OverflowError("more than 2 GiB of text, bytes or list items do not fit one batch");
   return offset;
 }

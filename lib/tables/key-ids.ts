@@ -1,12 +1,20 @@
-import type { Data } from "apache-arrow";
+import { type Data, Type } from "apache-arrow";
 import { CellIds } from "./cell-ids.ts";
 import { PairTable } from "./pair-table.ts";
+import { plainColumn } from "./plain-column.ts";
+import { isAscii, Spellings } from "./spellings.ts";
+import { takeColumn } from "./take-column.ts";
+
+export interface Warned {
+  warn(message: string): void;
+}
 
 /** Numbers the distinct keys of some columns from 0, in first-seen order, over any number of batches. */
 export class KeyIds {
   readonly #columns: CellIds[] = [];
   /** Each further column pairs the id of the key so far with its own. */
   readonly #pairs: { readonly table: PairTable; size: number }[] = [];
+  readonly #spellings: (Spellings | undefined)[] = [];
   #size = 0;
 
   /** How many keys have been seen. */
@@ -27,11 +35,30 @@ export class KeyIds {
     return this.#size === 0 ? new Int32Array(length).fill(-1) : this.#idsOf(columns, length, false);
   }
 
+  /** Tells of each key column, by these names, in which texts that look alike were told apart. */
+  warnOfTwins(names: readonly string[], user: Warned): void {
+    this.#spellings.forEach((spellings, c) => {
+      if (spellings?.twins) user.warn(`In the key ${JSON.stringify(names[c])}, ${spellings.twins}`);
+    });
+  }
+
+  #cellIdsOf(column: Data, c: number, learns: boolean): Int32Array {
+    const cells = (this.#columns[c] ??= new CellIds());
+    const known = cells.size;
+    const data = plainColumn(column);
+    const ids = cells.idsOf(data, learns);
+    if (data.typeId === Type.Utf8 && (learns ? cells.size > known : ids.includes(-1)) && !isAscii(data)) {
+      const unseen = learns ? takeColumn(data, firstRows(ids, known, cells.size), false) : data;
+      (this.#spellings[c] ??= new Spellings()).add(unseen, learns);
+    }
+    return ids;
+  }
+
   #idsOf(columns: readonly Data[], length: number, learns: boolean): Int32Array {
     if (columns.length === 0) return new Int32Array(length);
-    const ids = (this.#columns[0] ??= new CellIds()).idsOf(columns[0]!, learns);
+    const ids = this.#cellIdsOf(columns[0]!, 0, learns);
     for (let c = 1; c < columns.length; c++) {
-      const next = (this.#columns[c] ??= new CellIds()).idsOf(columns[c]!, learns);
+      const next = this.#cellIdsOf(columns[c]!, c, learns);
       const pairs = (this.#pairs[c - 1] ??= { table: new PairTable(), size: 0 });
       for (let i = 0; i < length; i++) {
         if ((ids[i] = pairs.table.idOf(ids[i]!, next[i]!, learns ? pairs.size : -1)) === pairs.size)

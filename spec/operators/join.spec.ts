@@ -2,11 +2,19 @@ import * as fc from "fast-check";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { join } from "../../lib/operators/join.ts";
-import { JoinIndex } from "../../lib/tables/relational/join-index.ts";
 import { tableOf } from "../../lib/tables/table-of.ts";
 import { Decimal } from "../../lib/tables/value.ts";
 import { check, same, sizes } from "../tables/arbitraries.ts";
-import { batchesOf, drive, numberKey, problems, rowsWith, textKey, withoutRows } from "./relational.ts";
+import {
+  batchesOf,
+  drive,
+  numberKey,
+  parse,
+  problems,
+  rowsWith,
+  textKey,
+  withoutRows,
+} from "./relational.ts";
 
 const joined = (properties, left, right) =>
   drive(join, properties, batchesOf(left), tableOf(batchesOf(right)));
@@ -79,8 +87,12 @@ test("an input with unknown columns never fails a look-up", () => {
 
 test("an unchanged right table is hashed once", () => {
   const right = tableOf(batchesOf([{ k: 1 }]));
-  const keys = { left: ["k"], right: ["k"] };
-  assert.is(JoinIndex.of(right, keys), JoinIndex.of(right, keys));
+  const [properties, indexes] = [parse(join, { on: "k" }), join.setUp()];
+  const [first, second] = [1, 2].map(() => {
+    join.open(properties, { tables: new Map([["right", right]]) }, indexes);
+    return indexes.get(right).index;
+  });
+  assert.is(first, second);
 });
 
 test("every join but a cross join needs a key", () => {

@@ -19,7 +19,7 @@ export function drive(operator, properties, batches, right?, warn = (_) => {}) {
   const parsed = parse(operator, properties);
   const context = { tables: new Map([["right", right]]), warn };
   const hooks = operator.open(parsed, context, operator.setUp?.(parsed));
-  const take = (emitted) => (emitted?.next ? [...emitted] : toBatches(emitted));
+  const take = (emitted) => (emitted?.next || emitted?.[0]?.schema ? [...emitted] : toBatches(emitted));
   return tableOf([...batches.flatMap((batch) => take(hooks.batch(batch, 0))), ...take(hooks.finish?.())]);
 }
 

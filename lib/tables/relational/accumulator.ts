@@ -4,8 +4,8 @@ import type { Data } from "apache-arrow";
 export interface Accumulator {
   /** `ids` holds each row's group, and there are `groups` of them so far. Null cells are skipped. */
   add(column: Data, ids: Int32Array, groups: number): void;
-  /** A cell for each group. */
-  result(groups: number): Data;
+  /** A cell for each group from `start` up to `end`. */
+  result(start: number, end: number): Data;
 }
 
 /** The numbers, with room for this many groups. New ones start at zero. */
@@ -18,8 +18,8 @@ export function withRoom(numbers: Float64Array, groups: number): Float64Array {
 
 export const NO_NUMBERS: Float64Array = new Float64Array(0);
 
-export function eachGroup<T>(groups: number, valueOf: (id: number) => T): T[] {
+export function eachGroup<T>(start: number, end: number, valueOf: (id: number) => T): T[] {
   const values: T[] = [];
-  for (let id = 0; id < groups; id++) values.push(valueOf(id));
+  for (let id = start; id < end; id++) values.push(valueOf(id));
   return values;
 }

@@ -25,9 +25,9 @@ export class Concat implements Accumulator {
     }
   }
 
-  result(groups: number): Data {
+  result(start: number, end: number): Data {
     return columnOf(
-      eachGroup(groups, (id) => this.#texts[id]),
+      eachGroup(start, end, (id) => this.#texts[id]),
       TEXT,
     );
   }

@@ -14,9 +14,9 @@ export class Count implements Accumulator {
     for (let i = 0; i < ids.length; i++) if (!validity || hasBit(validity, offset + i)) counts[ids[i]!]!++;
   }
 
-  result(groups: number): Data {
+  result(start: number, end: number): Data {
     return columnOf(
-      eachGroup(groups, (id) => this.#counts[id] ?? 0),
+      eachGroup(start, end, (id) => this.#counts[id] ?? 0),
       INT64,
     );
   }

@@ -45,9 +45,9 @@ export class Extreme implements Accumulator {
     }
   }
 
-  result(groups: number): Data {
+  result(start: number, end: number): Data {
     return columnOf(
-      eachGroup(groups, (id) => this.#best[id]),
+      eachGroup(start, end, (id) => this.#best[id]),
       this.#type,
     );
   }

@@ -1,12 +1,12 @@
-import type { RecordBatch, Table } from "apache-arrow";
+import type { RecordBatch } from "apache-arrow";
+import { BATCH_ROWS, batchEnd, bytesOf, widestRow } from "../batch-size.ts";
 import { ColumnMatcher } from "../column-matcher.ts";
 import { fieldNames } from "../column-types.ts";
 import { conform, emptyBatch } from "../conform.ts";
 import { columnNamed } from "../missing-column.ts";
 import { take } from "../take.ts";
-import { takeColumn } from "../take-column.ts";
 import { batchFromColumns, withColumns } from "../with-columns.ts";
-import { JoinIndex, type JoinKeys } from "./join-index.ts";
+import { type JoinIndex, type JoinKeys, sharedKeys } from "./join-index.ts";
 
 export interface JoinOptions {
   readonly how: "inner" | "left" | "right" | "full" | "cross";
@@ -15,14 +15,10 @@ export interface JoinOptions {
   readonly suffix: string;
 }
 
-/** Many matches for each row come out in batches of this size. */
-const MOST_ROWS = 65_536;
-
 /** One run of a join: left batches stream past the hashed right table. */
 export class HashJoin {
   readonly #index: JoinIndex;
   readonly #options: JoinOptions;
-  /** Keys with one name on both sides. They become one column. */
   readonly #shared: readonly string[];
   /** The right columns that are left out. */
   readonly #dropped: readonly string[];
@@ -30,13 +26,13 @@ export class HashJoin {
   readonly #unmatched: { readonly isMatched: Uint8Array; readonly left: ColumnMatcher } | undefined;
   #hasLeft = false;
 
-  constructor(right: Table, keys: JoinKeys, options: JoinOptions) {
-    this.#index = JoinIndex.of(right, keys);
+  constructor(index: JoinIndex, keys: JoinKeys, options: JoinOptions) {
+    this.#index = index;
     this.#options = options;
-    this.#shared = keys.left.filter((name, c) => name === keys.right[c]);
+    this.#shared = sharedKeys(keys);
     this.#dropped = options.rightKeys ? [] : keys.right.filter((name) => !this.#shared.includes(name));
     if (options.how === "right" || options.how === "full") {
-      const isMatched = new Uint8Array(this.#index.batch.numRows);
+      const isMatched = new Uint8Array(index.table.numRows);
       this.#unmatched = { isMatched, left: new ColumnMatcher("merge") };
     }
   }
@@ -44,7 +40,9 @@ export class HashJoin {
   /** Gives at least one batch, so that the columns are known. */
   *probe(left: RecordBatch): Generator<RecordBatch> {
     const { how, nullsMatch } = this.#options;
-    const { starts, rows } = this.#index;
+    const { starts, rows, table, payload } = this.#index;
+    // A batch without rows may lack the keys.
+    const right = left.numRows > 0 ? payload : table;
     const keepsLeft = how === "left" || how === "full";
     const ids = this.#index.find(left, nullsMatch);
     this.#hasLeft = true;
@@ -53,58 +51,74 @@ export class HashJoin {
     for (let i = 0; i < ids.length; i++)
       remaining += ids[i]! < 0 ? Number(keepsLeft) : starts[ids[i]! + 1]! - starts[ids[i]!]!;
     const cursor = { row: 0, match: 0 };
+    const widest = widestRow(left) + right.widestRow;
     do {
-      const size = Math.min(remaining, MOST_ROWS);
+      const size = Math.min(remaining, BATCH_ROWS);
       const pairs = { left: new Int32Array(size), right: new Int32Array(size) };
       fillPairs(pairs, cursor, ids, { starts, rows }, keepsLeft);
       const isMatched = this.#unmatched?.isMatched;
       if (isMatched) for (const row of pairs.right) if (row >= 0) isMatched[row] = 1;
-      yield this.#withRight(take(left, pairs.left), pairs.right, keepsLeft);
+      const bytesAt = (at: number): number =>
+        bytesOf(left, pairs.left[at], pairs.left[at]! + 1) + right.bytesAt(pairs.right[at]!);
+      let start = 0;
+      do {
+        const end = batchEnd(start, size, widest, bytesAt);
+        const part = (all: Int32Array): Int32Array => (end - start === size ? all : all.subarray(start, end));
+        yield this.#sideBySide(take(left, part(pairs.left)), right.take(part(pairs.right)));
+        start = end;
+      } while (start < size);
       remaining -= size;
     } while (remaining > 0);
   }
 
   /** The right rows that nothing matched, where they are kept. */
-  finish(): RecordBatch | undefined {
-    const right = this.#index.batch;
-    if (!this.#unmatched) return this.#hasLeft ? undefined : this.#rightAlone(emptyBatch(right.schema));
+  *finish(): Generator<RecordBatch> {
+    const { table } = this.#index;
+    if (!this.#hasLeft) {
+      yield* this.#rightAlone(this.#unmatched ? table.parts : [emptyBatch(table.schema)]);
+      return;
+    }
+    if (!this.#unmatched) return;
     const { isMatched, left } = this.#unmatched;
-    if (!left.schema) return this.#rightAlone(right);
-    const rows: number[] = [];
-    for (let row = 0; row < isMatched.length; row++) if (!isMatched[row]) rows.push(row);
-    if (rows.length === 0) return undefined;
-    const gaps = take(emptyBatch(left.schema), new Int32Array(rows.length).fill(-1));
-    const keys = this.#shared.map((name) => takeColumn(columnNamed(right, name), rows, false));
-    const keyed = withColumns(gaps, this.#shared, keys);
-    // The keys now come from the right, and must share a column with those from the left.
-    left.add(keyed);
-    return this.#withRight(conform(keyed, left.schema), rows, false);
+    const rows = Int32Array.from(isMatched.keys()).filter((row) => !isMatched[row]);
+    if (rows.length === 0) return;
+    for (const right of table.takeInBatches(rows)) {
+      const gaps = take(emptyBatch(left.schema!), new Int32Array(right.numRows).fill(-1));
+      const keys = this.#shared.map((name) => columnNamed(right, name));
+      const keyed = withColumns(gaps, this.#shared, keys);
+      // The keys now come from the right, and must share a column with those from the left.
+      left.add(keyed);
+      yield this.#sideBySide(conform(keyed, left.schema!), right);
+    }
   }
 
   /** For a left input that did not even tell its columns. */
-  #rightAlone(right: RecordBatch): RecordBatch | undefined {
-    if (right.numCols === 0) return undefined;
-    const names = fieldNames(right.schema.fields).filter((name) => !this.#dropped.includes(name));
-    const columns = names.map((name) => columnNamed(right, name));
-    return batchFromColumns(names, columns, right.numRows);
+  *#rightAlone(parts: readonly RecordBatch[]): Generator<RecordBatch> {
+    for (const right of parts) {
+      const names = fieldNames(right.schema.fields).filter((name) => !this.#dropped.includes(name));
+      const columns = names.map((name) => columnNamed(right, name));
+      if (right.numCols > 0) yield batchFromColumns(names, columns, right.numRows);
+    }
   }
 
-  #withRight(left: RecordBatch, rows: ArrayLike<number>, hasGaps: boolean): RecordBatch {
-    const right = this.#index.batch;
+  #sideBySide(left: RecordBatch, right: RecordBatch): RecordBatch {
+    const { suffix } = this.#options;
     const leftNames = fieldNames(left.schema.fields);
     const rightNames = fieldNames(right.schema.fields);
     const names = [...leftNames];
     const columns = [...left.data.children];
-    rightNames.forEach((name, c) => {
-      if (this.#dropped.includes(name)) return;
+    rightNames.forEach((given, c) => {
+      if (this.#dropped.includes(given)) return;
+      let name = given;
       if (leftNames.includes(name)) {
         if (this.#shared.includes(name)) return;
-        while (names.includes(name) || rightNames.includes(name)) name += this.#options.suffix;
+        for (let n = 1; names.includes(name) || rightNames.includes(name); n++)
+          name = suffix.includes("{n}") ? given + suffix.replace("{n}", String(n)) : name + suffix;
       }
       names.push(name);
-      columns.push(takeColumn(right.data.children[c]!, rows, hasGaps));
+      columns.push(right.data.children[c]!);
     });
-    return batchFromColumns(names, columns, rows.length);
+    return batchFromColumns(names, columns, right.numRows);
   }
 }
 

@@ -2,10 +2,10 @@ import type { Data, RecordBatch, Table } from "apache-arrow";
 import { ColumnError } from "../column-error.ts";
 import { hasBit, nullCount, validityOf } from "../column-layout.ts";
 import { describeType, plainType } from "../column-types.ts";
-import { concatBatches } from "../concat-batches.ts";
-import { KeyIds, rowsById } from "../key-ids.ts";
+import { KeyIds, rowsById, type Warned } from "../key-ids.ts";
 import { columnNamed } from "../missing-column.ts";
 import { toBatches } from "../to-batches.ts";
+import { endToEnd, WholeTable } from "../whole-table.ts";
 import { areComparable } from "./are-comparable.ts";
 
 export interface JoinKeys {
@@ -13,33 +13,38 @@ export interface JoinKeys {
   readonly right: readonly string[];
 }
 
-const indexes = new WeakMap<Table, WeakMap<JoinKeys, JoinIndex>>();
+/** Keys with one name on both sides. They become one column. */
+export function sharedKeys({ left, right }: JoinKeys): string[] {
+  return left.filter((name, c) => name === right[c]);
+}
 
 /** A join's right table, hashed by its key. Without key columns, every row matches every row. */
 export class JoinIndex {
-  readonly batch: RecordBatch;
+  readonly table: WholeTable;
+  /** Without the keys that have one name on both sides, which the left rows bring. */
+  readonly payload: WholeTable;
   /** The rows with key `k` are `rows` from `starts[k]` up to `starts[k + 1]`, in table order. */
   readonly starts: Uint32Array;
   readonly rows: Uint32Array;
   readonly #keys: JoinKeys;
+  /** Each key column, in a part where it has values if there is one. */
   readonly #columns: readonly Data[];
   readonly #ids = new KeyIds();
 
-  /** A side input is the same table in every iteration, so it is hashed once. */
-  static of(right: Table, keys: JoinKeys): JoinIndex {
-    let byKeys = indexes.get(right);
-    if (!byKeys) indexes.set(right, (byKeys = new WeakMap()));
-    let index = byKeys.get(keys);
-    if (!index) byKeys.set(keys, (index = new JoinIndex(right, keys)));
-    return index;
+  constructor(right: Table, keys: JoinKeys) {
+    this.table = new WholeTable(toBatches(right));
+    this.payload = this.table.without(sharedKeys(keys));
+    this.#keys = keys;
+    const parts = this.table.parts.map((part) => keyColumns(part, keys, "right"));
+    this.#columns = keys.right.map(
+      (_, c) => (parts.find((part) => nullCount(part[c]!) < part[c]!.length) ?? parts[0]!)[c]!,
+    );
+    const ids = parts.map((columns, p) => this.#ids.add(columns, this.table.parts[p]!.numRows));
+    ({ starts: this.starts, rows: this.rows } = rowsById(endToEnd(ids), this.#ids.size));
   }
 
-  private constructor(right: Table, keys: JoinKeys) {
-    this.batch = concatBatches(toBatches(right));
-    this.#keys = keys;
-    this.#columns = keyColumns(this.batch, keys, "right");
-    const ids = this.#ids.add(this.#columns, this.batch.numRows);
-    ({ starts: this.starts, rows: this.rows } = rowsById(ids, this.#ids.size));
+  warnOfTwins(user: Warned): void {
+    this.#ids.warnOfTwins(this.#keys.left, user);
   }
 
   /** Each left row's key, or -1 where it matches nothing. */

@@ -4,10 +4,13 @@ import { CellIds } from "../cell-ids.ts";
 import { cellReader } from "../cell-reader.ts";
 import { type Elements, hasBit, validityOf, wordsOf } from "../column-layout.ts";
 import { firstRows } from "../key-ids.ts";
+import type { Value } from "../value.ts";
+import { endToEnd } from "../whole-table.ts";
 import { compareValues } from "./compare-values.ts";
 
 export interface SortKey {
-  readonly column: Data;
+  /** In each part of the table. */
+  readonly column: Data | readonly Data[];
   readonly descending: boolean;
 }
 
@@ -30,27 +33,34 @@ export function sortOrder(keys: readonly SortKey[], length: number): Uint32Array
 }
 
 /** Most significant first. */
-function keyWords({ column, descending }: SortKey): Uint32Array[] {
-  const words = valueWords(column);
+function keyWords(key: SortKey): Uint32Array[] {
+  const { descending } = key;
+  const column = [key.column].flat();
+  const parts = valueWords(column);
+  const words = parts[0]!.map((_, w) => endToEnd(parts.map((part) => part[w]!)));
   if (descending) for (const word of words) for (let i = 0; i < word.length; i++) word[i] = ~word[i]!;
-  const validity = validityOf(column);
-  if (!validity) return words;
-  const isNull = new Uint32Array(column.length);
-  for (let i = 0; i < column.length; i++) {
-    if (hasBit(validity, column.offset + i)) continue;
-    isNull[i] = 1;
-    for (const word of words) word[i] = 0;
-  }
+  if (!column.some(validityOf)) return words;
+  const isNull = endToEnd(column.map(nullFlags));
+  for (const word of words) for (let i = 0; i < word.length; i++) if (isNull[i]) word[i] = 0;
   return [isNull, ...words];
 }
 
-function valueWords(data: Data): Uint32Array[] {
-  const { type } = data;
-  if (DataType.isFloat(type) && type.precision !== Precision.HALF) return floatWords(data);
-  if (DataType.isInt(type) && type.bitWidth >= 32) return integerWords(data, type.isSigned);
+function nullFlags(data: Data): Uint32Array {
+  const flags = new Uint32Array(data.length);
+  const validity = validityOf(data);
+  if (validity) for (let i = 0; i < flags.length; i++) if (!hasBit(validity, data.offset + i)) flags[i] = 1;
+  return flags;
+}
+
+/** The words of each part. */
+function valueWords(column: readonly Data[]): Uint32Array[][] {
+  const { type } = column[0]!;
+  if (DataType.isFloat(type) && type.precision !== Precision.HALF) return column.map(floatWords);
+  if (DataType.isInt(type) && type.bitWidth >= 32)
+    return column.map((data) => integerWords(data, type.isSigned));
   if (DataType.isDate(type) || DataType.isTimestamp(type) || DataType.isDecimal(type))
-    return integerWords(data, true);
-  return [ranks(data)];
+    return column.map((data) => integerWords(data, true));
+  return ranks(column).map((word) => [word]);
 }
 
 function integerWords({ values, stride, length }: Data, isSigned: boolean): Uint32Array[] {
@@ -83,16 +93,23 @@ function floatWords({ values, length }: Data): Uint32Array[] {
 }
 
 /** Only the distinct values are read and compared. */
-function ranks(data: Data): Uint32Array {
+function ranks(column: readonly Data[]): Uint32Array[] {
   const cellIds = new CellIds();
-  const ids = cellIds.idsOf(data, true);
-  const distinct = Array.from(firstRows(ids, 0, cellIds.size), cellReader(data));
+  const distinct: Value[] = [];
+  const parts = column.map((data) => {
+    const ids = cellIds.idsOf(data, true);
+    const read = cellReader(data);
+    for (const row of firstRows(ids, distinct.length, cellIds.size)) distinct.push(read(row));
+    return ids;
+  });
   const rankOfId = new Uint32Array(distinct.length);
   const sorted = distinct.map((_, id) => id).toSorted((a, b) => compareValues(distinct[a]!, distinct[b]!));
   sorted.forEach((id, rank) => (rankOfId[id] = rank));
-  const word = new Uint32Array(ids.length);
-  for (let i = 0; i < ids.length; i++) word[i] = rankOfId[ids[i]!]!;
-  return word;
+  return parts.map((ids) => {
+    const word = new Uint32Array(ids.length);
+    for (let i = 0; i < ids.length; i++) word[i] = rankOfId[ids[i]!]!;
+    return word;
+  });
 }
 
 /** A stable radix sort, which skips the digits that all rows share. */

@@ -90,9 +90,9 @@ export class Sum implements Accumulator {
     }
   }
 
-  result(groups: number): Data {
+  result(start: number, end: number): Data {
     return columnOf(
-      eachGroup(groups, (id) => this.#resultOf(id)),
+      eachGroup(start, end, (id) => this.#resultOf(id)),
       this.#divides ? FLOAT64 : this.#type,
     );
   }
