@@ -1,9 +1,8 @@
-import { isatty } from "node:tty";
 import type { Observable } from "rxjs";
 import type { RunEvent } from "../index.ts";
 import type { TemporalEvent } from "../temporal/index.ts";
 import { printable } from "./format/printable.ts";
-import { terminal } from "./terminal.ts";
+import { isTerminal, terminal } from "./terminal.ts";
 
 const redrawEvery = 100;
 
@@ -19,7 +18,8 @@ export function showProgress(events$: Observable<RunEvent | TemporalEvent>): () 
     terminal.showStatus(`${seconds}  ${loops.join(" > ") || "running"}`);
   }
 
-  const timer = isatty(2) && process.env.TERM !== "dumb" ? setInterval(draw, redrawEvery).unref() : undefined;
+  const timer =
+    isTerminal(2) && process.env.TERM !== "dumb" ? setInterval(draw, redrawEvery).unref() : undefined;
   const subscription = events$.subscribe((event) => {
     if (event.type === "iterationStarted") running.set(event.loop, event.iteration);
     else if (event.type === "iterationEnded" && !event.again) running.delete(event.loop);

@@ -4,7 +4,7 @@ import { Worker } from "node:worker_threads";
 import type { Arguments, Command } from "./command.ts";
 import { exitStatus } from "./exit-status.ts";
 import { isModule } from "./module-path.ts";
-import { eraseLine, terminal } from "./terminal.ts";
+import { eraseLine, isTerminal, terminal } from "./terminal.ts";
 
 export interface Assignment {
   readonly command: string;
@@ -19,7 +19,8 @@ export function supervise(command: Command, args: Arguments): Promise<number> {
   const workerData: Assignment = { command: command.name, args };
   // The bundle starts sooner, but a workflow module imports the library itself, and must get the same copy.
   const program = isModule(args.operand) ? "command-thread.js" : "bundled/command-thread.js";
-  const thread = new Worker(new URL(program, import.meta.url), { workerData });
+  // It writes to the descriptors itself, so its streams need not be piped to ours.
+  const thread = new Worker(new URL(program, import.meta.url), { workerData, stdout: true, stderr: true });
   let interruptedAt: number | undefined;
   let timer: NodeJS.Timeout | undefined;
 
@@ -48,7 +49,7 @@ export function supervise(command: Command, args: Arguments): Promise<number> {
     thread.on("error", reject);
     thread.on("exit", (status) => {
       const interrupted = interruptedAt !== undefined;
-      if (interrupted) terminal.err(`${process.stderr.isTTY ? eraseLine : ""}dalsegno: interrupted\n`);
+      if (interrupted) terminal.err(`${isTerminal(2) ? eraseLine : ""}dalsegno: interrupted\n`);
       resolve(interrupted ? exitStatus.interrupted : status);
     });
   });

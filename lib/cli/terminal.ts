@@ -1,7 +1,6 @@
 // All that the command writes. Writes are synchronous, so nothing is cut off at exit or piles up behind
 // a slow reader, and what a snippet prints appears even while the snippet keeps its thread busy.
-import { writeSync } from "node:fs";
-import { isatty, WriteStream } from "node:tty";
+import { fstatSync, writeSync } from "node:fs";
 import { printable } from "./format/printable.ts";
 
 const pause = new Int32Array(new SharedArrayBuffer(4));
@@ -21,6 +20,12 @@ function write(descriptor: 1 | 2, data: string | Uint8Array): void {
     }
   }
 }
+
+/** It brings all of `node:net` with it, which a command that writes to a pipe or a file never needs. */
+const tty = (): typeof import("node:tty") => process.getBuiltinModule("node:tty");
+
+export const isTerminal = (descriptor: 1 | 2): boolean =>
+  (process.platform === "win32" || fstatSync(descriptor).isCharacterDevice()) && tty().isatty(descriptor);
 
 export const eraseLine = "\r\u001b[K";
 const newline = 10;
@@ -63,5 +68,5 @@ export const terminal = {
   hideStatus,
 
   /** How many characters fit on a line of results. */
-  width: (): number => (isatty(1) && new WriteStream(1).columns) || Infinity,
+  width: (): number => (isTerminal(1) && new (tty().WriteStream)(1).columns) || Infinity,
 };

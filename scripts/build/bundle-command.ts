@@ -9,6 +9,17 @@ import { noticeBanner, writeNotices } from "./write-notices.ts";
  */
 const BUNDLED = /^(xstate|rxjs|valibot|acorn|apache-arrow|flatbuffers|json-with-bigint|tslib)(\/|$)/;
 
+/** Importing one of Node's modules also loads all that it would otherwise load on first use. */
+const requireBuiltIns: Plugin = {
+  name: "require-built-ins",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^node:/ }, ({ path }) => ({ path, namespace: "built-in" }));
+    bundler.onLoad({ filter: /./, namespace: "built-in" }, ({ path }) => ({
+      contents: `module.exports = process.getBuiltinModule(${JSON.stringify(path)});`,
+    }));
+  },
+};
+
 const leaveOthers: Plugin = {
   name: "leave-others",
   setup: (bundler) =>
@@ -48,9 +59,11 @@ export async function bundleCommand(staging: string): Promise<void> {
     mainFields: ["module", "main"],
     conditions: ["module", "es2015"],
     format: "esm",
+    minifyWhitespace: true,
+    lineLimit: 200,
     banner: { js: noticeBanner },
     metafile: true,
-    plugins: [leaveOthers, keepPlaces],
+    plugins: [requireBuiltIns, leaveOthers, keepPlaces],
     logLevel: "error",
   });
   writeNotices(metafile, outdir, root);
@@ -74,7 +87,7 @@ async function bundleMainThread(bin: string): Promise<void> {
     packages: "external",
     platform: "node",
     format: "esm",
-    plugins: [leaveLazy],
+    plugins: [requireBuiltIns, leaveLazy],
     logLevel: "error",
   });
 }
