@@ -1,7 +1,7 @@
 export { provisionOutputDocument } from "../actors/provision-output-document.ts";
 export type { Flow, FlowResult } from "./run/builder/flow.ts";
 export { outputs } from "./run/builder/outputs.ts";
-export { input, range, read, source, text, values } from "./run/builder/sources.ts";
+export { files, input, range, read, source, sql, text, values } from "./run/builder/sources.ts";
 export type { TypedTable } from "./run/builder/typed-table.ts";
 export {
   defineOperator,

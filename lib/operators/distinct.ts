@@ -7,7 +7,7 @@ import { defineOperator } from "./define-operator.ts";
 export const distinct = defineOperator({
   type: "distinct",
   description: "Keeps the first of each set of equal rows.",
-  open() {
+  open(_, context) {
     const seen = new KeyIds();
     let names: string[] | undefined;
     return {
@@ -24,6 +24,7 @@ export const distinct = defineOperator({
           names.map((name) => columnNamed(batch, name)),
           batch.numRows,
         );
+        seen.warnOfTwins(names, context);
         return take(batch, firstRows(ids, known, seen.size));
       },
     };

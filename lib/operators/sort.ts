@@ -2,9 +2,7 @@ import type { RecordBatch } from "apache-arrow";
 import * as v from "valibot";
 import { listed } from "../tables/relational/column-names.ts";
 import { sortOrder } from "../tables/relational/sort-order.ts";
-import { concatBatches } from "../tables/concat-batches.ts";
-import { columnNamed } from "../tables/missing-column.ts";
-import { take } from "../tables/take.ts";
+import { WholeTable } from "../tables/whole-table.ts";
 import { defineOperator } from "./define-operator.ts";
 import { columnName } from "./properties.ts";
 
@@ -31,12 +29,12 @@ export const sort = defineOperator({
       batch: (batch) => void batches.push(batch),
       finish() {
         if (batches.length === 0) return undefined;
-        const all = concatBatches(batches.splice(0));
+        const all = new WholeTable(batches.splice(0));
         const keys = listed(by).map((key) => {
           const { column, descending = false } = typeof key === "string" ? { column: key } : key;
-          return { column: columnNamed(all, column), descending };
+          return { column: all.column(column), descending };
         });
-        return all.numRows <= 1 ? all : take(all, sortOrder(keys, all.numRows));
+        return all.numRows <= 1 ? all.parts[0] : all.takeInBatches(sortOrder(keys, all.numRows));
       },
     };
   },

@@ -20,7 +20,7 @@ import type {
   SetBy,
   WithTable,
 } from "./loop-options.ts";
-import type { OperatorOptions, RowOptions } from "./operator-options.ts";
+import type { OperatorOptions, RowOptions, SqlOptions } from "./operator-options.ts";
 import type * as T from "./row-types.ts";
 import { Runnable } from "./runnable.ts";
 import { declareParameters, makeLoop, makeStep, refuse, type Step } from "./step.ts";
@@ -90,6 +90,11 @@ export class Flow<R = Row, V = unknown, Loops = unknown> extends Runnable<FlowRe
     { tables, ...options }: OperatorOptions & { readonly tables?: Tables } = {},
   ): Flow<T.RowIn<Given>, V & VariablesOf<Tables[keyof Tables]>, Loops> {
     return this.#then({ type: "script", code }, options, tables && { tables: stepsOf(tables, `"tables"`) });
+  }
+
+  /** A query on DuckDB, in which these rows are the table `input`, and `$name` is a variable. */
+  sql<Given = Row>(query: string, { tables, ...options }: SqlOptions = {}): Flow<Given, V, Loops> {
+    return this.#then({ type: "sql", query }, options, tables && { tables: stepsOf(tables, `"tables"`) });
   }
 
   /** Keeps these columns: a list, or new name to old. */
@@ -188,6 +193,11 @@ export class Flow<R = Row, V = unknown, Loops = unknown> extends Runnable<FlowRe
     options?: OperatorOptions & WithVariables<ReadOptions>,
   ): Flow<Read, V, Loops> {
     return this.#then({ type: "read", path }, options);
+  }
+
+  /** The files that match, in place of these rows: the way to list them in a loop. */
+  files(pattern: OrVariable<string>, options?: OperatorOptions): Flow<T.FileRow, V, Loops> {
+    return this.#then({ type: "files", pattern }, options);
   }
 
   /** Writes the rows to a file, and passes them on. In a loop, `{name}` in the path is that variable. */

@@ -1,5 +1,6 @@
 import type { Language } from "../../snippets/host.ts";
 import type { Duration } from "../../validation/duration.ts";
+import type { Input } from "./input.ts";
 
 export interface OperatorOptions {
   /** Its name in results, errors and the inspector. By default its type, numbered from the second on. */
@@ -22,6 +23,11 @@ interface Retry {
   readonly factor?: number;
   /** The longest wait: 1m by default. */
   readonly maxDelay?: Duration;
+}
+
+export interface SqlOptions extends OperatorOptions {
+  /** More flows, each as the table of its name. */
+  readonly tables?: Readonly<Record<string, Input>>;
 }
 
 export interface RowOptions extends OperatorOptions {

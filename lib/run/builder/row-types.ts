@@ -28,6 +28,8 @@ export type Merge<A, B> = A extends unknown
   ? Plain<{ [K in keyof A as string extends keyof B ? K : Exclude<K, keyof B>]: A[K] } & B>
   : never;
 
+export type FileRow = { path: string; name: string; bytes: number; modified: Date };
+
 /** What `output` or a script may give. */
 export type Rows = object | null;
 

@@ -6,7 +6,9 @@ import type { PropertySchemas } from "../../validation/schemas.ts";
 import type { Row } from "../../tables/value.ts";
 import { type CustomArguments, customStep } from "./custom-step.ts";
 import { Flow } from "./flow.ts";
-import type { OperatorOptions } from "./operator-options.ts";
+import { stepsOf } from "./input.ts";
+import type { OperatorOptions, SqlOptions } from "./operator-options.ts";
+import type { FileRow } from "./row-types.ts";
 import { makeStep } from "./step.ts";
 import type { TypedTable } from "./typed-table.ts";
 import type { OrVariable, WithVariables } from "./value-types.ts";
@@ -50,6 +52,18 @@ export function text<Name extends string = "line">(
   options?: OneColumn<Name>,
 ): Flow<Record<NoInfer<Name>, string>> {
   return new Flow(makeStep({ type: "text", text: lines }, {}, options));
+}
+
+/** A row for each file that matches, sorted by path. */
+export function files(pattern: OrVariable<string>, options?: OperatorOptions): Flow<FileRow> {
+  return new Flow(makeStep({ type: "files", pattern }, {}, options));
+}
+
+/** The rows of a query on DuckDB, in which each of `tables` is a table. The row type is taken on trust. */
+export function sql<R = Row>(query: string, { tables, ...options }: SqlOptions = {}): Flow<R> {
+  return new Flow(
+    makeStep({ type: "sql", query }, tables ? { tables: stepsOf(tables, `"tables"`) } : {}, options),
+  );
 }
 
 /** The rows of an operator from `defineOperator`. */
