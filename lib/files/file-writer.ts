@@ -8,9 +8,10 @@ import { schemaOf } from "../tables/schema-of.ts";
 import { sliceBatch } from "../tables/slice-batch.ts";
 import { batchBytes, batchRows, type Encoder } from "./codec.ts";
 import { codecs } from "./codecs.ts";
+import { createDraft, type Draft } from "./drafts.ts";
 import { fileError } from "./file-error.ts";
 import type { WriteOptions } from "./file-properties.ts";
-import { createDraft, openFile, type Draft } from "./file-system.ts";
+import { openFile } from "./file-system.ts";
 import { formatOf, type FormatName } from "./formats.ts";
 
 interface Output {
@@ -51,15 +52,14 @@ export class FileWriter {
     });
   }
 
-  /** `beforeReplacing` is awaited when only the last step is left. */
-  commit(beforeReplacing: () => Awaitable<void>): Promise<void> {
+  /** `place` gets the whole draft, to rename or remove. */
+  commit(place: (draft: string) => Awaitable<void>): Promise<void> {
     return this.#attempt(async () => {
       const { draft, encoder } = await this.#flush();
       await draft.append(encoder.finish());
+      await draft.seal();
       this.signal.throwIfAborted();
-      await beforeReplacing();
-      this.signal.throwIfAborted();
-      await draft.commit();
+      await place(draft.path);
       this.#drafts.delete(draft);
     });
   }

@@ -10,7 +10,10 @@ export function icebergStore(location: string | URL, options: IcebergOptions = {
     async open(run) {
       const problems = storeProblems(location, options);
       if (problems.length > 0) throw new WorkflowError(problems);
-      return DurableRun.open(await openFiles(location, options.s3), run, options);
+      const durable = await DurableRun.open(await openFiles(location, options.s3), run, options);
+      if (durable.finished)
+        durable.warn("it has finished already, so these are its results; --fresh runs it again");
+      return durable;
     },
   };
 }

@@ -9,7 +9,7 @@ export interface TableListing {
   /** Whether the run has completed. */
   readonly finished: boolean;
   readonly tables: readonly {
-    /** The document: `result:<operator>`, `state:<operator>`, `input-state:<Loop Start>` or `inputs`. */
+    /** The document: such as `result:<operator>`, `input-state:<Loop Start>` or `inputs`. */
     readonly name: string;
     readonly rows: number;
     readonly bytes: number;

@@ -193,7 +193,7 @@ test("rows spill inside one region, and an output beyond outputBytes is read in 
   assert.is(next, 200_000);
 });
 
-test("an initialization that changes an outer variable in place is warned of", async () => {
+test("an initialization that changes an outer variable in place does not do so twice", async () => {
   const { runOn } = newStore();
   let fails = true;
   const { operators } = visiting(3, (n) => fails && failAt(1)(n));
@@ -208,7 +208,7 @@ test("an initialization that changes an outer variable in place is warned of", a
   };
   await rejection(runOn(workflow));
   fails = false;
-  assert.match((await runOn(workflow)).warnings[0]!.message, "has done so again on resuming");
+  assert.equal((await runOn(workflow)).loops["outer"]!.variables["log"], [1]);
 });
 
 test("wrong options and locations are refused", async () => {

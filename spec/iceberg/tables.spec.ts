@@ -5,7 +5,7 @@ import * as assert from "uvu/assert";
 import { appendRows } from "../../lib/iceberg/table/append-rows.ts";
 import { readTable } from "../../lib/iceberg/table/read-table.ts";
 import { emptyTable, type StoredTable } from "../../lib/iceberg/table/stored-table.ts";
-import { weightOf } from "../../lib/iceberg/table/weight-of.ts";
+import { weightOf } from "../../lib/tables/weight-of.ts";
 import { writeTable } from "../../lib/iceberg/table/write-table.ts";
 import { batchFromRows } from "../../lib/tables/batch-from-rows.ts";
 import { typeKey } from "../../lib/tables/column-types.ts";

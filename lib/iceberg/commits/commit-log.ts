@@ -6,6 +6,7 @@ import type { Files } from "../files/files.ts";
 import { commitPath, COMMITS, FORMAT, isOwnPath, ownerPath, OWNERS, TABLES } from "../layout.ts";
 import { publishTable } from "../table/publish-table.ts";
 import type { StoredTable } from "../table/stored-table.ts";
+import { encodeCommit } from "./commit-file.ts";
 import { type Commit, pathsOf } from "./commit.ts";
 import { FencedError } from "./fenced-error.ts";
 import { lastCommitNumber } from "./last-commit.ts";
@@ -19,7 +20,9 @@ export interface Contents extends Pick<Commit, "workflow" | "progress"> {
 export class CommitLog {
   /** Where to write data files. One that the next commit does not name is removed. */
   readonly files: Files;
-  readonly #files: Files;
+  /** The same place, for files that are none of a commit's. */
+  readonly unmanaged: Files;
+  readonly #warn: (message: string) => void;
   readonly #versions = new WeakMap<StoredTable, number>();
   readonly #underWay = new Set<Promise<unknown>>();
   #ownership: Ownership | undefined;
@@ -28,10 +31,13 @@ export class CommitLog {
   #needed = new Set<string>();
   #written = new Set<string>();
   #retired: string[] = [];
+  readonly #garbage = new Set<string>();
+  #creating: Promise<unknown> | undefined;
   #closed = false;
 
-  constructor(files: Files) {
-    this.#files = files;
+  constructor(files: Files, warn: (message: string) => void) {
+    this.unmanaged = files;
+    this.#warn = warn;
     this.files = {
       ...files,
       write: (path, bytes) =>
@@ -51,16 +57,17 @@ export class CommitLog {
   /** Becomes the owner by making the commit after `last`. Throws a `FencedError` if another was quicker. */
   claim(last: number, contents: Contents): Promise<void> {
     return this.#track(async () => {
-      const ownership = (this.#ownership ??= await announceOwner(this.#files));
+      const ownership = (this.#ownership ??= await announceOwner(this.unmanaged));
       const commit = await this.#decide(last + 1, contents, true);
-      const listings = await Promise.all([TABLES, OWNERS, COMMITS].map((folder) => this.#files.list(folder)));
+      const listings = await Promise.all(
+        [TABLES, OWNERS, COMMITS].map((folder) => this.unmanaged.list(folder)),
+      );
       // Still the owner, so nothing that was listed belongs to a later one.
       await this.#requireLast();
       await this.#publish(commit, contents);
       const kept = new Set([...this.#needed, commitPath(commit.number), ownerPath(ownership.id)]);
-      for (const listing of listings) {
-        await this.#remove([...listing.keys()].filter((path) => isOwnPath(path) && !kept.has(path)));
-      }
+      const found = listings.flatMap((listing) => [...listing.keys()]);
+      await this.#clear(found.filter((path) => isOwnPath(path) && !kept.has(path)));
       await this.#requireLast();
     });
   }
@@ -76,11 +83,22 @@ export class CommitLog {
       // Files that were published stay for one more commit, for the readers who are still at them.
       const garbage = unneeded([...this.#retired, ...written, ...(finished ? before : [])]);
       this.#retired = finished ? [] : unneeded(before);
-      await this.#remove(garbage);
-      // Last, so that a store with one commit file is known to be published and tidy.
-      await this.#files.remove(commitPath(commit.number - 1));
+      await this.#clear([...garbage, commitPath(commit.number - 1)]);
       await this.#requireLast();
     });
+  }
+
+  /** Throws a `FencedError` if another had taken over when this was called. Safe during a commit. */
+  async requireOwner(): Promise<void> {
+    for (;;) {
+      const before = this.#last!.number;
+      const found = await lastCommitNumber(this.unmanaged);
+      await this.#creating?.catch(() => {});
+      const after = this.#last!.number;
+      if (before <= found && found <= after) return;
+      // A listing can miss a commit that is being made, and the one before, which is being removed.
+      if (found > after || before === after) throw new FencedError(this.unmanaged.location);
+    }
   }
 
   /** Waits for what is being written, and clears away what was never committed. */
@@ -100,7 +118,7 @@ export class CommitLog {
       number,
       time: Date.now(),
       owner: this.#ownership!.id,
-      location: this.#files.location,
+      location: this.unmanaged.location,
       workflow,
       progress,
       tables: tables.map((table) => ({
@@ -111,37 +129,54 @@ export class CommitLog {
     // If creating throws, the commit may count all the same, and then its files must stay.
     const written = this.#written;
     this.#written = new Set();
-    const created = await this.#files.create(commitPath(number), Buffer.from(`${JSON.stringify(commit)}\n`));
-    if (!created) throw await this.#fenced(written);
-    this.#last = commit;
+    const creating = this.unmanaged.create(commitPath(number), encodeCommit(commit));
+    await (this.#creating = creating.then((created) => created && (this.#last = commit)));
+    if (this.#last !== commit) throw await this.#fenced(written);
     // Old commits are removed, so a name can be free although it has been used.
     await this.#requireLast(written);
     this.#needed = new Set(pathsOf(commit));
     return commit;
   }
 
-  async #publish({ number, time, progress, tables }: Commit, contents: Contents): Promise<void> {
+  async #publish({ number, owner, time, progress, tables }: Commit, contents: Contents): Promise<void> {
     // The next owner publishes everything again, so only a finished store's metadata must outlast a power cut.
-    const publication = { version: number, time, durable: progress?.finished ?? false };
+    const publication = { version: number, publisher: owner, time, durable: progress?.finished ?? false };
     const changed = contents.tables.filter((_, at) => tables[at]?.version === number);
     await eachOf(changed, async (table) => {
-      await publishTable(this.#files, table, publication);
+      await publishTable(this.unmanaged, table, publication);
       this.#versions.set(table, number);
     });
   }
 
   async #requireLast(written: Iterable<string> = []): Promise<void> {
-    if ((await lastCommitNumber(this.#files)) !== this.#last?.number) throw await this.#fenced(written);
+    if ((await lastCommitNumber(this.unmanaged)) !== this.#last?.number) throw await this.#fenced(written);
   }
 
   async #fenced(written: Iterable<string>): Promise<FencedError> {
     // Whatever cannot be undone is the next owner's to clear away.
-    await withdraw(this.#files, this.#last, written).catch(() => {});
-    return new FencedError(this.#files.location);
+    await withdraw(this.unmanaged, this.#last, written).catch(() => {});
+    return new FencedError(this.unmanaged.location);
+  }
+
+  /** The commit counts by now, so what cannot be removed only waits for the next one. */
+  async #clear(paths: readonly string[]): Promise<void> {
+    for (const path of paths) this.#garbage.add(path);
+    // A hint keeps its name, and is needed again once its table is back.
+    for (const path of this.#needed) this.#garbage.delete(path);
+    const garbage = [...this.#garbage];
+    const isCommit = (path: string): boolean => path.startsWith(COMMITS);
+    try {
+      await this.#remove(garbage.filter((path) => !isCommit(path)));
+      // Last, so that a store with one commit file is known to be published and tidy.
+      await this.#remove(garbage.filter(isCommit));
+    } catch (error) {
+      if (!this.#last?.progress?.finished) return;
+      this.#warn(`files that it no longer needs are left in it. ${(error as Error).message}`);
+    }
   }
 
   #remove(paths: readonly string[]): Promise<void> {
-    return eachOf(paths, (path) => this.#files.remove(path));
+    return eachOf(paths, (path) => this.unmanaged.remove(path).then(() => this.#garbage.delete(path)));
   }
 
   #track(work: () => Promise<void>): Promise<void> {

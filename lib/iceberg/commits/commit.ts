@@ -25,6 +25,9 @@ export const savedIteration = v.object({
   ),
 });
 
+/** The entries of an undo log that the commit covers. Any other that is still there is to be undone. */
+const settled = v.object({ log: v.string(), numbers: v.array(count) });
+
 const progress = v.object({
   finished: v.boolean(),
   /** The index of the region to enter next. */
@@ -35,6 +38,7 @@ const progress = v.object({
   nest: v.array(v.object({ loop: v.string(), ...savedIteration.entries })),
   runs: counts,
   iterations: counts,
+  settled: v.optional(settled),
 });
 
 export const commit = v.object({
@@ -55,12 +59,18 @@ export const commit = v.object({
 export type Commit = v.InferOutput<typeof commit>;
 export type Fingerprint = v.InferOutput<typeof fingerprint>;
 export type Progress = v.InferOutput<typeof progress>;
+export type Settled = v.InferOutput<typeof settled>;
 export type SavedIteration = v.InferOutput<typeof savedIteration>;
 
+/** An owner publishes every table again, so all of a commit's metadata is its owner's. */
+export function publisherOf({ format, owner }: Commit): string | undefined {
+  return format === 1 ? undefined : owner;
+}
+
 /** Every file of a commit's tables. */
-export function pathsOf({ tables }: Commit): string[] {
-  return tables.flatMap(({ name, version, files }) => [
+export function pathsOf(of: Commit): string[] {
+  return of.tables.flatMap(({ name, version, files }) => [
     ...files.map(({ path }) => path),
-    ...Object.values(metadataPaths(name, version)),
+    ...Object.values(metadataPaths(name, version, publisherOf(of))),
   ]);
 }

@@ -21,7 +21,7 @@ export async function withdraw(
   const leftovers = [...written];
   if (own) leftovers.push(commitPath(own.number));
   for (const { name, version } of own?.tables.filter((table) => table.version === own.number) ?? []) {
-    const { hint, ...others } = metadataPaths(name, version);
+    const { hint, ...others } = metadataPaths(name, version, own?.owner);
     leftovers.push(...Object.values(others));
     if ((await hintedVersion(files, hint)) === version) leftovers.push(hint);
   }

@@ -9,7 +9,7 @@ export interface Files {
   read(path: string): Promise<Uint8Array | undefined>;
   /** Replaces any file that is there. Unless `durable` is false, it then survives a power cut. */
   write(path: string, bytes: Uint8Array, options?: { readonly durable?: boolean }): Promise<void>;
-  /** Writes durably, unless the file exists. Of all who try at once, exactly one is told true. */
+  /** Writes durably, unless the file exists. Says whether it now holds these bytes. */
   create(path: string, bytes: Uint8Array): Promise<boolean>;
   /** The path and size of every file under a folder, at any depth. */
   list(folder: string): Promise<Map<string, number>>;

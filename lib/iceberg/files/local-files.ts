@@ -1,7 +1,8 @@
 import { randomBytes } from "node:crypto";
-import { link, mkdir, open, readdir, readFile, rename, rmdir, stat, unlink } from "node:fs/promises";
+import { link, mkdir, open, readdir, readFile, rmdir, stat, unlink } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { fileError } from "../../files/file-error.ts";
+import { renameFile } from "../../files/rename-file.ts";
 import type { Files } from "./files.ts";
 
 /** A folder on a local or shared disk. */
@@ -20,11 +21,18 @@ export function localFiles(folder: string): Files {
     location,
     read: (path) => at("read", path, (file) => readFile(file).catch(unless("ENOENT"))),
     write: (path, bytes, { durable = true } = {}) =>
-      at("write", path, (file) => publishDraft(file, bytes, durable, (draft) => rename(draft, file))),
+      at("write", path, (file) => publishDraft(file, bytes, durable, (draft) => renameFile(draft, file))),
     create: (path, bytes) =>
       at("write", path, async (file) => {
         // Unlike a rename, a link never replaces its target.
-        const place = (draft: string): Promise<void> => link(draft, file).then(() => removeFile(draft));
+        const place = async (draft: string): Promise<void> => {
+          await link(draft, file).catch(async (error: unknown) => {
+            // NFS sends a request again when its answer is lost, and then meets its own link.
+            const found = await readFile(file).catch(unless("ENOENT"));
+            if (!found?.equals(bytes)) throw error;
+          });
+          await removeFile(draft);
+        };
         const created = publishDraft(file, bytes, true, place).then(() => true);
         return created.catch((error: NodeJS.ErrnoException) => {
           // ENOENT: whoever won has cleared the draft away.
@@ -78,7 +86,7 @@ async function makeFolder(folder: string): Promise<void> {
 }
 
 /** A new name lasts only once its folder is on the disk. Windows cannot open a folder, and needs no such step. */
-async function syncFolder(folder: string): Promise<void> {
+export async function syncFolder(folder: string): Promise<void> {
   if (process.platform === "win32") return;
   const handle = await open(folder, "r");
   await handle

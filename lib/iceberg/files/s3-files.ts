@@ -4,7 +4,10 @@ import { WorkflowError } from "../../validation/workflow-error.ts";
 import type { Files } from "./files.ts";
 import type { S3Options } from "./s3-options.ts";
 
-const CONFLICT_RETRIES = 5;
+const RETRIES = 5;
+const FORBIDDEN =
+  " (403). A store needs s3:GetObject, s3:PutObject and s3:DeleteObject under its prefix, and s3:ListBucket on the " +
+  "bucket; without the last, a file that is merely missing is forbidden too. The credentials may also be wrong or expired.";
 
 /** The objects under `s3://bucket/prefix`. */
 export async function s3Files(address: string, options: S3Options = {}): Promise<Files> {
@@ -26,17 +29,23 @@ export async function s3Files(address: string, options: S3Options = {}): Promise
       return await work(prefix + path);
     } catch (cause) {
       const { message, code, name } = cause as NodeJS.ErrnoException;
-      throw new Error(`Cannot ${verb} "${location}/${path}": ${message || code || name}`, { cause });
+      const advice = statusOf(cause) === 403 ? FORBIDDEN : "";
+      throw new Error(`Cannot ${verb} "${location}/${path}": ${message || code || name}${advice}`, { cause });
     }
   }
 
   async function get(Key: string): Promise<Uint8Array | undefined> {
-    try {
-      const { Body } = await client.send(new sdk.GetObjectCommand({ Bucket, Key }));
-      return await Body?.transformToByteArray();
-    } catch (error) {
-      if ((error as Error).name === "NoSuchKey") return undefined;
-      throw error;
+    for (let attempt = 0; ; attempt++) {
+      const answer = await client.send(new sdk.GetObjectCommand({ Bucket, Key })).catch((error: Error) => {
+        if (error.name !== "NoSuchKey") throw error;
+      });
+      try {
+        return await answer?.Body?.transformToByteArray();
+      } catch (error) {
+        // The SDK retries a request, but not the download that follows its answer.
+        if (attempt === RETRIES) throw error;
+        await backOff(attempt);
+      }
     }
   }
 
@@ -46,12 +55,12 @@ export async function s3Files(address: string, options: S3Options = {}): Promise
         await client.send(new sdk.PutObjectCommand({ Bucket, Key, Body, IfNoneMatch: "*" }));
         return true;
       } catch (error) {
-        const status = (error as Partial<S3ServiceException>).$metadata?.httpStatusCode;
+        const status = statusOf(error);
         // The SDK sends a request again when its answer is lost, and then meets its own object.
         if (status === 412) return Buffer.compare((await get(Key)) ?? new Uint8Array(), Body) === 0;
         // 409: another conditional write is under way, and may yet fail.
-        if (status !== 409 || attempt === CONFLICT_RETRIES) throw error;
-        await sleep(50 * 2 ** attempt);
+        if (status !== 409 || attempt === RETRIES) throw error;
+        await backOff(attempt);
       }
     }
   }
@@ -79,6 +88,14 @@ export async function s3Files(address: string, options: S3Options = {}): Promise
       await at("remove", path, (Key) => client.send(new sdk.DeleteObjectCommand({ Bucket, Key })));
     },
   };
+}
+
+function statusOf(error: unknown): number | undefined {
+  return (error as Partial<S3ServiceException>).$metadata?.httpStatusCode;
+}
+
+function backOff(attempt: number): Promise<void> {
+  return sleep(50 * 2 ** attempt);
 }
 
 async function loadSdk(): Promise<typeof import("@aws-sdk/client-s3")> {

@@ -1,35 +1,43 @@
-// One run on a store: it goes on from the last commit, commits at checkpoints, and hands over the outputs.
+// One run on a store: it goes on from the last commit, marks checkpoints, commits some, and hands over the outputs.
 import type { Checkpoint, Committer } from "../../../actors/store.ts";
-import { outputUris } from "../../workflow/plan/uris.ts";
 import type { OpenStore, Output, StoredRun } from "../../run/storage/store.ts";
-import { lookUp } from "../../workflow/graph.ts";
+import { outputUris } from "../../workflow/plan/uris.ts";
 import { CommitLog } from "../commits/commit-log.ts";
 import type { Commit, Fingerprint } from "../commits/commit.ts";
 import type { Files } from "../files/files.ts";
 import type { IcebergOptions } from "../options.ts";
+import { FileHistory } from "./file-history.ts";
 import { fingerprintOf } from "./fingerprint.ts";
 import { handOver } from "./hand-over.ts";
-import { InputFiles, INPUTS } from "./input-files.ts";
-import { LoopSaver } from "./loop-saver.ts";
-import { restoreRun } from "./restore-run.ts";
+import { MarkBudget } from "./mark-budget.ts";
+import { type Mark, RunSaver } from "./run-saver.ts";
 import { SpillingDocuments } from "./spilling-documents.ts";
-import { StateTables } from "./state-tables.ts";
 import { refusal, someOf, takeStore } from "./take-store.ts";
 
 const MiB = 2 ** 20;
 
-export class DurableRun implements OpenStore, Committer {
+export class DurableRun implements OpenStore {
   readonly documents: SpillingDocuments;
-  readonly committer = this;
+  readonly files: FileHistory;
+  readonly commitEvery: number;
+  /** It marks more checkpoints than it commits, so that `stop` has a late one. */
+  readonly committer: Committer = {
+    isDue: (position?: number) => this.#wantsMark(position),
+    commit: (checkpoint, mustLast?: boolean) => this.#reach(checkpoint, mustLast ?? false),
+  };
   from: Checkpoint | undefined;
+  #finished = false;
   readonly #run: StoredRun;
   readonly #options: IcebergOptions;
   readonly #workflow: Fingerprint;
   readonly #log: CommitLog;
-  readonly #inputs: InputFiles;
-  readonly #stateTables: StateTables;
-  readonly #loops: LoopSaver;
-  #finished = false;
+  readonly #saver: RunSaver;
+  readonly #budget = new MarkBudget();
+  #mark: Mark | undefined;
+  #committed: Mark | undefined;
+  /** The last commit begun. After one has failed, nobody knows which counts, and no other follows. */
+  #writing: Promise<void> = Promise.resolve();
+  #stopped = false;
   #dueAt = 0;
 
   static async open(files: Files, run: StoredRun, options: IcebergOptions): Promise<DurableRun> {
@@ -45,39 +53,37 @@ export class DurableRun implements OpenStore, Committer {
 
   private constructor(files: Files, run: StoredRun, options: IcebergOptions) {
     const loopOutputs = new Set([...run.graph.ends.keys()].map((loop) => outputUris(loop).result));
+    this.commitEvery = options.commitEvery ?? 1000;
     this.#run = run;
     this.#options = options;
     this.#workflow = fingerprintOf(run);
-    this.#log = new CommitLog(files);
+    this.#log = new CommitLog(files, (text) => this.warn(text));
     this.documents = new SpillingDocuments(this.#log.files, options.bufferBytes ?? 32 * MiB, loopOutputs);
-    this.#inputs = new InputFiles(this.#log.files, run);
-    this.#stateTables = new StateTables(this.#log.files);
-    this.#loops = new LoopSaver(run, this.documents);
+    this.files = new FileHistory(this.#log, run.directory, run.signal);
+    this.#saver = new RunSaver(this.#log.files, run, this.documents, this.files);
   }
 
-  noteInput(path: string): Promise<void> {
-    return this.#inputs.note(path);
+  get finished(): boolean {
+    return this.#finished;
   }
 
   isDue(): boolean {
-    return performance.now() >= this.#dueAt;
+    return performance.now() >= this.#dueAt || this.files.isHeavy;
   }
 
-  async commit(checkpoint: Checkpoint): Promise<void> {
-    const { schedule, tally } = this.#run;
-    const { position, reentry } = checkpoint;
-    const finished = position === schedule.regions.length;
-    const { nest, states } = await this.#loops.save(checkpoint);
-    const counts = { runs: [...tally.runs], iterations: [...tally.iterations] };
-    const tables = [
-      ...(await this.documents.flush()),
-      ...(await this.#stateTables.write(states)),
-      ...(await this.#inputs.flush()),
-    ];
-    const progress = { finished, position, jumped: reentry !== undefined, nest, ...counts };
-    await this.#log.commit({ workflow: this.#workflow, progress, tables });
-    this.#finished = finished;
-    this.#startClock();
+  /** Whether it is due or not. */
+  commit(checkpoint: Checkpoint): Promise<void> {
+    return this.#reach(checkpoint, true);
+  }
+
+  async stop(): Promise<void> {
+    this.#stopped = true;
+    const mark = this.#mark;
+    if (!mark || !(await this.#isSound())) return;
+    if (mark === this.#committed && !this.#run.ahead?.hasNews) return;
+    await this.#write(mark).catch((error: Error) =>
+      this.warn(`the work since its last commit could not be kept. ${error.message}`),
+    );
   }
 
   async finish(): Promise<ReadonlyMap<string, Output>> {
@@ -86,35 +92,79 @@ export class DurableRun implements OpenStore, Committer {
     return handOver(this.documents, graph.outputs, this.#options.outputBytes ?? 256 * MiB);
   }
 
-  close(): Promise<void> {
-    return this.#log.close();
+  async close(): Promise<void> {
+    this.#stopped = true;
+    // Files that cannot go back now do so when the next run begins.
+    await this.files.close(await this.#isSound()).catch(() => {});
+    await this.#log.close();
+  }
+
+  warn(text: string): void {
+    this.#run.warn({ message: `the store "${this.#log.files.location}": ${text}` });
   }
 
   async #begin(): Promise<void> {
-    const { loops } = this.#run;
-    const warn = (text: string): void =>
-      this.#run.warn({ message: `the store "${this.#log.files.location}": ${text}` });
-    const commit = await takeStore(this.#log, this.#workflow, this.#options, warn);
+    const commit = await takeStore(this.#log, this.#workflow, this.#options, (text) => this.warn(text));
+    const { undoLog } = this.files;
+    if (!commit) await undoLog.discard();
+    // A finished store may be read-only, and has nothing to take back.
+    else if (commit.progress?.finished) await undoLog.discard().catch(() => {});
+    else await undoLog.recover(commit.progress?.settled);
     if (commit) await this.#goOnFrom(commit);
-    for (const loop of loops.values()) loop.requireStorable();
+    for (const loop of this.#run.loops.values()) loop.requireStorable();
     this.#startClock();
   }
 
   async #goOnFrom({ progress, tables }: Commit): Promise<void> {
     if (!progress) return;
     const byName = new Map(tables.map((table) => [table.name, table]));
-    const changes = byName.has(INPUTS) ? await this.#inputs.adopt(lookUp(byName, INPUTS)) : [];
+    const changes = await this.files.adopt(byName);
     if (changes.length > 0) {
       throw refusal(this.#log.files, `was made from other input: ${someOf(changes)}; --fresh starts over`);
     }
-    this.from = await restoreRun(this.#run, this.documents, this.#stateTables, byName, progress);
+    this.from = await this.#saver.restore(byName, progress);
     this.#finished = progress.finished;
     const iterations = progress.nest.map(({ loop, iteration }) => ({ loop, iteration }));
     this.#options.onResume?.({ finished: progress.finished, iterations });
   }
 
+  #wantsMark(position: number | undefined): boolean {
+    if (this.#finished) return false;
+    const now = performance.now();
+    if (now >= this.#dueAt || this.files.isHeavy || this.#budget.allows(now)) return true;
+    // There are only so many checkpoints outside the loops, and a whole loop may lie before one.
+    return position !== undefined && !this.#run.schedule.regions[position]?.loops.length;
+  }
+
+  async #reach(checkpoint: Checkpoint, mustLast: boolean): Promise<void> {
+    if (this.#finished) return;
+    const mark = await this.#saver.mark(checkpoint);
+    if (this.#stopped) return;
+    this.#mark = mark;
+    if (mustLast || this.isDue()) await this.#write(mark);
+    else this.#budget.spend(performance.now(), mark.loops.size);
+  }
+
+  #write(mark: Mark): Promise<void> {
+    return (this.#writing = this.#writing.then(async () => {
+      const { progress, tables } = await this.#saver.write(mark);
+      await this.#log.commit({ workflow: this.#workflow, progress, tables });
+      await this.files.undoLog.clearSettled();
+      this.#committed = mark;
+      this.#finished = progress.finished;
+      this.#startClock();
+    }));
+  }
+
+  #isSound(): Promise<boolean> {
+    return this.#writing.then(
+      () => true,
+      () => false,
+    );
+  }
+
   /** From the end of a commit, so that a slow disk cannot leave a run no time to work. */
   #startClock(): void {
-    this.#dueAt = this.#finished ? Infinity : performance.now() + (this.#options.commitEvery ?? 1000);
+    this.#dueAt = this.#finished ? Infinity : performance.now() + this.commitEvery;
   }
 }

@@ -19,6 +19,8 @@ export interface SavedLoops {
   readonly nest: Progress["nest"];
   /** By document. */
   readonly states: ReadonlyMap<string, readonly StateRow[]>;
+  /** What it took to save the variables. */
+  readonly size: { readonly pythonLoops: number; readonly characters: number };
 }
 
 export class LoopSaver {
@@ -43,18 +45,24 @@ export class LoopSaver {
       const current = rows.filter((row) => finished || entries.has(iterationOf(row).entry));
       if (current.length > 0) states.set(uri, current.map(rowOf));
     }
+    const size = { pythonLoops: 0, characters: 0 };
+    const around = this.#run.schedule.regions[checkpoint.position]?.loops ?? [];
     // The loop-back's own state has been read by now, and is in the nest. Its document holds the variables.
     for (const [loop, namespace] of this.#run.tally.namespaces) {
       const state = nest.find((each) => each.loop === loop);
-      const content =
-        this.#ended.get(namespace) ??
-        (await saveVariables(loop, namespace).catch((cause: unknown) => {
+      let content = this.#ended.get(namespace);
+      if (content === undefined) {
+        content = await saveVariables(loop, namespace).catch((cause: unknown) => {
           throw runErrorFrom({ cause, operator: loop, state });
-        }));
-      if (!state) this.#ended.set(namespace, content);
+        });
+        size.characters += content.length;
+        if ("language" in namespace && namespace.language === "python") size.pythonLoops += 1;
+        // A concurrent loop commits while its first iteration runs, when it is entered but not yet in the nest.
+        if (!around.includes(loop)) this.#ended.set(namespace, content);
+      }
       states.set(loopStateUri(loop), [{ content, loop_counter: 0, loop_start_id: loop }]);
     }
-    return { nest: nest.map((each) => ({ loop: each.loop, ...saveIteration(each) })), states };
+    return { nest: nest.map((each) => ({ loop: each.loop, ...saveIteration(each) })), states, size };
   }
 
   /** The iteration of each loop that is under way, outermost first. */

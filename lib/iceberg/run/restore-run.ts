@@ -25,10 +25,7 @@ export async function restoreRun(
 ): Promise<Checkpoint> {
   const { graph, schedule, tally } = run;
   tally.add({ runs: new Map(progress.runs), iterations: new Map(progress.iterations) });
-  for (const id of graph.nodes.keys()) {
-    const table = tables.get(outputUris(id).result);
-    if (table) documents.adopt(table);
-  }
+  for (const table of tables.values()) if (isResultDocument(table.name)) documents.adopt(table);
   const variables = new Map<string, SavedVariables>();
   for (const loop of graph.ends.keys()) {
     const table = tables.get(loopStateUri(loop));
@@ -40,11 +37,15 @@ export async function restoreRun(
   let state: Iteration | undefined;
   for (const saved of progress.nest) {
     const entry = await enterAgain(run, documents, saved.loop, state);
-    await layOver(entry.namespace, saved.loop, lookUp(variables, saved.loop));
+    entries.set(saved.loop, entry);
+    // Its `initialization` may have changed an outer loop's variable in place, now for the second time.
+    const initialized = lookUp(graph.nodes, saved.loop).written["initialization"] !== undefined;
+    for (const { namespace, loop } of initialized ? entries.values() : [entry]) {
+      await layOver(namespace, loop, lookUp(variables, loop));
+    }
     // In its first iteration, what Loop End's document holds is from the entry before.
     const kept = outputUris(lookUp(graph.ends, saved.loop)).result;
     if (saved.iteration > 0 && documents.exists(kept)) await documents.result(kept).recall(entry.columns);
-    entries.set(saved.loop, entry);
     state = restoreIteration(entry, saved);
   }
   for (const [loop, saved] of variables) {
@@ -67,28 +68,22 @@ export async function restoreRun(
   };
 }
 
+/** A document's name is its kind, a colon and an id. The store's own tables have no colon. */
+function isResultDocument(name: string): boolean {
+  return (
+    name.includes(":") && ![outputUris("").state, loopStateUri("")].some((kind) => name.startsWith(kind))
+  );
+}
+
 async function enterAgain(
-  { graph, loops, warn }: StoredRun,
+  { graph, loops }: StoredRun,
   documents: SpillingDocuments,
   loop: string,
   outer: Iteration | undefined,
 ): Promise<Entry> {
-  const { inputs, snippets } = lookUp(graph.nodes, loop);
+  const { inputs } = lookUp(graph.nodes, loop);
   const table = tableOf(await documents.readWhole(outputUris(inputs[0]!.from).result));
-  const around = async (): Promise<string> => {
-    let saved = "";
-    for (let each = outer; each && snippets.has("initialization"); each = each.entry.outer) {
-      saved += await each.entry.namespace.save();
-    }
-    return saved;
-  };
-  const before = await around();
-  const entry = await lookUp(loops, loop).createEntry(table, outer);
-  if ((await around()) !== before) {
-    const message = `its initialization changes a variable of an outer loop in place, and has done so again on resuming`;
-    warn({ operator: loop, message });
-  }
-  return entry;
+  return lookUp(loops, loop).createEntry(table, outer);
 }
 
 /** A loop with no snippet of its own runs in JavaScript, so an edit can change a loop's language. */

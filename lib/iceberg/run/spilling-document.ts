@@ -10,6 +10,8 @@ import { appendRows } from "../table/append-rows.ts";
 import { readTable } from "../table/read-table.ts";
 import { decodeSchema, emptyTable, type StoredTable, totalOf } from "../table/stored-table.ts";
 
+export type Snapshot = () => Promise<StoredTable>;
+
 export class SpillingDocument {
   /** The weight of the rows that are in no file yet, and of those that are. */
   waitingWeight = 0;
@@ -26,6 +28,7 @@ export class SpillingDocument {
   #columns: ColumnMatcher | undefined;
   #storedSchema: Schema | undefined;
   #whole: readonly RecordBatch[] | undefined;
+  #snapshot: Snapshot | undefined;
 
   constructor(files: Files, name: string, table?: StoredTable) {
     this.#files = files;
@@ -45,7 +48,7 @@ export class SpillingDocument {
     if (this.#table && !this.#columns) return this.recall().then(() => this.append(batch));
     this.#columns?.add(batch);
     this.#waiting.append(batch);
-    this.#whole = undefined;
+    this.#whole = this.#snapshot = undefined;
     this.#changed = true;
   }
 
@@ -83,8 +86,7 @@ export class SpillingDocument {
     const batches = this.#waiting.read();
     if (!this.#table) {
       this.#kept = [];
-      this.#columns = new ColumnMatcher("merge");
-      for (const batch of batches) this.#columns.add(batch);
+      this.#columns = columnsOf(batches);
     }
     if (keep) this.#kept = this.#kept?.concat(batches);
     else this.#kept = this.#whole = undefined;
@@ -92,12 +94,25 @@ export class SpillingDocument {
     this.waitingWeight = 0;
     this.#waiting = new ResultDocument();
     this.#changed = false;
+    this.#snapshot = undefined;
+    return (this.#table = this.#extend(this.#table, this.#schema, batches));
+  }
 
-    const schema = this.#schema;
-    const before = this.#table ?? Promise.resolve(emptyTable(this.#name));
-    return (this.#table = before.then((table) =>
-      schema ? appendRows(this.#files, table, schema, batches) : table,
-    ));
+  /** Writes the rows that it has now, whenever it is called. It is the same function while they are the same. */
+  snapshot(): Snapshot {
+    if (this.#snapshot) return this.#snapshot;
+    const [table, schema, waiting] = [this.#table, this.#schema, this.#waiting.snapshot()];
+    if (table && !this.#changed) return (this.#snapshot = () => table);
+    return (this.#snapshot = () => this.#extend(table, schema ?? columnsOf(waiting()).schema, waiting()));
+  }
+
+  async #extend(
+    before: Promise<StoredTable> | undefined,
+    schema: Schema | undefined,
+    batches: readonly RecordBatch[],
+  ): Promise<StoredTable> {
+    const table = (await before) ?? emptyTable(this.#name);
+    return schema ? appendRows(this.#files, table, schema, batches) : table;
   }
 
   get #schema(): Schema | undefined {
@@ -127,4 +142,10 @@ export class SpillingDocument {
     }
     if (empty) yield emptyBatch(schema);
   }
+}
+
+function columnsOf(batches: readonly RecordBatch[]): ColumnMatcher {
+  const columns = new ColumnMatcher("merge");
+  for (const batch of batches) columns.add(batch);
+  return columns;
 }

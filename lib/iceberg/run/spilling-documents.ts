@@ -6,8 +6,8 @@ import type { Batches } from "../../../actors/operator.ts";
 import type { DocumentStore } from "../../../actors/store.ts";
 import type { Files } from "../files/files.ts";
 import type { StoredTable } from "../table/stored-table.ts";
-import { weightOf } from "../table/weight-of.ts";
-import { SpillingDocument } from "./spilling-document.ts";
+import { weightOf } from "../../tables/weight-of.ts";
+import { type Snapshot, SpillingDocument } from "./spilling-document.ts";
 
 export class SpillingDocuments implements DocumentStore {
   readonly answersAtOnce = true;
@@ -90,11 +90,18 @@ export class SpillingDocuments implements DocumentStore {
     return new Map([...this.#states].flatMap(([uri, rows]) => (rows?.length ? [[uri, rows]] : [])));
   }
 
-  /** Every result document as a table. One that has not changed gives the same object as before. */
-  async flush(): Promise<StoredTable[]> {
-    const tables = [];
-    for (const document of this.#results.values()) if (document) tables.push(await this.#flush(document));
-    return tables;
+  /** Every result document as it is now. One that has not changed gives the same table as before. */
+  snapshots(): Snapshot[] {
+    const snapshots: Snapshot[] = [];
+    for (const [uri, document] of this.#results) {
+      if (!document) continue;
+      const snapshot = document.snapshot();
+      // If the run has not moved on, it goes on from the files that are written.
+      const isCurrent = (): boolean =>
+        this.#results.get(uri) === document && document.snapshot() === snapshot;
+      snapshots.push(() => (isCurrent() ? this.#flush(document) : snapshot()));
+    }
+    return snapshots;
   }
 
   #replace(uri: string, document: SpillingDocument | undefined): void {

@@ -12,7 +12,7 @@ import { UnfitTime } from "./leaf-mapping.ts";
 import { readTable } from "./read-table.ts";
 import { type DataFile, encodeSchema, type StoredTable } from "./stored-table.ts";
 import { type TableMapping, tableMapping } from "./table-mapping.ts";
-import { weightOf } from "./weight-of.ts";
+import { weightOf } from "../../tables/weight-of.ts";
 
 /** A data file is made and read whole, so this bounds memory too. */
 const FILE_WEIGHT = 16 * 2 ** 20;

@@ -2,6 +2,7 @@
 import { randomBytes } from "node:crypto";
 import avro from "avsc";
 import { type DataFile, totalOf } from "./stored-table.ts";
+import { uriOf } from "./uri-of.ts";
 
 const field = (id: number, name: string, type: unknown): object => ({ name, type, "field-id": id });
 const optional = (id: number, name: string, type: string): object => ({
@@ -66,7 +67,7 @@ export function encodeManifest(
     file_sequence_number: version,
     data_file: {
       content: DATA,
-      file_path: `${location}/${path}`,
+      file_path: uriOf(location, path),
       file_format: "PARQUET",
       partition: {},
       record_count: rows,

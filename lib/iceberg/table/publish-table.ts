@@ -6,10 +6,12 @@ import { metadataPaths, tableFolder } from "../layout.ts";
 import { encodeManifest, encodeManifestList } from "./manifests.ts";
 import { decodeSchema, type StoredTable, totalOf } from "./stored-table.ts";
 import { tableMapping } from "./table-mapping.ts";
+import { uriOf } from "./uri-of.ts";
 
 export interface Publication {
   /** Greater than any that this table has had. */
   readonly version: number;
+  readonly publisher: string;
   readonly time: number;
   readonly durable: boolean;
 }
@@ -19,15 +21,14 @@ export async function publishTable(
   table: StoredTable,
   publication: Publication,
 ): Promise<void> {
-  const { version, time, durable } = publication;
-  const paths = metadataPaths(table.name, version);
-  const uriOf = (path: string): string => `${files.location}/${path}`;
-  const location = uriOf(tableFolder(table.name));
+  const { version, publisher, time, durable } = publication;
+  const paths = metadataPaths(table.name, version, publisher);
+  const location = uriOf(files.location, tableFolder(table.name));
   const { iceberg, lastFieldId } = tableMapping(decodeSchema(table), table.counted);
   const schema = { ...iceberg, "schema-id": 0 };
   const manifest = encodeManifest(files.location, table.files, schema, version);
   const list = encodeManifestList(
-    { uri: uriOf(paths.manifest), bytes: manifest.length },
+    { uri: uriOf(files.location, paths.manifest), bytes: manifest.length },
     table.files,
     version,
   );
@@ -35,7 +36,7 @@ export async function publishTable(
     "snapshot-id": version,
     "sequence-number": version,
     "timestamp-ms": time,
-    "manifest-list": uriOf(paths.manifestList),
+    "manifest-list": uriOf(files.location, paths.manifestList),
     "schema-id": 0,
     summary: {
       operation: "overwrite",

@@ -10,15 +10,14 @@ export const write = defineOperator({
   check: checkFile,
   async open(properties, context) {
     const { resolvePath } = await import("../../files/file-system.ts");
-    const { claimFile } = await import("./claim-file.ts");
     const { FileWriter } = await import("../../files/file-writer.ts");
     let writer: FileWriter | undefined;
+    let values = "";
     // The loop's variables arrive after `open`.
     const start = async () => {
       const filled = await fillPath(properties.path, context);
-      const path = resolvePath(context.directory, filled.path);
-      await claimFile(path, filled.values, context);
-      return new FileWriter(path, properties, context.signal);
+      values = filled.values;
+      return new FileWriter(resolvePath(context.directory, filled.path), properties, context.signal);
     };
     return {
       async batch(batch) {
@@ -28,7 +27,8 @@ export const write = defineOperator({
       },
       async finish() {
         const { path } = (writer ??= await start());
-        await writer.commit(() => (properties.keepOnFailure ? undefined : context.noteOutput(path)));
+        const { keepOnFailure } = properties;
+        await writer.commit((draft) => context.replaceFile({ path, draft, values, keepOnFailure }));
       },
       abort: () => writer?.discard(),
     };

@@ -44,8 +44,16 @@ export class ResultDocument {
     return (this.#whole = [...this.#batches]);
   }
 
+  /** Gives the rows as they are now, whatever is appended later. It copies nothing until it is asked. */
+  snapshot(): () => readonly RecordBatch[] {
+    const [batches, { length }, schema] = [this.#batches, this.#batches, this.#columns?.schema];
+    return () => batches.slice(0, length).map((batch) => (schema ? conform(batch, schema) : batch));
+  }
+
+  /** Makes a new list, since a snapshot may hold the old one. */
   #coalesce(): void {
-    if (this.#small > 1) this.#batches.push(concatBatches(this.#batches.splice(-this.#small)));
+    const [batches, small] = [this.#batches, this.#small];
+    if (small > 1) this.#batches = [...batches.slice(0, -small), concatBatches(batches.slice(-small))];
     this.#small = 0;
   }
 }

@@ -4,6 +4,7 @@ import type { Awaitable } from "../../../actors/awaitable.ts";
 import type { Batches } from "../../../actors/operator.ts";
 import type { Schedule } from "../../../actors/schedule.ts";
 import type { Checkpoint, Committer, DocumentStore } from "../../../actors/store.ts";
+import type { FileKeeper, FileLedger, Iterations } from "../../files/file-ledger.ts";
 import type { Loop } from "../loops/loop.ts";
 import type { Plan } from "../../workflow/plan/plan-graph.ts";
 import type { Graph } from "../../workflow/graph.ts";
@@ -24,6 +25,12 @@ export interface StoredRun {
   readonly hosts: Hosts;
   readonly tally: Tally;
   readonly warn: (warning: Warning) => void;
+  /** All so far, in their order. */
+  readonly warnings: ReadonlyMap<string, Warning>;
+  /** Where the files that other processes have used are noted. */
+  readonly files: FileLedger;
+  /** The iterations that lanes have finished, and Loop End has not seen yet. */
+  readonly ahead?: Ahead;
   readonly directory: string | undefined;
   /** Aborts when the run ends. */
   readonly signal: AbortSignal;
@@ -31,13 +38,23 @@ export interface StoredRun {
   readonly loops: ReadonlyMap<string, Loop>;
 }
 
+export interface Ahead {
+  readonly hasNews: boolean;
+  cut(checkpoint: Checkpoint): { keep: number; records: string[]; holds(iterations: Iterations): boolean };
+  restore(records: string[]): void;
+}
+
 export interface OpenStore {
   readonly documents: DocumentStore;
   readonly committer?: Committer;
   /** Where an earlier run got to. */
   readonly from?: Checkpoint | undefined;
-  /** The run is about to read this file. */
-  noteInput?(path: string): Awaitable<void>;
+  /** Milliseconds between commits. */
+  readonly commitEvery?: number;
+  /** Takes files back as far as a commit. Without it, a run that does not complete takes back all. */
+  readonly files?: FileKeeper;
+  /** The actors have ended, and the run has not completed: commits what is finished. Never rejects. */
+  stop?(): Awaitable<void>;
   /** The run has completed. What this gives must stay readable after `close`. */
   finish(): Awaitable<ReadonlyMap<string, Output>>;
   /** The run is over, however it ended. */

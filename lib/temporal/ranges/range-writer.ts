@@ -2,7 +2,7 @@
 import type { RecordBatch } from "apache-arrow";
 import type { Files } from "../../iceberg/files/files.ts";
 import { encodeSchema, type StoredTable } from "../../iceberg/table/stored-table.ts";
-import { weightOf } from "../../iceberg/table/weight-of.ts";
+import { weightOf } from "../../tables/weight-of.ts";
 import { writeTable } from "../../iceberg/table/write-table.ts";
 import { saveForShow } from "../../snippets/javascript/saved-variables.ts";
 import type { Done } from "../../run/lanes/lane.ts";

@@ -1,7 +1,7 @@
 import { type Data, type RecordBatch, Type } from "apache-arrow";
-import { itemStart } from "../../tables/column-layout.ts";
-import { itemsOf } from "../../tables/concat-columns.ts";
-import { plainColumn } from "../../tables/plain-column.ts";
+import { itemStart } from "./column-layout.ts";
+import { itemsOf } from "./concat-columns.ts";
+import { plainColumn } from "./plain-column.ts";
 
 /** About how many bytes these rows take. Arrow's own `byteLength` charges a slice for all its parent's text. */
 export function weightOf({ data }: RecordBatch): number {

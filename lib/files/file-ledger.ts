@@ -1,0 +1,82 @@
+// What operators tell their run about files. A note is plain JSON, since it may cross threads and processes.
+import type { Awaitable } from "../../actors/awaitable.ts";
+
+/** The iteration of each loop around an operator, outermost first. */
+export type Iterations = readonly { readonly loop: string; readonly iteration: number }[];
+
+interface Origin {
+  readonly operator: string;
+  readonly iterations: Iterations;
+  /** It happened in another process, which has already done the renaming. */
+  readonly elsewhere?: boolean;
+}
+
+/** A file that is whole, and waits under a hidden name to take its place. */
+export interface Replacement {
+  readonly path: string;
+  readonly draft: string;
+  /** The variables in the path, worded so that different values never read alike. */
+  readonly values: string;
+  readonly keepOnFailure?: boolean | undefined;
+}
+
+export interface InputNote extends Origin {
+  readonly kind: "input";
+  readonly path: string;
+}
+
+export interface ListingNote extends Origin {
+  readonly kind: "listing";
+  readonly pattern: string;
+  readonly paths: readonly string[];
+}
+
+/** Without a draft, the operator replaces the file itself. */
+export interface OutputNote extends Origin, Partial<Replacement> {
+  readonly kind: "output";
+  readonly path: string;
+}
+
+export type FileNote = InputNote | ListingNote | OutputNote;
+
+export interface FileLedger {
+  /** What relative paths start from. Undefined for the working directory. */
+  readonly directory: string | undefined;
+  /** Rejects if the file's use clashes with another. A draft has taken its place once this settles. */
+  note(note: FileNote): Awaitable<void>;
+}
+
+/** Whoever can take a run's files back. Paths are absolute. */
+export interface FileKeeper {
+  /** What was written before a resume. */
+  readonly written?: readonly OutputNote[];
+  note?(note: InputNote | ListingNote): Awaitable<void>;
+  /** Keeps what the path holds, and puts any draft in its place. */
+  replace(note: OutputNote): Awaitable<void>;
+}
+
+/** An operator's side of the ledger. */
+export interface FileNotes {
+  /** Says that this file is about to be read, so that a store can refuse to resume once it has changed. */
+  noteInput(path: string): Awaitable<void>;
+  /** Says which files a pattern or folder gave, so that a store can refuse to resume once it gives others. */
+  noteListing(pattern: string, paths: readonly string[]): Awaitable<void>;
+  /** Await it before a file is replaced by renaming, and the old file is put back if that work does not last. */
+  noteOutput(path: string): Awaitable<void>;
+  /** The same, and the run does the renaming, in turn with all who write that file. */
+  replaceFile(replacement: Replacement): Awaitable<void>;
+}
+
+export function fileNotes(
+  ledger: FileLedger,
+  operator: string,
+  state: { path(): Iterations } | undefined,
+): FileNotes {
+  const origin = (): Origin => ({ operator, iterations: state?.path() ?? [] });
+  return {
+    noteInput: (path) => ledger.note({ kind: "input", path, ...origin() }),
+    noteListing: (pattern, paths) => ledger.note({ kind: "listing", pattern, paths, ...origin() }),
+    noteOutput: (path) => ledger.note({ kind: "output", path, ...origin() }),
+    replaceFile: (replacement) => ledger.note({ kind: "output", ...replacement, ...origin() }),
+  };
+}

@@ -1,0 +1,119 @@
+// Turns a run into a commit's contents in two steps. A mark notes a checkpoint in memory; its tables can be
+// written at any later time, as when the run has gone on from there and failed.
+import type { Checkpoint } from "../../../actors/store.ts";
+import type { Iterations } from "../../files/file-ledger.ts";
+import type { Warning } from "../../run/events.ts";
+import type { StoredRun } from "../../run/storage/store.ts";
+import { concurrencyOf } from "../../workflow/concurrency.ts";
+import type { Progress } from "../commits/commit.ts";
+import type { Files } from "../files/files.ts";
+import type { StoredTable } from "../table/stored-table.ts";
+import type { Covers, FileHistory } from "./file-history.ts";
+import { LoopSaver, type SavedLoops } from "./loop-saver.ts";
+import { Records, type Tables } from "./records.ts";
+import { restoreRun } from "./restore-run.ts";
+import type { Snapshot } from "./spilling-document.ts";
+import type { SpillingDocuments } from "./spilling-documents.ts";
+import { StateTables } from "./state-tables.ts";
+
+export interface Mark {
+  readonly checkpoint: Checkpoint;
+  readonly loops: SavedLoops;
+  readonly documents: readonly Snapshot[];
+  readonly counts: Pick<Progress, "runs" | "iterations">;
+  /** How many there had been. */
+  readonly fileUses: number;
+  readonly warnings: number;
+}
+
+export class RunSaver {
+  readonly #run: StoredRun;
+  readonly #documents: SpillingDocuments;
+  readonly #history: FileHistory;
+  readonly #loops: LoopSaver;
+  readonly #stateTables: StateTables;
+  readonly #ahead: Records;
+  readonly #warnings: Records;
+  readonly #storedWarnings = new Set<string>();
+
+  constructor(files: Files, run: StoredRun, documents: SpillingDocuments, history: FileHistory) {
+    this.#run = run;
+    this.#documents = documents;
+    this.#history = history;
+    this.#loops = new LoopSaver(run, documents);
+    this.#stateTables = new StateTables(files);
+    this.#ahead = new Records(files, "ahead");
+    this.#warnings = new Records(files, "warnings");
+  }
+
+  async mark(checkpoint: Checkpoint): Promise<Mark> {
+    const { tally, warnings } = this.#run;
+    return {
+      checkpoint,
+      documents: this.#documents.snapshots(),
+      counts: { runs: [...tally.runs], iterations: [...tally.iterations] },
+      fileUses: this.#history.count,
+      warnings: warnings.size,
+      loops: await this.#loops.save(checkpoint),
+    };
+  }
+
+  /** One call at a time, each for a commit, with marks in their order. */
+  async write(mark: Mark): Promise<{ progress: Progress; tables: StoredTable[] }> {
+    const { position, reentry } = mark.checkpoint;
+    const finished = position === this.#run.schedule.regions.length;
+    // Lanes go on working meanwhile, so what is covered is decided before anything is awaited.
+    const ahead = this.#run.ahead?.cut(mark.checkpoint);
+    const warnings = this.#newWarnings(ahead?.records.length ? Infinity : mark.warnings);
+    const { tables, settled } = await this.#history.cut(this.#coverage(mark, ahead));
+    if (!ahead?.keep) this.#ahead.clear();
+    for (const snapshot of mark.documents) tables.push(await snapshot());
+    tables.push(
+      ...(await this.#stateTables.write(mark.loops.states)),
+      ...(await this.#ahead.append(ahead?.records ?? [])),
+      ...(await this.#warnings.append(warnings)),
+    );
+    const place = { finished, position, jumped: reentry !== undefined, nest: mark.loops.nest };
+    return { progress: { ...place, ...mark.counts, settled }, tables };
+  }
+
+  async restore(tables: Tables, progress: Progress): Promise<Checkpoint> {
+    for (const text of await this.#warnings.adopt(tables)) {
+      this.#storedWarnings.add(text);
+      this.#run.warn(JSON.parse(text) as Warning);
+    }
+    const from = await restoreRun(this.#run, this.#documents, this.#stateTables, tables, progress);
+    this.#run.ahead?.restore(await this.#ahead.adopt(tables));
+    return from;
+  }
+
+  /** All that came before the mark, but inside its concurrent loop just the iterations that the commit holds. */
+  #coverage(
+    { checkpoint, loops, fileUses }: Mark,
+    ahead: { holds(at: Iterations): boolean } | undefined,
+  ): Covers {
+    const { graph, schedule } = this.#run;
+    const nest = schedule.regions[checkpoint.position]?.loops ?? [];
+    const depth = nest.length - 1;
+    const loop = nest[depth];
+    if (loop === undefined || concurrencyOf(graph, loop) === 1) return (number) => number < fileUses;
+    const next = loops.nest[depth]?.iteration ?? 0;
+    return (number, iterations) => {
+      const own = iterations[depth];
+      const isInEntry = loops.nest.every(
+        (each, at) => at === depth || each.iteration === iterations[at]?.iteration,
+      );
+      if (own?.loop !== loop || !isInEntry) return number < fileUses;
+      return own.iteration < next || (ahead?.holds(iterations) ?? false);
+    };
+  }
+
+  #newWarnings(count: number): string[] {
+    const texts = [...this.#run.warnings.values()]
+      .slice(0, count)
+      .map((warning) => JSON.stringify(warning))
+      .filter((text) => !this.#storedWarnings.has(text));
+    for (const text of texts) this.#storedWarnings.add(text);
+    return texts;
+  }
+}
