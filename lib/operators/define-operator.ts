@@ -1,6 +1,7 @@
 // The one way to write an operator, for built-in and custom ones alike.
 import type { RecordBatch, Table } from "apache-arrow";
 import type { Awaitable } from "../../actors/awaitable.ts";
+import type { FileNotes } from "../files/file-ledger.ts";
 import type { Scope, Snippet, SnippetHost, Variables } from "../snippets/host.ts";
 import type { PropertiesOf, PropertySchemas } from "../validation/schemas.ts";
 
@@ -34,7 +35,7 @@ export interface OperatorHooks {
   abort?(): Awaitable<void>;
 }
 
-export interface OperatorContext {
+export interface OperatorContext extends FileNotes {
   readonly id: string;
   /** The dependee inputs. An input that has not changed since the last run is the same object. */
   readonly tables: ReadonlyMap<string, Table>;
@@ -48,10 +49,6 @@ export interface OperatorContext {
   variables(): Awaitable<Variables>;
   /** One of the operator's declared snippets, with what it takes to run it. */
   snippet(name: string): Awaitable<{ snippet: Snippet; host: SnippetHost; scope: Scope }>;
-  /** Says that this file is about to be read, so that a store can refuse to resume once it has changed. */
-  noteInput(path: string): Awaitable<void>;
-  /** Await it before a file is replaced by renaming, and a run that fails puts the old file back. */
-  noteOutput(path: string): Awaitable<void>;
   /** Tells the user something that does not stop the run. */
   warn(message: string): void;
 }

@@ -15,14 +15,12 @@ import { sameValue } from "../tables/same-value.ts";
 import { tableOf } from "../tables/table-of.ts";
 import { toBatches } from "../tables/to-batches.ts";
 import { lookUp, type Node } from "../workflow/graph.ts";
+import { type FileLedger, fileNotes } from "../files/file-ledger.ts";
 import type { Hosts } from "./hosts.ts";
 import type { Lifetime } from "./lifetime.ts";
 import type { Reporter } from "./reporter.ts";
 import type { SharedValues } from "./shared-values.ts";
 import type { Tally } from "./tally.ts";
-
-/** Where relative paths start, and who must hear of each file that is read or replaced. */
-export type FileLedger = Pick<OperatorContext, "directory" | "noteInput" | "noteOutput">;
 
 interface OperatorNeeds {
   readonly hosts: Hosts;
@@ -78,7 +76,8 @@ export function adaptOperator(
       if (counted && events.observed) events.next({ type: "operatorStarted", operator: id });
       const context: OperatorContext = {
         id,
-        ...files,
+        directory: files.directory,
+        ...fileNotes(files, id, given),
         signal,
         warn,
         inLoop: state !== undefined,

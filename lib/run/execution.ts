@@ -2,7 +2,7 @@
 import type { Observable } from "rxjs";
 import type { Actors } from "../../actors/start-actors.ts";
 import { ReplacedFiles } from "../files/replaced-files.ts";
-import { loopsAroundConcurrency } from "../workflow/concurrency.ts";
+import { concurrencyOf, loopsAroundConcurrency } from "../workflow/concurrency.ts";
 import { laneOpener } from "./lanes/lane-opener.ts";
 import { outlineRegions } from "../workflow/plan/outline-regions.ts";
 import { copyVariables } from "../snippets/copy-variables.ts";
@@ -25,7 +25,8 @@ import { Lifetime } from "./lifetime.ts";
 import { Reporter } from "./reporter.ts";
 import type { Tally } from "./tally.ts";
 import type { Watcher } from "./watcher.ts";
-import type { FileLedger } from "./adapt-operator.ts";
+import type { FileLedger } from "../files/file-ledger.ts";
+import { RunFiles } from "../files/run-files.ts";
 
 export interface Execution {
   readonly events$: Observable<RunEvent>;
@@ -67,7 +68,7 @@ export function launch(workflow: Workflow, options: RunOptions, overrides: Overr
   const { directory, inspect } = options;
   const lifetime = new Lifetime();
   const hosts = new Hosts(options, { checksPython: true });
-  const replaced = new ReplacedFiles(directory, lifetime.signal);
+  const replaced = new ReplacedFiles();
   lifetime.atEnd(() => hosts.close());
   let tally: Tally | undefined;
   let actors: Actors | undefined;
@@ -87,12 +88,7 @@ export function launch(workflow: Workflow, options: RunOptions, overrides: Overr
   async function execute(): Promise<RunResult> {
     if (abortError) throw abortError;
     const { graph, plan } = await Promise.race([interrupted, prepare(workflow, options, hosts)]);
-    const files: FileLedger = {
-      directory,
-      noteInput: (path) => store.noteInput?.(path),
-      // A run that can be resumed does not write its files again, so they must stay.
-      noteOutput: (path) => (store.committer ? undefined : replaced.note(path)),
-    };
+    const files: FileLedger = { directory, note: (note) => runFiles.note(note) };
     const { watcher, kernel } = overrides;
     const assembly = new Assembly({
       graph,
@@ -119,7 +115,10 @@ export function launch(workflow: Workflow, options: RunOptions, overrides: Overr
       ),
     );
     const run = { graph, plan, schedule, loops, hosts, tally, warn, directory, signal: lifetime.signal };
-    const store = await (options.store ?? memoryStore).open(run);
+    const store = await (options.store ?? memoryStore).open({ ...run, files, warnings: reporter.warnings });
+    const isConcurrent = (loop: string): boolean => concurrencyOf(graph, loop) > 1;
+    const runFiles = new RunFiles({ directory, warn, isConcurrent, keeper: store.files ?? replaced });
+    lifetime.atEnd(() => runFiles.close());
     lifetime.atEnd(() => store.close());
     if (abortError) throw abortError;
 
@@ -135,6 +134,7 @@ export function launch(workflow: Workflow, options: RunOptions, overrides: Overr
     });
     steering.attach(actors.tell);
     const outcome = await actors.outcome;
+    if (outcome.status !== "completed") await store.stop?.();
     if (outcome.status === "failed") throw runErrorFrom(outcome.failure);
     if (outcome.status === "cancelled") throw abortError;
     return makeResult(graph, tally, await store.finish(), [...reporter.warnings.values()]);

@@ -18,6 +18,8 @@ export function simulatedStore(world: World, store: Store, onClose: () => void):
         documents: open.documents,
         from: open.from,
         ...(open.committer && { committer: simulated(open.committer) }),
+        ...(open.files && { files: open.files }),
+        stop: () => open.stop?.(),
         finish: () => open.finish(),
         close() {
           onClose();

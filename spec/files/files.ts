@@ -3,6 +3,9 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { RecordBatch } from "apache-arrow";
 import * as assert from "uvu/assert";
+import { placeDraft } from "../../lib/files/drafts.ts";
+import { fileNotes, type OutputNote } from "../../lib/files/file-ledger.ts";
+import { RunFiles } from "../../lib/files/run-files.ts";
 import type { ReadOptions, WriteOptions } from "../../lib/files/file-properties.ts";
 import type { OperatorContext, OperatorHooks } from "../../lib/operators/define-operator.ts";
 import { read } from "../../lib/operators/files/read.ts";
@@ -12,14 +15,15 @@ import { toJson } from "../../lib/tables/to-json.ts";
 import { temporaryFolder } from "../support/temporary-folder.ts";
 
 export function contextIn(directory: string, changes: Partial<OperatorContext> = {}): OperatorContext {
+  const warn = ({ message }) => changes.warn?.(message);
+  const keeper = { replace: ({ path, draft }: OutputNote) => placeDraft(draft!, path) };
   return {
     id: "file",
     directory,
     signal: new AbortController().signal,
     inLoop: false,
     warn() {},
-    noteInput() {},
-    noteOutput() {},
+    ...fileNotes(new RunFiles({ directory, keeper, warn, isConcurrent: () => false }), "file", undefined),
     ...changes,
   } as OperatorContext;
 }

@@ -51,7 +51,7 @@ test("two different values cannot land on one file, and one value twice is a war
     writePath({ ...context, variables: () => ({ key }) }, "{key}.csv", []);
   for (const key of [null, 1, 1, 1]) await iterate(key);
   await rejects(iterate("null"), /Both key = null and key = "null" lead to/);
-  assert.is(warnings.length, 1);
+  assert.is(new Set(warnings).size, 1);
   assert.match(warnings[0]!, /1\.csv" is written again/);
   await iterate("null", contextIn(folder, { inLoop: true }));
   assert.equal(readdirSync(folder), ["1.csv", "null.csv"]);

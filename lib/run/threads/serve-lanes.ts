@@ -19,13 +19,15 @@ function send(message: FromThread, transfer: readonly Uint8Array[] = []): void {
   parentPort?.postMessage(message, [...new Set(transfer.map(({ buffer }) => buffer as ArrayBuffer))]);
 }
 
+let notes = 0;
+
 class ServedRun {
   readonly #lifetime = new Lifetime();
   readonly #hosts: Hosts;
   readonly #prepared = new Map<string, ReturnType<typeof prepare>>();
   readonly #lanes = new Map<number, Promise<Lane>>();
   /** The files that are not replaced until the run has noted them. */
-  readonly outputNoted = new Subject<string>();
+  readonly noted = new Subject<ToThread & { type: "noted" }>();
 
   constructor({ options }: Open) {
     this.#hosts = new Hosts({ ...options, print: (text) => this.#send({ type: "print", text }) });
@@ -54,12 +56,13 @@ class ServedRun {
 
   async close(number: number): Promise<void> {
     const lane = this.#lanes.get(number);
-    this.#lanes.delete(number);
     await lane?.then((opened) => opened.close()).catch(() => {});
+    // Only now, so that `end` waits for a lane that is still removing its drafts.
+    this.#lanes.delete(number);
   }
 
   async end(): Promise<void> {
-    this.outputNoted.complete();
+    this.noted.complete();
     await Promise.allSettled([
       this.#lifetime.end(),
       ...[...this.#lanes.keys()].map((lane) => this.close(lane)),
@@ -88,10 +91,11 @@ class ServedRun {
       reporter: new Reporter((warning) => this.#send({ type: "warning", warning })),
       files: {
         directory: options.directory,
-        noteInput: (path) => this.#send({ type: "input", path }),
-        noteOutput: async (path) => {
-          this.#send({ type: "output", path });
-          await firstValueFrom(this.outputNoted.pipe(filter((noted) => noted === path)));
+        note: async (note) => {
+          const id = notes++;
+          this.#send({ type: "note", id, note });
+          const { error } = await firstValueFrom(this.noted.pipe(filter((noted) => noted.id === id)));
+          if (error !== undefined) throw new Error(error);
         },
       },
     });
@@ -113,7 +117,7 @@ parentPort?.on("message", (message: ToThread) => {
   if (message.type === "open") (served ??= new ServedRun(message)).open(message);
   else if (message.type === "run") void served?.run(message);
   else if (message.type === "close") void served?.close(message.lane);
-  else if (message.type === "outputNoted") served?.outputNoted.next(message.path);
+  else if (message.type === "noted") served?.noted.next(message);
   else {
     void Promise.resolve(served?.end()).then(() => send({ type: "ended" }));
     served = undefined;

@@ -27,8 +27,7 @@ export function threadLanes(
 
   function receive(message: FromThread, from: LaneThread): void {
     if (message.type === "print") print(message.text);
-    else if (message.type === "input") noteInput(message.path);
-    else if (message.type === "output") void noteOutput(message.path, from);
+    else if (message.type === "note") void note(message, from);
     else if (message.type === "warning") reporter.warn(message.warning);
     else if (message.type === "failed")
       jobs.get(message.lane)?.reject(new RunError(message.reason, message.place));
@@ -43,16 +42,12 @@ export function threadLanes(
     }
   }
 
-  function noteInput(path: string): void {
-    new Promise((resolve) => resolve(files.noteInput(path))).catch((error: Error) => onDeath(error.message));
-  }
-
-  async function noteOutput(path: string, from: LaneThread): Promise<void> {
+  async function note({ id, note: given }: FromThread & { type: "note" }, from: LaneThread): Promise<void> {
     try {
-      await files.noteOutput(path);
-      if (!lifetime.signal.aborted) from.send({ type: "outputNoted", path });
+      await files.note(given);
+      from.send({ type: "noted", id });
     } catch (error) {
-      onDeath((error as Error).message);
+      from.send({ type: "noted", id, error: (error as Error).message });
     }
   }
 

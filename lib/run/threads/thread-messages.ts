@@ -1,5 +1,6 @@
 // What a run and its lane threads say to each other. Rows travel as Arrow buffers, shared or transferred.
 import { type RecordBatch, Table, tableToIPC } from "apache-arrow";
+import type { FileNote } from "../../files/file-ledger.ts";
 import type { RunOptions } from "../options.ts";
 import type { Warning } from "../events.ts";
 import type { Place } from "../run-error.ts";
@@ -40,7 +41,7 @@ export type ToThread =
       readonly variables: string;
     }
   | { readonly type: "close"; readonly lane: number }
-  | { readonly type: "outputNoted"; readonly path: string }
+  | { readonly type: "noted"; readonly id: number; readonly error?: string }
   | { readonly type: "end" };
 
 export interface PackedDone {
@@ -55,8 +56,7 @@ export interface PackedDone {
 export type FromThread =
   | PackedDone
   | { readonly type: "failed"; readonly lane: number; readonly reason: string; readonly place: Place }
-  | { readonly type: "input"; readonly path: string }
-  | { readonly type: "output"; readonly path: string }
+  | { readonly type: "note"; readonly id: number; readonly note: FileNote }
   | { readonly type: "print"; readonly text: string }
   | { readonly type: "warning"; readonly warning: Warning }
   | { readonly type: "ended" };

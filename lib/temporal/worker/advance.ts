@@ -61,12 +61,11 @@ export async function advance(task: AdvanceTask, context: ActivityContext): Prom
       return entering || store.isDue() ? report().then(() => store.commit(checkpoint)) : undefined;
     }
     const committer = { isDue: () => true, commit };
-    const noteInput = (path: string): Promise<void> => store.noteInput(path);
     return {
       documents,
       from,
       committer,
-      noteInput,
+      files: store.files,
       finish: () => store.finish(),
       close: () => store.close(),
     };

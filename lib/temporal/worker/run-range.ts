@@ -1,5 +1,7 @@
 // The activity that runs consecutive iterations of a loop in an ordinary lane, and commits them once.
-import { resolve } from "node:path";
+import { placeDraft } from "../../files/drafts.ts";
+import type { FileKeeper } from "../../files/file-ledger.ts";
+import { RunFiles } from "../../files/run-files.ts";
 import type { Files } from "../../iceberg/files/files.ts";
 import { openFiles } from "../../iceberg/files/open-files.ts";
 import type { Lane, Tables } from "../../run/lanes/lane.ts";
@@ -64,8 +66,10 @@ async function compute(task: RangeTask, loaded: LoadedLoop, context: ActivityCon
     context.signal.throwIfAborted();
     const { graph, plan } = await prepare(workflow, options, hosts);
     const { directory } = options;
-    const noteInput = (path: string): Promise<void> | void =>
-      writer.noteInput(resolve(directory ?? "", path));
+    const keeper: FileKeeper = {
+      note: (note) => (note.kind === "input" ? writer.noteInput(note.path) : undefined),
+      replace: ({ path, draft }) => (draft ? placeDraft(draft, path) : undefined),
+    };
     const reporter = new Reporter((warning) => writer.warn(warning));
     const assembly = new Assembly({
       graph,
@@ -73,7 +77,7 @@ async function compute(task: RangeTask, loaded: LoadedLoop, context: ActivityCon
       hosts,
       lifetime,
       reporter,
-      files: { directory, noteInput, noteOutput() {} },
+      files: new RunFiles({ directory, keeper, warn: reporter.warn, isConcurrent: (id) => id === loop }),
     });
     lane = new LocalLane(assembly, { loop, number: 0, sides, outer: undefined });
     const started = performance.now();

@@ -91,7 +91,8 @@ export class SpreadLoop implements Lane {
       const range = await requireRecord<StoredRange>(files, rangePath(entry, each.first));
       if (range.end !== each.end) throw new Error(`the range from iteration ${each.first} has been replaced`);
       for (const warning of range.warnings) run.warn(warning);
-      for (const [path] of range.inputs) await this.#advancing.store.noteInput(path);
+      for (const [path] of range.inputs)
+        await run.files.note({ kind: "input", path, operator: this.#loop, iterations: [] });
       yield* readRange(filesUnder(files, entry), range, next);
       next = range.end;
     }
