@@ -34,7 +34,7 @@ export class ActorSystem {
 
   spawn<Machine extends AnyStateMachine>(machine: Machine, options: ActorOptions<Machine>): Actor<Machine> {
     const { inspect, warm = !inspect } = this.options;
-    const logic = warm && options.parent ? rememberTransitions(machine) : machine;
+    const logic = warm ? rememberTransitions(machine) : machine;
     const actor = createActor(logic, (options.parent ? options : { ...options, inspect }) as never);
     actor.subscribe({ error: (cause) => void (this.crash ??= { cause }) });
     this.#actors.push(actor);

@@ -1,22 +1,24 @@
-// The controller plays the schedule from left to right, and goes back to the sign when a Loop End says so.
-// Messages record facts, and the `always` transitions of `running` decide what follows from them. The three
-// transitions that every iteration takes do both in one step, since each step costs microseconds.
-import { assertEvent, assign, not, setup } from "xstate";
-import type { ClientToController, CoordinatorToController, Failure, Jump, StampedState } from "./messages.ts";
-import type { Checkpoint } from "./store.ts";
+// The controller plays the schedule from left to right. It goes back to a Loop Start when a Loop End says so,
+// and forward to a Loop End when an iteration is skipped.
+import { assertEvent, assign, setup } from "xstate";
+import type { Boundary, ClientToController, CoordinatorToController, Failure, Jump } from "./messages.ts";
 
 /** What the machine can ask, and have done. */
 export interface ControllerEffects {
   readonly regionCount: number;
-  /** The Loop Start ids around a region, outermost first. */
-  loopsAt(position: number): readonly string[];
-  commitIsDue(): boolean;
-  enter(checkpoint: Checkpoint): void;
-  pauseRegion(position: number): void;
-  /** Resumes the region that was paused, which may have completed since. */
-  resumeRegion(): void;
-  readLoopState(jump: Jump): void;
-  commit(checkpoint: Checkpoint): void;
+  commitIsDue(next: Boundary): boolean;
+  /** Whether the iteration that ended here had no iteration of another loop inside it. */
+  isInnermost(next: Boundary): boolean;
+  enter(next: Boundary): void;
+  /** Releases the documents of the regions that a skip passes over. */
+  passOver(next: Boundary): void;
+  keepJump(jump: Jump): void;
+  readLoopState(): void;
+  commit(next: Boundary, mustLast: boolean): void;
+  tellRegion(message: { readonly type: "pause" | "resume" }): void;
+  /** What is at work outside these actors, such as lanes. The run is not at rest until that is. */
+  pauseOthers(): void;
+  resumeOthers(): void;
   terminate(): void;
 }
 
@@ -24,94 +26,79 @@ export type ControllerEvent =
   | ClientToController
   | CoordinatorToController
   | Jump
-  | ({ readonly type: "loopStateRead" } & Checkpoint)
-  | { readonly type: "committed" };
+  | { readonly type: "start" | "loopStateRead" | "passedOver" | "committed"; readonly next: Boundary }
+  /** No message is on its way, and no operator is at work. */
+  | { readonly type: "cameToRest" };
 
 interface Context {
   readonly run: ControllerEffects;
-  /** The region that is running, or else the one to enter next. */
-  readonly position: number;
-  readonly reentry: StampedState | undefined;
-  readonly regionIsRunning: boolean;
-  /** A jump takes two facts, which arrive in either order: the DCM, and word that the state is written. */
-  readonly jump: Jump | undefined;
-  readonly stateIsWritten: boolean;
-  readonly mayCommit: boolean;
-  readonly pauseIsWanted: boolean;
-  /** Pause after an iteration: of this loop, or of the innermost one. */
-  readonly step: { readonly loop: string | undefined } | undefined;
-  /** The depth of the last iteration to end. An outer iteration that ends right after is no new step. */
-  readonly endedDepth: number;
+  /** Where to pause: at once, or after an iteration of this loop or else of the innermost one. */
+  readonly stop: "now" | { readonly loop: string | undefined } | undefined;
+  /** Where a run that paused or parked between two regions goes on. */
+  readonly next: Boundary | undefined;
   readonly failure: Failure | undefined;
 }
 
-type Input = Pick<Context, "run" | "position" | "reentry" | "pauseIsWanted">;
+type Seen = { readonly context: Context; readonly event: ControllerEvent };
 
-function stepEnds({ step, endedDepth }: Context, loops: readonly string[]): boolean {
-  if (!step) return false;
-  return step.loop === undefined ? loops.length >= endedDepth : step.loop === loops.at(-1);
+const nextOf = ({ context, event }: Seen): Boundary => ("next" in event ? event.next : context.next!);
+
+function mustPause(seen: Seen): boolean {
+  const { run, stop } = seen.context;
+  if (typeof stop !== "object") return stop === "now";
+  const next = nextOf(seen);
+  return stop.loop === undefined ? run.isInnermost(next) : stop.loop === next.ended?.at(-1);
 }
 
+const goOn = [
+  { guard: "scheduleIsDone", target: "completed" },
+  { guard: "mustPause", target: "pausing", actions: "noteNext" },
+  { target: "running", actions: "enter" },
+] as const;
+const commitOrGoOn = [{ guard: "commitIsDue", target: "committing" }, ...goOn] as const;
+
+/** What a region that is at work can report, whether or not it has been told to pause. */
+const regionReports = {
+  regionCompleted: [{ guard: "jumped", target: "awaitingJump" }, ...commitOrGoOn],
+  jumpToOperatorRegion: { target: "awaitingWrite", actions: "keepJump" },
+  regionAbandoned: { target: "skipping" },
+  regionParked: { target: "parking", actions: "noteNext" },
+} as const;
+
+const steerOn = <const T>(actions: T) =>
+  ({ resume: { target: "running", actions }, step: { target: "running", actions } }) as const;
+
 export const controllerMachine = setup({
-  types: { context: {} as Context, input: {} as Input, events: {} as ControllerEvent },
+  types: { context: {} as Context, input: {} as Pick<Context, "run">, events: {} as ControllerEvent },
   guards: {
-    bodyGoesOn: ({ context: { run, position, pauseIsWanted }, event }) =>
-      event.type === "regionCompleted" && !event.ending && !pauseIsWanted && run.loopsAt(position).length > 0,
-    jumpHasArrived: ({ context }) => context.jump !== undefined,
-    nothingIntervenes: ({ context }) => !context.pauseIsWanted && !context.run.commitIsDue(),
-    jumpIsReady: ({ context }) => context.stateIsWritten && context.jump !== undefined,
-    commitIsDue: ({ context }) => context.mayCommit && context.run.commitIsDue(),
-    scheduleIsDone: ({ context }) => context.position === context.run.regionCount,
-    pauseIsWanted: ({ context }) => context.pauseIsWanted,
-    isBetweenRegions: ({ context }) => !context.regionIsRunning && !context.stateIsWritten,
+    jumped: ({ event }) => event.type === "regionCompleted" && event.ending === "jumped",
+    commitIsDue: (seen) => nextOf(seen).mayCommit && seen.context.run.commitIsDue(nextOf(seen)),
+    mayCommit: (seen) => nextOf(seen).mayCommit,
+    scheduleIsDone: (seen) => nextOf(seen).position === seen.context.run.regionCount,
+    mustPause,
   },
   actions: {
-    enterRegion: ({ context }) => context.run.enter(context),
-    noteEntered: assign({ regionIsRunning: true, mayCommit: false }),
-    moveOn: assign(({ context }) => ({ position: context.position + 1, reentry: undefined })),
-    noteJump: assign(({ event }) => {
+    enter: (seen) => seen.context.run.enter(nextOf(seen)),
+    passOver: (seen) => seen.context.run.passOver(nextOf(seen)),
+    keepJump: ({ context, event }) => {
       assertEvent(event, "jumpToOperatorRegion");
-      return { jump: event };
-    }),
-    noteRegionCompleted: assign(({ context, event }) => {
-      assertEvent(event, "regionCompleted");
-      const loops = context.run.loopsAt(context.position);
-      const jumped = event.ending === "jumped";
-      const endsStep = event.ending !== undefined && stepEnds(context, loops);
-      return {
-        regionIsRunning: false,
-        position: context.position + (jumped ? 0 : 1),
-        reentry: undefined,
-        stateIsWritten: jumped,
-        mayCommit: event.ending === "exited" || loops.length === 0,
-        endedDepth: event.ending ? loops.length : context.endedDepth,
-        pauseIsWanted: context.pauseIsWanted || endsStep,
-        step: endsStep ? undefined : context.step,
-      };
-    }),
-    readLoopState: ({ context }) => context.jump && context.run.readLoopState(context.jump),
-    goBack: assign(({ event }, { entering }: { entering: boolean }) => {
-      assertEvent(event, "loopStateRead");
-      const { position, reentry } = event;
-      return {
-        position,
-        reentry,
-        jump: undefined,
-        stateIsWritten: false,
-        regionIsRunning: entering,
-        mayCommit: !entering,
-      };
-    }),
-    commit: ({ context: { run, position, reentry } }) => run.commit({ position, reentry }),
-    noteCommitted: assign({ mayCommit: false }),
-    noteSteering: assign(({ event }) => ({
-      pauseIsWanted: event.type === "pause",
-      step: event.type === "step" ? { loop: event.loop } : undefined,
-    })),
-    pauseRegion: ({ context }) => {
-      if (context.regionIsRunning) context.run.pauseRegion(context.position);
+      context.run.keepJump(event);
     },
-    resumeRegion: ({ context }) => context.run.resumeRegion(),
+    readLoopState: ({ context }) => context.run.readLoopState(),
+    commit: (seen) =>
+      seen.context.run.commit(
+        nextOf(seen),
+        seen.event.type === "regionParked" || seen.event.type === "commit",
+      ),
+    pauseRegion: ({ context }) => context.run.tellRegion({ type: "pause" }),
+    resumeRegion: ({ context }) => context.run.tellRegion({ type: "resume" }),
+    pauseOthers: ({ context }) => context.run.pauseOthers(),
+    resumeOthers: ({ context }) => context.run.resumeOthers(),
+    noteNext: assign((seen) => ({ next: nextOf(seen) })),
+    noteStop: assign(({ event }) => ({
+      stop:
+        event.type === "step" ? { loop: event.loop } : event.type === "pause" ? ("now" as const) : undefined,
+    })),
     noteFailure: assign(({ event }) => {
       assertEvent(event, "failed");
       return { failure: event.failure };
@@ -120,63 +107,52 @@ export const controllerMachine = setup({
   },
 }).createMachine({
   id: "controller",
-  context: ({ input }) => ({
-    ...input,
-    regionIsRunning: false,
-    jump: undefined,
-    stateIsWritten: false,
-    mayCommit: false,
-    step: undefined,
-    endedDepth: 0,
-    failure: undefined,
-  }),
-  initial: "running",
+  context: ({ input }) => ({ ...input, stop: undefined, next: undefined, failure: undefined }),
+  initial: "starting",
   on: {
-    jumpToOperatorRegion: { actions: "noteJump" },
-    regionCompleted: { actions: "noteRegionCompleted" },
-    pause: { actions: "noteSteering" },
-    resume: { actions: "noteSteering" },
-    step: { actions: "noteSteering" },
+    pause: { actions: "noteStop" },
+    resume: { actions: ["noteStop", "resumeOthers"] },
+    step: { actions: ["noteStop", "resumeOthers"] },
     failed: { target: ".failed", actions: "noteFailure" },
     cancel: { target: ".cancelled" },
   },
   states: {
+    starting: { on: { start: goOn } },
     running: {
-      on: {
-        regionCompleted: [
-          { guard: "bodyGoesOn", actions: ["moveOn", "enterRegion"] },
-          { guard: "jumpHasArrived", target: "readingLoopState", actions: "noteRegionCompleted" },
-        ],
-      },
-      always: [
-        { guard: "jumpIsReady", target: "readingLoopState" },
-        { guard: "commitIsDue", target: "committing" },
-        { guard: "scheduleIsDone", target: "completed" },
-        { guard: "pauseIsWanted", target: "paused", actions: "pauseRegion" },
-        { guard: "isBetweenRegions", actions: ["enterRegion", "noteEntered"] },
-      ],
+      on: { ...regionReports, pause: { target: "pausingRegion", actions: ["noteStop", "pauseRegion"] } },
     },
-    readingLoopState: {
-      entry: "readLoopState",
+    // A jump takes two facts, which arrive in either order: the DCM, and word that the state is written.
+    awaitingWrite: { on: { regionCompleted: "readingLoopState" } },
+    awaitingJump: { on: { jumpToOperatorRegion: { target: "readingLoopState", actions: "keepJump" } } },
+    readingLoopState: { entry: "readLoopState", on: { loopStateRead: commitOrGoOn } },
+    skipping: { entry: "passOver", on: { passedOver: goOn } },
+    committing: { entry: "commit", on: { committed: goOn } },
+    pausingRegion: {
+      entry: "pauseOthers",
       on: {
-        loopStateRead: [
-          {
-            guard: "nothingIntervenes",
-            target: "running",
-            actions: [{ type: "goBack", params: { entering: true } }, "enterRegion"],
-          },
-          { target: "running", actions: { type: "goBack", params: { entering: false } } },
-        ],
+        ...regionReports,
+        ...steerOn(["noteStop", "resumeOthers", "resumeRegion"]),
+        // Only the write is left, and the pause comes after it.
+        jumpToOperatorRegion: { target: "awaitingWrite", actions: ["keepJump", "resumeRegion"] },
+        cameToRest: "regionPaused",
       },
     },
-    committing: {
-      entry: "commit",
-      on: { committed: { target: "running", actions: "noteCommitted" } },
+    regionPaused: {
+      on: steerOn(["noteStop", "resumeOthers", "resumeRegion"]),
+    },
+    pausing: {
+      entry: "pauseOthers",
+      on: { ...steerOn(["noteStop", "resumeOthers", "enter"]), cameToRest: "paused" },
     },
     paused: {
-      always: { guard: not("pauseIsWanted"), target: "running", actions: "resumeRegion" },
+      on: {
+        ...steerOn(["noteStop", "resumeOthers", "enter"]),
+        commit: { guard: "mayCommit", target: "committing" },
+      },
     },
+    parking: { entry: "commit", on: { committed: "waiting" } },
     completed: { type: "final", entry: "terminate" },
+    waiting: { type: "final", entry: "terminate" },
     failed: { type: "final", entry: "terminate" },
     cancelled: { type: "final", entry: "terminate" },
   },

@@ -1,101 +1,109 @@
 // The controller's actor, with the region coordinators under it. The loop-back's step 5 is here.
 import type { Actor } from "xstate";
 import type { ActorSystem } from "./actor-system.ts";
-import { type ControllerEffects, controllerMachine } from "./controller-machine.ts";
+import { type ControllerEffects, type ControllerEvent, controllerMachine } from "./controller-machine.ts";
 import { Coordinator } from "./coordinator.ts";
 import { Fiber, type Task, wait } from "./fiber.ts";
-import type { CoordinatorToController, Jump } from "./messages.ts";
+import type { Boundary, Jump } from "./messages.ts";
 import type { Schedule } from "./schedule.ts";
-import type { Checkpoint, Committer, DocumentStore } from "./store.ts";
-import type { Listener } from "./worker.ts";
+import type { Committer, DocumentStore } from "./store.ts";
 
 export interface ControllerOptions {
-  /** Where to begin, if not at the beginning. */
-  readonly from?: Checkpoint | undefined;
-  readonly paused?: boolean | undefined;
   readonly committer?: Committer | undefined;
+  /** The actors are not paused until what this gives has settled. */
+  readonly onPausing?: () => PromiseLike<unknown> | undefined;
+  readonly onResuming?: () => void;
 }
 
 export class Controller implements ControllerEffects {
   readonly regionCount: number;
+  readonly actor: Actor<typeof controllerMachine>;
   readonly #schedule: Schedule;
-  readonly #actor: Actor<typeof controllerMachine>;
+  readonly #options: ControllerOptions;
   readonly #fiber: Fiber;
+  /** Waits for what is at work outside these actors, such as lanes, to pause too. */
+  readonly #pausing: Fiber;
   readonly #store: DocumentStore;
-  readonly #committer: Committer | undefined;
-  readonly #coordinators: Coordinator[] = [];
+  readonly #coordinators: readonly Coordinator[];
   readonly #loopStartPositions = new Map<string, number>();
-  #pausedRegion: Coordinator | undefined;
+  /** Of the region that was entered last. */
+  #position = 0;
+  /** Of the iteration that ended last. */
+  #endedDepth = 0;
+  #jump: Jump | undefined;
 
-  constructor(
-    system: ActorSystem,
-    schedule: Schedule,
-    { from, paused = false, committer }: ControllerOptions,
-  ) {
+  constructor(system: ActorSystem, schedule: Schedule, options: ControllerOptions) {
     const id = system.nameOf("controller");
-    const { regions } = schedule;
-    this.regionCount = regions.length;
+    const fail = (cause: unknown): void => this.receive({ type: "failed", failure: { cause } });
+    this.regionCount = schedule.regions.length;
     this.#schedule = schedule;
+    this.#options = options;
     this.#store = system.options.storeFor(id);
-    this.#committer = committer;
-    const input = { run: this, position: from?.position ?? 0, reentry: from?.reentry, pauseIsWanted: paused };
-    const actor = system.spawn(controllerMachine, { id, input });
-    this.#actor = actor;
-    this.#fiber = new Fiber(system.network, (cause) => actor.send({ type: "failed", failure: { cause } }));
-
-    const self: Listener<CoordinatorToController | Jump> = {
-      actor,
-      receive: (message) => this.receive(message),
-    };
-    for (const [position, region] of regions.entries()) {
-      this.#coordinators.push(new Coordinator(system, region, schedule.loopStartStateUris, self));
-      for (const worker of region.workers) {
-        if (worker.role.kind === "loopStart") this.#loopStartPositions.set(worker.id, position);
-      }
-    }
-  }
-
-  get actor(): Actor<typeof controllerMachine> {
-    return this.#actor;
+    this.#fiber = new Fiber(system.network, fail);
+    this.#pausing = new Fiber(system.network, fail);
+    this.actor = system.spawn(controllerMachine, { id, input: { run: this } });
+    this.#coordinators = schedule.regions.map(({ workers }, position) => {
+      for (const { id, role } of workers)
+        if (role.kind === "loopStart") this.#loopStartPositions.set(id, position);
+      return new Coordinator(system, schedule, position, this);
+    });
   }
 
   /** Messages can still be on their way when the run has ended, and then mean nothing. */
-  receive(message: Parameters<Actor<typeof controllerMachine>["send"]>[0]): void {
-    if (this.#actor.getSnapshot().status === "active") this.#actor.send(message);
+  receive(message: ControllerEvent): void {
+    if (this.actor.getSnapshot().status === "active") this.actor.send(message);
   }
 
-  loopsAt(position: number): readonly string[] {
-    return this.#schedule.regions[position]?.loops ?? [];
+  commitIsDue({ position }: Boundary): boolean {
+    return this.#options.committer?.isDue(position) ?? false;
   }
 
-  commitIsDue(): boolean {
-    return this.#committer?.isDue() ?? false;
+  isInnermost({ ended }: Boundary): boolean {
+    return ended !== undefined && ended.length >= this.#endedDepth;
   }
 
-  enter({ position, reentry }: Checkpoint): void {
-    this.#coordinators[position]?.tell({ type: "enter", reentry });
+  enter({ position, reentry, skipped, ended }: Boundary): void {
+    this.#position = position;
+    if (ended) this.#endedDepth = ended.length;
+    this.#coordinators[position]?.tell({ type: "enter", reentry, skipped });
   }
 
-  pauseRegion(position: number): void {
-    this.#pausedRegion = this.#coordinators[position];
-    this.#pausedRegion?.tell({ type: "pause" });
+  passOver(next: Boundary): void {
+    for (const { releases, releasesOnExit } of this.#schedule.regions.slice(this.#position, next.position)) {
+      for (const uri of [...releases, ...releasesOnExit]) this.#store.release(uri);
+    }
+    this.actor.send({ type: "passedOver", next });
   }
 
-  resumeRegion(): void {
-    this.#pausedRegion?.tell({ type: "resume" });
-    this.#pausedRegion = undefined;
+  keepJump(jump: Jump): void {
+    this.#jump = jump;
   }
 
-  readLoopState(jump: Jump): void {
-    this.#fiber.run(this.#readLoopState(jump));
+  readLoopState(): void {
+    this.#fiber.run(this.#readLoopState(this.#jump!));
   }
 
-  commit(checkpoint: Checkpoint): void {
-    this.#fiber.run(this.#commit(checkpoint));
+  commit(next: Boundary, mustLast: boolean): void {
+    this.#fiber.run(this.#commit(next, mustLast));
+  }
+
+  tellRegion(message: { readonly type: "pause" | "resume" }): void {
+    this.#coordinators[this.#position]?.tell(message);
+  }
+
+  pauseOthers(): void {
+    this.#pausing.stop();
+    this.#pausing.run(wait(this.#options.onPausing?.()) as Task);
+  }
+
+  resumeOthers(): void {
+    this.#pausing.stop();
+    this.#options.onResuming?.();
   }
 
   terminate(): void {
     this.#fiber.stop();
+    this.#pausing.stop();
     for (const coordinator of this.#coordinators) coordinator.tell({ type: "terminate" });
   }
 
@@ -112,11 +120,13 @@ export class Controller implements ControllerEffects {
         `the state of ${JSON.stringify(loopStart)} for iteration ${iteration} is missing or stale`,
       );
     }
-    this.#actor.send({ type: "loopStateRead", position, reentry });
+    const ended = this.#schedule.regions[position]?.loops;
+    this.actor.send({ type: "loopStateRead", next: { position, reentry, ended, mayCommit: true } });
   }
 
-  *#commit(checkpoint: Checkpoint): Task {
-    yield* wait(this.#committer?.commit(checkpoint));
-    this.#actor.send({ type: "committed" });
+  *#commit(next: Boundary, mustLast: boolean): Task {
+    const { position, reentry } = next;
+    yield* wait(this.#options.committer?.commit({ position, reentry }, mustLast));
+    this.actor.send({ type: "committed", next });
   }
 }

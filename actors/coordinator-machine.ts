@@ -1,56 +1,78 @@
-// A region coordinator takes its region through one run each time the controller enters it.
-import { assertEvent, assign, setup } from "xstate";
+// A region coordinator takes its region through one run each time the controller enters it. A run has one
+// attempt, or more if its operator may retry.
+import { and, assertEvent, assign, setup } from "xstate";
 import type {
   ControllerToCoordinator,
-  CoordinatorToController,
   CoordinatorToWorker,
+  Enter,
   Ending,
-  StampedState,
+  Failure,
   WorkerToCoordinator,
 } from "./messages.ts";
 
-/** What the machine can have done. */
+/** What the machine can ask, and have done. */
 export interface CoordinatorEffects {
   /** How many workers are not yet through the phase at hand. */
   readonly busyWorkers: number;
   readonly hasDependeePorts: boolean;
-  provision(reentry: StampedState | undefined): void;
-  initializeWorkers(reentry: StampedState | undefined): void;
-  startWorkers(): void;
+  mayRetry(failure: Failure): boolean;
+  maySkip(failure: Failure): boolean;
+  begin(entry: Enter): void;
+  provision(): void;
+  initializeWorkers(): void;
+  /** Each of them is to answer. */
+  askWorkers(message: CoordinatorToWorker): void;
   tellWorkers(message: CoordinatorToWorker): void;
   countWorker(ending: Ending | undefined): void;
   /** Releases the documents that are no longer needed, and tells the controller. */
   complete(): void;
+  clearChannels(): void;
+  waitToRetry(failure: Failure): void;
+  reportAbandoned(failure: Failure): void;
+  reportParked(): void;
+  reportFailed(failure: Failure): void;
   stop(): void;
-  report(message: CoordinatorToController): void;
 }
 
 export type CoordinatorEvent =
-  | ControllerToCoordinator
-  | WorkerToCoordinator
-  | { readonly type: "provisioned"; readonly reentry: StampedState | undefined };
+  ControllerToCoordinator | WorkerToCoordinator | { readonly type: "provisioned" | "waited" };
 
 interface Context {
   readonly region: CoordinatorEffects;
+  /** From a pause to the resume, or to the next entry. */
   readonly paused: boolean;
 }
+
+function failureOf(event: CoordinatorEvent): Failure {
+  assertEvent(event, ["failed", "workerAbandoned"]);
+  return event.failure;
+}
+
+const fail = { target: "failed", actions: "reportFailed" } as const;
+const enter = [
+  { guard: "isPaused", target: "provisioning", actions: ["notePause", "begin"] },
+  { target: "provisioning", actions: "begin" },
+] as const;
 
 export const coordinatorMachine = setup({
   types: { context: {} as Context, input: {} as Pick<Context, "region">, events: {} as CoordinatorEvent },
   guards: {
     hasDependeePorts: ({ context }) => context.region.hasDependeePorts,
     isLastWorker: ({ context }) => context.region.busyWorkers === 1,
+    isPaused: ({ context }) => context.paused,
+    mayRetry: ({ context, event }) => context.region.mayRetry(failureOf(event)),
+    maySkip: ({ context, event }) => context.region.maySkip(failureOf(event)),
   },
   actions: {
-    provision: ({ context, event }) => {
+    begin: ({ context, event }) => {
       assertEvent(event, "enter");
-      context.region.provision(event.reentry);
+      context.region.begin(event);
     },
-    initializeWorkers: ({ context, event }) => {
-      assertEvent(event, "provisioned");
-      context.region.initializeWorkers(event.reentry);
-    },
-    startWorkers: ({ context }) => context.region.startWorkers(),
+    provision: ({ context }) => context.region.provision(),
+    initializeWorkers: ({ context }) => context.region.initializeWorkers(),
+    startWorkers: ({ context }) => context.region.askWorkers({ type: "start" }),
+    abandonWorkers: ({ context, event }) =>
+      context.region.askWorkers({ type: "abandon", failure: failureOf(event) }),
     // Only a running worker can pause, so a pause that came before that is said again.
     repeatPause: ({ context }) => {
       if (context.paused) context.region.tellWorkers({ type: "pause" });
@@ -63,10 +85,11 @@ export const coordinatorMachine = setup({
     countWorker: ({ context, event }) =>
       context.region.countWorker(event.type === "workerCompleted" ? event.ending : undefined),
     complete: ({ context }) => context.region.complete(),
-    reportFailed: ({ context, event }) => {
-      assertEvent(event, "failed");
-      context.region.report(event);
-    },
+    clearChannels: ({ context }) => context.region.clearChannels(),
+    waitToRetry: ({ context, event }) => context.region.waitToRetry(failureOf(event)),
+    reportAbandoned: ({ context, event }) => context.region.reportAbandoned(failureOf(event)),
+    reportParked: ({ context }) => context.region.reportParked(),
+    reportFailed: ({ context, event }) => context.region.reportFailed(failureOf(event)),
     stop: ({ context }) => context.region.stop(),
   },
 }).createMachine({
@@ -79,29 +102,24 @@ export const coordinatorMachine = setup({
     terminate: { target: ".terminated", actions: ["stop", "tellWorkers"] },
   },
   states: {
-    idle: {
-      on: { enter: { target: "provisioning", actions: "provision" } },
-    },
+    idle: { on: { enter } },
     provisioning: {
+      entry: "provision",
       on: {
         provisioned: [
           { guard: "hasDependeePorts", target: "runningDependeePorts", actions: "initializeWorkers" },
           { target: "running", actions: ["initializeWorkers", "repeatPause"] },
         ],
-        failed: { target: "failed", actions: "reportFailed" },
+        failed: fail,
       },
     },
     runningDependeePorts: {
       on: {
         dependeePortsCompleted: [
-          {
-            guard: "isLastWorker",
-            target: "running",
-            actions: ["startWorkers", "repeatPause"],
-          },
+          { guard: "isLastWorker", target: "running", actions: ["startWorkers", "repeatPause"] },
           { actions: "countWorker" },
         ],
-        failed: { target: "failed", actions: "reportFailed" },
+        failed: fail,
       },
     },
     running: {
@@ -110,12 +128,34 @@ export const coordinatorMachine = setup({
           { guard: "isLastWorker", target: "completed", actions: ["countWorker", "complete"] },
           { actions: "countWorker" },
         ],
-        failed: { target: "failed", actions: "reportFailed" },
+        workerParked: { target: "parked", actions: "reportParked" },
+        failed: [
+          { guard: "mayRetry", target: "abandoning", actions: "abandonWorkers" },
+          { guard: "maySkip", target: "abandoning", actions: "abandonWorkers" },
+          fail,
+        ],
       },
     },
-    completed: {
-      on: { enter: { target: "provisioning", actions: "provision" } },
+    abandoning: {
+      exit: "clearChannels",
+      on: {
+        workerAbandoned: [
+          { guard: and(["isLastWorker", "mayRetry"]), target: "waitingToRetry" },
+          { guard: "isLastWorker", target: "abandoned", actions: "reportAbandoned" },
+          { actions: "countWorker" },
+        ],
+        // A second failure goes the way of the first, unless nothing may swallow it.
+        failed: [{ guard: "maySkip" }, fail],
+      },
     },
+    waitingToRetry: {
+      entry: "waitToRetry",
+      on: { waited: [{ guard: "isPaused", target: "retryIsDue" }, { target: "provisioning" }] },
+    },
+    retryIsDue: { on: { resume: { target: "provisioning", actions: "notePause" } } },
+    completed: { on: { enter } },
+    abandoned: { on: { enter } },
+    parked: {},
     failed: {},
     terminated: {},
   },

@@ -2,19 +2,22 @@
 import type { Actor } from "xstate";
 import type { ActorSystem } from "./actor-system.ts";
 import { type CoordinatorEffects, coordinatorMachine } from "./coordinator-machine.ts";
+import { isFatal } from "./fatal.ts";
 import { Fiber, type Task, wait } from "./fiber.ts";
 import type {
   ControllerToCoordinator,
   CoordinatorToController,
   CoordinatorToWorker,
   Ending,
+  Enter,
+  Failure,
   Jump,
-  StampedState,
   WorkerToCoordinator,
 } from "./messages.ts";
-import type { Send } from "./network.ts";
+import type { Network, Send } from "./network.ts";
 import { provisionOutputDocument } from "./provision-output-document.ts";
-import type { RegionPlan } from "./schedule.ts";
+import { mayRetry, type Retry, retryDelay } from "./retry.ts";
+import type { RegionPlan, Schedule } from "./schedule.ts";
 import type { DocumentStore } from "./store.ts";
 import { type Listener, Worker } from "./worker.ts";
 
@@ -23,36 +26,42 @@ export class Coordinator implements CoordinatorEffects {
   readonly hasDependeePorts: boolean;
   /** The controller's channel to this coordinator. */
   readonly tell: Send<ControllerToCoordinator>;
-  readonly report: Send<CoordinatorToController>;
-  readonly #loopStartStateUris: ReadonlyMap<string, string>;
+  readonly #report: Send<CoordinatorToController>;
+  readonly #network: Network;
+  readonly #schedule: Schedule;
+  readonly #position: number;
   readonly #plan: RegionPlan;
+  /** An operator that may retry is a region of its own. */
+  readonly #retry: Retry | undefined;
   readonly #actor: Actor<typeof coordinatorMachine>;
   readonly #fiber: Fiber;
   readonly #store: DocumentStore;
   readonly #workers: readonly Worker[];
+  #entry: Enter = { type: "enter", reentry: undefined };
+  #attempt = 0;
   #ending: Ending | undefined;
+  #callOffWait: (() => void) | undefined;
 
   constructor(
     system: ActorSystem,
-    plan: RegionPlan,
-    loopStartStateUris: ReadonlyMap<string, string>,
+    schedule: Schedule,
+    position: number,
     controller: Listener<CoordinatorToController | Jump>,
   ) {
     const { network } = system;
+    const plan = (this.#plan = schedule.regions[position]!);
     const id = system.nameOf("coordinator", plan.id);
     this.hasDependeePorts = plan.workers.some(({ inputs }) => inputs.some((input) => input.dependee));
-    this.#loopStartStateUris = loopStartStateUris;
-    this.#plan = plan;
+    this.#network = network;
+    this.#schedule = schedule;
+    this.#position = position;
+    this.#retry = plan.workers[0]?.retry;
     this.#store = system.options.storeFor(id);
-    const actor = system.spawn(coordinatorMachine, {
-      id,
-      parent: controller.actor,
-      input: { region: this },
-    });
+    const actor = system.spawn(coordinatorMachine, { id, parent: controller.actor, input: { region: this } });
     this.#actor = actor;
     this.#fiber = new Fiber(network, (cause) => actor.send({ type: "failed", failure: { cause } }));
     this.tell = network.control(controller.actor.id, id, (message) => actor.send(message));
-    this.report = network.control(id, controller.actor.id, (message) => controller.receive(message));
+    this.#report = network.control(id, controller.actor.id, (message) => controller.receive(message));
     actor.start();
 
     const self: Listener<WorkerToCoordinator> = { actor, receive: (message) => actor.send(message) };
@@ -63,24 +72,39 @@ export class Coordinator implements CoordinatorEffects {
     this.#workers = [...workers.values()];
   }
 
-  provision(reentry: StampedState | undefined): void {
-    this.#fiber.run(this.#provision(reentry));
+  mayRetry(failure: Failure): boolean {
+    return mayRetry(this.#retry, failure) && !isFatal(failure.cause);
   }
 
-  initializeWorkers(reentry: StampedState | undefined): void {
-    this.busyWorkers = this.#workers.length;
+  maySkip({ skipsTo, cause }: Failure): boolean {
+    // In a lane, the loop that skips can be one around the lane.
+    return this.#exitOf(skipsTo) >= 0 && !isFatal(cause);
+  }
+
+  begin(entry: Enter): void {
+    this.#entry = entry;
+    this.#attempt = 0;
+  }
+
+  provision(): void {
+    this.#fiber.run(this.#provision());
+  }
+
+  initializeWorkers(): void {
     this.#ending = undefined;
-    this.tellWorkers({
+    this.askWorkers({
       type: "initialize",
-      loopStartStateUris: this.#loopStartStateUris,
-      reentry,
+      loopStartStateUris: this.#schedule.loopStartStateUris,
+      reentry: this.#entry.reentry,
+      skipped: this.#entry.skipped,
+      attempt: ++this.#attempt,
       startsAtOnce: !this.hasDependeePorts,
     });
   }
 
-  startWorkers(): void {
+  askWorkers(message: CoordinatorToWorker): void {
     this.busyWorkers = this.#workers.length;
-    this.tellWorkers({ type: "start" });
+    this.tellWorkers(message);
   }
 
   tellWorkers(message: CoordinatorToWorker): void {
@@ -94,24 +118,66 @@ export class Coordinator implements CoordinatorEffects {
 
   complete(): void {
     const ending = this.#ending;
-    for (const uri of this.#plan.releases) this.#store.release(uri);
-    if (ending !== "jumped") for (const uri of this.#plan.releasesOnExit) this.#store.release(uri);
-    this.report({ type: "regionCompleted", ending });
+    const { releases, releasesOnExit, loops } = this.#plan;
+    for (const uri of releases) this.#store.release(uri);
+    if (ending !== "jumped") for (const uri of releasesOnExit) this.#store.release(uri);
+    const mayCommit = ending === "exited" || loops.length === 0;
+    const next = { position: this.#position + 1, reentry: undefined, ended: ending && loops, mayCommit };
+    this.#report({ type: "regionCompleted", ending, next });
+  }
+
+  clearChannels(): void {
+    for (const worker of this.#workers) worker.clearChannels();
+  }
+
+  waitToRetry(failure: Failure): void {
+    const delay = retryDelay(this.#retry!, failure, this.#network.clock.random());
+    this.#callOffWait = this.#network.wait(delay, () => this.#actor.send({ type: "waited" }));
+    this.#retry?.onWait?.(failure, delay);
+  }
+
+  reportAbandoned(failure: Failure): void {
+    const position = this.#exitOf(failure.skipsTo);
+    this.#report({
+      type: "regionAbandoned",
+      next: { position, reentry: undefined, skipped: failure, mayCommit: false },
+    });
+  }
+
+  reportParked(): void {
+    this.#report({
+      type: "regionParked",
+      next: { position: this.#position, reentry: this.#entry.reentry, mayCommit: true },
+    });
+  }
+
+  reportFailed(failure: Failure): void {
+    this.#report({ type: "failed", failure });
   }
 
   stop(): void {
     this.#fiber.stop();
+    this.#callOffWait?.();
   }
 
-  *#provision(reentry: StampedState | undefined): Task {
+  /** The position of a loop's last region, or -1. */
+  #exitOf(loop: string | undefined): number {
+    return loop === undefined
+      ? -1
+      : this.#schedule.regions.findLastIndex(({ loops }) => loops.at(-1) === loop);
+  }
+
+  *#provision(): Task {
     const store = this.#store;
     const exists = (uri: string): boolean => store.exists(uri);
+    const create = (uri: string): ReturnType<DocumentStore["create"]> => store.create(uri);
     for (const { output, reusesOutputStorageOnReExecution, keepsLastRun } of this.#plan.workers) {
       if (!output) continue;
       const reuse = reusesOutputStorageOnReExecution || keepsLastRun;
-      yield* wait(provisionOutputDocument(output.result, reuse, exists, (uri) => store.create(uri)));
+      yield* wait(provisionOutputDocument(output.result, reuse, exists, create));
       yield* wait(provisionOutputDocument(output.state, reuse, exists, (uri) => store.writeState(uri, [])));
+      if (output.failures) yield* wait(provisionOutputDocument(output.failures, reuse, exists, create));
     }
-    this.#actor.send({ type: "provisioned", reentry });
+    this.#actor.send({ type: "provisioned" });
   }
 }

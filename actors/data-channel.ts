@@ -12,12 +12,16 @@ export class DataChannel {
   readonly #send: Send<Frame>;
   readonly #sendRoom: Send<Proceed>;
   readonly #arrived: Frame[] = [];
+  readonly #capacity: number;
   #room: number;
+  /** Frames of an abandoned run that are still on their way. */
+  #stale = 0;
   #senderSleeps = false;
 
   constructor(network: Network, from: ChannelEnd, to: ChannelEnd, capacity: number) {
-    this.#room = capacity;
+    this.#room = this.#capacity = capacity;
     this.#send = network.channel<Frame>({ from: from.id, to: to.id, kind: "data" }, (frame) => {
+      if (this.#stale > 0) return void this.#stale--;
       this.#arrived.push(frame);
       to.wake();
     });
@@ -31,6 +35,13 @@ export class DataChannel {
     }
     this.#room -= 1;
     this.#send(frame);
+  }
+
+  /** Forgets an abandoned run. Both ends have stopped. */
+  clear(): void {
+    this.#stale += this.#capacity - this.#room - this.#arrived.splice(0).length;
+    this.#room = this.#capacity;
+    this.#senderSleeps = false;
   }
 
   take(): Frame | undefined {

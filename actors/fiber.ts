@@ -17,7 +17,7 @@ export class Fiber {
   readonly #network: Network;
   readonly #onError: (cause: unknown) => void;
   #task: Task | undefined;
-  #awaiting = false;
+  #awaited: PromiseLike<unknown> | undefined;
   #paused = false;
   #value: unknown;
   #rejected = false;
@@ -27,6 +27,11 @@ export class Fiber {
     this.#onError = onError;
   }
 
+  /** Paused, with no call under way. */
+  get isHeld(): boolean {
+    return this.#paused && !this.#awaited;
+  }
+
   run(task: Task): void {
     this.#task = task;
     this.wake();
@@ -34,7 +39,7 @@ export class Fiber {
 
   wake(): void {
     const task = this.#task;
-    if (!task || this.#awaiting || this.#paused) return;
+    if (!task || this.#awaited || this.#paused) return;
     const rejected = this.#rejected;
     const value = this.#value;
     this.#rejected = false;
@@ -64,24 +69,27 @@ export class Fiber {
   stop(): void {
     const task = this.#task;
     this.#task = undefined;
+    this.#value = undefined;
+    this.#rejected = false;
     task?.return();
-    if (!this.#awaiting) return;
-    this.#awaiting = false;
+    if (!this.#awaited) return;
+    this.#awaited = undefined;
     this.#network.end();
   }
 
   #await(promise: PromiseLike<unknown>): void {
-    this.#awaiting = true;
+    this.#awaited = promise;
     this.#network.begin();
     promise.then(
-      (value) => this.#settle(value, false),
-      (cause: unknown) => this.#settle(cause, true),
+      (value) => this.#settle(promise, value, false),
+      (cause: unknown) => this.#settle(promise, cause, true),
     );
   }
 
-  #settle(value: unknown, rejected: boolean): void {
-    if (!this.#awaiting) return;
-    this.#awaiting = false;
+  #settle(promise: PromiseLike<unknown>, value: unknown, rejected: boolean): void {
+    // It may be an abandoned task's.
+    if (this.#awaited !== promise) return;
+    this.#awaited = undefined;
     this.#value = value;
     this.#rejected = rejected;
     this.wake();

@@ -94,9 +94,17 @@ export class InputPorts {
     }
   }
 
-  /** For a skipped operator, whose channels bring nothing but their end. */
-  *skip(): Task {
+  /** In a loop of no iterations, where channels bring nothing but their end. */
+  *drain(): Task {
     for (const stream of this.#streams) yield* this.#next(stream);
+  }
+
+  /** Forgets what an abandoned run left in the channels. */
+  clear(): void {
+    for (const { channel, early } of this.#streams) {
+      channel.clear();
+      early.length = 0;
+    }
   }
 
   *#statesOf(port: Port): Task<readonly StampedState[]> {

@@ -1,6 +1,6 @@
 // Everything that one actor can say to another.
 import type { RecordBatch } from "apache-arrow";
-import type { LoopState } from "./operator.ts";
+import type { Failure, LoopState } from "./operator.ts";
 
 /** A loop's state in its envelope. These three fields are the columns of a state document. */
 export interface StampedState {
@@ -16,11 +16,19 @@ export type Frame =
   | { readonly type: "data"; readonly batch: RecordBatch }
   | { readonly type: "endOfChannel" };
 
-export interface Failure {
-  readonly cause: unknown;
-  readonly operator?: string;
-  /** The iteration it happened in. */
-  readonly state?: LoopState | undefined;
+export type { Failure };
+
+/** The place between two regions that the controller has come to. */
+export interface Boundary {
+  /** The index of the region to enter next. */
+  readonly position: number;
+  /** The state to enter it with, after a jump. */
+  readonly reentry: StampedState | undefined;
+  /** What ended the iteration, if it is a Loop End's region that is entered by a skip. */
+  readonly skipped?: Failure;
+  /** The loops, outermost first, of an iteration that has just ended. */
+  readonly ended?: readonly string[] | undefined;
+  readonly mayCommit: boolean;
 }
 
 /** How a Loop End ended an iteration. `jumped` also says that the next state is completely written. */
@@ -33,11 +41,21 @@ export interface Jump {
   readonly iteration: number;
 }
 
+export interface Enter {
+  readonly type: "enter";
+  readonly reentry: StampedState | undefined;
+  readonly skipped?: Failure | undefined;
+}
+
 export interface Initialize {
   readonly type: "initialize";
   readonly loopStartStateUris: ReadonlyMap<string, string>;
   /** For a Loop Start after a jump: the state that the controller read. */
   readonly reentry: StampedState | undefined;
+  /** For a Loop End after a skip: what ended the iteration. */
+  readonly skipped: Failure | undefined;
+  /** From 1. */
+  readonly attempt: number;
   /** With no dependee port in the region there is nothing to wait for, and no `start` follows. */
   readonly startsAtOnce: boolean;
 }
@@ -47,20 +65,33 @@ type Terminate = { readonly type: "terminate" };
 type Failed = { readonly type: "failed"; readonly failure: Failure };
 
 export type ClientToController =
-  Steering | { readonly type: "step"; readonly loop: string | undefined } | { readonly type: "cancel" };
+  | Steering
+  | { readonly type: "step"; readonly loop: string | undefined }
+  | { readonly type: "cancel" }
+  /** Something has changed during a pause, which a store is to keep. */
+  | { readonly type: "commit" };
 
-export type ControllerToCoordinator =
-  { readonly type: "enter"; readonly reentry: StampedState | undefined } | Steering | Terminate;
+export type ControllerToCoordinator = Enter | Steering | Terminate;
 
-export type CoordinatorToWorker = Initialize | { readonly type: "start" } | Steering | Terminate;
+export type CoordinatorToWorker =
+  | Initialize
+  | { readonly type: "start" }
+  | { readonly type: "abandon"; readonly failure: Failure }
+  | Steering
+  | Terminate;
 
 export type WorkerToCoordinator =
   | { readonly type: "dependeePortsCompleted" }
   | { readonly type: "workerCompleted"; readonly ending: Ending | undefined }
+  | { readonly type: "workerAbandoned"; readonly failure: Failure }
+  | { readonly type: "workerParked" }
   | Failed;
 
 export type CoordinatorToController =
-  { readonly type: "regionCompleted"; readonly ending: Ending | undefined } | Failed;
+  | { readonly type: "regionCompleted"; readonly ending: Ending | undefined; readonly next: Boundary }
+  | { readonly type: "regionAbandoned"; readonly next: Boundary }
+  | { readonly type: "regionParked"; readonly next: Boundary }
+  | Failed;
 
 /** Lets a worker go on: a full channel has room again, or the messages it gave way to are through. */
 export type Proceed = { readonly type: "proceed" };

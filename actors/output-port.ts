@@ -25,9 +25,10 @@ export class OutputPort {
     this.#channels.push(channel);
   }
 
-  /** Empties the result document. */
+  /** Empties the result document, and that of failures. */
   *reset(): Task {
     if (this.#documents) yield* wait(this.#store.create(this.#documents.result));
+    if (this.#documents?.failures) yield* wait(this.#store.create(this.#documents.failures));
   }
 
   *states(states: readonly StampedState[]): Task {
@@ -41,8 +42,27 @@ export class OutputPort {
     yield* this.#pacer.each(yield* wait(batches), (batch) => this.#batch(batch));
   }
 
+  /** Puts the batches aside, to be emitted later. */
+  *hold(batches: Awaitable<Batches>, held: RecordBatch[]): Task {
+    yield* this.#pacer.each(yield* wait(batches), (batch) => void held.push(batch));
+  }
+
+  *failures(batches: Batches): Task {
+    if (this.#documents?.failures) yield* this.#appendTo(this.#documents.failures, batches);
+  }
+
+  /** Makes one document a copy of another, or empty if there is no other. */
+  *copy(from: string, to: string): Task {
+    yield* wait(this.#store.create(to));
+    if (this.#store.exists(from)) yield* this.#appendTo(to, this.#store.read(from));
+  }
+
   *end(): Task {
     for (const channel of this.#channels) yield* channel.send({ type: "endOfChannel" });
+  }
+
+  #appendTo(uri: string, batches: Batches): Task {
+    return this.#pacer.each(batches, (batch) => wait(this.#store.append(uri, batch)));
   }
 
   *#batch(batch: RecordBatch): Task {

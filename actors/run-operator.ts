@@ -1,11 +1,20 @@
 // One run of a worker, for each of the three roles. The loop-back's steps 2 to 4 are here.
 import type { RecordBatch } from "apache-arrow";
+import type { Awaitable } from "./awaitable.ts";
 import { type Task, wait } from "./fiber.ts";
 import type { InputPorts } from "./input-ports.ts";
 import { ownState, passIntoLoop, passOutOfLoop, stamp } from "./loop-envelope.ts";
 import type { Ending, Initialize, Jump, StampedState } from "./messages.ts";
 import type { Send } from "./network.ts";
-import type { LoopEndOperator, LoopStartOperator, LoopState, Operator } from "./operator.ts";
+import type {
+  Attempt,
+  Batches,
+  LoopEndOperator,
+  LoopStartOperator,
+  LoopState,
+  Operator,
+  OperatorRun,
+} from "./operator.ts";
 import type { OutputPort } from "./output-port.ts";
 import type { WorkerPlan } from "./schedule.ts";
 import type { DocumentStore } from "./store.ts";
@@ -17,9 +26,12 @@ export interface Assignment {
   readonly output: OutputPort;
   readonly store: DocumentStore;
   readonly sendJump: Send<Jump>;
+  /** Waits until the operator may begin. Gives nothing if it may at once. */
+  readonly passGate: (assignment: Assignment) => Task | undefined;
+  readonly suspendTimeout: Attempt["suspendTimeout"];
   readonly initialize: Initialize;
   dependees: readonly (readonly RecordBatch[])[];
-  /** The iteration at hand, for a failure to name. */
+  /** The iteration at hand, for a gate to see and a failure to name. */
   state: LoopState | undefined;
 }
 
@@ -40,23 +52,38 @@ export function* runOperator(assignment: Assignment): Task<Ending | undefined> {
 }
 
 function* runPlain(assignment: Assignment, operator: Operator, states: readonly StampedState[]): Task {
-  const { plan, inputs, output } = assignment;
+  const { plan, inputs, output, initialize } = assignment;
   const own = ownState(states);
   if (plan.receivesState && !own) {
     yield* output.states(states);
-    yield* inputs.skip();
+    yield* inputs.drain();
     return;
   }
+  const gate = assignment.passGate(assignment);
+  if (gate) yield* gate;
   if (plan.keepsLastRun) yield* output.reset();
-  const run = yield* wait(operator.open(own?.content, assignment.dependees));
-  if (own && run.state) {
-    yield* output.states(
-      run.state === own.content ? states : [...states.slice(0, -1), { ...own, content: run.state }],
-    );
+  const attempt = { number: initialize.attempt, suspendTimeout: assignment.suspendTimeout };
+  const run = yield* wait(operator.open(own?.content, assignment.dependees, attempt));
+
+  // States go ahead of rows, and what a failed attempt has added to a reused output cannot be taken back.
+  const holdsRows = run.stateAfter || (plan.retry && plan.reusesOutputStorageOnReExecution);
+  const held: RecordBatch[] = [];
+  if (holdsRows) yield* feed(assignment, run, (batches) => output.hold(batches, held));
+  const state = run.stateAfter ? yield* wait(run.stateAfter()) : run.state;
+  if (own && state) {
+    yield* output.states(state === own.content ? states : states.with(-1, { ...own, content: state }));
   }
-  const use = (batch: RecordBatch, port: number): Task => output.batches(run.batch(batch, port));
+  yield* holdsRows ? output.batches(held) : feed(assignment, run, (batches) => output.batches(batches));
+}
+
+function* feed(
+  { plan, inputs }: Assignment,
+  run: OperatorRun,
+  emit: (batches: Awaitable<Batches>) => Task,
+): Task {
+  const use = (batch: RecordBatch, port: number): Task => emit(run.batch(batch, port));
   yield* plan.takesTurns ? inputs.batchesInTurns(use) : inputs.batches(use);
-  yield* output.batches(run.finish());
+  yield* emit(run.finish());
 }
 
 function* runLoopStart(
@@ -70,9 +97,12 @@ function* runLoopStart(
     state = yield* wait(operator.enter(yield* gather(inputs), assignment.state));
   }
   const passing = passIntoLoop(states);
-  yield* output.states(state ? [...passing, stamp(plan.id, state)] : passing);
-  if (!state) return;
+  if (!state) return yield* output.states(passing);
   assignment.state = state;
+  const gate = assignment.passGate(assignment);
+  if (gate) yield* gate;
+  if (plan.backups) for (const { uri, backup } of plan.backups) yield* output.copy(uri, backup);
+  yield* output.states([...passing, stamp(plan.id, state)]);
   if (plan.keepsLastRun) yield* output.reset();
   yield* output.batches(operator.output(state, assignment.dependees));
 }
@@ -82,7 +112,8 @@ function* runLoopEnd(
   operator: LoopEndOperator,
   states: readonly StampedState[],
 ): Task<Ending | undefined> {
-  const { inputs, output, store, initialize } = assignment;
+  const { plan, inputs, output, store, initialize } = assignment;
+  const { skipped } = initialize;
   const passing = passOutOfLoop(states);
   if (passing.length > 0) {
     // A new outer iteration has begun, and the rows kept so far belong to the one before.
@@ -91,11 +122,18 @@ function* runLoopEnd(
   }
   const own = ownState(states);
   if (!own) {
-    yield* inputs.skip();
+    yield* inputs.drain();
     return undefined;
   }
-  const { rows, next } = yield* wait(operator.advance(own.content, yield* gather(inputs)));
+  const gate = assignment.passGate(assignment);
+  if (gate) yield* gate;
+  if (skipped) for (const { uri, backup } of plan.backups ?? []) yield* output.copy(backup, uri);
+  const input = yield* gather(inputs);
+  const { rows, failed, next } = yield* wait(
+    skipped ? operator.skip(own.content, input, skipped) : operator.advance(own.content, input),
+  );
   yield* output.batches(rows);
+  if (failed) yield* output.failures(failed);
   if (!next) return "exited";
 
   const loopStart = own.loop_start_id;

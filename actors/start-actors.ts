@@ -1,20 +1,30 @@
 // The way into the kernel: a schedule goes in, and actors run it until nothing of them is left.
 import { ActorSystem, type SystemOptions } from "./actor-system.ts";
+import { type Clock, realClock } from "./clock.ts";
 import { Controller, type ControllerOptions } from "./controller.ts";
 import type { ClientToController, Failure } from "./messages.ts";
 import { Network } from "./network.ts";
 import { queueTransport } from "./queue-transport.ts";
 import type { Schedule } from "./schedule.ts";
+import type { Checkpoint } from "./store.ts";
 import type { Transport } from "./transport.ts";
 
 export interface ActorsOptions extends ControllerOptions, SystemOptions {
   readonly transport?: Transport | undefined;
-  /** The controller is paused, no message is on its way and no operator is at work. */
+  readonly clock?: Clock | undefined;
+  /** Where to begin, if not at the beginning. */
+  readonly from?: Checkpoint | undefined;
+  /** A pause or a step that was asked for before there were actors. */
+  readonly first?: ClientToController | undefined;
+  /** The controller is paused, and has taken every message that it was sent. */
   readonly onPaused?: () => void;
 }
 
 export type Outcome =
-  { readonly status: "completed" | "cancelled" } | { readonly status: "failed"; readonly failure: Failure };
+  | { readonly status: "completed" | "cancelled" }
+  | { readonly status: "failed"; readonly failure: Failure }
+  /** A gate parked the run. It can go on from here. */
+  | { readonly status: "waiting"; readonly checkpoint: Checkpoint };
 
 export interface Actors {
   readonly tell: (message: ClientToController) => void;
@@ -24,7 +34,7 @@ export interface Actors {
 
 export function startActors(schedule: Schedule, options: ActorsOptions): Actors {
   requireAddresses(schedule);
-  const network = new Network(options.transport ?? queueTransport(), onIdle);
+  const network = new Network(options.transport ?? queueTransport(), options.clock ?? realClock, onIdle);
   const system = new ActorSystem(network, options);
   let over = false;
   let settle: (outcome: Outcome) => void;
@@ -36,24 +46,35 @@ export function startActors(schedule: Schedule, options: ActorsOptions): Actors 
   );
 
   function onIdle(): void {
-    const { status, value, context } = controller.actor.getSnapshot();
-    const { crash } = system;
-    if (status === "active" && value === "paused" && !crash) return options.onPaused?.();
-    if (status === "active") {
-      // Nothing can move the run on. Saying so is better than a promise that never settles.
-      const failure = crash ?? { cause: new Error("the run stalled: every actor waits for another") };
-      network.begin();
-      controller.receive({ type: "failed", failure });
-      return network.end();
+    const snapshot = controller.actor.getSnapshot();
+    const { status, value, context } = snapshot;
+    const failure = context.failure ?? system.crash;
+    if (status !== "active") {
+      if (failure) return finish({ status: "failed", failure });
+      if (value === "waiting") return finish({ status: value, checkpoint: context.next! });
+      return finish({ status: value === "completed" ? value : "cancelled" });
     }
+    if (failure) return network.during(() => controller.receive({ type: "failed", failure }));
+    if (value === "paused" || value === "regionPaused") return options.onPaused?.();
+    if (snapshot.can({ type: "cameToRest" }))
+      return network.during(() => controller.receive({ type: "cameToRest" }));
+    if (network.isWaiting) return;
+    // Nothing can move the run on. Saying so is better than a promise that never settles.
+    const cause = new Error("the run stalled: every actor waits for another");
+    network.during(() => controller.receive({ type: "failed", failure: { cause } }));
+  }
+
+  function finish(ended: Outcome): void {
     over = true;
     system.stop();
-    const failure = context.failure ?? crash;
-    settle(failure ? { status: "failed", failure } : { status: value === "completed" ? value : "cancelled" });
+    settle(ended);
   }
 
   network.begin();
   controller.actor.start();
+  if (options.first) controller.receive(options.first);
+  const { position = 0, reentry } = options.from ?? {};
+  controller.receive({ type: "start", next: { position, reentry, mayCommit: false } });
   queueMicrotask(() => network.end());
   return { outcome, tell: (message) => (over ? undefined : tell(message)) };
 }

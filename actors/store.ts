@@ -29,6 +29,8 @@ export interface Checkpoint {
 
 /** Asked after every iteration, and after every region outside the loops. No worker runs meanwhile. */
 export interface Committer {
-  isDue(): boolean;
-  commit(checkpoint: Checkpoint): Awaitable<void>;
+  /** `position` is that of the region to enter next. */
+  isDue(position: number): boolean;
+  /** With `mustLast` the run is about to park, and goes on from this very commit. */
+  commit(checkpoint: Checkpoint, mustLast: boolean): Awaitable<void>;
 }

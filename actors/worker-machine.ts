@@ -2,30 +2,44 @@
 import { assertEvent, raise, setup } from "xstate";
 import type { CoordinatorToWorker, Ending, Failure, Initialize, WorkerToCoordinator } from "./messages.ts";
 
-/** What the machine can have done. */
+/** What the machine can ask, and have done. */
 export interface WorkerEffects {
+  readonly isWaiting: boolean;
   initialize(message: Initialize): void;
   readDependeePorts(): void;
   run(): void;
+  wake(): void;
   pause(): void;
   resume(): void;
+  abandon(failure: Failure): void;
   stop(): void;
   report(message: WorkerToCoordinator): void;
 }
 
 export type WorkerEvent =
   | CoordinatorToWorker
+  | { readonly type: "wait"; readonly reason: string }
+  | { readonly type: "waited" | "park" }
   | { readonly type: "finished"; readonly ending: Ending | undefined }
-  | { readonly type: "threw"; readonly failure: Failure };
+  | { readonly type: "threw" | "letGo"; readonly failure: Failure };
 
 interface Context {
   readonly worker: WorkerEffects;
 }
 
+const prepare = { target: "ready", actions: ["initialize", "readDependeePorts"] } as const;
+const initialize = [
+  { guard: "startsAtOnce", target: "running", actions: ["initialize", "run"] },
+  prepare,
+] as const;
+const pause = { target: "paused", actions: "pause" } as const;
+const threw = { target: "failed", actions: "reportFailed" } as const;
+
 export const workerMachine = setup({
   types: { context: {} as Context, input: {} as Context, events: {} as WorkerEvent },
   guards: {
     startsAtOnce: ({ event }) => event.type === "initialize" && event.startsAtOnce,
+    isWaiting: ({ context }) => context.worker.isWaiting,
   },
   actions: {
     initialize: ({ context, event }) => {
@@ -35,12 +49,22 @@ export const workerMachine = setup({
     start: raise({ type: "start" }),
     readDependeePorts: ({ context }) => context.worker.readDependeePorts(),
     run: ({ context }) => context.worker.run(),
+    wake: ({ context }) => context.worker.wake(),
     pause: ({ context }) => context.worker.pause(),
     resume: ({ context }) => context.worker.resume(),
+    abandon: ({ context, event }) => {
+      assertEvent(event, "abandon");
+      context.worker.abandon(event.failure);
+    },
     stop: ({ context }) => context.worker.stop(),
     reportCompleted: ({ context, event }) => {
       assertEvent(event, "finished");
       context.worker.report({ type: "workerCompleted", ending: event.ending });
+    },
+    reportParked: ({ context }) => context.worker.report({ type: "workerParked" }),
+    reportAbandoned: ({ context, event }) => {
+      assertEvent(event, "letGo");
+      context.worker.report({ type: "workerAbandoned", failure: event.failure });
     },
     reportFailed: ({ context, event }) => {
       assertEvent(event, "threw");
@@ -52,41 +76,38 @@ export const workerMachine = setup({
   context: ({ input }) => input,
   initial: "uninitialized",
   on: {
+    abandon: { target: ".abandoning", actions: "abandon" },
     terminate: { target: ".terminated", actions: "stop" },
   },
   states: {
     uninitialized: {
       on: {
-        initialize: [
-          { guard: "startsAtOnce", target: "ready", actions: ["initialize", "start"] },
-          { target: "ready", actions: ["initialize", "readDependeePorts"] },
-        ],
+        initialize: [{ guard: "startsAtOnce", target: "ready", actions: ["initialize", "start"] }, prepare],
       },
     },
-    ready: {
-      on: {
-        start: { target: "running", actions: "run" },
-        threw: { target: "failed", actions: "reportFailed" },
-      },
-    },
+    ready: { on: { start: { target: "running", actions: "run" }, threw } },
     running: {
       on: {
-        pause: { target: "paused", actions: "pause" },
+        pause,
+        wait: "waiting",
+        park: { target: "parked", actions: "reportParked" },
         finished: { target: "completed", actions: "reportCompleted" },
-        threw: { target: "failed", actions: "reportFailed" },
+        threw,
       },
     },
+    waiting: { on: { waited: { target: "running", actions: "wake" }, pause } },
     paused: {
-      on: { resume: { target: "running", actions: "resume" } },
-    },
-    completed: {
       on: {
-        initialize: [
-          { guard: "startsAtOnce", target: "running", actions: ["initialize", "run"] },
-          { target: "ready", actions: ["initialize", "readDependeePorts"] },
+        resume: [
+          { guard: "isWaiting", target: "waiting", actions: "resume" },
+          { target: "running", actions: "resume" },
         ],
       },
     },
+    abandoning: { on: { letGo: { target: "abandoned", actions: "reportAbandoned" } } },
+    completed: { on: { initialize } },
+    abandoned: { on: { initialize } },
+    parked: {},
     failed: {},
     terminated: {},
   },

@@ -2,14 +2,16 @@
 import type { Actor, AnyActorRef } from "xstate";
 import type { ActorSystem } from "./actor-system.ts";
 import { DataChannel } from "./data-channel.ts";
-import { Fiber, type Task } from "./fiber.ts";
+import { Deadline } from "./deadline.ts";
+import { fatalStore } from "./fatal-store.ts";
+import { Fiber, SLEEP, type Task, wait } from "./fiber.ts";
 import { InputPorts } from "./input-ports.ts";
-import type { CoordinatorToWorker, Initialize, Jump, WorkerToCoordinator } from "./messages.ts";
+import type { CoordinatorToWorker, Failure, Initialize, Jump, WorkerToCoordinator } from "./messages.ts";
 import type { Send } from "./network.ts";
 import { OutputPort } from "./output-port.ts";
 import { Pacer } from "./pacer.ts";
 import { type Assignment, runOperator } from "./run-operator.ts";
-import type { WorkerPlan } from "./schedule.ts";
+import type { Gate, Wait, WorkerPlan } from "./schedule.ts";
 import type { DocumentStore } from "./store.ts";
 import { type WorkerEffects, workerMachine } from "./worker-machine.ts";
 
@@ -29,9 +31,12 @@ export class Worker implements WorkerEffects {
   readonly #fiber: Fiber;
   readonly #store: DocumentStore;
   readonly #inputs: InputPorts;
+  readonly #inputsOnSkip: InputPorts;
   readonly #output: OutputPort;
   readonly #sendJump: Send<Jump>;
+  readonly #deadline: Deadline | undefined;
   #assignment: Assignment | undefined;
+  #callOffWait: (() => void) | undefined;
 
   constructor(
     system: ActorSystem,
@@ -42,24 +47,25 @@ export class Worker implements WorkerEffects {
     const { network } = system;
     const id = (this.id = system.nameOf("worker", plan.id));
     const pacer = new Pacer(network, this);
+    const store = system.options.storeFor(id);
     this.#system = system;
     this.#plan = plan;
-    this.#store = system.options.storeFor(id);
+    this.#store = plan.retry || plan.skipsTo !== undefined ? fatalStore(store) : store;
     this.#inputs = new InputPorts(this.#store, pacer);
+    this.#inputsOnSkip = new InputPorts(this.#store, pacer);
     this.#output = new OutputPort(this.#store, pacer, plan.output);
-    this.#fiber = new Fiber(network, (cause) => {
-      const failure = { cause, operator: plan.operator, state: this.#assignment?.state };
-      this.#actor.send({ type: "threw", failure });
-    });
+    this.#fiber = new Fiber(network, (cause) => this.#fail(cause));
+    if (plan.timeout !== undefined)
+      this.#deadline = new Deadline(network, plan.timeout, () => this.#timeOut());
     this.tell = network.control(coordinator.actor.id, id, (message) => this.#actor.send(message));
     this.report = network.control(id, coordinator.actor.id, (message) => coordinator.receive(message));
     this.#sendJump = network.control(id, controller.actor.id, (message) => controller.receive(message));
-    this.#actor = system.spawn(workerMachine, {
-      id,
-      parent: coordinator.actor,
-      input: { worker: this },
-    });
+    this.#actor = system.spawn(workerMachine, { id, parent: coordinator.actor, input: { worker: this } });
     this.#actor.start();
+  }
+
+  get isWaiting(): boolean {
+    return this.#callOffWait !== undefined;
   }
 
   /** Attaches the inputs: documents, or channels from the region's other workers. */
@@ -74,15 +80,19 @@ export class Worker implements WorkerEffects {
         this.#inputs.addChannel(channel);
       } else throw new Error(`${input.from} streams to ${this.#plan.id} from another region`);
     }
+    for (const input of this.#plan.inputsOnSkip ?? [])
+      this.#inputsOnSkip.addDocuments(input, input.documents);
   }
 
   initialize(initialize: Initialize): void {
     this.#assignment = {
       plan: this.#plan,
-      inputs: this.#inputs,
+      inputs: initialize.skipped ? this.#inputsOnSkip : this.#inputs,
       output: this.#output,
       store: this.#store,
       sendJump: this.#sendJump,
+      passGate: this.#passGate,
+      suspendTimeout: this.#deadline?.suspend,
       initialize,
       dependees: [],
       state: undefined,
@@ -103,14 +113,29 @@ export class Worker implements WorkerEffects {
 
   pause(): void {
     this.#fiber.pause();
+    this.#deadline?.setPaused(true);
   }
 
   resume(): void {
+    this.#deadline?.setPaused(false);
     this.#fiber.resume();
+  }
+
+  abandon(failure: Failure): void {
+    this.stop();
+    this.#fiber.resume();
+    this.#fiber.run(this.#letGo(failure));
+  }
+
+  clearChannels(): void {
+    this.#inputs.clear();
   }
 
   stop(): void {
     this.#fiber.stop();
+    this.#deadline?.stop();
+    this.#callOffWait?.();
+    this.#callOffWait = undefined;
   }
 
   *#readDependeePorts(assignment: Assignment): Task {
@@ -120,7 +145,68 @@ export class Worker implements WorkerEffects {
 
   *#run(assignment: Assignment): Task {
     const ending = yield* runOperator(assignment);
+    if (this.#deadline?.stop() === false) throw this.#deadline.error;
     this.#assignment = undefined;
+    this.#plan.onCompleted?.();
     this.#actor.send({ type: "finished", ending });
+  }
+
+  readonly #passGate = (assignment: Assignment): Task | undefined => {
+    const answer = this.#plan.gate?.(assignment.state, assignment.dependees);
+    if (answer) return this.#waitAtGate(assignment, answer);
+    this.#deadline?.start();
+  };
+
+  *#waitAtGate(assignment: Assignment, first: ReturnType<Gate>): Task {
+    const answer = yield* wait(first);
+    if (!answer) return this.#deadline?.start();
+    if (answer === "park") {
+      this.#actor.send({ type: "park" });
+      for (;;) yield SLEEP;
+    }
+    if (answer.timed) this.#deadline?.start();
+    yield* this.#waitFor(answer);
+    yield* this.#passGate(assignment) ?? [];
+  }
+
+  *#waitFor({ reason, until }: Wait): Task {
+    this.#callOffWait = this.#system.network.wait(until, () => this.#endWait());
+    this.#actor.send({ type: "wait", reason });
+    while (this.isWaiting) yield SLEEP;
+  }
+
+  #endWait(): void {
+    this.#callOffWait?.();
+    this.#callOffWait = undefined;
+    this.#actor.send({ type: "waited" });
+  }
+
+  #timeOut(): void {
+    if (this.#fiber.isHeld) return;
+    this.#fiber.stop();
+    if (this.isWaiting) this.#endWait();
+    this.#fail(this.#deadline?.error);
+  }
+
+  #fail(cause: unknown): void {
+    const { operator, skipsTo } = this.#plan;
+    const { state, initialize } = this.#assignment ?? {};
+    this.#deadline?.stop();
+    this.#fiber.run(this.#reportFailure({ cause, operator, state, attempts: initialize?.attempt, skipsTo }));
+  }
+
+  *#reportFailure(failure: Failure): Task {
+    const first = this.#plan.onFailed?.(failure);
+    if (first) yield* this.#waitFor(first);
+    this.#actor.send({ type: "threw", failure });
+  }
+
+  *#letGo(failure: Failure): Task {
+    try {
+      yield* wait(this.#plan.abandon?.(failure.cause));
+    } catch {
+      // The failure that led here is the one to report.
+    }
+    this.#actor.send({ type: "letGo", failure });
   }
 }

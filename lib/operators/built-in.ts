@@ -19,6 +19,8 @@ import { texeraOperators } from "./texera/operators.ts";
 import { union } from "./union.ts";
 import { values } from "./values.ts";
 import { write } from "./files/write.ts";
+import { ask } from "./ask.ts";
+import { failures } from "./failures.ts";
 
 export const builtIn: readonly Definition[] = [
   values,
@@ -41,6 +43,8 @@ export const builtIn: readonly Definition[] = [
   loopStart,
   loopEnd,
   ...texeraOperators,
+  failures,
+  ask,
 ];
 
 /** No custom operator may have one of these types. It wins over any other, so adding a type breaks no program. */

@@ -4,6 +4,7 @@ import type { Awaitable } from "../../actors/awaitable.ts";
 import type { FileNotes } from "../files/file-ledger.ts";
 import type { Scope, Snippet, SnippetHost, Variables } from "../snippets/host.ts";
 import type { PropertiesOf, PropertySchemas } from "../validation/schemas.ts";
+import type { InputRows } from "../tables/input-batches.ts";
 
 /**
  * What an input property holds.
@@ -31,7 +32,9 @@ export interface OperatorHooks {
    */
   batch?(batch: RecordBatch, port: number): Emitted;
   finish?(): Emitted;
-  /** The run failed or was cancelled before `finish` was through: let go of what is held. */
+  /** As `state`, but after `finish`. The rows are held back until then, so that all who get them see the change. */
+  stateAfter?(variables: Variables): Awaitable<Variables | void>;
+  /** The attempt failed or the run was cancelled before `finish` was through: let go of what is held. */
   abort?(): Awaitable<void>;
 }
 
@@ -41,12 +44,16 @@ export interface OperatorContext extends FileNotes {
   readonly tables: ReadonlyMap<string, Table>;
   /** What relative paths start from. Undefined for the working directory. */
   readonly directory: string | undefined;
-  /** Aborts when the workflow's run ends, for whatever reason. */
+  /** Aborts when this attempt fails or times out, and when the workflow's run ends, for whatever reason. */
   readonly signal: AbortSignal;
+  /** From 1. Only `retry` gives an operator another. */
+  readonly attempt: number;
   /** Whether the operator is inside a loop. */
   readonly inLoop: boolean;
-  /** The variables of every loop around the operator. */
-  variables(): Awaitable<Variables>;
+  /** The rows that the run's option `inputs` has under this operator's id. */
+  input(): InputRows;
+  /** The parameters, and the variables of every loop around the operator. With `names`, others may be left out. */
+  variables(names?: readonly string[]): Awaitable<Variables>;
   /** One of the operator's declared snippets, with what it takes to run it. */
   snippet(name: string): Awaitable<{ snippet: Snippet; host: SnippetHost; scope: Scope }>;
   /** Tells the user something that does not stop the run. */

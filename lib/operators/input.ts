@@ -1,11 +1,11 @@
 import { defineOperator } from "./define-operator.ts";
-import { inputBatches, type InputRows } from "../tables/input-batches.ts";
+import { inputBatches } from "../tables/input-batches.ts";
 
 export const input = defineOperator({
   type: "input",
   description: "The rows that the caller gives",
   ports: {},
   open: (_, context) => ({
-    finish: () => inputBatches((context as typeof context & { input(): InputRows }).input()),
+    finish: () => inputBatches(context.input()),
   }),
 });

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import type { LoopDefinition, OperatorDefinition } from "./define-operator.ts";
 import type { PropertiesOf } from "../validation/schemas.ts";
-import { columnName, snippetSource } from "./properties.ts";
+import { columnName, snippetSource, variableNameProblems } from "./properties.ts";
 import { count, positive } from "../validation/schemas.ts";
 import { isRecord } from "../validation/is-record.ts";
 import { limits } from "../validation/limits.ts";
@@ -11,12 +11,16 @@ const forms = {
   rows: v.strictObject({ rows: positive }),
   group: v.strictObject({ group: v.pipe(v.array(columnName), v.minLength(1)) }),
   times: v.strictObject({ times: count }),
+  row: v.strictObject({ row: v.string() }),
+  window: v.strictObject({ window: positive, step: v.optional(positive) }),
 };
 
-const each = v.union([forms.rows, forms.group, forms.times], ({ input }) => {
-  const unknown = Object.keys(isRecord(input) ? input : {}).find((key) => !Object.hasOwn(forms, key));
+const each = v.union([forms.rows, forms.group, forms.times, forms.row, forms.window], ({ input }) => {
+  const unknown = Object.keys(isRecord(input) ? input : {}).find(
+    (key) => key !== "step" && !Object.hasOwn(forms, key),
+  );
   return unknown === undefined
-    ? `expected {"rows": 1 or more}, {"group": [column names]} or {"times": 0 or more}`
+    ? `expected {"rows": 1 or more}, {"group": [column names]}, {"times": 0 or more}, {"row": a name} or {"window": 1 or more, "step": 1 or more}`
     : `unknown key ${JSON.stringify(unknown)}${suggest(unknown, Object.keys(forms))}`;
 });
 
@@ -29,13 +33,27 @@ const properties = {
   output: v.optional(
     v.pipe(snippetSource, v.description("An expression: what the body gets this iteration")),
   ),
-  each: v.optional(v.pipe(each, v.description("Chunks of rows, groups, or the whole input several times"))),
+  each: v.optional(
+    v.pipe(each, v.description("Rows, chunks or windows of rows, groups, or the whole input several times")),
+  ),
+  freshTable: v.optional(
+    v.pipe(
+      v.boolean(),
+      v.description("Whether Python gets table anew each time, so that a change in place does not last"),
+    ),
+  ),
   concurrency: v.optional(
     v.pipe(positive, v.maxValue(limits.concurrency), v.description("How many iterations run at once")),
   ),
 };
 
 export type LoopStartProperties = PropertiesOf<typeof properties>;
+
+function rowNameProblems(name: string): string[] {
+  return name === "i"
+    ? [`"each.row": "i" is the iteration's number`]
+    : variableNameProblems("each.row", name);
+}
 
 const definition: Omit<OperatorDefinition<typeof properties>, "open"> = {
   type: "loopStart",
@@ -45,6 +63,7 @@ const definition: Omit<OperatorDefinition<typeof properties>, "open"> = {
   check: (given) => [
     ...(given.each && given.output ? [`"each" takes the place of "output"; give one of them`] : []),
     ...(given.concurrency && !given.each ? [`"concurrency" needs "each"`] : []),
+    ...(given.each && "row" in given.each ? rowNameProblems(given.each.row) : []),
   ],
   snippets: ({ initialization, output }) => [
     ...(initialization === undefined

@@ -1,26 +1,23 @@
-// Presents an operator definition to the kernel: tables in, rows in any form out, and variables for the state hook.
-import { RecordBatch, type Schema, Table } from "apache-arrow";
+// Presents an operator definition to the kernel: tables in, rows in any form out, and variables for its hooks.
+import type { RecordBatch, Schema, Table } from "apache-arrow";
 import { andThen, type Awaitable } from "../../actors/awaitable.ts";
-import type { Batches, Operator, OperatorRun } from "../../actors/operator.ts";
-import type { Iteration } from "./loops/iteration.ts";
-import type {
-  Emitted,
-  OperatorContext,
-  OperatorDefinition,
-  OperatorHooks,
-} from "../operators/define-operator.ts";
-import { isRecord } from "../validation/is-record.ts";
-import { copyVariables } from "../snippets/copy-variables.ts";
-import { sameValue } from "../tables/same-value.ts";
+import type { Attempt, Batches, Failure, Operator, OperatorRun } from "../../actors/operator.ts";
+import type { OperatorContext, OperatorDefinition, OperatorHooks } from "../operators/define-operator.ts";
+import { type Scope, SnippetError, type Variables } from "../snippets/host.ts";
+import type { InputRows } from "../tables/input-batches.ts";
 import { tableOf } from "../tables/table-of.ts";
-import { toBatches } from "../tables/to-batches.ts";
 import { lookUp, type Node } from "../workflow/graph.ts";
-import { type FileLedger, fileNotes } from "../files/file-ledger.ts";
+import { emittedBatches } from "./emitted-batches.ts";
 import type { Hosts } from "./hosts.ts";
 import type { Lifetime } from "./lifetime.ts";
+import type { Iteration } from "./loops/iteration.ts";
+import { outermostScope, variablesAt } from "./outermost-scope.ts";
 import type { Reporter } from "./reporter.ts";
+import { rowsBefore, runErrorFrom } from "./run-error.ts";
 import type { SharedValues } from "./shared-values.ts";
+import { runStateHook } from "./state-hook.ts";
 import type { Tally } from "./tally.ts";
+import { type FileLedger, fileNotes } from "../files/file-ledger.ts";
 
 interface OperatorNeeds {
   readonly hosts: Hosts;
@@ -29,135 +26,188 @@ interface OperatorNeeds {
   readonly reporter: Reporter;
   readonly lifetime: Lifetime;
   readonly shared: SharedValues;
+  readonly parameters: Variables;
+  readonly inputOf: (operator: string) => InputRows;
+}
+
+interface Adaptation {
+  /** False for all but one of the workers of an operator, whose runs count once. */
+  readonly counted: boolean;
+  /** Whether the run can go on after giving up on an attempt. Only then has the operator a signal of its own. */
+  readonly abandonable: boolean;
 }
 
 const NOTHING: Batches = [];
 const NO_TABLES: ReadonlyMap<string, Table> = new Map();
 
-/** `counted` is false for all but one of the workers of an operator, whose runs count once. */
-export function adaptOperator(
-  node: Node,
-  definition: OperatorDefinition,
-  { hosts, files, tally, reporter, lifetime, shared }: OperatorNeeds,
-  counted: boolean,
-): Operator {
-  const { id } = node;
-  const { events } = reporter;
-  const { signal } = shared.lifetime;
-  const tableNames = node.inputs.flatMap(({ table }) => table ?? []);
-  const tables = new WeakMap<readonly RecordBatch[], Table>();
-  const warn = (message: string): void => reporter.warn({ operator: id, message });
+export class AdaptedOperator implements Operator {
+  readonly #node: Node;
+  readonly #definition: OperatorDefinition;
+  readonly #needs: OperatorNeeds;
+  readonly #counted: boolean;
+  readonly #tables = new WeakMap<readonly RecordBatch[], Table>();
+  #controller: AbortController | undefined;
+  #outermost: { readonly attempt: number; readonly signal: AbortSignal; readonly scope: Scope } | undefined;
   /** The hooks of a run that has begun and not finished. */
-  let unfinished: OperatorHooks | undefined;
-  lifetime.atEnd(() => unfinished?.abort?.());
+  #unfinished: OperatorHooks | undefined;
+  /** Ends the attempt that `events$` was told of. */
+  #tellEnd: ((error: Error | undefined) => void) | undefined;
+  /** How many rows of its input came before the batch at hand, and how many with it. */
+  #rowsBefore = 0;
+  #rowsSeen = 0;
 
-  function tableFor(batches: readonly RecordBatch[]): Table {
-    const table = tables.get(batches) ?? tableOf(batches);
-    tables.set(batches, table);
-    return table;
+  constructor(
+    node: Node,
+    definition: OperatorDefinition,
+    needs: OperatorNeeds,
+    { counted, abandonable }: Adaptation,
+  ) {
+    this.#node = node;
+    this.#definition = definition;
+    this.#needs = needs;
+    this.#counted = counted;
+    if (abandonable) this.#controller = new AbortController();
+    needs.lifetime.atEnd(() => (this.#controller?.abort(), this.#unfinished?.abort?.()));
   }
 
-  function begin(hooks: OperatorHooks, state: Iteration | undefined): OperatorRun {
-    let hint: Schema | undefined;
+  open(
+    given: Iteration | undefined,
+    dependees: readonly (readonly RecordBatch[])[],
+    attempt: Attempt,
+  ): Awaitable<OperatorRun> {
+    const { id, bind, variableNames, properties } = this.#node;
+    const { shared } = this.#needs;
+    let state = given;
+    this.#beginAttempt(state, attempt.number);
+    const context = this.#contextFor(() => state, dependees, attempt);
+    const bound = bind ? andThen(context.variables(variableNames), bind) : properties;
+    const opened = andThen(bound, (settled) =>
+      andThen(shared.of(id, this.#definition, settled), (value) =>
+        this.#definition.open(settled, context, value),
+      ),
+    );
+    const change = (hook: NonNullable<OperatorHooks["state"]>, before: Iteration): Awaitable<Iteration> =>
+      andThen(runStateHook(id, hook, before, context.variables()), (changed) => (state = changed));
+
+    return andThen(opened, (hooks) => {
+      if (typeof hooks !== "object" || hooks === null)
+        throw new TypeError(`"open" must return an object of hooks`);
+      if (context.signal.aborted) return andThen(hooks.abort?.(), () => this.#runOf({}, state));
+      this.#unfinished = hooks;
+      if (!state) return this.#runOf(hooks, state);
+      const stateAfter = hooks.stateAfter && (() => change(hooks.stateAfter!.bind(hooks), state!));
+      const before = hooks.state ? change(hooks.state.bind(hooks), state) : state;
+      return andThen(before, (changed) => this.#runOf(hooks, changed, stateAfter));
+    });
+  }
+
+  /** Counts a batch of its input, also one that another of its workers takes. */
+  countRows({ numRows }: RecordBatch): void {
+    this.#rowsBefore = this.#rowsSeen;
+    this.#rowsSeen += numRows;
+  }
+
+  endAttempt(failure?: Failure): void {
+    if (failure?.cause instanceof SnippetError) rowsBefore.set(failure.cause, this.#rowsBefore);
+    this.#tellEnd?.(failure && runErrorFrom(failure));
+    this.#tellEnd = undefined;
+    if (failure) this.#controller?.abort(failure.cause);
+  }
+
+  abandon(cause: unknown): Awaitable<void> {
+    const hooks = this.#unfinished;
+    this.#controller?.abort(cause);
+    this.#controller = new AbortController();
+    this.#unfinished = undefined;
+    return hooks?.abort?.();
+  }
+
+  #beginAttempt(state: Iteration | undefined, attempt: number): void {
+    const { id: operator, policy } = this.#node;
+    const {
+      tally,
+      reporter: { events },
+    } = this.#needs;
+    this.#rowsBefore = this.#rowsSeen = 0;
+    if (this.#counted && attempt === 1) {
+      tally.countRun(operator);
+      if (events.observed) events.next({ type: "operatorStarted", operator });
+    }
+    if (!policy || !events.observed) return;
+    const place = { operator, attempt, iterations: state?.path() ?? [] };
+    events.next({ type: "attemptStarted", ...place });
+    this.#tellEnd = (error) => events.next({ type: "attemptEnded", ...place, ...(error && { error }) });
+  }
+
+  #contextFor(
+    state: () => Iteration | undefined,
+    dependees: readonly (readonly RecordBatch[])[],
+    attempt: Attempt,
+  ): OperatorContext {
+    const { id, snippets } = this.#node;
+    const { hosts, files, reporter, shared, parameters } = this.#needs;
+    const { signal } = this.#controller ?? shared.lifetime;
+    if (this.#outermost?.attempt !== attempt.number || this.#outermost.signal !== signal)
+      this.#outermost = {
+        attempt: attempt.number,
+        signal,
+        scope: outermostScope({ ...attempt, signal }, parameters),
+      };
+    const outermost = this.#outermost.scope;
     return {
-      state,
-      batch(batch, port) {
-        hint = batch.schema;
-        return hooks.batch ? asBatches(hooks.batch(batch, port), hint) : NOTHING;
+      id,
+      signal,
+      attempt: attempt.number,
+      directory: files.directory,
+      ...fileNotes(files, id, state()),
+      inLoop: state() !== undefined,
+      tables: dependees.length === 0 ? NO_TABLES : this.#tablesOf(dependees),
+      warn: (message) => reporter.warn({ operator: id, message }),
+      input: () => this.#needs.inputOf(id),
+      variables: (names) => variablesAt(state(), parameters, names),
+      snippet(name) {
+        const snippet = lookUp(snippets, name);
+        const host = hosts.get(snippet.language);
+        return andThen(state()?.scope(snippet.language, outermost) ?? outermost, (scope) => ({
+          snippet,
+          host,
+          scope,
+        }));
       },
-      finish: () => asBatches(hooks.finish?.(), hint, () => (unfinished = undefined)),
     };
   }
 
-  return {
-    open(given: Iteration | undefined, dependees) {
-      let state = given;
-      if (counted) tally.countRun(id);
-      if (counted && events.observed) events.next({ type: "operatorStarted", operator: id });
-      const context: OperatorContext = {
-        id,
-        directory: files.directory,
-        ...fileNotes(files, id, given),
-        signal,
-        warn,
-        inLoop: state !== undefined,
-        tables:
-          dependees.length === 0
-            ? NO_TABLES
-            : new Map(tableNames.map((name, port) => [name, tableFor(dependees[port] ?? [])])),
-        variables: () => state?.variables() ?? {},
-        snippet(name) {
-          const snippet = lookUp(node.snippets, name);
-          const host = hosts.get(snippet.language);
-          return andThen(state?.scope(snippet.language) ?? [], (scope) => ({ snippet, host, scope }));
-        },
-      };
-      const opened = andThen(shared.of(node, definition), (value) =>
-        definition.open(node.properties, context, value),
-      );
-      return andThen(opened, (hooks) => {
-        if (typeof hooks !== "object" || hooks === null)
-          throw new TypeError(`"open" must return an object of hooks`);
-        if (signal.aborted) return andThen(hooks.abort?.(), () => begin({}, state));
-        unfinished = hooks;
-        if (!state || !hooks.state) return begin(hooks, state);
-        return andThen(runStateHook(id, hooks, state), (changed) => begin(hooks, (state = changed)));
-      });
-    },
-  };
-}
+  #tablesOf(dependees: readonly (readonly RecordBatch[])[]): Map<string, Table> {
+    const names = this.#node.inputs.flatMap(({ table }) => table ?? []);
+    return new Map(
+      names.map((name, port) => {
+        const batches = dependees[port] ?? [];
+        const table = this.#tables.get(batches) ?? tableOf(batches);
+        this.#tables.set(batches, table);
+        return [name, table];
+      }),
+    );
+  }
 
-function runStateHook(id: string, hooks: OperatorHooks, state: Iteration): Awaitable<Iteration> {
-  // The hook gets a copy, or what it changed in place would reach other branches, or look unchanged.
-  return andThen(state.variables(), (before) =>
-    andThen(hooks.state?.(copyVariables(before)), (after) => {
-      if (after === undefined || after === null) return state;
-      if (!isRecord(after))
-        throw new TypeError("the state hook must return an object of variables, or nothing");
-      if (Object.hasOwn(after, "table")) throw new TypeError(`the state hook set "table", which is reserved`);
-      // A hook may hand back all that it was given; what is the same is no change, and cannot conflict.
-      const changed = Object.entries(after).filter(
-        ([name, value]) => !Object.hasOwn(before, name) || !sameValue(before[name], value),
-      );
-      return changed.length === 0 ? state : state.change(id, Object.fromEntries(changed));
-    }),
-  );
-}
-
-function asBatches(emitted: Emitted, hint: Schema | undefined, done?: () => void): Awaitable<Batches> {
-  return andThen<unknown, Batches>(emitted, (value) => {
-    if (isAsyncIterable(value)) return pullAsync(value, hint, done);
-    if (isSequence(value)) return pull(value, hint, done);
-    const batches = toBatches(value, hint);
-    done?.();
-    return batches;
-  });
-}
-
-function isAsyncIterable(value: unknown): value is AsyncIterable<unknown> {
-  return typeof value === "object" && value !== null && Symbol.asyncIterator in value;
-}
-
-/** A generator, or a list of tables and batches. A list of rows is one batch, and no sequence. */
-function isSequence(value: unknown): value is Iterable<unknown> {
-  if (Array.isArray(value)) return value[0] instanceof RecordBatch || value[0] instanceof Table;
-  return typeof (value as Partial<Iterator<unknown>> | null | undefined)?.next === "function";
-}
-
-function* pull(
-  items: Iterable<unknown>,
-  hint: Schema | undefined,
-  done?: () => void,
-): Generator<RecordBatch> {
-  for (const item of items) yield* toBatches(item, hint);
-  done?.();
-}
-
-async function* pullAsync(
-  items: AsyncIterable<unknown>,
-  hint: Schema | undefined,
-  done?: () => void,
-): AsyncGenerator<RecordBatch> {
-  for await (const item of items) yield* toBatches(item, hint);
-  done?.();
+  #runOf(
+    hooks: OperatorHooks,
+    state: Iteration | undefined,
+    stateAfter?: OperatorRun["stateAfter"],
+  ): OperatorRun {
+    let hint: Schema | undefined;
+    const done = (): void => {
+      // An abandoned attempt can finish during the next one.
+      if (this.#unfinished === hooks) this.#unfinished = undefined;
+    };
+    return {
+      state,
+      stateAfter,
+      batch: (batch, port) => {
+        hint = batch.schema;
+        this.countRows(batch);
+        return hooks.batch ? emittedBatches(hooks.batch(batch, port), hint) : NOTHING;
+      },
+      finish: () => emittedBatches(hooks.finish?.(), hint, done),
+    };
+  }
 }

@@ -6,26 +6,50 @@ import { concurrencyOf } from "../workflow/concurrency.ts";
 import { type Graph, lookUp } from "../workflow/graph.ts";
 import type { RegionOutline, WorkerOutline } from "../workflow/plan/outline-regions.ts";
 import type { Plan } from "../workflow/plan/plan-graph.ts";
-import type { FileLedger } from "../files/file-ledger.ts";
-import { adaptOperator } from "./adapt-operator.ts";
+import { AdaptedOperator } from "./adapt-operator.ts";
 import type { Hosts } from "./hosts.ts";
 import { Lifetime } from "./lifetime.ts";
 import { Loop } from "./loops/loop.ts";
 import type { Reporter } from "./reporter.ts";
 import { SharedValues } from "./shared-values.ts";
-import { spreadOverWorkers } from "./spread-over-workers.ts";
+import { everyNth, spreadOverWorkers } from "./spread-over-workers.ts";
 import { Tally } from "./tally.ts";
 import type { Watcher } from "./watcher.ts";
+import { type Clock, realClock } from "../../actors/clock.ts";
+import type { OperatorDefinition } from "../operators/define-operator.ts";
+import type { Variables } from "../snippets/host.ts";
+import { isAsk } from "../workflow/asking.ts";
+import { laterAsks } from "../workflow/plan/later-asks.ts";
+import { readerGate } from "./attempts/gates.ts";
+import { type Rates, ratesOf } from "./attempts/rates.ts";
+import { supervise } from "./attempts/supervise.ts";
+import type { InputRows } from "../tables/input-batches.ts";
+import { AskGate } from "./questions/ask-gate.ts";
+import type { Asker } from "./questions/questions.ts";
+import type { Breakpoints } from "./steering/breakpoints.ts";
+import { Streams } from "./streams.ts";
+import type { Operator } from "../../actors/operator.ts";
+import type { FileLedger } from "../files/file-ledger.ts";
 
-export type KernelOptions = Pick<ActorsOptions, "transport" | "channelCapacity" | "warm" | "inspect">;
+export type KernelOptions = Pick<
+  ActorsOptions,
+  "transport" | "clock" | "channelCapacity" | "warm" | "inspect"
+>;
 
 export interface AssemblyOptions {
   readonly graph: Graph;
   readonly plan: Plan;
+  readonly parameters: Variables;
   readonly hosts: Hosts;
   readonly files: FileLedger;
   readonly reporter: Reporter;
   readonly lifetime: Lifetime;
+  /** A lane elsewhere is given those of these that reach there. */
+  readonly inputOf?: (operator: string) => InputRows;
+  readonly questions?: Asker | undefined;
+  readonly rates?: Rates | undefined;
+  readonly streams?: Streams | undefined;
+  readonly breakpoints?: Breakpoints | undefined;
   readonly kernel?: KernelOptions | undefined;
   readonly watcher?: Watcher | undefined;
 }
@@ -41,6 +65,13 @@ export class Assembly {
   readonly reporter: Reporter;
   readonly lifetime: Lifetime;
   readonly watcher: Watcher;
+  readonly parameters: Variables;
+  readonly inputOf: (operator: string) => InputRows;
+  readonly questions: Asker;
+  readonly rates: Rates;
+  readonly streams: Streams;
+  readonly breakpoints: Breakpoints | undefined;
+  readonly clock: Clock;
   readonly tally = new Tally();
   /** By Loop Start id. */
   readonly loops = new Map<string, Loop>();
@@ -53,6 +84,15 @@ export class Assembly {
     this.#options = options;
     ({ graph: this.graph, plan: this.plan, hosts: this.hosts, files: this.files } = options);
     ({ reporter: this.reporter, lifetime: this.lifetime, watcher: this.watcher = {} } = options);
+    ({
+      parameters: this.parameters,
+      inputOf: this.inputOf = () => [],
+      breakpoints: this.breakpoints,
+    } = options);
+    this.clock = options.kernel?.clock ?? realClock;
+    this.questions = options.questions ?? { ask: () => "park" };
+    this.rates = options.rates ?? ratesOf(this.graph, this.clock);
+    this.streams = options.streams ?? new Streams();
     const { nodes, ends } = this.graph;
     for (const [start, end] of ends) {
       this.loops.set(start, new Loop(lookUp(nodes, start), lookUp(nodes, end), this));
@@ -60,8 +100,15 @@ export class Assembly {
   }
 
   /** With counts, loops and a lifetime of its own. */
-  forLane(): Assembly {
-    return new Assembly({ ...this.#options, lifetime: new Lifetime() }, this.shared);
+  forLane(own: Partial<AssemblyOptions> = {}): Assembly {
+    const options = {
+      ...this.#options,
+      rates: this.rates,
+      streams: undefined,
+      lifetime: new Lifetime(),
+      ...own,
+    };
+    return new Assembly(options, this.shared);
   }
 
   /** `given` holds the roles of a lane's own Loop Start and Loop End. */
@@ -96,13 +143,39 @@ export class Assembly {
     const wrap = (role: Role): Role => this.watcher.wrapRole?.(role, id) ?? role;
     if ("role" in definition) {
       const loop = lookUp(this.loops, lookUp(this.graph.nests, id).at(-1) ?? id);
-      return [{ ...worker, role: given.get(id) ?? wrap({ kind: definition.role, operator: loop }) }];
+      const role = given.get(id) ?? wrap({ kind: definition.role, operator: loop });
+      const gate = definition.role === "loopStart" ? readerGate(loop.streams) : undefined;
+      return [{ ...worker, role, ...supervise(node, this, gate) }];
     }
-    const roleFor = (counted: boolean): Role =>
-      wrap({ kind: "operator", operator: adaptOperator(node, definition, this, counted) });
-    const count = definition.takesWorkers ? Number(properties["workers"] ?? 1) : 1;
+    const asking = isAsk(node)
+      ? new AskGate([node, ...laterAsks(this.graph, this.plan, id)], this.questions)
+      : undefined;
+    // Which of several workers failed first would be a matter of chance.
+    const abandonable = node.policy !== undefined || worker.skipsTo !== undefined;
+    const count = definition.takesWorkers && !abandonable ? Number(properties["workers"] ?? 1) : 1;
+    const operators = Array.from(
+      { length: count },
+      (_, turn) =>
+        new AdaptedOperator(
+          node,
+          (asking?.definition as OperatorDefinition | undefined) ?? definition,
+          this,
+          { counted: turn === 0, abandonable },
+        ),
+    );
+    const workers = operators.map((operator, turn) => {
+      const role = wrap({ kind: "operator", operator });
+      const own =
+        count > 1
+          ? everyNth(role.operator as Operator, turn, count, (batch) => operator.countRows(batch))
+          : undefined;
+      return {
+        ...supervise(node, this, asking, operator),
+        role: own ? { kind: "operator" as const, operator: own } : role,
+      };
+    });
     return count > 1
-      ? spreadOverWorkers(worker, count, roleFor, this.graph)
-      : [{ ...worker, role: roleFor(true) }];
+      ? spreadOverWorkers(worker, workers, this.graph)
+      : workers.map((only) => ({ ...worker, ...only }));
   }
 }

@@ -1,37 +1,26 @@
-// One run, from the workflow as given to its result, and the handle that steers it.
+// The handle that steers a run.
 import type { Observable } from "rxjs";
-import type { Actors } from "../../actors/start-actors.ts";
-import { ReplacedFiles } from "../files/replaced-files.ts";
-import { concurrencyOf, loopsAroundConcurrency } from "../workflow/concurrency.ts";
-import { laneOpener } from "./lanes/lane-opener.ts";
-import { outlineRegions } from "../workflow/plan/outline-regions.ts";
 import { copyVariables } from "../snippets/copy-variables.ts";
 import type { Variables } from "../snippets/host.ts";
-import { memoryStore } from "./storage/memory-store.ts";
 import { suggest } from "../validation/nearest.ts";
-import { WorkflowError } from "../validation/workflow-error.ts";
 import type { Workflow } from "../workflow/workflow.ts";
 import type { RunEvent } from "./events.ts";
-import { Hosts } from "./hosts.ts";
-import { isSignal, type RunOptions } from "./options.ts";
-import { prepare } from "./prepare.ts";
-import { RunError, runErrorFrom } from "./run-error.ts";
-import { makeResult, type RunResult } from "./run-result.ts";
-import { Steering } from "./steering.ts";
-import { Assembly, type KernelOptions } from "./assembly.ts";
-import { concurrentRegion } from "./lanes/concurrent-region.ts";
-import type { Lane, LaneSetup } from "./lanes/lane.ts";
-import { Lifetime } from "./lifetime.ts";
-import { Reporter } from "./reporter.ts";
-import type { Tally } from "./tally.ts";
-import type { Watcher } from "./watcher.ts";
-import type { FileLedger } from "../files/file-ledger.ts";
-import { RunFiles } from "../files/run-files.ts";
+import type { Streamed } from "./loops/loop-streams.ts";
+import type { RunOptions } from "./options.ts";
+import type { Answer } from "./questions/question.ts";
+import type { RunResult } from "./run-result.ts";
+import { type Overrides, Run } from "./run.ts";
+import type { Breakpoint } from "./steering/breakpoints.ts";
+import { prepareEdit } from "./steering/edit-variables.ts";
+import type { Status } from "./steering/remote.ts";
+
+export type { Overrides };
 
 export interface Execution {
   readonly events$: Observable<RunEvent>;
-  /** Rejects with a `WorkflowError`, a `RunError` or an `AbortError`. */
+  /** Rejects with a `WorkflowError`, a `RunError`, a `WaitingError` or an `AbortError`. */
   readonly result: Promise<RunResult>;
+  readonly status: Status;
   /** Settles once nothing is running any more, or the run is resumed or over. */
   readonly pause: () => Promise<void>;
   /** Runs to the end of an iteration, of the innermost loop or of the one with this Loop Start, and pauses. */
@@ -40,6 +29,14 @@ export interface Execution {
   readonly cancel: () => void;
   /** The variables of each loop that has been entered, by Loop Start id. */
   readonly variables: () => Promise<Record<string, Variables>>;
+  /** Gives variables of a loop new values, while the run is paused. */
+  readonly setVariables: (loop: string, values: Variables) => Promise<void>;
+  /** Replaces the breakpoints. */
+  readonly setBreakpoints: (breakpoints: readonly Breakpoint[]) => Promise<void>;
+  /** The rows of each iteration of the loop with this Loop End: in order, or else as they finish. */
+  readonly stream: (loopEnd: string, options?: { readonly ordered?: boolean }) => AsyncIterable<Streamed>;
+  /** Answers a question that `onAsk` has been given and not answered yet. */
+  readonly answer: (id: string, answer: Answer) => void;
 }
 
 export function start(workflow: Workflow, options: RunOptions = {}): Execution {
@@ -51,147 +48,67 @@ export function run(workflow: Workflow, options: RunOptions = {}): Promise<RunRe
   return start(workflow, options).result.then((result) => result);
 }
 
-/** What the simulator, the inspector and Temporal put in place of a run's own parts. */
-export interface Overrides {
-  readonly kernel?: KernelOptions;
-  readonly watcher?: Watcher;
-  /** A lane to use instead of one of the run's own. Lanes within lanes do not ask. */
-  openLane?(setup: LaneSetup): Lane | undefined;
-}
-
 export function launch(workflow: Workflow, options: RunOptions, overrides: Overrides): Execution {
-  const reporter = new Reporter();
-  const { events, warn } = reporter;
-  const steering = new Steering(events, options.paused ?? false);
-  // Anything else is refused with the other options.
-  const signal = isSignal(options.signal) ? options.signal : undefined;
-  const { directory, inspect } = options;
-  const lifetime = new Lifetime();
-  const hosts = new Hosts(options, { checksPython: true });
-  const replaced = new ReplacedFiles();
-  lifetime.atEnd(() => hosts.close());
-  let tally: Tally | undefined;
-  let actors: Actors | undefined;
-  let abortError: Error | undefined;
-  let interrupt: (error: Error) => void;
-  const interrupted = new Promise<never>((_, reject) => (interrupt = reject));
-  interrupted.catch(() => {});
+  const run = new Run(workflow, options, overrides);
+  const { remote, result, reporter } = run;
 
-  function cancel(): void {
-    abortError ??= Object.assign(new DOMException("The run was cancelled", "AbortError"), {
-      cause: signal?.reason as unknown,
-    });
-    actors?.tell({ type: "cancel" });
-    interrupt(abortError);
+  function requirePaused(): void {
+    if (remote.status !== "paused") throw new Error("variables can be edited only while the run is paused");
   }
 
-  async function execute(): Promise<RunResult> {
-    if (abortError) throw abortError;
-    const { graph, plan } = await Promise.race([interrupted, prepare(workflow, options, hosts)]);
-    const files: FileLedger = { directory, note: (note) => runFiles.note(note) };
-    const { watcher, kernel } = overrides;
-    const assembly = new Assembly({
-      graph,
-      plan,
-      hosts,
-      files,
-      reporter,
-      lifetime,
-      watcher,
-      kernel: { ...kernel, inspect },
-    });
-    const { loops } = assembly;
-    tally = assembly.tally;
-    // A thread gets their variables as a resumed run would, and so under the same rules.
-    if ((options.threads ?? 1) > 1)
-      for (const id of loopsAroundConcurrency(graph)) loops.get(id)?.requireStorable();
-    const ownLane = laneOpener(assembly, options);
-    const schedule = assembly.schedule(
-      outlineRegions(graph, plan),
-      concurrentRegion(
-        assembly,
-        (setup) => overrides.openLane?.(setup) ?? ownLane(setup),
-        (hold) => steering.atPause(hold),
-      ),
-    );
-    const run = { graph, plan, schedule, loops, hosts, tally, warn, directory, signal: lifetime.signal };
-    const store = await (options.store ?? memoryStore).open({ ...run, files, warnings: reporter.warnings });
-    const isConcurrent = (loop: string): boolean => concurrencyOf(graph, loop) > 1;
-    const runFiles = new RunFiles({ directory, warn, isConcurrent, keeper: store.files ?? replaced });
-    lifetime.atEnd(() => runFiles.close());
-    lifetime.atEnd(() => store.close());
-    if (abortError) throw abortError;
-
-    watcher?.planned?.(plan);
-    watcher?.scheduled?.(schedule, "");
-    events.next({ type: "started" });
-    if (abortError) throw abortError;
-    actors = assembly.start(schedule, store.documents, {
-      committer: store.committer,
-      from: store.from,
-      paused: steering.holding,
-      onPaused: () => steering.onPaused(),
-    });
-    steering.attach(actors.tell);
-    const outcome = await actors.outcome;
-    if (outcome.status !== "completed") await store.stop?.();
-    if (outcome.status === "failed") throw runErrorFrom(outcome.failure);
-    if (outcome.status === "cancelled") throw abortError;
-    return makeResult(graph, tally, await store.finish(), [...reporter.warnings.values()]);
-  }
-
-  async function executeAndCleanUp(): Promise<RunResult> {
-    if (signal?.aborted) cancel();
-    signal?.addEventListener("abort", cancel);
-    try {
-      const result = await execute().finally(cleanUp);
-      await replaced.settle("drop", reporter);
-      events.next({ type: "completed" });
-      return result;
-    } catch (cause) {
-      await replaced.settle("putBack", reporter);
-      const known = cause instanceof WorkflowError || cause instanceof RunError || cause === abortError;
-      const error = known ? (cause as Error) : runErrorFrom({ cause });
-      events.next(error === abortError ? { type: "cancelled" } : { type: "failed", error });
-      throw error;
-    } finally {
-      steering.onOver();
-      events.complete();
-    }
-  }
-
-  async function cleanUp(): Promise<void> {
-    signal?.removeEventListener("abort", cancel);
-    await lifetime.end();
-  }
-
-  const result = executeAndCleanUp();
-  // Whoever only watches `events$` has been told.
-  result.catch(() => {});
   return {
-    events$: events.asObservable(),
+    events$: reporter.events.asObservable(),
     result,
-    pause: () => steering.pause(),
-    resume: () => steering.resume(),
-    cancel,
+    get status() {
+      return remote.status;
+    },
+    pause: () => remote.pause(),
+    resume: () => remote.resume(),
+    cancel: run.cancel,
     step(loop) {
-      const unknown = loop === undefined ? undefined : unknownLoop(workflow, loop);
-      return unknown ? Promise.reject(unknown) : steering.step(loop);
+      const unknown = loop === undefined ? undefined : unknownEnd(workflow, "loopStart", loop);
+      return unknown ? Promise.reject(unknown) : remote.step(loop);
     },
     async variables() {
-      if (!lifetime.signal.aborted) {
+      if (!run.lifetime.signal.aborted) {
         // Copies, since the loop goes on to change its lists in place.
-        const live = [...((await tally?.variables()) ?? [])];
+        const live = [...((await run.assembly?.tally.variables()) ?? [])];
         return Object.fromEntries(live.map(([loop, variables]) => [loop, copyVariables(variables)]));
       }
       const loops = await result.then((done) => Object.entries(done.loops)).catch(() => []);
       return Object.fromEntries(loops.map(([loop, { variables }]) => [loop, variables]));
     },
+    async setVariables(loop, values) {
+      requirePaused();
+      const edit = await prepareEdit(await run.assembled, loop, copyVariables(values));
+      requirePaused();
+      edit();
+      reporter.events.next({ type: "variablesEdited", loop });
+      remote.tell({ type: "commit" });
+      await remote.pause();
+    },
+    setBreakpoints(breakpoints) {
+      // One after another, so that the last call wins.
+      const set = Promise.allSettled(run.preparations.splice(0)).then(async () => {
+        const { graph, hosts } = await run.assembled;
+        if (remote.status !== "over")
+          await run.breakpoints.set(breakpoints, graph, hosts, options.threads ?? 1);
+      });
+      run.preparations.push(set);
+      return set;
+    },
+    stream(loopEnd, { ordered = true } = {}) {
+      const unknown = unknownEnd(workflow, "loopEnd", loopEnd);
+      if (unknown) throw unknown;
+      return run.streams.of(loopEnd).read(ordered);
+    },
+    answer: (id, answer) => run.questions.answer(id, answer),
   };
 }
 
-function unknownLoop({ operators }: Workflow, loop: string): Error | undefined {
-  const loops = Object.keys(operators).filter((id) => operators[id]?.type === "loopStart");
-  if (loops.includes(loop)) return undefined;
-  return new Error(`there is no Loop Start ${JSON.stringify(loop)}${suggest(loop, loops)}`);
+function unknownEnd({ operators }: Workflow, type: "loopStart" | "loopEnd", id: string): Error | undefined {
+  const ids = Object.keys(operators).filter((each) => operators[each]?.type === type);
+  if (ids.includes(id)) return undefined;
+  const name = type === "loopStart" ? "Loop Start" : "Loop End";
+  return new Error(`there is no ${name} ${JSON.stringify(id)}${suggest(id, ids)}`);
 }

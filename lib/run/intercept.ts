@@ -15,10 +15,13 @@ export interface StoreCall {
 }
 
 export interface OperatorCall {
-  readonly call: "open" | "batch" | "finish" | "enter" | "output" | "advance";
+  readonly call: "open" | "batch" | "finish" | "stateAfter" | "enter" | "output" | "advance" | "skip";
   readonly state?: LoopState | undefined;
   readonly batch?: RecordBatch;
   readonly port?: number;
+  readonly attempt?: number;
+  /** What Loop End is given. */
+  readonly input?: readonly RecordBatch[];
 }
 
 /** Makes the call by doing `work`, now or later. */
@@ -57,12 +60,15 @@ export function interceptRole({ kind, operator }: Role, perform: Perform<Operato
     state: run.state,
     batch: (batch, port) => emit({ call: "batch", batch, port }, () => run.batch(batch, port)),
     finish: () => emit({ call: "finish" }, () => run.finish()),
+    stateAfter: run.stateAfter && (() => perform({ call: "stateAfter" }, run.stateAfter!)),
   });
   switch (kind) {
     case "operator": {
-      const open: typeof operator.open = (state, ...others) =>
+      const open: typeof operator.open = (state, dependees, attempt) =>
         andThen(
-          perform({ call: "open", state }, () => operator.open(state, ...others)),
+          perform({ call: "open", state, attempt: attempt.number }, () =>
+            operator.open(state, dependees, attempt),
+          ),
           intercepted,
         );
       return { kind, operator: { open } };
@@ -77,8 +83,10 @@ export function interceptRole({ kind, operator }: Role, perform: Perform<Operato
       };
     case "loopEnd": {
       const advance: typeof operator.advance = (state, input) =>
-        perform({ call: "advance", state }, () => operator.advance(state, input));
-      return { kind, operator: { advance } };
+        perform({ call: "advance", state, input }, () => operator.advance(state, input));
+      const skip: typeof operator.skip = (state, input, failure) =>
+        perform({ call: "skip", state, input }, () => operator.skip(state, input, failure));
+      return { kind, operator: { advance, skip } };
     }
   }
 }

@@ -7,8 +7,18 @@ import type { PythonOptions } from "../snippets/python/options.ts";
 import type { Store } from "./storage/store.ts";
 import type { Problem } from "../validation/workflow-error.ts";
 import { optionProblems } from "../validation/option-problems.ts";
+import type { InputRows } from "../tables/input-batches.ts";
+import type { Answer, Question } from "./questions/question.ts";
 
 export interface RunOptions {
+  /** A value for each parameter that the workflow declares. */
+  readonly parameters?: Readonly<Record<string, unknown>> | undefined;
+  /** The rows of each `input` operator, by its id. */
+  readonly inputs?: Readonly<Record<string, InputRows>> | undefined;
+  /** Answers the questions of `ask` operators. */
+  readonly onAsk?: ((question: Question) => Answer | PromiseLike<Answer>) | undefined;
+  /** By question id: the answers that an earlier run on this store was waiting for. */
+  readonly answers?: Readonly<Record<string, Answer>> | undefined;
   /** By default pipelined, unless an operator requires materialized execution, as loops do. */
   readonly mode?: Mode | undefined;
   /** Cancels the run. */
@@ -38,6 +48,10 @@ export function isSignal(signal: unknown): signal is AbortSignal {
 const WHOLE = "must be a whole number, 1 or more";
 
 const entries = {
+  parameters: v.unknown(),
+  inputs: v.unknown(),
+  onAsk: v.function("must be a function"),
+  answers: v.custom(isRecord, "must be an object from question id to answer"),
   mode: v.picklist(["pipelined", "materialized"], `must be "pipelined" or "materialized"`),
   signal: v.custom(
     (signal) => !signal || isSignal(signal),

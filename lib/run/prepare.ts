@@ -7,14 +7,30 @@ import { type Problem, WorkflowError } from "../validation/workflow-error.ts";
 import type { Workflow } from "../workflow/workflow.ts";
 import { Hosts } from "./hosts.ts";
 import { runOptionProblems, type RunOptions } from "./options.ts";
+import type { Variables } from "../snippets/host.ts";
+import { withTypes } from "../snippets/variable-types.ts";
+import { FLOAT64 } from "../tables/column-types.ts";
+import { asksOf } from "../workflow/asking.ts";
+import { inputProblems } from "../workflow/input-problems.ts";
+import { bindParameters } from "../workflow/parameters.ts";
 
+export interface Prepared {
+  readonly graph: Graph;
+  readonly plan: Plan;
+  readonly parameters: Variables;
+}
+
+/** `needs` gives what is missing for a run, beyond a sound workflow. */
 export async function prepare(
   workflow: Workflow,
   options: RunOptions,
   hosts: Hosts,
-): Promise<{ graph: Graph; plan: Plan }> {
+  needs: (graph: Graph) => readonly Problem[] = () => [],
+): Promise<Prepared> {
   const { graph, snippets, problems: found } = readWorkflow(workflow, options.operators);
-  const problems: Problem[] = [...runOptionProblems(options), ...found];
+  const bound = graph && bindParameters(graph, options.parameters);
+  const problems: Problem[] = [...runOptionProblems(options), ...found, ...(bound?.problems ?? [])];
+  if (graph) problems.push(...needs(graph));
   if (graph && (options.threads ?? 1) > 1) problems.push(...portabilityProblems(graph, "another thread"));
   try {
     problems.push(...(await hosts.compile(snippets)));
@@ -22,15 +38,29 @@ export async function prepare(
     // Python did not start. That is the lesser news if the workflow is refused anyway.
     if (problems.length === 0) throw error;
   }
-  if (!graph || problems.length > 0) throw new WorkflowError(problems);
-  return { graph, plan: planGraph(graph, options.mode) };
+  if (!graph || !bound || problems.length > 0) throw new WorkflowError(problems);
+  const floats = [...graph.parameters].flatMap(([name, { type }]) =>
+    type === "float" ? [[name, FLOAT64] as const] : [],
+  );
+  return {
+    graph,
+    plan: planGraph(graph, options.mode),
+    parameters: withTypes(bound.values, Object.fromEntries(floats)),
+  };
+}
+
+/** What a caller must bring: rows for the inputs, and a way to answer questions. */
+export function callerProblems(graph: Graph, { inputs, onAsk, store }: RunOptions): Problem[] {
+  const message = `nothing could answer it: give the option "onAsk", or a store (--store) to wait in`;
+  const unanswerable = onAsk || store ? [] : asksOf(graph).map(({ id }) => ({ operator: id, message }));
+  return [...inputProblems(graph, inputs), ...unanswerable];
 }
 
 /** Rejects with a `WorkflowError` if `run` would. Compiles the snippets, and runs nothing. */
 export async function check(workflow: Workflow, options: RunOptions = {}): Promise<void> {
   const hosts = new Hosts(options, { checksPython: true });
   try {
-    await prepare(workflow, options, hosts);
+    await prepare(workflow, options, hosts, (graph) => callerProblems(graph, options));
   } finally {
     await hosts.close();
   }

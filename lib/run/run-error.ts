@@ -1,6 +1,7 @@
 import type { Failure } from "../../actors/messages.ts";
 import { Iteration } from "./loops/iteration.ts";
 import { SnippetError } from "../snippets/host.ts";
+import { fatal, isFatal } from "../../actors/fatal.ts";
 
 export interface Place {
   readonly operator?: string | undefined;
@@ -9,6 +10,10 @@ export interface Place {
   readonly line?: number | undefined;
   /** That line's text. */
   readonly code?: string | undefined;
+  /** From 0, in the operator's input. */
+  readonly row?: number | undefined;
+  /** How many the operator had. */
+  readonly attempts?: number | undefined;
   /** The iteration of each enclosing loop, from 0, outermost first. */
   readonly iterations?: readonly { readonly loop: string; readonly iteration: number }[] | undefined;
 }
@@ -20,6 +25,8 @@ export class RunError extends Error implements Place {
   readonly snippet: Place["snippet"];
   readonly line: Place["line"];
   readonly code: Place["code"];
+  readonly row: Place["row"];
+  readonly attempts: number;
   readonly iterations: NonNullable<Place["iterations"]>;
 
   constructor(
@@ -33,6 +40,8 @@ export class RunError extends Error implements Place {
     this.snippet = place.snippet;
     this.line = place.line;
     this.code = place.code;
+    this.row = place.row;
+    this.attempts = place.attempts ?? 1;
     this.iterations = place.iterations ?? [];
   }
 }
@@ -40,35 +49,56 @@ export class RunError extends Error implements Place {
 /** Carries a failure that already knows its place, such as a lane's, through an operator that only waited for it. */
 export class FailureElsewhere extends Error {
   constructor(readonly error: RunError) {
-    super(error.message);
+    super(error.message, { cause: error });
   }
 }
 
-export function runErrorFrom({ cause, operator, state }: Failure): RunError {
-  if (cause instanceof FailureElsewhere) return cause.error;
+/** A snippet counts rows within its batch. This is how many came before that batch. */
+export const rowsBefore = new WeakMap<SnippetError, number>();
+
+export function runErrorFrom(failure: Failure): RunError {
+  const error = failure.cause instanceof FailureElsewhere ? failure.cause.error : placed(failure);
+  return isFatal(failure.cause) ? fatal(error) : error;
+}
+
+function placed({ cause, operator, state, attempts }: Failure): RunError {
   const iterations = state instanceof Iteration ? state.path() : [];
   if (!(cause instanceof SnippetError))
-    return new RunError(reasonOf(cause), { operator, iterations }, { cause });
+    return new RunError(reasonOf(cause), { operator, iterations, attempts }, { cause });
   const { snippet, line } = cause;
   const code =
     typeof snippet.source === "string" && line ? snippet.source.split(/\r\n?|\n/)[line - 1] : undefined;
-  const place = { operator: snippet.operator, snippet: snippet.name, line, code: code?.trim(), iterations };
+  const row = cause.row === undefined ? undefined : cause.row + (rowsBefore.get(cause) ?? 0);
+  const place = {
+    operator: snippet.operator,
+    snippet: snippet.name,
+    line,
+    code: code?.trim(),
+    row,
+    iterations,
+    attempts,
+  };
   return new RunError(cause.message, place, { cause: cause.cause });
 }
 
 function reasonOf(cause: unknown): string {
   if (!(cause instanceof Error)) return String(cause);
-  return /^(Type|Range|Reference|Syntax)Error$/.test(cause.name)
+  return /^(Type|Range|Reference|Syntax|Timeout)Error$/.test(cause.name)
     ? `${cause.name}: ${cause.message}`
     : cause.message;
 }
 
-function describe(reason: string, { operator, snippet, line, code, iterations = [] }: Place): string {
+function describe(
+  reason: string,
+  { operator, snippet, line, code, row, iterations = [], attempts = 1 }: Place,
+): string {
   const place = [
     operator !== undefined && `operator ${JSON.stringify(operator)}`,
     snippet,
     line !== undefined && `line ${line}`,
+    row !== undefined && `row ${row}`,
     ...iterations.map(({ loop, iteration }) => `iteration ${iteration} of ${JSON.stringify(loop)}`),
+    attempts > 1 && `after ${attempts} attempts`,
   ].filter(Boolean);
   return `${place.length > 0 ? `${place.join(", ")}: ` : ""}${reason}${code ? `\n    ${code}` : ""}`;
 }

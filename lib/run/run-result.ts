@@ -5,13 +5,16 @@ import { toJson } from "../tables/to-json.ts";
 import type { Graph } from "../workflow/graph.ts";
 import { suggest } from "../validation/nearest.ts";
 import type { Warning } from "./events.ts";
-import type { Tally } from "./tally.ts";
+import type { LoopFailure, Tally } from "./tally.ts";
+import { skips } from "../workflow/skipping.ts";
 
 export interface LoopResult {
   /** The total over all entries into the loop. */
   readonly iterations: number;
   /** Their last values. */
   readonly variables: Variables;
+  /** Of a loop with `onError: "skip"`: its skipped iterations, over all entries. */
+  readonly failures?: readonly LoopFailure[];
 }
 
 export interface RunResult {
@@ -42,7 +45,11 @@ export async function makeResult(
   }
   const loops = byId(
     [...graph.nodes.keys()].filter((id) => graph.ends.has(id)),
-    (id) => ({ iterations: tally.iterations.get(id) ?? 0, variables: variables.get(id) ?? {} }),
+    (id) => ({
+      iterations: tally.iterations.get(id) ?? 0,
+      variables: variables.get(id) ?? {},
+      ...(skips(graph, id) && { failures: tally.failures.get(id) ?? [] }),
+    }),
   );
   const operators = byId(graph.nodes.keys(), (id) => ({ runs: tally.runs.get(id) ?? 0 }));
   const report = { outputs: tables, loops, operators };

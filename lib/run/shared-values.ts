@@ -5,17 +5,24 @@ import type { Lifetime } from "./lifetime.ts";
 
 /** What each operator's `setUp` gave: made at its first run, in whichever lane, and disposed of with the run. */
 export class SharedValues {
-  readonly #values = new Map<string, Awaitable<unknown>>();
+  readonly #made = new Map<
+    string,
+    { readonly properties: Node["properties"]; readonly value: Awaitable<unknown> }
+  >();
 
   constructor(readonly lifetime: Lifetime) {}
 
-  of({ id, properties }: Node, definition: OperatorDefinition): Awaitable<unknown> {
-    if (!definition.setUp || this.#values.has(id)) return this.#values.get(id);
-    const made = definition.setUp(properties, { id, signal: this.lifetime.signal });
-    this.#values.set(id, made);
+  /** Properties that come from variables need a new one when they change. */
+  of(id: string, definition: OperatorDefinition, properties: Node["properties"]): Awaitable<unknown> {
+    if (!definition.setUp) return undefined;
+    const made = this.#made.get(id);
+    if (made?.properties === properties) return made.value;
+    const value = definition.setUp(properties, { id, signal: this.lifetime.signal });
+    this.#made.set(id, { properties, value });
     // One that failed is made again, should the operator be tried again.
-    if (isPending(made)) made.then(undefined, () => this.#values.delete(id));
-    this.lifetime.atEnd(() => andThen(made, (value) => definition.dispose?.(value)));
-    return made;
+    if (isPending(value)) value.then(undefined, () => this.#made.delete(id));
+    if (definition.dispose)
+      this.lifetime.atEnd(() => andThen(value, (shared) => definition.dispose?.(shared)));
+    return value;
   }
 }

@@ -7,6 +7,7 @@ import type { WorkerOutline } from "../workflow/plan/outline-regions.ts";
 import { channelFrom, extraWorker } from "../workflow/plan/extra-worker.ts";
 import { sameColumnsThroughout } from "../tables/same-columns-throughout.ts";
 import type { Graph } from "../workflow/graph.ts";
+import type { RecordBatch } from "apache-arrow";
 
 const relay: Role = {
   kind: "operator",
@@ -20,31 +21,31 @@ const relay: Role = {
 
 export function spreadOverWorkers(
   worker: WorkerOutline,
-  count: number,
-  roleFor: (counted: boolean) => Role,
+  parts: readonly Pick<WorkerPlan, "role">[],
   graph: Graph,
 ): WorkerPlan[] {
   const dealer = { ...extraWorker(worker, "dealer", graph), inputs: worker.inputs, role: relay };
-  const sharers = Array.from({ length: count }, (_, turn): WorkerPlan => {
-    const operator = everyNth(roleFor(turn === 0).operator as Operator, turn, count);
-    return {
-      ...extraWorker(worker, String(turn + 1), graph),
-      inputs: [channelFrom(dealer)],
-      role: { kind: "operator", operator },
-    };
-  });
+  const sharers = parts.map((part, turn) => ({
+    ...extraWorker(worker, String(turn + 1), graph),
+    inputs: [channelFrom(dealer)],
+    ...part,
+  }));
   return [dealer, ...sharers, { ...worker, inputs: sharers.map(channelFrom), takesTurns: true, role: relay }];
 }
 
-function everyNth(operator: Operator, turn: number, count: number): Operator {
+export function everyNth(
+  operator: Operator,
+  turn: number,
+  count: number,
+  onPassed: (batch: RecordBatch) => void,
+): Operator {
   return {
-    open: (state, dependees) =>
-      andThen(operator.open(state, dependees), (run) => {
+    open: (state, dependees, attempt) =>
+      andThen(operator.open(state, dependees, attempt), (run) => {
         let seen = 0;
         return {
-          state: run.state,
-          batch: (batch, port) => (seen++ % count === turn ? run.batch(batch, port) : []),
-          finish: () => run.finish(),
+          ...run,
+          batch: (batch, port) => (seen++ % count === turn ? run.batch(batch, port) : (onPassed(batch), [])),
         };
       }),
   };

@@ -6,9 +6,9 @@ import type { World } from "./world.ts";
 export function simulatedStore(world: World, store: Store, onClose: () => void): Store {
   const simulated = (committer: Committer): Committer => ({
     isDue: () => world.strategy.commits(),
-    commit(checkpoint) {
+    commit(checkpoint, mustLast) {
       world.failIfArmed("storeError", "a commit");
-      return world.agenda.tame("controller", committer.commit(checkpoint), true);
+      return world.agenda.tame("controller", committer.commit(checkpoint, mustLast), true);
     },
   });
   return {

@@ -16,6 +16,7 @@ import { isDefinition, readLanguage, readOperator } from "./read-operator.ts";
 import { type Complain, refuseUnknownKeys } from "./read-properties.ts";
 import { findCycle, topologicalOrder } from "./topological-order.ts";
 import { type Problem, WorkflowError } from "../validation/workflow-error.ts";
+import { readsFailures, skippingProblems } from "./skipping.ts";
 
 export interface Reading {
   /** Absent when there are problems. */
@@ -76,9 +77,13 @@ export function readWorkflow(workflow: unknown, custom: readonly OperatorDefinit
       const settled = settleLoopSnippets(lookUp(nodes, start), lookUp(nodes, end), problems);
       for (const node of settled) nodes.set(node.id, node);
     }
-    problems.push(...independenceProblems({ nodes, nests, ends }));
+    problems.push(
+      ...independenceProblems({ nodes, nests, ends }),
+      ...skippingProblems({ nodes, nests, ends }),
+    );
     problems.push(...unknownVariableProblems({ nodes, nests, parameters }));
-    const read = new Set([...nodes.values()].flatMap(({ inputs }) => inputs.map(({ from }) => from)));
+    const readers = [...nodes.values()].filter((node) => !readsFailures(node));
+    const read = new Set(readers.flatMap(({ inputs }) => inputs.map(({ from }) => from)));
     const isOutput = (id: string): boolean =>
       !read.has(id) && outputNest(nests, lookUp(nodes, id)).length === 0;
     graph = { nodes, nests, ends, parameters, outputs: listed ?? [...entries.keys()].filter(isOutput) };

@@ -5,7 +5,7 @@ import type { Role } from "../../../actors/schedule.ts";
 import type { Actors } from "../../../actors/start-actors.ts";
 import { type Entry, Iteration } from "../loops/iteration.ts";
 import { outputUris } from "../../workflow/plan/uris.ts";
-import { runErrorFrom } from "../run-error.ts";
+import { FailureElsewhere, runErrorFrom } from "../run-error.ts";
 import type { Assembly } from "../assembly.ts";
 import { MemoryDocuments } from "../storage/memory-documents.ts";
 import { ColumnMatcher } from "../../tables/column-matcher.ts";
@@ -15,6 +15,8 @@ import { outlineLane } from "./outline-lane.ts";
 import type { Done, Job, Lane, LaneSetup } from "./lane.ts";
 import { listedIn } from "../../workflow/loop-body.ts";
 import { concurrentRegion } from "./concurrent-region.ts";
+import { fatal } from "../../../actors/fatal.ts";
+import type { Failure } from "../../../actors/operator.ts";
 
 export class LocalLane implements Lane {
   readonly #assembly: Assembly;
@@ -62,7 +64,12 @@ export class LocalLane implements Lane {
     const { loop } = this.#setup;
     const prefix = this.#prefix;
     const start = { enter: () => this.#iterationOf(first), output: () => this.#current?.job.rows ?? [] };
-    const end = { advance: (state: Iteration, rows: readonly RecordBatch[]) => this.#advance(state, rows) };
+    const end = {
+      skip(_: unknown, __: unknown, failure: Failure): never {
+        throw fatal(new FailureElsewhere(runErrorFrom(failure)));
+      },
+      advance: (state: Iteration, rows: readonly RecordBatch[]) => this.#advance(state, rows),
+    };
     const roles = new Map<string, Role>([
       [loop, { kind: "loopStart", operator: start }],
       [lookUp(graph.ends, loop), { kind: "loopEnd", operator: end }],

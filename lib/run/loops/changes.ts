@@ -2,6 +2,7 @@
 // that a later value wins where branches meet, and only independent values can conflict.
 import type { Variables } from "../../snippets/host.ts";
 import { sameValue } from "../../tables/same-value.ts";
+import { fatal } from "../../../actors/fatal.ts";
 
 export interface Change {
   readonly value: unknown;
@@ -32,7 +33,8 @@ export function combineChanges(left: Changes, right: Changes): Changes {
       const [one, other, variable] = [ours.by.at(-1), theirs.by.at(-1), name].map((text) =>
         JSON.stringify(text),
       );
-      throw new Error(`${one} and ${other} gave the variable ${variable} two different new values`);
+      // A fault of the workflow, which no other attempt or iteration would be rid of.
+      throw fatal(new Error(`${one} and ${other} gave the variable ${variable} two different new values`));
     }
   }
   return combined;

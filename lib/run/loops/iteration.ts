@@ -6,6 +6,16 @@ import type { Language, Layer, Namespace, Scope, Variables } from "../../snippet
 import type { ColumnMatcher } from "../../tables/column-matcher.ts";
 import { addChanges, changedValues, type Changes, combineChanges, noChanges } from "./changes.ts";
 import type { Parts } from "./split-each.ts";
+import { fatal } from "../../../actors/fatal.ts";
+import type { LoopEndProperties } from "../../operators/loop-end.ts";
+
+/** The iteration of each loop, from 0, outermost first. */
+export type IterationPath = readonly { readonly loop: string; readonly iteration: number }[];
+
+export type Limits = Pick<LoopEndProperties, "maxIterations" | "maxFailures">;
+
+/** How often variables have been edited from outside, which outdates every copy of them. */
+let edits = 0;
 
 /** One entry into a loop, from `initialization` to the last `condition`. */
 export interface Entry {
@@ -17,17 +27,23 @@ export interface Entry {
   readonly parts: Parts | undefined;
   /** The columns of the rows that Loop End has kept. */
   readonly columns: ColumnMatcher;
+  /** With the values that variables gave them after `initialization`. */
+  readonly limits?: Limits;
 }
 
 export class Iteration implements LoopState {
   readonly loop: string;
   readonly iteration: number;
+  /** How many iterations of this entry were skipped before it. */
+  readonly skipped: number;
   // Private, so that an inspector that serialises messages does not walk into tables.
   readonly #entry: Entry;
   readonly #changes: Changes;
   #values: Awaitable<Variables> | undefined;
+  #edits = edits;
 
-  constructor(entry: Entry, iteration: number, changes = noChanges) {
+  constructor(entry: Entry, iteration: number, changes = noChanges, skipped = 0) {
+    this.skipped = skipped;
     this.loop = entry.loop;
     this.iteration = iteration;
     this.#entry = entry;
@@ -43,42 +59,61 @@ export class Iteration implements LoopState {
   }
 
   change(operator: string, values: Variables): Iteration {
-    return new Iteration(this.#entry, this.iteration, addChanges(this.#changes, operator, values));
+    return new Iteration(
+      this.#entry,
+      this.iteration,
+      addChanges(this.#changes, operator, values),
+      this.skipped,
+    );
   }
 
   combine(copy: Iteration): Iteration {
     if (copy.#entry !== this.#entry || copy.iteration !== this.iteration) {
-      throw new Error(`states of two different iterations of ${JSON.stringify(this.loop)} met`);
+      throw fatal(new Error(`states of two different iterations of ${JSON.stringify(this.loop)} met`));
     }
     if (copy.#changes === this.#changes) return this;
-    return new Iteration(this.#entry, this.iteration, combineChanges(this.#changes, copy.#changes));
+    return new Iteration(
+      this.#entry,
+      this.iteration,
+      combineChanges(this.#changes, copy.#changes),
+      this.skipped,
+    );
+  }
+
+  edit(values: Variables): void {
+    edits += 1;
+    this.#entry.namespace.assign(values);
   }
 
   /** The variables in reach, for a snippet in this language. */
-  scope(language: Language): Awaitable<Scope> {
+  scope(language: Language, outermost: Scope): Awaitable<Scope> {
     const { namespace, outer } = this.#entry;
     const changed: Scope = this.#changes.size === 0 ? [] : [{ values: changedValues(this.#changes) }];
     const withLayer = (around: Scope, own: Layer): Scope => [...around, own, ...changed];
-    return andThen(outer?.scope(language) ?? [], (around) =>
+    return andThen(outer?.scope(language, outermost) ?? outermost, (around) =>
       namespace.language === language
         ? withLayer(around, { namespace })
         : andThen(this.#ownValues(), (values) => withLayer(around, { values })),
     );
   }
 
-  /** The same variables, as one object of JavaScript values. */
-  variables(): Awaitable<Variables> {
-    return andThen(this.#entry.outer?.variables() ?? {}, (around) =>
-      andThen(this.#ownValues(), (own) => ({ ...around, ...own, ...changedValues(this.#changes) })),
+  /** The same variables, as one object of JavaScript values. With `names`, others may be left out. */
+  variables(names?: readonly string[]): Awaitable<Variables> {
+    return andThen(this.#entry.outer?.variables(names) ?? {}, (around) =>
+      andThen(names ? this.#entry.namespace.read(names) : this.#ownValues(), (own) => ({
+        ...around,
+        ...own,
+        ...changedValues(this.#changes),
+      })),
     );
   }
 
-  /** The iteration of each loop, outermost first. */
-  path(): readonly { readonly loop: string; readonly iteration: number }[] {
+  path(): IterationPath {
     return [...(this.#entry.outer?.path() ?? []), { loop: this.loop, iteration: this.iteration }];
   }
 
   #ownValues(): Awaitable<Variables> {
+    if (this.#edits !== edits) [this.#edits, this.#values] = [edits, undefined];
     return (this.#values ??= andThen(this.#entry.namespace.read(), (values) => (this.#values = values)));
   }
 }

@@ -17,13 +17,22 @@ export function checkUnion(input: readonly RecordBatch[], { schema }: LoopEndPro
 export function keepRows(
   input: readonly RecordBatch[],
   { entry, iteration }: Iteration,
-  { iterationColumn }: LoopEndProperties,
+  options: LoopEndProperties,
 ): readonly RecordBatch[] {
-  const rows =
-    iterationColumn === undefined ? input : input.map((batch) => numbered(batch, iterationColumn, iteration));
+  const rows = numberRows(input, iteration, options);
   for (const batch of rows)
     match(entry.columns, batch, "these rows do not fit with those of earlier iterations");
   return rows;
+}
+
+export function numberRows(
+  input: readonly RecordBatch[],
+  iteration: number,
+  { iterationColumn }: LoopEndProperties,
+): readonly RecordBatch[] {
+  return iterationColumn === undefined
+    ? input
+    : input.map((batch) => numbered(batch, iterationColumn, iteration));
 }
 
 function numbered(batch: RecordBatch, name: string, iteration: number): RecordBatch {

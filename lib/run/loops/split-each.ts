@@ -1,10 +1,13 @@
 // What each iteration of an `each` loop gets.
-import type { RecordBatch, Table } from "apache-arrow";
+import type { DataType, RecordBatch, Table } from "apache-arrow";
 import type { Variables } from "../../snippets/host.ts";
 import { concatBatches } from "../../tables/concat-batches.ts";
 import { groupRows } from "../../tables/group-rows.ts";
 import { take } from "../../tables/take.ts";
 import type { Each } from "../../operators/loop-start.ts";
+import { rowsOf } from "../../tables/row-reader.ts";
+import { withTypes } from "../../snippets/variable-types.ts";
+import type { Row } from "../../tables/value.ts";
 
 export interface Parts {
   readonly count: number;
@@ -17,11 +20,24 @@ const counterOnly = (i: number): Variables => ({ i });
 export function splitEach(each: Each, table: Table): Parts {
   if (table.numRows === 0) return { count: 0, rows: () => [], variables: counterOnly };
   if ("times" in each) return { count: each.times, rows: () => table.batches, variables: counterOnly };
+  const types = Object.fromEntries(table.schema.fields.map(({ name, type }) => [name, type as DataType]));
+  const typed = (row: Row | undefined): Row | undefined => row && withTypes(row, types);
+  const slice = (first: number, size: number): readonly RecordBatch[] =>
+    table.slice(first, first + size).batches;
+  if ("row" in each) {
+    const variables = (i: number): Variables => ({ i, [each.row]: typed(rowsOf(slice(i, 1))[0]) });
+    return { count: table.numRows, rows: (i) => slice(i, 1), variables };
+  }
+  if ("window" in each) {
+    const { window, step = 1 } = each;
+    const count = Math.max(0, Math.floor((table.numRows - window) / step) + 1);
+    return { count, rows: (i) => slice(i * step, window), variables: counterOnly };
+  }
   if ("rows" in each) {
     const size = each.rows;
     return {
       count: Math.ceil(table.numRows / size),
-      rows: (i) => table.slice(i * size, (i + 1) * size).batches,
+      rows: (i) => slice(i * size, size),
       variables: counterOnly,
     };
   }
@@ -31,6 +47,6 @@ export function splitEach(each: Each, table: Table): Parts {
   return {
     count: keys.length,
     rows: (i) => [take(whole, rows[i] ?? [])],
-    variables: (i) => ({ i, key: keys[i] }),
+    variables: (i) => ({ i, key: typed(keys[i]) }),
   };
 }

@@ -11,6 +11,7 @@ import type { Graph } from "../../workflow/graph.ts";
 import type { Warning } from "../events.ts";
 import type { Hosts } from "../hosts.ts";
 import type { Tally } from "../tally.ts";
+import type { InputRows } from "../../tables/input-batches.ts";
 
 export interface Store {
   /** Throws a `WorkflowError` to refuse the run. */
@@ -55,6 +56,8 @@ export interface OpenStore {
   readonly files?: FileKeeper;
   /** The actors have ended, and the run has not completed: commits what is finished. Never rejects. */
   stop?(): Awaitable<void>;
+  /** An input's rows, in place of the caller's, so that the store sees them go by. */
+  watchInput?(operator: string): InputRows;
   /** The run has completed. What this gives must stay readable after `close`. */
   finish(): Awaitable<ReadonlyMap<string, Output>>;
   /** The run is over, however it ended. */

@@ -82,10 +82,11 @@ class ServedRun {
         loop,
         earlier.then(() => prepare(workflow, options, this.#hosts)),
       );
-    const { graph, plan } = await lookUp(this.#prepared, loop);
+    const { graph, plan, parameters } = await lookUp(this.#prepared, loop);
     const assembly = new Assembly({
       graph,
       plan,
+      parameters,
       hosts: this.#hosts,
       lifetime: this.#lifetime,
       reporter: new Reporter((warning) => this.#send({ type: "warning", warning })),

@@ -64,7 +64,7 @@ async function compute(task: RangeTask, loaded: LoadedLoop, context: ActivityCon
   context.signal.addEventListener("abort", () => void close());
   try {
     context.signal.throwIfAborted();
-    const { graph, plan } = await prepare(workflow, options, hosts);
+    const { graph, plan, parameters } = await prepare(workflow, options, hosts);
     const { directory } = options;
     const keeper: FileKeeper = {
       note: (note) => (note.kind === "input" ? writer.noteInput(note.path) : undefined),
@@ -74,6 +74,7 @@ async function compute(task: RangeTask, loaded: LoadedLoop, context: ActivityCon
     const assembly = new Assembly({
       graph,
       plan,
+      parameters,
       hosts,
       lifetime,
       reporter,

@@ -22,6 +22,8 @@ import { surveyRanges } from "../ranges/survey-ranges.ts";
 import { encodeRecord, requireRecord } from "../records.ts";
 import { Loop } from "../../run/loops/loop.ts";
 import { Reporter } from "../../run/reporter.ts";
+import { Lifetime } from "../../run/lifetime.ts";
+import { Streams } from "../../run/streams.ts";
 
 /** Bounds a payload. The next advance finds the others. */
 const MOST_GAPS = 1000;
@@ -117,7 +119,14 @@ export class SpreadLoop implements Lane {
   async #count(): Promise<number> {
     const { run, store } = this.#advancing;
     const { nodes, ends } = run.graph;
-    const apart = { hosts: run.hosts, tally: new Tally(), reporter: new Reporter() };
+    const apart = {
+      hosts: run.hosts,
+      tally: new Tally(),
+      reporter: new Reporter(),
+      shared: { lifetime: new Lifetime() },
+      parameters: {},
+      streams: new Streams(),
+    };
     const loop = new Loop(lookUp(nodes, this.#loop), lookUp(nodes, lookUp(ends, this.#loop)), apart);
     const table = tableOf(await store.documents.readWhole(outputUris(this.#input).result));
     const entry = await loop.createEntry(table, undefined);

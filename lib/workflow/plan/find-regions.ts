@@ -31,6 +31,7 @@ export function findRegions(top: Level): Region[] {
 function groupUnits(level: Level): Group[] {
   const units = inOrder(level.units);
   const groupOf = new Map(units.map((unit) => [unit, [unit]]));
+  const stages = stagesOf(units);
   const linksInto = (group: Group): Unit["links"] =>
     group.flatMap((unit) => unit.links).filter(({ from }) => groupOf.get(from) !== group);
 
@@ -51,7 +52,7 @@ function groupUnits(level: Level): Group[] {
     for (const link of unit.links) {
       const source = lookUp(groupOf, link.from);
       const target = lookUp(groupOf, unit);
-      if (!link.mayStream || source === target) continue;
+      if (!link.mayStream || source === target || stages.get(link.from) !== stages.get(unit)) continue;
       if (unit.links.length > 1 && (waitsFor(target, source) || waitsFor(source, target))) continue;
       for (const member of target) {
         source.push(member);
@@ -62,9 +63,21 @@ function groupUnits(level: Level): Group[] {
 
   const rank = new Map(units.map((unit, index) => [unit, index]));
   const groups = [...new Set(groupOf.values())];
-  return topologicalOrder(groups, (group) => linksInto(group).map(({ from }) => lookUp(groupOf, from))).map(
-    (group) => group.toSorted((a, b) => lookUp(rank, a) - lookUp(rank, b)),
-  );
+  const stageOf = ([first]: Group): number => lookUp(stages, first!);
+  return topologicalOrder(groups, (group) => linksInto(group).map(({ from }) => lookUp(groupOf, from)))
+    .toSorted((a, b) => stageOf(a) - stageOf(b))
+    .map((group) => group.toSorted((a, b) => lookUp(rank, a) - lookUp(rank, b)));
+}
+
+/** Puts questions off until all that needs no answer is done: other work, then asks, then loops that ask, and again. */
+function stagesOf(units: readonly Unit[]): Map<Unit, number> {
+  const stages = new Map<Unit, number>();
+  const roundAfter = (unit: Unit): number => Math.ceil(lookUp(stages, unit) / 3);
+  for (const unit of units) {
+    const round = sourcesOf(unit).reduce((last, from) => Math.max(last, roundAfter(from)), 0);
+    stages.set(unit, 3 * round + (unit.asks ? (unit.inner ? 2 : 1) : 0));
+  }
+  return stages;
 }
 
 const sourcesOf = (unit: Unit): Unit[] => unit.links.map(({ from }) => from);

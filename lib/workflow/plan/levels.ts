@@ -1,5 +1,7 @@
 // Cuts a graph into levels, one for each loop and one for the top. At a level, an inner loop is a single unit.
 import { type Graph, type Input, isLoopEnd, isLoopStart, lookUp, type Node, outputNest } from "../graph.ts";
+import { isAsk } from "../asking.ts";
+import { skips } from "../skipping.ts";
 
 export type Mode = "pipelined" | "materialized";
 
@@ -7,6 +9,8 @@ export interface Unit {
   /** The operator, or the inner loop's Loop Start. */
   readonly id: string;
   readonly inner: Level | undefined;
+  /** It is an `ask`, or a loop with one inside. */
+  asks: boolean;
   readonly links: { readonly from: Unit; readonly mayStream: boolean }[];
 }
 
@@ -21,16 +25,21 @@ export function cutIntoLevels(graph: Graph, mode: Mode): Level {
   const operators = new Map<string, Unit>();
   const loops = new Map<string, Unit>();
   const read = new Set<Unit>();
+  // An attempt is a run of a region. And in a loop that skips, one operator at a time makes it the same one that
+  // fails, after the same side effects, in both modes and every interleaving.
+  const standsAlone = (node: Node): boolean =>
+    node.policy !== undefined || lookUp(graph.nests, node.id).some((loop) => skips(graph, loop));
 
   for (const node of graph.nodes.values()) {
     const nest = lookUp(graph.nests, node.id);
     if (isLoopStart(node)) {
-      const loop = { id: node.id, inner: { loops: nest, units: [] }, links: [] };
+      const loop = { id: node.id, inner: { loops: nest, units: [] }, links: [], asks: false };
       levels.set(node.id, loop.inner);
       loops.set(node.id, loop);
       lookUp(levels, nest.at(-2)).units.push(loop);
     }
-    const unit = { id: node.id, inner: undefined, links: [] };
+    const unit = { id: node.id, inner: undefined, links: [], asks: isAsk(node) };
+    if (unit.asks) for (const loop of nest) lookUp(loops, loop).asks = true;
     operators.set(node.id, unit);
     lookUp(levels, nest.at(-1)).units.push(unit);
 
@@ -40,7 +49,15 @@ export function cutIntoLevels(graph: Graph, mode: Mode): Level {
       const entered = nest[outputNest(graph.nests, source).length];
       const from = left === undefined ? lookUp(operators, source.id) : lookUp(loops, left);
       const to: Unit = entered === undefined ? unit : lookUp(loops, entered);
-      to.links.push({ from, mayStream: !from.inner && !to.inner && mayStream(source, input, mode) });
+      to.links.push({
+        from,
+        mayStream:
+          !from.inner &&
+          !to.inner &&
+          mayStream(source, input, mode) &&
+          !standsAlone(source) &&
+          !standsAlone(node),
+      });
       read.add(from);
     }
   }

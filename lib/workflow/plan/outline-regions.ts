@@ -2,7 +2,11 @@
 import type { RegionPlan, WorkerPlan } from "../../../actors/schedule.ts";
 import { type Graph, isLoopEnd, isLoopStart, lookUp, outputNest } from "../graph.ts";
 import type { Plan } from "./plan-graph.ts";
-import { loopStateUri, outputUris } from "./uris.ts";
+import { failuresUri, loopStateUri, outputUris } from "./uris.ts";
+import { isAsk } from "../asking.ts";
+import { readsFailures, skips } from "../skipping.ts";
+import { laterAsks } from "./later-asks.ts";
+import { skipPlanOf } from "./skip-plan.ts";
 
 export type WorkerOutline = Omit<WorkerPlan, "role">;
 export type RegionOutline = Omit<RegionPlan, "workers"> & { readonly workers: readonly WorkerOutline[] };
@@ -16,22 +20,41 @@ export function outlineRegions(graph: Graph, plan: Plan): RegionOutline[] {
   for (const { from, to, materialized } of plan.links) {
     if (materialized) readers.set(from, [...(readers.get(from) ?? []), to]);
   }
+  // After a skip, Loop End reads what its Loop Start gave.
+  for (const [start, end] of graph.ends) if (skips(graph, start)) readers.get(start)?.push(end);
+  const keepsFailures = new Set(
+    [...graph.nodes.values()].filter(readsFailures).map(({ inputs }) => inputs[0]?.from),
+  );
 
   function workerFor(id: string): WorkerOutline {
     const node = lookUp(graph.nodes, id);
     const depth = lookUp(graph.nests, id).length - (isLoopStart(node) ? 1 : 0);
     const reuses = node.definition.reusesOutputStorageOnReExecution ?? false;
+    const inputs = node.inputs.map(({ from, table }) => ({
+      from,
+      documents: positions.get(from) === positions.get(id) ? undefined : outputUris(from),
+      dependee: table !== undefined,
+      side: outputNest(graph.nests, lookUp(graph.nodes, from)).length < depth,
+      ...(readsFailures(node) && { documents: { ...outputUris(from), result: failuresUri(from) } }),
+    }));
+    const othersRows = (isAsk(node) ? laterAsks(graph, plan, id) : []).flatMap((later) =>
+      later.inputs.map(({ from }) => ({
+        from,
+        documents: outputUris(from),
+        dependee: true,
+        side: true,
+        rowsOnly: true,
+      })),
+    );
     return {
       id,
       operator: id,
       receivesState: depth > 0,
-      inputs: node.inputs.map(({ from, table }) => ({
-        from,
-        documents: positions.get(from) === positions.get(id) ? undefined : outputUris(from),
-        dependee: table !== undefined,
-        side: outputNest(graph.nests, lookUp(graph.nodes, from)).length < depth,
-      })),
-      output: readers.has(id) ? outputUris(id) : undefined,
+      inputs: [...inputs, ...othersRows],
+      output: readers.has(id)
+        ? { ...outputUris(id), ...(keepsFailures.has(id) && { failures: failuresUri(id) }) }
+        : undefined,
+      ...skipPlanOf(graph, node),
       reusesOutputStorageOnReExecution: reuses,
       keepsLastRun: outputs.has(id) && !reuses && !isLoopEnd(node),
     };
@@ -62,9 +85,16 @@ export function outlineRegions(graph: Graph, plan: Plan): RegionOutline[] {
     );
     const { result, state } = outputUris(id);
     const list = lastExit >= lastRead ? regions[lastExit]?.releasesOnExit : regions[lastRead]?.releases;
-    list?.push(...(outputs.has(id) ? [state] : [result, state]));
+    list?.push(
+      ...(outputs.has(id) ? [state] : [result, state]),
+      ...(keepsFailures.has(id) ? [failuresUri(id)] : []),
+    );
   }
-  for (const start of graph.ends.keys()) regions[exitOf(start)]?.releasesOnExit.push(loopStateUri(start));
+  for (const start of graph.ends.keys()) {
+    const last = regions[exitOf(start)];
+    last?.releasesOnExit.push(loopStateUri(start));
+    last?.releases.push(...last.workers.flatMap(({ backups = [] }) => backups.map(({ backup }) => backup)));
+  }
 
   return regions;
 }

@@ -9,3 +9,13 @@ export function outputUris(operator: string): PortDocuments {
 export function loopStateUri(loopStart: string): string {
   return `input-state:${loopStart}`;
 }
+
+/** The rows of a Loop End's skipped iterations. */
+export function failuresUri(loopEnd: string): string {
+  return `failures:${loopEnd}`;
+}
+
+/** An output inside a loop that skips, as it was before the iteration at hand. */
+export function backupUri(loopStart: string, operator: string): string {
+  return `kept:${JSON.stringify([loopStart, operator])}`;
+}
