@@ -13,6 +13,17 @@ export type Warn = (message: string) => void;
 /** Every batch has the same columns. A file without rows gives one empty batch if it tells its columns. */
 export type Decode = (source: ByteSource, options: ReadOptions, warn: Warn) => AsyncIterable<RecordBatch>;
 
+/** The second pass over a file. */
+export type Rows = (source: ByteSource) => AsyncIterable<RecordBatch>;
+
+/** Reads files that do not state their types as one table: surveys each, settles, and then takes their rows. */
+export interface TextReader {
+  /** `file` names it in messages, where there are several. */
+  survey(source: ByteSource, warn: Warn, file?: string): Promise<Rows>;
+  /** Gives each column the type that fits it in every file. */
+  settle(warn: Warn): void;
+}
+
 /** Turns batches of one schema into the successive parts of a file. */
 export interface Encoder {
   encode(batch: RecordBatch): Uint8Array | string;

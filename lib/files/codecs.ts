@@ -1,20 +1,35 @@
 // Each format's code, loaded when it is first used.
-import type { Decode, Encoding } from "./codec.ts";
+import type { Decode, Encoding, TextReader } from "./codec.ts";
+import type { ReadOptions } from "./file-properties.ts";
 import type { FormatName } from "./formats.ts";
+
+type CreateReader = (options: ReadOptions) => TextReader;
 
 interface Codec {
   decoder(): Promise<Decode>;
+  /** Only for formats that do not state their types. */
+  readonly reader?: () => Promise<CreateReader>;
   encoder(): Promise<Encoding>;
 }
 
-const csv: Codec = {
-  decoder: async () => (await import("./csv/read-csv.ts")).readCsv,
-  encoder: async () => (await import("./csv/csv-encoding.ts")).csvEncoding,
-};
-const json: Codec = {
-  decoder: async () => (await import("./json/read-json.ts")).readJson,
-  encoder: async () => (await import("./json/json-encoding.ts")).jsonEncoding,
-};
+function textCodec(reader: () => Promise<CreateReader>, encoder: Codec["encoder"]): Codec {
+  const decode: Decode = async function* (source, options, warn) {
+    const file = (await reader())(options);
+    const rows = await file.survey(source, warn);
+    file.settle(warn);
+    yield* rows(source);
+  };
+  return { reader, encoder, decoder: async () => decode };
+}
+
+const csv = textCodec(
+  async () => (await import("./csv/read-csv.ts")).csvReader,
+  async () => (await import("./csv/csv-encoding.ts")).csvEncoding,
+);
+const json = textCodec(
+  async () => (await import("./json/read-json.ts")).jsonReader,
+  async () => (await import("./json/json-encoding.ts")).jsonEncoding,
+);
 const parquet: Codec = {
   decoder: async () => (await import("./parquet/read-parquet.ts")).readParquet,
   encoder: async () => (await import("./parquet/parquet-encoding.ts")).parquetEncoding,

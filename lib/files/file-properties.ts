@@ -40,9 +40,15 @@ export const readProperties = {
   nulls: option<readonly string[]>(v.array(v.string()), "Texts that stand for a missing value, such as NA."),
   types: option(named(typeName), "Column name to type, in place of the inferred one."),
   quotes: option(v.boolean(), "Whether double quotes enclose fields. True by default."),
+  escape: option(v.picklist(['"', "\\"]), "What stands before a quote within quotes. Detected by default."),
   trim: option(v.boolean(), "Whether spaces around an unquoted field are dropped. True by default."),
   blankRows: option(v.picklist(["skip", "keep"]), "Whether a row without values is a row of nulls."),
   field: option(v.string(), "The field that holds the rows, when a JSON file is one object."),
+  orient: option(
+    v.picklist(["records", "columns", "index", "split", "table", "values"]),
+    "How pandas laid out the JSON file. Detected by default.",
+  ),
+  fileColumn: option(v.pipe(v.string(), v.nonEmpty()), "Adds a column of this name, with each row's path."),
 };
 
 export const writeProperties = {
@@ -67,10 +73,11 @@ export type WriteOptions = Options<PropertiesOf<typeof writeProperties>>;
 export function checkFile(properties: { path: string; format?: FormatName | undefined }): string[] {
   try {
     const last = parsePath(properties.path).at(-1);
-    const extensionIsKnown = typeof last === "string" && (last === properties.path || last.includes("."));
+    const extensionIsKnown =
+      typeof last === "string" && (last === properties.path || last.replace(/\.gz$/i, "").includes("."));
     if (!properties.format && !extensionIsKnown) return [];
     const name = formatOf(properties.path, properties.format);
-    const known = ["path", "format", "keepOnFailure", ...formats[name].options];
+    const known = ["path", "format", "keepOnFailure", "fileColumn", ...formats[name].options];
     return Object.entries(properties)
       .filter(([key, value]) => value !== undefined && !known.includes(key) && isOption(key))
       .map(([key]) => `"${key}" does not apply to the ${name} format.`);

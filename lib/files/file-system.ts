@@ -4,6 +4,10 @@ import { copyFile, link, mkdir, open, realpath, rename, rm, stat } from "node:fs
 import { dirname, join, resolve } from "node:path";
 import { byteSource, type ByteSource } from "./byte-source.ts";
 
+export { isUtf8 } from "node:buffer";
+export { pipeline } from "node:stream";
+export { createGunzip } from "node:zlib";
+
 export interface OpenFile extends ByteSource {
   close(): Promise<void>;
 }

@@ -13,32 +13,50 @@ const delimited = [
   "skip",
   "decimal",
   "quotes",
+  "escape",
   "trim",
   "blankRows",
   "escapeFormulas",
   "bom",
 ];
 
+const gzipped = /\.gz$/i;
+
 export const formatNames = ["csv", "tsv", "json", "jsonl", "parquet", "arrow"] as const;
 export type FormatName = (typeof formatNames)[number];
 
 export const formats: Readonly<Record<FormatName, Format>> = {
   csv: { extensions: ["csv"], options: delimited },
-  tsv: { extensions: ["tsv", "tab"], options: delimited },
-  json: { extensions: ["json"], options: [...text, "field"] },
+  tsv: { extensions: ["tsv", "tab", "txt"], options: delimited },
+  json: { extensions: ["json"], options: [...text, "field", "orient"] },
   jsonl: { extensions: ["jsonl", "ndjson"], options: text },
   parquet: { extensions: ["parquet", "pq"], options: [] },
   arrow: { extensions: ["arrow", "feather", "ipc"], options: [] },
 };
 
+/** Other formats compress their parts themselves. */
+function isText(format: FormatName): boolean {
+  return formats[format].options.includes("encoding");
+}
+
+/** Whether `write` packs the file. `read` goes by the bytes. */
+export function isGzipped(path: string, format?: FormatName): boolean {
+  return gzipped.test(path) && (!format || isText(format));
+}
+
 export function formatOf(path: string, format: FormatName | undefined): FormatName {
-  const extension = /\.([^./\\]*)$/.exec(path)?.[1]?.toLowerCase() ?? "";
-  const found = format ?? formatNames.find((name) => formats[name].extensions.includes(extension));
+  if (format) return format;
+  const extension = /\.([^./\\]*)$/.exec(path.replace(gzipped, ""))?.[1]?.toLowerCase() ?? "";
+  const found = formatNames.find((name) => formats[name].extensions.includes(extension));
+  if (found && gzipped.test(path) && !isText(found))
+    throw new Error(
+      `Only text can be gzipped. If ${JSON.stringify(path)} is plain ${found}, set "format" to "${found}".`,
+    );
   if (found) return found;
   const advice = /^(xls[xmb]?|ods)$/.test(extension)
     ? "Spreadsheet workbooks are not supported: use CSV"
-    : /^(gz|zip|zst|bz2|xz)$/.test(extension)
-      ? "Compressed files are not supported"
+    : /^(zip|zst|bz2|xz)$/.test(extension)
+      ? "Of compressed files, only .gz is supported"
       : `Set "format" to one of ${formatNames.join(", ")}`;
   throw new Error(`The extension of ${JSON.stringify(path)} names no known format. ${advice}.`);
 }

@@ -7,6 +7,7 @@ import { byteSource } from "./byte-source.ts";
 import type { Warn } from "./codec.ts";
 import { fileError } from "./file-error.ts";
 import { JsonNumber, JsonParser, type Json } from "./json/json-parser.ts";
+import { noteFloats } from "./json/note-floats.ts";
 import { decodeText, detectEncoding } from "./text/decode-text.ts";
 
 /** Reads a workflow file, without validating it. `directory` is what its paths are relative to. */
@@ -20,11 +21,14 @@ export async function loadWorkflow(
       warn(`"${path}" is not UTF-8, so it is read as Windows-1252.`),
     );
     let text = "";
-    for await (const chunk of decodeText(source, encoding)) text += chunk;
+    for await (const chunk of decodeText(source, encoding)) {
+      text += chunk;
+      if (text.length > limits.workflowFileBytes) throw tooLarge();
+    }
     const parser = new JsonParser();
     parser.feed(text, true);
     if (parser.peek() === "") throw new Error("it is empty");
-    const workflow = plain(parser.value());
+    const workflow = plain(noteFloats(parser.value()));
     if (parser.peek() !== "") throw parser.unexpected("the end of the file");
     return { workflow, directory: dirname(resolve(path)) };
   } catch (error) {
@@ -41,8 +45,12 @@ async function readWithinLimit(path: string): Promise<Uint8Array> {
     const bytes = Buffer.concat(chunks);
     if (bytes.length <= limit) return bytes;
   }
-  throw new Error(
-    `it is larger than the limit of ${limit / 2 ** 20} MiB for a workflow file. Keep data in a file of its own, for "read".`,
+  throw tooLarge();
+}
+
+function tooLarge(): Error {
+  return new Error(
+    `it is larger than the limit of ${limits.workflowFileBytes / 2 ** 20} MiB for a workflow file. Keep data in a file of its own, for "read".`,
   );
 }
 

@@ -5,12 +5,15 @@ import { excerpt } from "./file-error.ts";
 export function nameColumns(header: readonly (string | null)[], warn: Warn, unnamed = "column"): string[] {
   const written = new Set(header);
   const taken = new Set<string>();
+  const copies = new Map<string, number>();
   const changes: string[] = [];
   const names = header.map((given, at) => {
     const base = given || `${unnamed}${at + 1}`;
     let name = base;
-    for (let copy = 2; taken.has(name) || (name !== given && written.has(name)); copy++)
-      name = `${base}_${copy}`;
+    while (taken.has(name) || (name !== given && written.has(name))) {
+      copies.set(base, (copies.get(base) ?? 1) + 1);
+      name = `${base}_${copies.get(base)}`;
+    }
     taken.add(name);
     if (name !== given) changes.push(`column ${at + 1} is called ${excerpt(name)}`);
     return name;

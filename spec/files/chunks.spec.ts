@@ -13,16 +13,29 @@ const cut = (text: string, at: number) => [
 
 test("CSV records and faults do not depend on where the text is cut", () => {
   const split = (chunks: string[]) => {
-    const splitter = new RecordSplitter({ delimiter: ",", quotes: true, trim: true }, 0);
+    const splitter = new RecordSplitter({
+      delimiter: ",",
+      quotes: true,
+      escape: undefined,
+      trim: true,
+      skip: 0,
+    });
     try {
-      return [...chunks, ""]
-        .flatMap((chunk, at) => Array.from(splitter.split(chunk, at === chunks.length)))
-        .map(({ fields, line }) => ({ fields, line, trimmedOn: splitter.trimmedOn }));
+      const records: unknown[] = [];
+      for (const [at, chunk] of [...chunks, ""].entries()) {
+        splitter.feed(new TextEncoder().encode(chunk), at === chunks.length);
+        while (splitter.next())
+          records.push([splitter.record.texts(), splitter.record.line, splitter.trimmedOn]);
+      }
+      return records;
     } catch (error) {
       return String(error);
     }
   };
-  const text = fc.string({ unit: fc.constantFrom("a", ",", '"', " ", "\r", "\n"), maxLength: 14 });
+  const text = fc.string({
+    unit: fc.constantFrom("a", "\\", "\ufeff", ",", '"', " ", "\r", "\n"),
+    maxLength: 14,
+  });
   fc.assert(
     fc.property(text, fc.nat(), (whole, at) => assert.equal(split(cut(whole, at)), split([whole]))),
     settings,

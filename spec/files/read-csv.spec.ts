@@ -201,11 +201,15 @@ test("text that is neither UTF-8 nor Western asks for its encoding", async () =>
   await rejects(csv(Buffer.concat([Buffer.from("a\né\n"), Buffer.from([0xe9, 10])])), /line 3: .*"encoding"/);
 });
 
-test("a header that comes again, as in joined exports, is reported", async () => {
-  const { rows, warnings } = await readContent(
-    "joined.csv",
-    "name,city\nAl,Rome\n\ufeffname,city\nBo,Oslo\n",
-  );
+test("a header that comes again is left out after a byte order mark, and is data without one", async () => {
+  const marked = await csv('\ufeff"name",n\nAl,1\n\ufeff"name",n\nBo,2\n\ufeff"Cy",3\n');
+  assert.equal(marked.rows, [
+    { name: "Al", n: 1 },
+    { name: "Bo", n: 2 },
+    { name: "Cy", n: 3 },
+  ]);
+  assert.match(marked.warnings, /2 byte order marks \(the first on line 3\)/);
+  const { rows, warnings } = await csv("name,city\nAl,Rome\nname,city\nBo,Oslo\n");
   assert.is(rows.length, 3);
   assert.match(warnings, /1 row \(line 3\) as data, though the same as the header/);
 });

@@ -1,58 +1,57 @@
 // Tells a file's rows from its header and its blank lines, the same way in both passes.
+import { decodeText } from "../../tables/text-reader.ts";
 import type { Warn } from "../codec.ts";
 import { excerpt, LineError } from "../file-error.ts";
 import type { ReadOptions } from "../file-properties.ts";
-import { reachOf, type Layout } from "./detect-layout.ts";
-import { RecordSplitter, type CsvRecord } from "./record-splitter.ts";
+import { Tally } from "../text/tally.ts";
+import { describeTotal, isTotal, mayBeTotal } from "../text/totals.ts";
+import { CsvRecord, NULL, QUOTED } from "./csv-record.ts";
+import type { Layout } from "./detect-layout.ts";
+import { RecordSplitter } from "./record-splitter.ts";
 
-/** How often something was met, and where first. */
-class Tally {
-  count = 0;
-  line = 0;
-
-  add(line: number, count = 1): void {
-    this.count += count;
-    this.line ||= line;
-  }
-
-  describe(what: string): string {
-    return this.count === 1
-      ? `1 ${what} (line ${this.line})`
-      : `${this.count} ${what}s (the first on line ${this.line})`;
-  }
-}
+const encoder = new TextEncoder();
+const rowOfNulls = new CsvRecord();
 
 export class CsvRows {
   /** The first record's fields, or as many nulls if it is no header. */
   header: readonly (string | null)[] = [];
+  /** Whether each of them has quotes, as R writes them. */
+  isHeaderQuoted = false;
   readonly #splitter: RecordSplitter;
-  readonly #nulls: ReadonlySet<string | null>;
+  readonly #nulls: readonly Uint8Array[];
+  #headerBytes: readonly Uint8Array[] = [];
   readonly #short = new Tally();
   readonly #skipped = new Tally();
   readonly #gaps = new Tally();
   readonly #repeats = new Tally();
+  readonly #joints = new Tally();
   /** Blank lines of a file with one column. They are nulls if a value follows them. */
   #blanks = new Tally();
-  #last: CsvRecord | undefined;
+  /** How many rows are due before the splitter goes on: such nulls, and last the record after them. */
+  #due = 0;
+  /** Set while the latest row is labelled as a total. */
+  #total: { label: string; line: number } | undefined;
 
   constructor(
     readonly layout: Layout,
     readonly options: ReadOptions,
-    readonly onRow: (row: CsvRecord) => void,
   ) {
-    this.#splitter = new RecordSplitter(layout, layout.skip);
-    this.#nulls = new Set(options.nulls);
+    this.#splitter = new RecordSplitter(layout);
+    this.#nulls = (options.nulls ?? []).map((text) => encoder.encode(text));
   }
 
-  feed(text: string, last: boolean): void {
-    for (const record of this.#splitter.split(text, last)) {
-      if (this.header.length === 0) {
-        if (record.fields.every((field) => field === null)) continue;
-        this.header = this.options.header === false ? record.fields.map(() => null) : record.fields;
-        if (this.options.header !== false) continue;
-      }
-      this.#take(record);
+  feed(chunk: Uint8Array, isLast: boolean): void {
+    this.#splitter.feed(chunk, isLast);
+  }
+
+  /** The next row that the bytes so far complete. It holds until the next call. */
+  next(): CsvRecord | undefined {
+    const { record } = this.#splitter;
+    while (this.#due === 0) {
+      if (!this.#splitter.next()) return undefined;
+      if (this.header.length > 0 || this.#takeHeader(record)) this.#take(record);
     }
+    return --this.#due === 0 ? record : rowOfNulls;
   }
 
   /** Tells of everything that was left out or filled in. */
@@ -79,52 +78,81 @@ export class CsvRows {
         `read ${this.#repeats.describe("row")} as data, though the same as the header. It may be several files in one.`,
       );
     }
+    if (this.#joints.count > 0) {
+      warn(
+        `left out ${this.#joints.describe("byte order mark")}, and the header where it follows one. It may be several files in one.`,
+      );
+    }
     if (this.#splitter.trimmedOn && trim === undefined) {
       warn(
         `dropped the spaces around values (first on line ${this.#splitter.trimmedOn}). To keep them, set "trim" to false.`,
       );
     }
-    const label = this.#last?.fields.find((field) =>
-      /^((grand )?totals?|sum|summe|gesamt):?$/i.test(field ?? ""),
-    );
-    if (label)
-      warn(`line ${this.#last?.line} (${excerpt(label)}) looks like a row of totals. It is read as data.`);
+    if (this.#total) warn(describeTotal(this.#total.label, this.#total.line));
   }
 
-  /** A second file may bring its byte order mark along. */
-  #repeatsHeader(fields: CsvRecord["fields"]): boolean {
-    return this.header.every((name, at) => name === (fields[at]?.replace(/^\ufeff/, "") ?? null));
+  /** Tells whether the record is a row as well. */
+  #takeHeader(record: CsvRecord): boolean {
+    if (record.isBlank()) return false;
+    const isRow = this.options.header === false;
+    const names = record.texts().map((name) => (isRow ? null : name));
+    this.header = this.layout.rowNames ? [null, ...names] : names;
+    this.#headerBytes = isRow ? [] : names.map((name) => encoder.encode(name ?? ""));
+    this.isHeaderQuoted = !isRow && names.every((_, at) => record.kinds[at] === QUOTED);
+    return isRow;
+  }
+
+  #repeatsHeader(record: CsvRecord): boolean {
+    const names = this.#headerBytes;
+    for (let at = 0; at < names.length; at++)
+      if (at < record.width ? !record.holds(at, names[at]!) : names[at]!.length > 0) return false;
+    return names.length > 0;
   }
 
   #take(record: CsvRecord): void {
-    const { fields, line } = record;
+    const { line } = record;
     const width = this.header.length;
-    if (fields[0] === null && fields.every((field) => field === null)) {
+    if (record.marked) {
+      this.#joints.add(line);
+      if (record.reach() <= this.#headerBytes.length && this.#repeatsHeader(record)) return;
+    }
+    if (record.isBlank()) {
       const { blankRows } = this.options;
-      if (blankRows === "keep") this.onRow(record);
+      if (blankRows === "keep") this.#due = 1;
       else if (width === 1 && !blankRows) this.#blanks.add(line);
-      else if (fields.length > 1) this.#skipped.add(line);
+      else if (record.width > 1) this.#skipped.add(line);
       return;
     }
-    if (fields.length < width) this.#short.add(line);
-    if (width > 1 && fields[1] === this.header[1] && this.#repeatsHeader(fields)) this.#repeats.add(line);
-    if (fields.length > width && reachOf(record) > width) {
-      throw new LineError(
-        line,
-        `the row has ${reachOf(record)} fields where the first row has ${width}. Put quotes around a value ` +
-          `that holds ${excerpt(this.layout.delimiter)}, or set "delimiter", or set "skip" to the number of lines above the header.`,
-      );
+    if (record.width < width) this.#short.add(line);
+    if (width > 1 && this.#repeatsHeader(record)) this.#repeats.add(line);
+    if (record.width > width) {
+      if (record.reach() > width) {
+        throw new LineError(
+          line,
+          `the row has ${record.reach()} fields where the first row has ${width}. Put quotes around a value ` +
+            `that holds ${excerpt(this.layout.delimiter)}, or set "delimiter", or set "skip" to the number of lines above the header.`,
+        );
+      }
+      record.width = width;
     }
+    this.#due = 1 + this.#blanks.count;
     if (this.#blanks.count > 0) {
-      const { count, line: first } = this.#blanks;
-      for (let blank = 0; blank < count; blank++)
-        this.onRow({ fields: [null], line: first + blank, size: 1 });
-      this.#gaps.add(first, count);
+      this.#gaps.add(this.#blanks.line, this.#blanks.count);
       this.#blanks = new Tally();
     }
-    if (this.#nulls.size > 0)
-      for (const [at, field] of fields.entries()) if (this.#nulls.has(field)) fields[at] = null;
-    this.#last = record;
-    this.onRow(record);
+    for (let i = 0; i < this.#nulls.length; i++)
+      for (let at = 0; at < record.width; at++)
+        if (record.holds(at, this.#nulls[i]!)) record.kinds[at] = NULL;
+    const label = totalIn(record);
+    this.#total = label === undefined ? undefined : { label, line };
   }
+}
+
+function totalIn({ bytes, starts, ends, kinds, width }: CsvRecord): string | undefined {
+  for (let at = 0; at < width; at++) {
+    if (kinds[at] === NULL || !mayBeTotal(bytes, starts[at]!, ends[at]!)) continue;
+    const text = decodeText(bytes, starts[at]!, ends[at]!);
+    if (isTotal(text)) return text;
+  }
+  return undefined;
 }

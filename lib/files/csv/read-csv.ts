@@ -1,86 +1,155 @@
 // Reads CSV and TSV in two passes: one to give each column a type that fits all its rows, one to build batches.
 import type { RecordBatch } from "apache-arrow";
 import type { ByteSource } from "../byte-source.ts";
-import type { Warn } from "../codec.ts";
+import type { Rows, TextReader, Warn } from "../codec.ts";
+import { excerpt } from "../file-error.ts";
 import type { ReadOptions } from "../file-properties.ts";
 import { nameColumns } from "../name-columns.ts";
 import { BatchBuilder } from "../text/batch-builder.ts";
-import { checkDeclaredNames, ColumnProfile } from "../text/column-profile.ts";
-import { decodeText, detectEncoding } from "../text/decode-text.ts";
+import { checkHeader } from "../text/check-header.ts";
+import { ColumnsByName } from "../text/columns-by-name.ts";
+import { concatBytes, detectEncoding, utf8Of } from "../text/decode-text.ts";
+import { CsvColumn, isBareNa } from "./csv-column.ts";
+import { NULL } from "./csv-record.ts";
 import { CsvRows } from "./csv-rows.ts";
-import { detectLayout, type Layout } from "./detect-layout.ts";
+import { detectLayout, type Layout, type Sample } from "./detect-layout.ts";
+import { fieldColumn, type FieldColumn } from "./field-columns.ts";
+import { maxRecordSize } from "./record-splitter.ts";
+
+/** What the first pass has found out about one file. */
+interface Survey {
+  readonly encoding: string;
+  readonly layout: Layout;
+  readonly names: readonly string[];
+}
 
 const sampleSize = 2 ** 17;
 
-export async function* readCsv(
-  source: ByteSource,
-  options: ReadOptions,
-  warn: Warn,
-): AsyncGenerator<RecordBatch> {
-  const encoding = options.encoding ?? (await detectEncoding(source, warn));
-  const text = () => decodeText(source, encoding);
-  let sample = "";
-  for await (const chunk of text()) {
-    sample += chunk;
-    if (sample.length >= sampleSize && /[\r\n]./.test(chunk)) break;
-  }
-  const layout = detectLayout(sample, sample.length < sampleSize, options, warn);
-
-  const builder = await inferColumns(text(), layout, options, warn);
-  const rows = new CsvRows(layout, options, ({ fields, size }) => builder.add(fields, size));
-  for await (const chunk of text()) {
-    rows.feed(chunk, false);
-    yield* builder.take();
-  }
-  rows.feed("", true);
-  yield* builder.finish();
+export function csvReader(options: ReadOptions): TextReader {
+  return new CsvReader(options);
 }
 
-async function inferColumns(
-  text: AsyncIterable<string>,
-  layout: Layout,
-  options: ReadOptions,
-  warn: Warn,
-): Promise<BatchBuilder<string>> {
-  const createProfiles = () =>
-    nameColumns(rows.header, () => {}, options.unnamed).map((name) => new ColumnProfile(name, options));
-  let profiles: ColumnProfile[] | undefined;
-  let reach = 0;
-  const rows: CsvRows = new CsvRows(layout, options, ({ fields, line }) => {
-    profiles ??= createProfiles();
-    for (let at = 0; at < profiles.length; at++) {
-      const field = fields[at] ?? null;
-      if (field !== null) profiles[at]!.observe(field, line);
-      if (field && at >= reach) reach = at + 1;
-    }
-  });
-  for await (const chunk of text) rows.feed(chunk, false);
-  rows.feed("", true);
-  rows.report(warn);
+class CsvReader implements TextReader {
+  readonly #columns = new ColumnsByName<CsvColumn>();
+  /** Beside semicolons, 1.234 is in most doubt, so they speak for files that differ. */
+  #delimiter: string | undefined;
 
-  // A delimiter at the end of every line makes no column.
-  const { header } = rows;
-  const width = Math.max(reach, header.findLastIndex((name) => name) + 1);
-  const columns = (profiles ?? createProfiles()).slice(0, options.header === false ? undefined : width || 1);
-  const names = columns.map(({ name }) => name);
-  if (names.length === 0) warn("it is empty, so it has no columns.");
-  if (options.header !== false) nameColumns(header.slice(0, names.length), warn, options.unnamed);
-  if (
-    options.header === undefined &&
-    names.length > 0 &&
-    names.every((name) => /^-?[\d.,]+(_\d+)?$/.test(name))
-  ) {
-    warn(
-      'its first row is taken as the header, but holds only numbers. If it is data, set "header" to false.',
-    );
+  constructor(readonly options: ReadOptions) {}
+
+  async survey(source: ByteSource, warn: Warn, file?: string): Promise<Rows> {
+    const { options } = this;
+    const encoding = options.encoding ?? (await detectEncoding(source, warn));
+    const layout = detectLayout(await sampleOf(utf8Of(source, encoding)), options, warn);
+    if (this.#delimiter === undefined || layout.delimiter === ";") this.#delimiter = layout.delimiter;
+    const rows = new CsvRows(layout, options);
+    let columns: CsvColumn[] | undefined;
+    const columnsOfFile = () => (columns ??= this.#columnsFor(rows, file));
+    let reach = 0;
+    for await (const _ of fed(rows, utf8Of(source, encoding))) reach = observe(rows, columnsOfFile, reach);
+    rows.report(warn);
+
+    // A delimiter at the end of every line makes no column.
+    const { header } = rows;
+    const width = Math.max(reach, header.findLastIndex((name) => name) + 1) || 1;
+    const kept = columnsOfFile().slice(0, options.header === false ? undefined : width);
+    const profiles = kept.map(({ profile }) => profile);
+    const names = profiles.map(({ name }) => name);
+    if (names.length === 0) warn("it is empty, so it has no columns.");
+    if (options.header !== false) nameColumns(header.slice(0, names.length), warn, options.unnamed);
+    if (options.header === undefined) checkHeader(profiles, warn);
+    for (const profile of profiles) profile.checkDeclared();
+    for (const column of kept) this.#columns.set(column.profile.name, column);
+    this.#columns.noteHeader(file, names);
+    return (again) => this.#rows(again, { encoding, layout, names });
   }
-  checkDeclaredNames(options, names);
-  const evidence = {
-    proven: new Set(columns.map(({ provenMark }) => provenMark)),
-    delimiter: layout.delimiter,
-  };
-  return new BatchBuilder(
-    names,
-    columns.map((column) => column.settle(evidence, warn)),
-  );
+
+  settle(warn: Warn): void {
+    this.#columns.check(this.options, warn);
+    const columns = [...this.#columns.values()];
+    const evidence = {
+      proven: new Set(columns.map(({ profile }) => profile.provenMark)),
+      delimiter: this.#delimiter,
+    };
+    for (const column of columns) column.settle(evidence, warn);
+    const asNull = columns.filter(({ naIsNull }) => naIsNull);
+    if (asNull.length === 0) return;
+    const asText = columns.filter(({ hasNa, naIsNull }) => hasNa && !naIsNull);
+    const but = asText.length > 0 ? `, but as text in ${listOf(asText)}` : "";
+    warn(`NA is read as null in ${listOf(asNull)}${but}. Set "nulls" to ["NA"] or [] to settle it.`);
+  }
+
+  #columnsFor({ header, isHeaderQuoted }: CsvRows, file: string | undefined): CsvColumn[] {
+    return nameColumns(header, () => {}, this.options.unnamed).map((name) => {
+      const column = this.#columns.get(name) ?? new CsvColumn(name, this.options);
+      column.profile.file = file;
+      column.isQuoted &&= isHeaderQuoted;
+      return column;
+    });
+  }
+
+  async *#rows(source: ByteSource, { encoding, layout, names }: Survey): AsyncGenerator<RecordBatch> {
+    const all = new Map(Array.from(this.#columns, ([name, { reading }]) => [name, fieldColumn(reading)]));
+    const builder = new BatchBuilder(all);
+    const columns = names.map((name) => all.get(name)!);
+    const naIsNull = names.map((name) => this.#columns.get(name)!.naIsNull);
+    const rows = new CsvRows(layout, this.options);
+    for await (const _ of fed(rows, utf8Of(source, encoding)))
+      while (fill(builder, rows, columns, naIsNull)) yield builder.take();
+    yield* builder.finish();
+  }
+}
+
+/** Stops for the caller to take the rows after each chunk, and after the end. */
+async function* fed(rows: CsvRows, chunks: AsyncIterable<Uint8Array>): AsyncGenerator<void> {
+  for await (const chunk of chunks) yield rows.feed(chunk, false);
+  yield rows.feed(new Uint8Array(0), true);
+}
+
+/** Gives how many columns there are up to the last that has had a value. */
+function observe(rows: CsvRows, columnsOfFile: () => readonly CsvColumn[], reachSoFar: number): number {
+  let reach = reachSoFar;
+  for (let record; (record = rows.next());) {
+    const columns = columnsOfFile();
+    for (let at = 0; at < record.width; at++) if (record.kinds[at] !== NULL) columns[at]!.observe(record, at);
+    if (record.width > reach) reach = Math.max(reach, record.reach());
+  }
+  return reach;
+}
+
+/** Tells whether it stopped because the batch is full. */
+function fill(
+  builder: BatchBuilder,
+  rows: CsvRows,
+  columns: readonly FieldColumn[],
+  naIsNull: readonly boolean[],
+): boolean {
+  for (let record; (record = rows.next());) {
+    const { bytes, starts, ends, kinds } = record;
+    const width = Math.min(record.width, columns.length);
+    for (let at = 0; at < width; at++) {
+      if (kinds[at] === NULL || (naIsNull[at] && isBareNa(record, at))) continue;
+      columns[at]!.set(builder.row, bytes, starts[at]!, ends[at]!);
+    }
+    if (builder.endRow(record.size)) return true;
+  }
+  return false;
+}
+
+/** Enough to hold a whole line, unless that is too long to be read anyway. */
+async function sampleOf(chunks: AsyncIterable<Uint8Array>): Promise<Sample> {
+  const parts: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of chunks) {
+    parts.push(chunk);
+    size += chunk.length;
+    const hasBreak = chunk.subarray(0, -2).includes(10) || chunk.subarray(0, -2).includes(13);
+    if (size >= sampleSize && (hasBreak || size > maxRecordSize))
+      return { bytes: concatBytes(parts), isWhole: false };
+  }
+  return { bytes: concatBytes(parts), isWhole: true };
+}
+
+function listOf(columns: readonly CsvColumn[]): string {
+  const names = columns.slice(0, 5).map(({ profile }) => excerpt(profile.name));
+  return `${names.join(", ")}${columns.length > 5 ? " and so on" : ""}`;
 }

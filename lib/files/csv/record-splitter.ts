@@ -1,155 +1,223 @@
-// Splits delimited text into records with Papa Parse, and adds what it does not say: which fields had quotes,
-// and on which line each record begins.
-import Papa from "papaparse";
+// Splits delimited UTF-8 into records, without making a string of anything.
 import { LineError } from "../file-error.ts";
+import { BARE, CsvRecord, NULL, QUOTED } from "./csv-record.ts";
+import { grown } from "./grown.ts";
 
 export interface Dialect {
   readonly delimiter: string;
   readonly quotes: boolean;
+  /** What stands before a quote within quotes. When it is only presumed, a sign of the other is an error. */
+  readonly escape: '"' | "\\" | undefined;
   readonly trim: boolean;
+  /** Lines that are passed over unread. */
+  readonly skip: number;
 }
 
-export interface CsvRecord {
-  /** Null where a field is empty and has no quotes. */
-  readonly fields: (string | null)[];
-  readonly line: number;
-  readonly size: number;
-}
-
-interface Parsed {
-  readonly fields: string[];
-  readonly fault: Papa.ParseError["code"] | undefined;
-  /** The record's text, with its line break. */
-  readonly raw: string;
-  /** The same, as the parser saw it. */
-  readonly tidy: string;
-}
-
-const maxRecordSize = 2 ** 27;
+export const maxRecordSize = 2 ** 27;
+const maxFields = 1_000_000;
+const TAB = 9;
+const LF = 10;
+const CR = 13;
+const SPACE = 32;
+const QUOTE = 34;
+const BACKSLASH = 92;
+/** In place of a position: the bytes so far end within the field, or its quotes are only part of its text. */
+const UNFINISHED = -1;
+const NOT_QUOTED = -2;
 const quoteAdvice = 'If quotes are ordinary characters in this file, set "quotes" to false.';
-const lineBreaks = /\r\n?|\n/g;
+
+export function hasEscapedQuote(bytes: Uint8Array): boolean {
+  for (let at = bytes.indexOf(BACKSLASH); at >= 0; at = bytes.indexOf(BACKSLASH, at + 1))
+    if (bytes[at + 1] === QUOTE) return true;
+  return false;
+}
 
 export class RecordSplitter {
-  /** The first line after the first record on which `trim` changed a field. */
-  trimmedOn: number | undefined;
-  #line = 1;
-  #text = "";
+  readonly record = new CsvRecord();
+  /** The first line after the first record on which `trim` changed a field, or 0. */
+  trimmedOn = 0;
+  readonly #delimiter: Uint8Array;
+  readonly #escape: number;
+  /** Holds a line feed at `#end`, so that no loop has to look out for the end. */
+  #bytes = new Uint8Array(0);
+  #start = 0;
+  #end = 0;
+  #isLast = false;
   #enough = 0;
+  #line = 1;
+  // What the record that is being split has met so far.
+  #breaks = 0;
+  #trimmed = false;
+  readonly #escaped: number[] = [];
 
-  constructor(
-    readonly dialect: Dialect,
-    /** Lines that are passed over unread. */
-    readonly skip: number,
-  ) {}
+  constructor(readonly dialect: Dialect) {
+    this.#delimiter = new TextEncoder().encode(dialect.delimiter);
+    this.#escape = dialect.escape === "\\" ? BACKSLASH : QUOTE;
+  }
 
-  /** The records that this much more text completes. */
-  *split(chunk: string, last: boolean): Generator<CsvRecord, void> {
-    this.#text += chunk;
-    // A long record is tried again only when its text has doubled, which keeps the work linear.
-    if (!last && this.#text.length < this.#enough) return;
+  feed(chunk: Uint8Array, isLast: boolean): void {
+    const kept = this.#end - this.#start;
+    if (this.#start > 0) this.#bytes.copyWithin(0, this.#start, this.#end);
+    this.#start = 0;
+    this.#end = kept + chunk.length;
+    this.record.bytes = this.#bytes = grown(this.#bytes, this.#end + 4);
+    this.#bytes.set(chunk, kept);
+    this.#bytes[this.#end] = LF;
+    this.#isLast = isLast;
+  }
+
+  /** Fills `record` with the next one, if the bytes so far complete it. */
+  next(): boolean {
+    // A long record is tried again only when its bytes have doubled, which keeps the work linear.
+    if (!this.#isLast && this.#end - this.#start < this.#enough) return false;
+    while (this.#start < this.#end) {
+      const isSkipped = this.#line <= this.dialect.skip;
+      const stop = isSkipped ? this.#lineEnd() : this.#split();
+      const after = stop === UNFINISHED ? stop : this.#afterBreak(stop);
+      const size = (after === UNFINISHED ? this.#end - 1 : stop) - this.#start;
+      if (size > maxRecordSize)
+        throw this.#fault(`the row is over 128 MiB long; a quote may be left open. ${quoteAdvice}`);
+      this.#enough = after === UNFINISHED ? Math.min(2 * size, maxRecordSize) : 0;
+      if (after === UNFINISHED) return false;
+      if (!isSkipped) this.#complete(after - this.#start);
+      this.#start = after;
+      this.#line++;
+      if (!isSkipped) return true;
+    }
+    return false;
+  }
+
+  #lineEnd(): number {
+    let at = this.#start;
+    while (this.#bytes[at] !== LF && this.#bytes[at] !== CR) at++;
+    return at;
+  }
+
+  #afterBreak(at: number): number {
+    const isReturn = this.#bytes[at] === CR;
     // A last CR may be the first half of a CRLF.
-    const held = !last && this.#text.endsWith("\r") ? "\r" : "";
-    let text = this.#skipLines(held ? this.#text.slice(0, -1) : this.#text);
-    if (last && text !== "" && !/[\r\n]/.test(text.slice(-1))) text += "\n";
-    let used = 0;
-    if (this.#line > this.skip) {
-      for (const parsed of this.#parse(text)) {
-        used += parsed.raw.length;
-        yield this.#record(parsed);
-      }
-      if (last && used < text.length) {
-        throw new LineError(this.#line, `a quote opens here and is never closed. ${quoteAdvice}`);
-      }
+    if (at + (isReturn ? 1 : 0) >= this.#end) return this.#isLast ? this.#end : UNFINISHED;
+    return isReturn && this.#bytes[at + 1] === LF ? at + 2 : at + 1;
+  }
+
+  /** Notes the record's fields, and gives the position of its line break. */
+  #split(): number {
+    const { record } = this;
+    const { quotes, trim } = this.dialect;
+    const bytes = this.#bytes;
+    const delimiter = this.#delimiter[0]!;
+    const delimiterSize = this.#delimiter.length;
+    let at = this.#start;
+    record.width = this.#breaks = 0;
+    this.#trimmed = false;
+    if (this.#escaped.length > 0) this.#escaped.length = 0;
+    while (bytes[at] === 0xef && bytes[at + 1] === 0xbb && bytes[at + 2] === 0xbf) at += 3;
+    record.marked = at > this.#start;
+    for (; ; at += delimiterSize) {
+      if (record.width === maxFields) throw this.#fault("the row has more than 1,000,000 fields.");
+      const padded = at;
+      if (trim && bytes[at]! <= SPACE) at = this.#afterPadding(at);
+      const stop = quotes && bytes[at] === QUOTE ? this.#quoted(at) : NOT_QUOTED;
+      if (stop === UNFINISHED) return stop;
+      if (stop === NOT_QUOTED) {
+        const start = at;
+        for (; ; at++) {
+          const byte = bytes[at]!;
+          if (byte === delimiter) {
+            if (delimiterSize === 1 || this.#isEdge(at)) break;
+          } else if (byte <= CR && (byte === LF || byte === CR)) break;
+        }
+        let end = at;
+        if (trim) while (end > start && (bytes[end - 1] === SPACE || bytes[end - 1] === TAB)) end--;
+        if (end > start && (start > padded || end < at)) this.#trimmed = true;
+        record.add(start, end, end > start ? BARE : NULL);
+      } else at = stop;
+      if (bytes[at] !== delimiter) return at;
     }
-    this.#text = text.slice(used) + held;
-    this.#enough = 2 * this.#text.length;
-    if (this.#text.length > maxRecordSize) {
-      throw new LineError(
-        this.#line,
-        `the row is over 128 MiB long; a quote may be left open. ${quoteAdvice}`,
-      );
+  }
+
+  /** Notes the field that this quote opens, and gives the position of what ends it. */
+  #quoted(opening: number): number {
+    const bytes = this.#bytes;
+    const escape = this.#escape;
+    let isEscaped = false;
+    let breaks = 0;
+    let at = opening + 1;
+    for (; ; at++) {
+      const byte = bytes[at]!;
+      if (byte > QUOTE && byte !== escape) continue;
+      if (byte === escape && (bytes[at + 1] === QUOTE || bytes[at + 1] === escape)) {
+        isEscaped = true;
+        at++;
+      } else if (byte === QUOTE) break;
+      else if (at >= this.#end) {
+        if (!this.#isLast) return UNFINISHED;
+        this.#refuseBackslashes(opening, at);
+        throw this.#fault(`a quote opens here and is never closed. ${quoteAdvice}`);
+      } else if (byte === CR || (byte === LF && bytes[at - 1] !== CR)) breaks++;
     }
+    const stop = this.#afterPadding(at + 1);
+    if (!this.#isEdge(stop)) return this.#strayQuotes(opening, at);
+    if (isEscaped) this.#escaped.push(this.record.width);
+    this.#breaks += breaks;
+    this.record.add(opening + 1, at, QUOTED);
+    return stop;
   }
 
-  #skipLines(text: string): string {
-    const breaks = new RegExp(lineBreaks);
-    let at = 0;
-    for (; this.#line <= this.skip && breaks.test(text); this.#line++) at = breaks.lastIndex;
-    return text.slice(at);
-  }
-
-  /** The records that end in a line break. */
-  #parse(text: string): Parsed[] {
-    const { delimiter, quotes } = this.dialect;
-    const records: Parsed[] = [];
-    // The parser gets a tidied text of the same length, and the values are cut from the original.
-    const uniform = text.replace(/\r(?!\n)/g, "\n");
-    const tidy = quotes && text.includes('"') ? tidyQuotes(uniform, this.dialect) : uniform;
-    let from = 0;
-    const step = ({ data, errors, meta: { cursor } }: Papa.ParseStepResult<string[][]>): void => {
-      const [fields = []] = data;
-      records.push({
-        fields,
-        fault: errors[0]?.code,
-        raw: text.slice(from, cursor),
-        tidy: tidy.slice(from, cursor),
-      });
-      from = cursor;
-    };
-    new Papa.Parser({ delimiter, newline: "\n", fastMode: quotes ? undefined : true, step }).parse(
-      tidy,
-      0,
-      true,
-    );
-    return records;
-  }
-
-  #record({ fields, fault, raw, tidy }: Parsed): CsvRecord {
-    const line = this.#line++;
-    if (fault) {
-      throw new LineError(
-        line,
-        `text follows a field's closing quote. Write a quote within quotes as "". ${quoteAdvice}`,
-      );
+  /** Text follows the closing quote. That is harmless within one field, as in `"Weird Al" Yankovic`. */
+  #strayQuotes(opening: number, closing: number): number {
+    this.#refuseBackslashes(opening, closing);
+    for (let at = opening; at < closing; at++) {
+      if (this.#isEdge(at))
+        throw this.#fault(
+          `text follows a field's closing quote. Write a quote within quotes as "". ${quoteAdvice}`,
+        );
     }
-    const { delimiter, quotes, trim } = this.dialect;
-    let at = 0;
-    const cells = fields.map((field, index) => {
-      if (quotes && tidy[at] === '"') {
-        const escapes = field.includes('"') ? field.split('"').length - 1 : 0;
-        const closing = at + 1 + field.length + escapes;
-        const inner = raw.slice(raw.indexOf('"', at) + 1, closing);
-        at = raw.indexOf(delimiter, closing) + 1;
-        this.#line += inner.match(lineBreaks)?.length ?? 0;
-        return escapes > 0 ? inner.replaceAll('""', '"') : inner;
-      }
-      const beforeCrLf = index === fields.length - 1 && field.endsWith("\r");
-      const text = raw.slice(at, at + field.length - (beforeCrLf ? 1 : 0));
-      at += field.length + 1;
-      const kept =
-        trim && (isPadding(text[0]) || isPadding(text.at(-1))) ? text.replace(/^[ \t]+|[ \t]+$/g, "") : text;
-      if (kept && kept !== text && line > this.skip + 1) this.trimmedOn ??= line;
-      return kept || null;
-    });
-    return { fields: cells, line, size: raw.length };
+    return NOT_QUOTED;
   }
-}
 
-function isPadding(character: string | undefined): boolean {
-  return character === " " || character === "\t";
-}
+  #refuseBackslashes(start: number, end: number): void {
+    if (this.dialect.escape || !hasEscapedQuote(this.#bytes.subarray(start, end + 1))) return;
+    throw this.#fault(`a backslash stands before a quote, as Spark and R write one. Set "escape" to "\\\\".`);
+  }
 
-/**
- * The parser takes a field for quoted if, and only if, a quote is its first character. So a quote after spaces
- * trades places with them, and one that is only part of the text, as in `"Weird Al" Yankovic`, is masked.
- */
-function tidyQuotes(text: string, { delimiter, trim }: Dialect): string {
-  const edge = `\\u${delimiter.charCodeAt(0).toString(16).padStart(4, "0")}\\r\\n`;
-  const padding = `(?:(?![${edge}])[ \\t])*`;
-  const field = `(?<![^${edge}])(${trim ? padding : ""})"([^"]*(?:""[^"]*)*)(?:"(${padding}[^ \\t${edge}])?|$)`;
-  const crossesEdge = new RegExp(`[${edge}]`);
-  return text.replace(new RegExp(field, "g"), (whole, spaces: string, inner: string, more?: string) => {
-    const rest = whole.slice(spaces.length + 1);
-    return more && !crossesEdge.test(inner) ? `${spaces}_${rest}` : `"${spaces}${rest}`;
-  });
+  #afterPadding(start: number): number {
+    const bytes = this.#bytes;
+    let at = start;
+    while ((bytes[at] === SPACE || bytes[at] === TAB) && bytes[at] !== this.#delimiter[0]) at++;
+    return at;
+  }
+
+  /** Whether a line break or the delimiter starts here. */
+  #isEdge(at: number): boolean {
+    const bytes = this.#bytes;
+    if (bytes[at] === LF || bytes[at] === CR) return true;
+    for (let i = 0; i < this.#delimiter.length; i++) if (bytes[at + i] !== this.#delimiter[i]) return false;
+    return true;
+  }
+
+  /** Only now may its bytes change, since they will not be split again. */
+  #complete(size: number): void {
+    const { record } = this;
+    for (let i = 0; i < this.#escaped.length; i++) this.#unescape(this.#escaped[i]!);
+    if (this.#trimmed && this.#line > this.dialect.skip + 1) this.trimmedOn ||= this.#line;
+    record.line = this.#line;
+    record.size = size;
+    this.#line += this.#breaks;
+  }
+
+  #unescape(field: number): void {
+    const { bytes, starts, ends } = this.record;
+    const escape = this.#escape;
+    let to = starts[field]!;
+    for (let at = to; at < ends[field]!; at++) {
+      if (bytes[at] === escape && (bytes[at + 1] === QUOTE || bytes[at + 1] === escape)) at++;
+      bytes[to++] = bytes[at]!;
+    }
+    ends[field] = to;
+  }
+
+  #fault(message: string): LineError {
+    return new LineError(this.#line, message);
+  }
 }

@@ -30,6 +30,16 @@ export class JsonParser {
   #at = 0;
   #lineStart = 0;
   #ended = false;
+  #dropped = 0;
+  /** The lists and objects of the value being parsed that are still open. They outlast a step that is given up. */
+  readonly #open: (Json[] | Map<string, Json>)[] = [];
+  /** Where to go on from, if the text so far ends too soon. */
+  readonly #resume = { at: 0, line: 1, lineStart: 0 };
+
+  /** How many characters have been parsed. */
+  get position(): number {
+    return this.#dropped + this.#at;
+  }
 
   /** How many characters have been fed and not yet parsed. */
   get waiting(): number {
@@ -39,19 +49,20 @@ export class JsonParser {
   feed(text: string, last: boolean): void {
     this.#text = [this.#text.slice(this.#at), text].join("");
     this.#lineStart -= this.#at;
+    this.#dropped += this.#at;
     this.#at = 0;
     this.#ended = last;
   }
 
-  /** Takes a step, or, if the text so far ends within it, takes none and gives false. */
+  /** Takes a step, or, if the text so far ends within it, gives false. It is then to be taken again, and `value` goes on where it was. */
   attempt(step: () => void): boolean {
-    const [at, line, lineStart] = [this.#at, this.line, this.#lineStart];
+    this.#mark();
     try {
       step();
       return true;
     } catch (error) {
       if (error !== incomplete) throw error;
-      [this.#at, this.line, this.#lineStart] = [at, line, lineStart];
+      ({ at: this.#at, line: this.line, lineStart: this.#lineStart } = this.#resume);
       return false;
     }
   }
@@ -85,17 +96,38 @@ export class JsonParser {
     return true;
   }
 
-  value(depth = 0): Json {
-    if (depth > maxDepth) throw this.#fault(`values are nested more than ${maxDepth} deep.`, this.#at);
+  value(): Json {
+    const open = this.#open;
+    const value = open[0] ?? this.#begin();
+    for (let inner; (inner = open.at(-1));) {
+      this.#mark();
+      if (Array.isArray(inner)) {
+        if (inner.length === 0 ? !this.take("]") : this.more("]")) inner.push(this.#begin());
+        else open.pop();
+      } else if (inner.size === 0 ? !this.take("}") : this.more("}"))
+        inner.set(this.#key(inner), this.#begin());
+      else open.pop();
+    }
+    return value;
+  }
+
+  #mark(): void {
+    this.#resume.at = this.#at;
+    this.#resume.line = this.line;
+    this.#resume.lineStart = this.#lineStart;
+  }
+
+  /** A plain value, or a list or object that is yet to be filled. */
+  #begin(): Json {
+    if (this.#open.length > maxDepth)
+      throw this.#fault(`values are nested more than ${maxDepth} deep.`, this.#at);
     const first = this.peek();
     if (first === '"') return this.#string();
-    if (first === "{") return this.#object(depth);
-    if (this.take("[")) {
-      const items: Json[] = [];
-      if (this.take("]")) return items;
-      do items.push(this.value(depth + 1));
-      while (this.more("]"));
-      return items;
+    if (first === "{" || first === "[") {
+      const inner = first === "[" ? [] : new Map<string, Json>();
+      this.#at++;
+      this.#open.push(inner);
+      return inner;
     }
     word.lastIndex = this.#at;
     word.test(this.#text);
@@ -114,21 +146,15 @@ export class JsonParser {
     return this.#fault(`expected ${expected} but ${found}${hint ? `: ${hint[1]}` : ""}.`, this.#at);
   }
 
-  #object(depth: number): Map<string, Json> {
-    const fields = new Map<string, Json>();
-    this.#at++;
-    if (this.take("}")) return fields;
-    do {
-      if (this.peek() !== '"') throw this.unexpected("a key in double quotes");
-      const start = this.#at;
-      const key = this.#string();
-      if (fields.has(key)) {
-        throw this.#fault(`the key ${excerpt(key)} is repeated, so one of its values would be lost.`, start);
-      }
-      if (!this.take(":")) throw this.unexpected('":"');
-      fields.set(key, this.value(depth + 1));
-    } while (this.more("}"));
-    return fields;
+  #key(fields: Map<string, Json>): string {
+    if (this.peek() !== '"') throw this.unexpected("a key in double quotes");
+    const start = this.#at;
+    const key = this.#string();
+    if (fields.has(key)) {
+      throw this.#fault(`the key ${excerpt(key)} is repeated, so one of its values would be lost.`, start);
+    }
+    if (!this.take(":")) throw this.unexpected('":"');
+    return key;
   }
 
   #string(): string {

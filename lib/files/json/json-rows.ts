@@ -9,10 +9,12 @@ export class JsonRows {
   /** Whether the rows stand in a list. */
   listed = false;
   readonly #parser = new JsonParser();
-  readonly #keys: string[] = [];
+  readonly #keys = new Set<string>();
   /** What to parse next. A step changes nothing until it has parsed its whole part, so it can be tried again. */
   #step: (() => void) | undefined = () => this.#start();
   #enough = 0;
+  /** Where the value that is being parsed starts. */
+  #valueStart: number | undefined;
 
   constructor(
     readonly options: ReadOptions,
@@ -22,16 +24,19 @@ export class JsonRows {
   feed(text: string, last: boolean): void {
     const parser = this.#parser;
     parser.feed(text, last);
-    // A long row is tried again only when its text has doubled, which keeps the work linear.
+    // A long text is tried again only when it has doubled, which keeps the work linear.
     if (!last && parser.waiting < this.#enough) return;
     while (this.#step && parser.attempt(this.#step));
     this.#enough = Math.min(2 * parser.waiting, maxRowSize);
-    if (parser.waiting > maxRowSize) {
-      throw new LineError(
-        parser.line,
-        'the row is over 256 MiB long. If it holds the rows, set "field" to its key.',
-      );
-    }
+    this.#checkSize(parser.position + parser.waiting);
+  }
+
+  #checkSize(end: number): void {
+    if (end - (this.#valueStart ?? this.#parser.position) <= maxRowSize) return;
+    throw new LineError(
+      this.#parser.line,
+      'the row is over 256 MiB long. If it holds the rows, set "field" to its key.',
+    );
   }
 
   #start(): void {
@@ -51,9 +56,8 @@ export class JsonRows {
   #list(after: () => void): void {
     const parser = this.#parser;
     if (!parser.take("[")) throw parser.unexpected("a list of rows");
-    const item = () => {
-      if (!this.#row(() => parser.more("]"))) this.#step = after;
-    };
+    const item = () => this.#value(this.onRow, more);
+    const more = () => void (this.#step = parser.more("]") ? item : after);
     this.#step = parser.take("]") ? after : item;
     this.listed = true;
   }
@@ -61,18 +65,23 @@ export class JsonRows {
   #line(): void {
     const first = this.#parser.peek();
     if (first === "") this.#step = undefined;
-    else if (first === "{") this.#row(() => true);
+    else if (first === "{") this.#value(this.onRow, () => this.#line());
     else throw this.#parser.unexpected("an object");
   }
 
-  #row(more: () => boolean): boolean {
+  /** Makes the value that starts here a step of its own, since it may take many tries. */
+  #value(use: JsonRows["onRow"], after: () => void): void {
     const parser = this.#parser;
     parser.peek();
-    const { line, waiting } = parser;
-    const row = parser.value();
-    const goesOn = more();
-    this.onRow(row, line, waiting - parser.waiting);
-    return goesOn;
+    const { line, position } = parser;
+    this.#valueStart = position;
+    this.#step = () => {
+      const value = parser.value();
+      this.#checkSize(parser.position);
+      this.#valueStart = undefined;
+      this.#step = after;
+      use(value, line, parser.position - position);
+    };
   }
 
   /** One key of the object around the rows, with its value. */
@@ -81,23 +90,20 @@ export class JsonRows {
     if (parser.peek() !== '"') throw parser.unexpected("a key in double quotes");
     const key = parser.value() as string;
     if (!parser.take(":")) throw parser.unexpected('":"');
-    if (this.#keys.includes(key)) throw new LineError(parser.line, `the key ${excerpt(key)} is repeated.`);
+    if (this.#keys.has(key)) throw new LineError(parser.line, `the key ${excerpt(key)} is repeated.`);
     const next = () => {
       this.#step = parser.more("}") ? () => this.#member() : () => this.#end();
     };
     if (key === this.options.field) this.#list(next);
-    else {
-      parser.value();
-      this.#step = next;
-    }
-    this.#keys.push(key);
+    else this.#value(() => {}, next);
+    this.#keys.add(key);
   }
 
   #end(): void {
     if (this.#parser.peek() !== "") throw this.#parser.unexpected("the end of the file");
     if (!this.listed) {
       throw new Error(
-        `"field" is ${excerpt(this.options.field ?? "")}, but its keys are ${this.#keys.map(excerpt).join(", ")}.`,
+        `"field" is ${excerpt(this.options.field ?? "")}, but its keys are ${Array.from(this.#keys, excerpt).join(", ")}.`,
       );
     }
     this.#step = undefined;

@@ -1,5 +1,6 @@
 // Chooses one type for the values found at one place in every row of a JSON file.
 import { Bool, Field, List, Null, Struct, Utf8 } from "apache-arrow";
+import { mapOf, TEXT } from "../../tables/column-types.ts";
 import type { Stored } from "../build-data.ts";
 import type { Warn } from "../codec.ts";
 import { excerpt, LineError } from "../file-error.ts";
@@ -14,16 +15,23 @@ const nonFinite = /^(NaN|-?Infinity)$/;
 /** Beyond this, the keys are surely data, and a column for each would take memory for rows times keys. */
 export const maxFields = 10_000;
 
+/** pandas writes dates and whole seconds so. These are the years 1973 to 2096. */
+const epochMilliseconds = /^(?:[1-9]|[1-3]\d)\d{8}000$/;
+
 export class JsonShape {
-  /** The line on which each kind of value is first seen. */
-  readonly #kinds = new Map<Kind, number>();
+  /** Where each kind of value is first seen. */
+  readonly #kinds = new Map<Kind, string>();
   readonly #numbers = new NumberCandidate(".");
-  readonly #fields = new Map<string, JsonShape>();
+  #fields: Map<string, JsonShape> | undefined;
   #items: JsonShape | undefined;
+  /** How many objects there were, and how many keys in all. */
+  #objects = 0;
+  #entries = 0;
   #outOfRange: string | undefined;
   #otherText = false;
+  #otherThanEpochs = false;
 
-  observe(value: Json, line: number): void {
+  observe(value: Json, line: number, file?: string): void {
     if (value === null) return;
     let kind: Kind;
     if (typeof value === "string") {
@@ -34,20 +42,48 @@ export class JsonShape {
       this.#otherText ||= !(nonFinite.test(value) && this.#numbers.observe(value));
     } else if (value instanceof JsonNumber) {
       kind = "numbers";
+      this.#otherThanEpochs ||= !epochMilliseconds.test(value.text);
       if (!this.#numbers.observe(value.text)) this.#outOfRange ??= value.text;
     } else if (Array.isArray(value)) {
       kind = "lists";
       this.#items ??= new JsonShape();
-      for (const item of value) this.#items.observe(item, line);
+      for (const item of value) this.#items.observe(item, line, file);
     } else if (value instanceof Map) {
       kind = "objects";
-      for (const [name, field] of value) {
-        if (this.#fields.size > maxFields) break;
-        if (!this.#fields.has(name)) this.#fields.set(name, new JsonShape());
-        this.#fields.get(name)!.observe(field, line);
-      }
+      this.#objects++;
+      this.#entries += value.size;
+      for (const [name, field] of value) this.#field(name)?.observe(field, line, file);
     } else kind = "booleans";
-    if (!this.#kinds.has(kind)) this.#kinds.set(kind, line);
+    if (!this.#kinds.has(kind))
+      this.#kinds.set(kind, `line ${line}${file === undefined ? "" : ` of "${file}"`}`);
+  }
+
+  #field(name: string): JsonShape | undefined {
+    const fields = (this.#fields ??= new Map<string, JsonShape>());
+    if (fields.size > maxFields) return undefined;
+    if (!fields.has(name)) fields.set(name, new JsonShape());
+    return fields.get(name);
+  }
+
+  /** Takes in what another has observed. */
+  #absorb(other: JsonShape): void {
+    for (const [kind, place] of other.#kinds) if (!this.#kinds.has(kind)) this.#kinds.set(kind, place);
+    this.#numbers.absorb(other.#numbers);
+    this.#objects += other.#objects;
+    this.#entries += other.#entries;
+    this.#outOfRange ??= other.#outOfRange;
+    this.#otherText ||= other.#otherText;
+    this.#otherThanEpochs ||= other.#otherThanEpochs;
+    if (other.#items) (this.#items ??= new JsonShape()).#absorb(other.#items);
+    for (const [name, shape] of other.#fields ?? []) {
+      const field = this.#field(name);
+      if (field) field.#absorb(shape);
+    }
+  }
+
+  /** Whether its values are all numbers that could well be times. */
+  get looksLikeEpochs(): boolean {
+    return this.#kinds.size === 1 && this.#kinds.has("numbers") && !this.#otherThanEpochs;
   }
 
   /** `place` names the column or its part in warnings. The reading also takes null. */
@@ -61,7 +97,7 @@ export class JsonShape {
   #reading(place: string, warn: Warn): Reading<Json> | string {
     if (this.#kinds.has("numbers") && !this.#otherText) this.#kinds.delete("text");
     if (this.#kinds.size > 1) {
-      return `it mixes ${Array.from(this.#kinds, ([kind, line]) => `${kind} (line ${line})`).join(" and ")}`;
+      return `it mixes ${Array.from(this.#kinds, ([kind, where]) => `${kind} (${where})`).join(" and ")}`;
     }
     const [kind] = this.#kinds.keys();
     switch (kind) {
@@ -75,7 +111,7 @@ export class JsonShape {
         const reading = this.#numbers.settle();
         return typeof reading === "string"
           ? reading
-          : { ...reading, parse: (value) => reading.parse(textOf(value)) };
+          : { type: reading.type, parse: (value) => reading.parse(textOf(value)) };
       }
       case "lists": {
         const { type, parse } = this.#items!.settle(`${place}[]`, warn);
@@ -84,19 +120,37 @@ export class JsonShape {
           parse: (value) => (value as Json[]).map(parse),
         };
       }
-      default: {
-        if (this.#fields.size > maxFields) return `its objects have more than ${maxFields} different keys`;
-        const fields = Array.from(this.#fields, ([name, shape]) => ({
-          name,
-          ...shape.settle(`${place}.${name}`, warn),
-        }));
-        return {
-          type: new Struct(fields.map(({ name, type }) => new Field(name, type, true))),
-          parse: (value) =>
-            fields.map(({ name, parse }) => parse((value as Map<string, Json>).get(name) ?? null)),
-        };
-      }
+      default:
+        return this.#objectReading(place, warn);
     }
+  }
+
+  #objectReading(place: string, warn: Warn): Reading<Json> | string {
+    const shapes = this.#fields ?? new Map<string, JsonShape>();
+    if (shapes.size > maxFields) return `its objects have more than ${maxFields} different keys`;
+    // A struct has a cell for every key in every row. Where those would be millions of nulls, the keys are data.
+    const cells = shapes.size * this.#objects;
+    if (shapes.size > 256 && cells > 2 ** 22 && cells > 20 * this.#entries) {
+      warn(
+        `column ${excerpt(place)} is read as a map: its objects have ${shapes.size} different keys, and few each.`,
+      );
+      const values = new JsonShape();
+      for (const shape of shapes.values()) values.#absorb(shape);
+      const { type, parse } = values.settle(`${place}.*`, warn);
+      return {
+        type: mapOf(TEXT, type),
+        parse: (value) => Array.from(value as Map<string, Json>, ([key, field]) => [key, parse(field)]),
+      };
+    }
+    const fields = Array.from(shapes, ([name, shape]) => ({
+      name,
+      ...shape.settle(`${place}.${name}`, warn),
+    }));
+    return {
+      type: new Struct(fields.map(({ name, type }) => new Field(name, type, true))),
+      parse: (value) =>
+        fields.map(({ name, parse }) => parse((value as Map<string, Json>).get(name) ?? null)),
+    };
   }
 }
 

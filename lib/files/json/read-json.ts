@@ -1,92 +1,104 @@
 // Reads JSON and JSON Lines in two passes: one to find every column and its type, one to build batches.
 import type { RecordBatch } from "apache-arrow";
 import type { ByteSource } from "../byte-source.ts";
-import type { Warn } from "../codec.ts";
+import type { Rows, TextReader, Warn } from "../codec.ts";
 import { excerpt, LineError } from "../file-error.ts";
 import type { ReadOptions } from "../file-properties.ts";
 import { BatchBuilder } from "../text/batch-builder.ts";
 import type { Reading } from "../text/candidate.ts";
-import { checkDeclaredNames, ColumnProfile } from "../text/column-profile.ts";
-import { decodeText, detectEncoding } from "../text/decode-text.ts";
+import { heedCancel } from "../text/chunks-of.ts";
+import { ColumnProfile } from "../text/column-profile.ts";
+import { ColumnsByName } from "../text/columns-by-name.ts";
+import { detectEncoding } from "../text/decode-text.ts";
+import { StoredColumn } from "../text/stored-column.ts";
+import { JsonFile } from "./json-file.ts";
 import type { Json } from "./json-parser.ts";
-import { JsonRows } from "./json-rows.ts";
 import { JsonShape, maxFields, textOf } from "./json-shape.ts";
 
-export async function* readJson(
-  source: ByteSource,
-  options: ReadOptions,
-  warn: Warn,
-): AsyncGenerator<RecordBatch> {
-  const encoding = options.encoding ?? (await detectEncoding(source, warn));
-  const columns = await inferColumns(decodeText(source, encoding), options, warn);
-  const names = [...columns.keys()];
-  const builder = new BatchBuilder(names, [...columns.values()]);
-  const rows = new JsonRows(options, (row, _, size) => {
-    const fields = fieldsOf(row, options);
-    builder.add(
-      names.map((name) => fields.get(name)),
-      size,
-    );
-  });
-  for await (const chunk of decodeText(source, encoding)) {
-    rows.feed(chunk, false);
-    yield* builder.take();
-  }
-  rows.feed("", true);
-  yield* builder.finish();
+export function jsonReader(options: ReadOptions): TextReader {
+  return new JsonReader(options);
 }
 
-async function inferColumns(
-  text: AsyncIterable<string>,
-  options: ReadOptions,
-  warn: Warn,
-): Promise<Map<string, Reading<Json>>> {
-  const { types = {} } = options;
-  const columns = new Map<string, JsonShape | ColumnProfile>();
-  let first: Json | undefined;
-  let count = 0;
-  const rows = new JsonRows(options, (row, line) => {
-    count++;
-    first ??= row;
-    if (row !== null && row instanceof Map !== first instanceof Map) {
-      throw new LineError(line, "the list mixes objects with other values, so it is not a table.");
-    }
-    for (const [name, value] of fieldsOf(row, options)) {
-      let column = columns.get(name);
-      if (!column) {
-        if (columns.size === maxFields)
-          throw new LineError(line, `the rows have more than ${maxFields} different keys.`);
-        const declared = Object.hasOwn(types, name) && types[name] !== "json";
-        column = declared ? new ColumnProfile(name, { ...options, decimal: "." }) : new JsonShape();
-        columns.set(name, column);
+class JsonReader implements TextReader {
+  /** A column whose type is declared is read as text would be. */
+  readonly #columns = new ColumnsByName<JsonShape | ColumnProfile>();
+  readonly #readings = new Map<string, Reading<Json>>();
+  readonly #nulls: ReadonlySet<Json>;
+
+  constructor(readonly options: ReadOptions) {
+    this.#nulls = new Set([null, ...(options.nulls ?? [])]);
+  }
+
+  async survey(source: ByteSource, warn: Warn, name?: string): Promise<Rows> {
+    const { options } = this;
+    const file = new JsonFile(options.encoding ?? (await detectEncoding(source, warn)), options);
+    for await (const { rows, frame } of file.parts(source, warn)) {
+      for (const key of frame?.names ?? []) this.#column(key, 1, frame?.timestamps?.includes(key));
+      for (const { value: fields, line } of rows) {
+        for (const [key, value] of fields) {
+          const column = this.#column(key, line);
+          if (this.#nulls.has(value)) continue;
+          if (column instanceof JsonShape) column.observe(value, line, name);
+          else column.observe(textOf(value), line);
+        }
       }
-      if (column instanceof JsonShape) column.observe(value, line);
-      else if (value !== null) column.observe(textOf(value), line);
     }
-  });
-  for await (const chunk of text) rows.feed(chunk, false);
-  rows.feed("", true);
-
-  if (!rows.listed && options.format === "json") {
-    if (count === 0) throw new Error("it is empty. A table without rows is written [].");
-    const holdsRows = ([, value]: [string, Json]) => Array.isArray(value) && value[0] instanceof Map;
-    const [key] = (count === 1 && first instanceof Map && [...first].find(holdsRows)) || [];
-    if (key !== undefined)
-      warn(`it is one object, so it is one row. For the rows in it, set "field" to ${excerpt(key)}.`);
+    // Spark leaves an empty file for a partition without rows.
+    if (file.isEmpty && options.format === "json" && name === undefined)
+      throw new Error("it is empty. A table without rows is written [].");
+    for (const column of this.#columns.values()) if (column instanceof ColumnProfile) column.checkDeclared();
+    return (again) => this.#rows(again, file);
   }
-  checkDeclaredNames(options, [...columns.keys()]);
-  return new Map(Array.from(columns, ([name, column]) => [name, settle(name, column, warn)]));
+
+  settle(warn: Warn): void {
+    this.#columns.check(this.options, warn);
+    for (const [name, column] of this.#columns) this.#readings.set(name, readingOf(name, column, warn));
+  }
+
+  #column(name: string, line: number, isTimestamp = false): JsonShape | ColumnProfile {
+    const known = this.#columns.get(name);
+    if (known) return known;
+    if (this.#columns.size === maxFields)
+      throw new LineError(line, `the rows have more than ${maxFields} different keys.`);
+    const { types = {} } = this.options;
+    const type = Object.hasOwn(types, name) ? types[name]! : isTimestamp ? "timestamp" : "json";
+    const column =
+      type === "json"
+        ? new JsonShape()
+        : new ColumnProfile(name, { ...this.options, types: { [name]: type }, decimal: "." });
+    this.#columns.set(name, column);
+    return column;
+  }
+
+  async *#rows(source: ByteSource, file: JsonFile): AsyncGenerator<RecordBatch> {
+    const columns = new Map(
+      Array.from(this.#readings, ([name, reading]) => [name, new StoredColumn(reading)]),
+    );
+    const builder = new BatchBuilder(columns);
+    for await (const { rows } of file.parts(source, () => {})) {
+      for (const { value: fields, size } of rows) {
+        for (const [name, value] of fields) {
+          if (!columns.has(name)) throw new Error("it changed while it was being read");
+          if (!this.#nulls.has(value)) columns.get(name)!.put(builder.row, value);
+        }
+        if (!builder.endRow(size)) continue;
+        yield builder.take();
+        await heedCancel(source);
+      }
+    }
+    yield* builder.finish();
+  }
 }
 
-function settle(name: string, column: JsonShape | ColumnProfile, warn: Warn): Reading<Json> {
-  if (column instanceof JsonShape) return column.settle(name, warn);
-  const { type, parse } = column.settle({ proven: new Set() }, warn);
-  return { type, parse: (value) => parse(textOf(value)) };
-}
-
-/** In a list of values that are not objects, each is a row with the one column `value`. */
-function fieldsOf(row: Json, { nulls }: ReadOptions): Map<string, Json> {
-  const fields = row instanceof Map ? row : new Map(row === null ? [] : [["value", row]]);
-  if (nulls) for (const [name, value] of fields) if (nulls.includes(value as string)) fields.set(name, null);
-  return fields;
+function readingOf(name: string, column: JsonShape | ColumnProfile, warn: Warn): Reading<Json> {
+  if (column instanceof ColumnProfile) {
+    const { type, parse } = column.settle({ proven: new Set() }, warn);
+    return { type, parse: (value) => parse(textOf(value)) };
+  }
+  if (column.looksLikeEpochs) {
+    warn(
+      `column ${excerpt(name)} is read as integers, but looks like milliseconds since 1970, as pandas writes dates. Cast it to "timestamp", or give it "int64" in "types".`,
+    );
+  }
+  return column.settle(name, warn);
 }

@@ -1,5 +1,6 @@
 // Chooses one type for a column of text, after seeing all of it. When in doubt, it stays text.
 import { Null } from "apache-arrow";
+import { decodeText } from "../../tables/text-reader.ts";
 import type { Warn } from "../codec.ts";
 import { excerpt, LineError } from "../file-error.ts";
 import type { ReadOptions } from "../file-properties.ts";
@@ -15,17 +16,19 @@ interface Trial {
   readonly candidate: Candidate;
   fits: number;
   misfits: number;
-  firstMisfit?: { readonly text: string; readonly line: number };
+  firstMisfit?: { readonly text: string; readonly line: number; readonly file: string | undefined };
 }
 
 /** What the rest of the file says about its decimal mark. */
 export interface MarkEvidence {
   /** The marks that some column proves. */
   readonly proven: ReadonlySet<Mark | undefined>;
-  readonly delimiter?: string;
+  readonly delimiter?: string | undefined;
 }
 
 export class ColumnProfile {
+  /** The file that is being observed, if there are several. */
+  file: string | undefined;
   readonly #declared: string | undefined;
   readonly #trials: readonly Trial[];
   #open: readonly Trial[];
@@ -47,7 +50,7 @@ export class ColumnProfile {
           ...marks.map((mark) => new NumberCandidate(mark)),
           booleanCandidate(/^true$/i, /^false$/i),
           dateCandidate(dates),
-          timestampCandidate(dates, false),
+          timestampCandidate(dates),
         ];
     this.#declared = declared;
     this.#open = this.#trials = candidates.map((candidate) => ({ candidate, fits: 0, misfits: 0 }));
@@ -60,14 +63,52 @@ export class ColumnProfile {
     }
     this.#first ??= text;
     for (const trial of this.#open) {
-      if (trial.candidate.observe(text)) {
-        trial.fits++;
-        continue;
-      }
-      trial.firstMisfit ??= { text, line };
-      // A trial goes on after a misfit, to tell a column of numbers with a stray word from plain text.
-      if (++trial.misfits > trial.fits + 20) this.#open = this.#open.filter((other) => other !== trial);
+      if (trial.candidate.observe(text)) trial.fits++;
+      else this.#misfit(trial, text, line);
     }
+  }
+
+  /** The same for UTF-8, which is decoded only if some candidate asks for that. */
+  observeBytes(bytes: Uint8Array, start: number, end: number, line: number): void {
+    if (this.#first === undefined || start === end) return this.observe(decodeText(bytes, start, end), line);
+    const open = this.#open;
+    let text: string | undefined;
+    for (let at = 0; at < open.length; at++) {
+      const trial = open[at]!;
+      const { candidate } = trial;
+      if (
+        candidate.observeBytes?.(bytes, start, end) ??
+        candidate.observe((text ??= decodeText(bytes, start, end)))
+      )
+        trial.fits++;
+      else this.#misfit(trial, trial.firstMisfit ? "" : decodeText(bytes, start, end), line);
+    }
+  }
+
+  #misfit(trial: Trial, text: string, line: number): void {
+    trial.firstMisfit ??= { text, line, file: this.file };
+    // A trial goes on after a misfit, to tell a column of numbers with a stray word from plain text.
+    if (++trial.misfits > trial.fits + 20) this.#open = this.#open.filter((other) => other !== trial);
+  }
+
+  /** Whether it has values, and all of them so far are something other than text. */
+  get isTyped(): boolean {
+    return this.#first !== undefined && this.#declared !== "text" && this.#fitting().length > 0;
+  }
+
+  get isDeclared(): boolean {
+    return this.#declared !== undefined;
+  }
+
+  /** Throws if a value does not fit the type that `types` names. */
+  checkDeclared(): void {
+    if (!this.#declared || this.#fitting().length > 0) return;
+    const { candidate, firstMisfit } = this.#closest();
+    const { text, line } = firstMisfit!;
+    throw new LineError(
+      line,
+      `${excerpt(text)} in column ${excerpt(this.name)} is not ${candidate.noun}. ${adviceOn(text)}`,
+    );
   }
 
   /** The decimal mark, if this column can be read with just one of them. */
@@ -96,7 +137,7 @@ export class ColumnProfile {
       );
     }
     if (reading === textReading || this.#declared === "binary") return reading;
-    return { type: reading.type, parse: (text) => (text === "" ? null : reading.parse(text)) };
+    return { ...reading, parse: (text) => (text === "" ? null : reading.parse(text)) };
   }
 
   #fitting(): Candidate[] {
@@ -125,33 +166,30 @@ export class ColumnProfile {
     return likely ? fractional : doubt;
   }
 
+  #closest(): Trial {
+    return this.#trials.reduce((a, b) => (b.fits > a.fits ? b : a));
+  }
+
   #withMisfits(column: string, warn: Warn): Reading {
-    const { candidate, fits, misfits, firstMisfit } = this.#trials.reduce((a, b) =>
-      b.fits > a.fits ? b : a,
-    );
-    const { text = "", line = 0 } = firstMisfit ?? {};
-    const advice = needsDateOrder(text)
-      ? 'Set "dates" to "dmy" or "mdy" for the order of day and month.'
-      : 'If it stands for a missing value, list it in "nulls".';
-    if (this.#declared)
-      throw new LineError(line, `${excerpt(text)} in ${column} is not ${candidate.noun}. ${advice}`);
+    const { candidate, fits, misfits, firstMisfit } = this.#closest();
+    const { text, line, file } = firstMisfit!;
+    const misfit = `${excerpt(text)} on line ${line}${file === undefined ? "" : ` of "${file}"`}`;
     const first = this.#first ?? "";
     if (needsDateOrder(first) && !this.options.dates) {
       warn(`${column} stays text. To read ${excerpt(first)} as a date, set "dates" to "dmy" or "mdy".`);
     } else if (fits >= misfits && !/^[+0]\d+$/.test(text)) {
-      warn(
-        `${column} stays text, because ${excerpt(text)} on line ${line} is not ${candidate.noun}. ${advice}`,
-      );
+      warn(`${column} stays text, because ${misfit} is not ${candidate.noun}. ${adviceOn(text)}`);
     } else if (/^(\([\d.,]+\)|[\d.,]+(-| ?[%€$£]| [\p{L}°]{1,3})|-?[€$£] ?-?[\d.,]+)$/u.test(text)) {
-      warn(`${column} stays text, because ${excerpt(text)} on line ${line} is more than a plain number.`);
+      warn(`${column} stays text, because ${misfit} is more than a plain number.`);
+    } else if (/^\d\d?([-/. ])(\d\d?|[a-z]{3})\1\d\d( \d.*)?$/i.test(text) && /[/a-z]/i.test(text)) {
+      warn(`${column} stays text, because the year of ${misfit} has only two digits.`);
     }
     return textReading;
   }
 }
 
-/** A name in `types` that no column has is most likely misspelt. */
-export function checkDeclaredNames(options: ReadOptions, names: readonly string[]): void {
-  const unknown = Object.keys(options.types ?? {}).find((name) => !names.includes(name));
-  if (unknown === undefined || names.length === 0) return;
-  throw new Error(`"types" names ${excerpt(unknown)}, but the columns are ${names.map(excerpt).join(", ")}.`);
+function adviceOn(misfit: string): string {
+  return needsDateOrder(misfit)
+    ? 'Set "dates" to "dmy" or "mdy" for the order of day and month.'
+    : 'If it stands for a missing value, list it in "nulls".';
 }

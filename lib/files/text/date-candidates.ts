@@ -1,48 +1,46 @@
-import { DateDay, Timestamp, TimeUnit } from "apache-arrow";
-import { type DateOrder, dayOf, momentOf } from "../../tables/casting/parse-date.ts";
+import { Timestamp, TimeUnit } from "apache-arrow";
+import { type DateOrder, dayOf, type Moment, momentOf } from "../../tables/casting/parse-date.ts";
+import { DAY } from "../../tables/column-types.ts";
 import type { Candidate } from "./candidate.ts";
+import { isoDay, isoMoment } from "./iso-date.ts";
 
 export function dateCandidate(order: DateOrder | undefined): Candidate {
   return {
     noun: "a date",
     observe: (text) => dayOf(text, order) !== undefined,
-    settle: () => ({ type: new DateDay(), parse: (text) => dayOf(text, order) ?? null }),
+    observeBytes: (bytes, start, end) => (isoDay(bytes, start, end) === undefined ? undefined : true),
+    settle: () => ({ type: DAY, parse: (text) => dayOf(text, order) ?? null, parseBytes: isoDay }),
   };
 }
 
-/** A declared column also takes a date alone, as its midnight. */
-export function timestampCandidate(order: DateOrder | undefined, declared: boolean): Candidate {
-  const read = (text: string) =>
-    momentOf(text, order) ?? (declared ? momentOf(`${text} 00:00`, order) : undefined);
-  const zoned = new Set<boolean>();
+/** It takes dates too, since R and Excel leave out the time at midnight. */
+export function timestampCandidate(order: DateOrder | undefined): Candidate {
+  let zoned = false;
+  let unzoned = false;
   let nanoseconds = false;
   let farFromNow = false;
+  function note(moment: Moment | undefined): true | undefined {
+    if (!moment) return undefined;
+    if (moment.zoned) zoned = true;
+    else unzoned = true;
+    nanoseconds ||= moment.digits > 6;
+    farFromNow ||= Math.abs(moment.seconds) >= 9_223_372_036;
+    return true;
+  }
   return {
     noun: "a timestamp",
-    observe(text) {
-      const moment = read(text);
-      if (!moment) return false;
-      zoned.add(moment.zoned);
-      nanoseconds ||= moment.fraction.length > 6;
-      farFromNow ||= Math.abs(moment.seconds) >= 9_223_372_036;
-      return true;
-    },
+    observe: (text) => note(momentOf(text, order)) ?? false,
+    observeBytes: (bytes, start, end) => note(isoMoment(bytes, start, end)),
     settle() {
-      if (zoned.size > 1) return "some of its times have a time zone and some have none";
+      if (zoned && unzoned) return "some of its times have a time zone and some have none";
       if (nanoseconds && farFromNow) return "nanoseconds can be kept only for the years 1678 to 2261";
-      const digits = nanoseconds ? 9 : 6;
-      const perSecond = 10n ** BigInt(digits);
+      const [perSecond, tick] = nanoseconds ? [1_000_000_000n, 1] : [1_000_000n, 1000];
+      const ticksOf = (moment: Moment | undefined) =>
+        moment && BigInt(moment.seconds) * perSecond + BigInt(Math.floor(moment.nanoseconds / tick));
       return {
-        type: new Timestamp(
-          nanoseconds ? TimeUnit.NANOSECOND : TimeUnit.MICROSECOND,
-          zoned.has(true) ? "UTC" : null,
-        ),
-        parse(text) {
-          const moment = read(text);
-          return moment
-            ? BigInt(moment.seconds) * perSecond + BigInt(moment.fraction.padEnd(digits, "0"))
-            : null;
-        },
+        type: new Timestamp(nanoseconds ? TimeUnit.NANOSECOND : TimeUnit.MICROSECOND, zoned ? "UTC" : null),
+        parse: (text) => ticksOf(momentOf(text, order)) ?? null,
+        parseBytes: (bytes, start, end) => ticksOf(isoMoment(bytes, start, end)),
       };
     },
   };

@@ -32,7 +32,7 @@ export function declaredCandidate(type: string, mark: "." | ",", options: ReadOp
     case "date":
       return dateCandidate(options.dates);
     case "timestamp":
-      return timestampCandidate(options.dates, true);
+      return timestampCandidate(options.dates);
     case "binary":
       return {
         noun: "Base64",

@@ -1,10 +1,11 @@
 import { Decimal, Float64, Int32, Int64, Uint64 } from "apache-arrow";
 import { excerpt } from "../file-error.ts";
 import type { Candidate, Reading } from "./candidate.ts";
+import { COMMA, EXACT_DIGITS, plainNumber, POINT } from "./plain-number.ts";
 
 const smallInteger = /^-?(?:0|[1-9]\d{0,8})$/;
 const numeral = /^([+-]?)(\d*)(?:\.(\d+))?([eE][+-]?\d+)?$/;
-const nonFinite = /^(?:[+-]?(?:[Ii]nf|Infinity)|NaN|nan)$/;
+const nonFinite = /^(?:[+-]?(?:[Ii]nf(?:inity)?|INF(?:INITY)?)|-?(?:NaN|nan|NAN))$/;
 const groupedBy = {
   ".": /^[+-]?[1-9]\d{0,2}(?:[,'’ \xa0\u202f]\d{3})+(?:\.\d+)?$/,
   ",": /^[+-]?[1-9]\d{0,2}(?:[.'’ \xa0\u202f]\d{3})+(?:,\d+)?$/,
@@ -18,8 +19,12 @@ export class NumberCandidate implements Candidate {
   groups = false;
   /** The first value with a decimal mark or groups. */
   example = "";
+  readonly #markByte: number;
   #least = 0n;
   #greatest = 0n;
+  /** The same for integers that are plainly within 64 bits, which are not worth a bigint. */
+  #leastPlain = 0;
+  #greatestPlain = 0;
   #wholeDigits = 9;
   #scale = 0;
   /** An exponent, NaN or an infinity: what only a float holds. */
@@ -31,14 +36,19 @@ export class NumberCandidate implements Candidate {
     readonly mark: "." | ",",
     readonly declared?: "integer" | "float" | "decimal",
     readonly bits?: 32 | 64,
-  ) {}
+  ) {
+    this.#markByte = mark === "." ? POINT : COMMA;
+  }
 
   get noun(): string {
     return this.declared === "integer" ? "an integer" : `a ${this.declared ?? "number"}`;
   }
 
   observe(written: string): boolean {
-    if (smallInteger.test(written)) return true;
+    if (smallInteger.test(written)) {
+      this.#leastPlain = Math.min(this.#leastPlain, Number(written));
+      return true;
+    }
     const text = this.#plain(written);
     const match = numeral.exec(text);
     const exactOnly = this.declared === "integer" || this.declared === "decimal";
@@ -70,18 +80,51 @@ export class NumberCandidate implements Candidate {
     return true;
   }
 
+  observeBytes(bytes: Uint8Array, start: number, end: number): boolean | undefined {
+    const number = plainNumber;
+    if (!number.scan(bytes, start, end)) return undefined;
+    if (number.mark === 0) {
+      if (number.negative) this.#leastPlain = Math.min(this.#leastPlain, -number.high);
+      else this.#greatestPlain = Math.max(this.#greatestPlain, number.high);
+    } else if (number.mark !== this.#markByte) {
+      const isGrouped = number.scale === 3 && number.whole <= 3 && number.digits > 3;
+      // The long way takes the first of each kind, as the example.
+      return isGrouped ? (this.groups && !number.negative) || undefined : false;
+    } else if (!this.fractions || this.declared === "integer") return undefined;
+    if (number.digits > EXACT_DIGITS && this.#tooExact === undefined && Number.isNaN(number.float()))
+      return undefined;
+    if (number.whole > this.#wholeDigits) this.#wholeDigits = number.whole;
+    if (number.scale > this.#scale) this.#scale = number.scale;
+    return true;
+  }
+
   settle(): Reading | string {
     const { declared, bits } = this;
+    const mark = this.#markByte;
+    const floatIn = (bytes: Uint8Array, start: number, end: number) => {
+      const isPlain = plainNumber.scan(bytes, start, end) && (plainNumber.mark || mark) === mark;
+      const float = isPlain ? plainNumber.float() : NaN;
+      return Number.isNaN(float) ? undefined : float;
+    };
+    const integerIn = (bytes: Uint8Array, start: number, end: number) =>
+      plainNumber.scan(bytes, start, end) && plainNumber.mark === 0 ? plainNumber.integer() : undefined;
+    const float = (text: string) => this.#float(text);
     const integer = (text: string) => integerOf(this.#plain(text));
     if (declared === "integer" || (!declared && !this.fractions && !this.#floats)) {
-      const within = (least: bigint, end: bigint) => this.#least >= least && this.#greatest < end;
+      const within = (least: bigint, end: bigint) =>
+        this.#least >= least &&
+        this.#leastPlain >= least &&
+        this.#greatest < end &&
+        this.#greatestPlain < end;
       if (bits !== 64 && within(-(2n ** 31n), 2n ** 31n))
-        return { type: new Int32(), parse: (text) => this.#float(text) };
-      if (bits !== 32 && within(-(2n ** 63n), 2n ** 63n)) return { type: new Int64(), parse: integer };
-      if (!bits && within(0n, 2n ** 64n)) return { type: new Uint64(), parse: integer };
+        return { type: new Int32(), parse: float, parseBytes: floatIn };
+      if (bits !== 32 && within(-(2n ** 63n), 2n ** 63n))
+        return { type: new Int64(), parse: integer, parseBytes: integerIn };
+      if (!bits && within(0n, 2n ** 64n))
+        return { type: new Uint64(), parse: integer, parseBytes: integerIn };
       if (declared) return `its integers do not fit ${bits ?? 64} bits`;
     } else if (declared === "float" || (!declared && this.#tooExact === undefined)) {
-      return { type: new Float64(), parse: (text) => this.#float(text) };
+      return { type: new Float64(), parse: float, parseBytes: floatIn };
     }
     const scale = this.#scale;
     if (this.#floats || this.#wholeDigits + scale > 38) {
@@ -92,6 +135,19 @@ export class NumberCandidate implements Candidate {
       return BigInt(whole + fraction.padEnd(scale, "0"));
     };
     return { type: new Decimal(scale, 38, 128), parse };
+  }
+
+  /** Takes in what another has observed. */
+  absorb(other: NumberCandidate): void {
+    this.fractions ||= other.fractions;
+    this.#floats ||= other.#floats;
+    this.#tooExact ??= other.#tooExact;
+    if (other.#least < this.#least) this.#least = other.#least;
+    if (other.#greatest > this.#greatest) this.#greatest = other.#greatest;
+    this.#leastPlain = Math.min(this.#leastPlain, other.#leastPlain);
+    this.#greatestPlain = Math.max(this.#greatestPlain, other.#greatestPlain);
+    this.#wholeDigits = Math.max(this.#wholeDigits, other.#wholeDigits);
+    this.#scale = Math.max(this.#scale, other.#scale);
   }
 
   /** With a decimal point, an ASCII minus sign and no grouping. */
@@ -106,7 +162,7 @@ export class NumberCandidate implements Candidate {
   #float(written: string): number {
     const direct = this.mark === "." ? Number(written) : NaN;
     if (!Number.isNaN(direct)) return direct;
-    return Number(this.#plain(written).replace(/inf$/i, "Infinity"));
+    return Number(this.#plain(written).replace(/inf(inity)?$/i, "Infinity"));
   }
 }
 
