@@ -46,7 +46,7 @@ export async function* utf8Of(source: ByteSource, encoding: string): AsyncGenera
   let isFirst = true;
   for await (const chunk of chunksOf(source)) {
     const bytes = cut.length === 0 ? chunk : concatBytes([cut, chunk]);
-    const start = isFirst && bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? 3 : 0;
+    const start: number = isFirst && bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? 3 : 0;
     const whole = bytes.subarray(start, endOfWholeCharacters(bytes));
     if (!isUtf8(whole)) throw await invalid(source, encoding);
     cut = bytes.subarray(start + whole.length);
