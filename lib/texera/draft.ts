@@ -3,6 +3,7 @@ import { ExportError } from "./fields.ts";
 import type { ExportedOperator, Link } from "./read-export.ts";
 import { ShortIds } from "./short-ids.ts";
 import type { Context, Step, Steps, Translation } from "./translation.ts";
+import { withVariables } from "./variables.ts";
 
 export class Draft {
   readonly operators = new Map<string, Step>();
@@ -16,6 +17,10 @@ export class Draft {
     this.#names = new Map(operators.map((each) => [each, this.#ids.fromNames(each.displayName, each.type)]));
   }
 
+  has(operator: ExportedOperator): boolean {
+    return this.#ports.has(operator);
+  }
+
   portsOf(operator: ExportedOperator): readonly string[] {
     return this.#ports.get(operator) ?? [this.#names.get(operator)!];
   }
@@ -27,15 +32,27 @@ export class Draft {
     throw new ExportError(`it reads output port ${port} of ${from.label}, which gives no rows there`);
   }
 
+  /** Adds an operator that stands for none of Texera's, and gives its id. */
+  addStep(wanted: string, step: Step): string {
+    const id = this.#ids.claim(wanted);
+    this.operators.set(id, step);
+    return id;
+  }
+
+  addTables(id: string, tables: Readonly<Record<string, string>>): void {
+    const step = this.operators.get(id)!;
+    this.operators.set(id, { ...step, tables: { ...(step["tables"] as object | undefined), ...tables } });
+  }
+
   /** Its last step gets its name, so that the result is found under that. */
   add(
     operator: ExportedOperator,
     translate: Translation,
-    given: Pick<Context, "inLoop" | "dataset" | "warn">,
+    given: Pick<Context, "inLoop" | "hasState" | "dataset" | "warn">,
   ): void {
     const name = this.#names.get(operator)!;
     const add = (step: Step, id = this.#ids.claim(`${name}-${step.type}`)): string => {
-      this.operators.set(id, step);
+      this.operators.set(id, given.inLoop ? withVariables(step) : step);
       return id;
     };
     const inputs = (port = 0): string[] => {

@@ -34,13 +34,24 @@ export function oneOf<const T>(choices: Readonly<Record<string, T>>): v.GenericS
 export const name = v.pipe(v.string(), v.nonEmpty("Expected a name but received empty text"));
 
 /** Texera's server also takes a number in quotes. */
-export const count = v.pipe(
+export const integer = v.pipe(
   v.unknown(),
-  v.transform((value) => (typeof value === "string" && /^\d+$/.test(value) ? Number(value) : value)),
+  v.transform((value) => (typeof value === "string" && /^-?\d+$/.test(value) ? Number(value) : value)),
   v.number(),
   v.safeInteger(),
-  v.minValue(0),
 );
+
+export const count = v.pipe(integer, v.minValue(0));
+
+/** The name, if the value is exactly `$name`. */
+export function variableIn(value: unknown): string | undefined {
+  return typeof value === "string" ? /^\$([a-z_]\w*)$/i.exec(value)?.[1] : undefined;
+}
+
+/** Lets `$name` through, as a field of text does by itself. */
+export function orVariable<Output>(schema: Field<Output>): Field<Output | string> {
+  return v.lazy((value) => (variableIn(value) ? v.string() : schema)) as Field<Output | string>;
+}
 
 export const TYPES = {
   string: "text",
@@ -64,6 +75,7 @@ export function readFields<Schema extends v.GenericSchema>(
   const faults = result.issues.slice(0, 5).map((issue) => {
     const place = JSON.stringify(v.getDotPath(issue) ?? "");
     if (issue.input === undefined || issue.input === null) return `${place} is missing`;
+    if (variableIn(issue.input)) return `${place} cannot be a variable, as in ${issue.received}`;
     return `${place}: ${issue.message.replace(/^Invalid \w+: /, "").replace(/^Expected/, "expected")}`;
   });
   throw new ExportError(faults.join("; "));

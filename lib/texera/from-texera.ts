@@ -2,13 +2,17 @@ import { relative, resolve, sep } from "node:path";
 import { readWorkflow } from "../workflow/read-workflow.ts";
 import { type Problem, WorkflowError } from "../validation/workflow-error.ts";
 import type { Workflow } from "../workflow/workflow.ts";
+import { carryState, findCarriers } from "./carry-state.ts";
 import { Draft } from "./draft.ts";
 import { ExportError } from "./fields.ts";
 import { findDataset } from "./find-dataset.ts";
 import { findDropped } from "./find-dropped.ts";
 import { findLoops } from "./find-loops.ts";
+import { freshenTables } from "./freshen-tables.ts";
+import { isChart } from "./is-chart.ts";
 import { type ExportedOperator, linksInto, readExport, sourcesOf } from "./read-export.ts";
-import { SINK, translations } from "./translations.ts";
+import { shareKey } from "./share-key.ts";
+import { SINK, translationOf } from "./translations.ts";
 
 export interface TexeraOptions {
   /** The folder that holds the dataset files. By default the working directory. */
@@ -37,12 +41,24 @@ export function fromTexera(exported: unknown, options: TexeraOptions = {}): Work
   let all: ExportedOperator[] = [];
   attempt("The Texera export cannot be read", () => (all = readExport(exported, warn)));
   const loops = findLoops(all);
-  const unsupported = all.filter(({ type }) => type !== SINK && !translations.has(type));
+  const feeding = new Set(all.filter(({ type }) => type !== SINK).flatMap(sourcesOf));
+  const unsupported = all.filter((operator) =>
+    isChart(operator.type) ? feeding.has(operator) : operator.type !== SINK && !translationOf(operator.type),
+  );
   const dropped = findDropped(all, unsupported, loops);
   if (options.skipUnsupported) reportDropped(dropped, unsupported, warn);
   else if (unsupported.length > 0) problems.push({ message: refusalOf(unsupported) });
 
+  const idle = all.filter(
+    (operator) => (operator.type === SINK || isChart(operator.type)) && linksInto(operator).length === 0,
+  );
+  for (const operator of idle) {
+    warn(`${operator.label} has no input, and is left out.`);
+    dropped.add(operator);
+  }
+
   const kept = all.filter((operator) => !dropped.has(operator) && operator.type !== SINK);
+  const carriers = findCarriers(kept, loops);
   const draft = new Draft(kept);
   const dataset = datasetFinder(options, warn);
   const read = new Set(all.flatMap(sourcesOf));
@@ -51,23 +67,25 @@ export function fromTexera(exported: unknown, options: TexeraOptions = {}): Work
     const { type, label, viewResult } = operator;
     attempt(label, () => {
       if (type === SINK || dropped.has(operator)) {
-        const links = linksInto(operator);
-        if (type === SINK && links.length === 0) warn(`${label} has no input, and is left out.`);
-        for (const link of links) if (!dropped.has(link.from)) outputs.add(draft.idOf(link));
+        for (const link of linksInto(operator)) if (!dropped.has(link.from)) outputs.add(draft.idOf(link));
         return;
       }
       const inLoop = loops.open.get(operator)!.length > 0;
-      draft.add(operator, translations.get(type)!, {
+      draft.add(operator, translationOf(type)!, {
         inLoop,
+        hasState: inLoop || carriers.has(operator),
         dataset,
         warn: (text) => warn(`${label}: ${text}`),
       });
-      if (viewResult || (!read.has(operator) && !inLoop))
+      if (viewResult || isChart(type) || (!read.has(operator) && !inLoop))
         for (const id of draft.portsOf(operator)) outputs.add(id);
     });
   }
   if (problems.length === 0 && kept.length === 0) problems.push({ message: "No operator is left to run" });
   if (problems.length > 0) throw new WorkflowError(problems);
+  freshenTables(draft, loops);
+  carryState(draft, carriers, loops);
+  shareKey(draft);
 
   const workflow = { operators: Object.fromEntries(draft.operators), outputs: [...outputs] };
   const faults = readWorkflow(workflow).problems;
@@ -79,9 +97,13 @@ function refusalOf(unsupported: readonly ExportedOperator[]): string {
   const [these, them] =
     unsupported.length === 1 ? ["This operator is", "it"] : ["These operators are", "them"];
   return (
-    `${these} not supported: ${unsupported.map(({ label }) => label).join(", ")}. ` +
+    `${these} not supported: ${unsupported.map(nameOf).join(", ")}. ` +
     `To run the rest without ${them}, use --skip-unsupported (the option "skipUnsupported")`
   );
+}
+
+function nameOf({ type, label }: ExportedOperator): string {
+  return isChart(type) ? `${label}, a chart whose picture is read` : label;
 }
 
 function reportDropped(
@@ -92,7 +114,7 @@ function reportDropped(
   for (const operator of dropped) {
     const source = sourcesOf(operator).find((each) => dropped.has(each));
     const reason = unsupported.includes(operator)
-      ? "it is not supported"
+      ? `it is ${isChart(operator.type) ? "a chart whose picture is read" : "not supported"}`
       : source
         ? `it reads ${source.label}`
         : "its loop cannot reach its Loop End";

@@ -3,7 +3,7 @@ import * as v from "valibot";
 import { isRecord } from "../validation/is-record.ts";
 import { findCycle, topologicalOrder } from "../workflow/topological-order.ts";
 import { blankOr, count, ExportError, listOf, name, readFields } from "./fields.ts";
-import { isTexeraExport } from "./is-texera-export.ts";
+import { isBareExport, isSavedRecord } from "./is-texera-export.ts";
 
 export interface Link {
   readonly from: ExportedOperator;
@@ -63,9 +63,9 @@ const exportSchema = v.object({
 const quote = JSON.stringify;
 
 /** The operators come in the order of flow. */
-export function readExport(json: unknown, warn: (message: string) => void): ExportedOperator[] {
-  if (!isTexeraExport(json))
-    throw new ExportError('it is not an object with lists of "operators" and "links"');
+export function readExport(given: unknown, warn: (message: string) => void): ExportedOperator[] {
+  const json = isSavedRecord(given) ? parsed(given.content) : given;
+  if (!isBareExport(json)) throw new ExportError('it is not an object with lists of "operators" and "links"');
   const { operators, links } = readFields(exportSchema, json);
   const byId = new Map<string, { written: (typeof operators)[number]; operator: ExportedOperator }>();
   for (const written of operators) {
@@ -96,6 +96,14 @@ export function readExport(json: unknown, warn: (message: string) => void): Expo
   return inOrderOfFlow(
     [...byId.values()].flatMap(({ written, operator }) => (written.isDisabled ? [] : operator)),
   );
+}
+
+function parsed(content: unknown): unknown {
+  try {
+    return typeof content === "string" ? JSON.parse(content) : content;
+  } catch (error) {
+    throw new ExportError(`its "content" is not JSON: ${(error as Error).message}`);
+  }
 }
 
 export function linksInto({ inputs }: ExportedOperator): Link[] {

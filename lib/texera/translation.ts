@@ -9,6 +9,8 @@ export type Step = WorkflowOperator & { readonly type: string };
 export interface Context {
   readonly operator: ExportedOperator;
   readonly inLoop: boolean;
+  /** Whether a state reaches it: a loop's, or one that a UDF has started outside any. */
+  readonly hasState: boolean;
   /** The ids linked to an input port. There is at least one. */
   readonly inputs: (port?: number) => string[];
   /** The same as one id, with a `union` if it takes one. */

@@ -10,6 +10,7 @@ const data = temporaryFolder({
   "towns.csv": "town,amount,city\nRome,100,x\n,200,y\nBern,300,z\n",
   "cities.csv": "city,size\nRome,3\nBern,1\n",
   "notes.csv": "g,note\na,\na,x\na,\na,y\nb,\n",
+  "dates.csv": 'at,note,other\n7/4/2021,"",28/5/2010\n11/2/2019,x,1/2/2010\n1/30/2022,,3/3/2010\n',
   "bare.txt": "1;a\n2;b\n3;c\n",
   "wide.csv": Buffer.from("\ufeffnavn\nÅs\n", "utf16le"),
   "{i}.csv": "n\n1\n",

@@ -21,11 +21,11 @@ const cwd = temporaryFolder({
       end: loopEnd(["innerEnd"]),
     }),
   ),
-  "exports/chart.json": JSON.stringify(
+  "exports/script.json": JSON.stringify(
     exportOf({
       scan: ["CSVFileScan", { fileName: "/me/set/v1/n.csv" }],
       named: ["Projection", { attributes: [{ originalAttribute: "n", alias: odd }] }, [["scan"]]],
-      chart: ["BarChart", {}, [["named"]]],
+      script: ["RUDF", {}, [["named"]]],
     }),
   ),
   "exports/n.csv": "n\n1\n",
@@ -44,14 +44,14 @@ test("run gives 3 iterations for the single loop, and 9 for the nested one", asy
 });
 
 test("check and plan recognise an export", async () => {
-  const refused = await command("check exports/chart.json");
+  const refused = await command("check exports/script.json");
   assert.is(refused.status, 2);
-  assert.match(refused.stderr, 'not supported: BarChart "chart"');
+  assert.match(refused.stderr, 'not supported: RUDF "script"');
   assert.match((await command("plan nested.json")).stdout, "innerEnd");
 });
 
 test("datasets are looked for beside the export, or in --data", async () => {
-  const line = "run exports/chart.json --skip-unsupported";
+  const line = "run exports/script.json --skip-unsupported";
   assert.equal((await resultOf(line)).outputs, { named: [{ [odd]: 1 }] });
   assert.equal((await resultOf(`${line} --data other`)).outputs, { named: [{ [odd]: 2 }] });
   const { status, stderr } = await command(`${line} --data nowhere`);
@@ -60,14 +60,14 @@ test("datasets are looked for beside the export, or in --data", async () => {
 });
 
 test("import prints a workflow that runs from anywhere, and warns on standard error", async () => {
-  const { stdout, stderr } = await command("import exports/chart.json --skip-unsupported");
-  assert.is(stderr, 'dalsegno: warning: BarChart "chart" is left out: it is not supported.\n');
+  const { stdout, stderr } = await command("import exports/script.json --skip-unsupported");
+  assert.is(stderr, 'dalsegno: warning: RUDF "script" is left out: it is not supported.\n');
   writeFileSync(join(cwd, "other/printed.json"), stdout);
   assert.equal((await resultOf("run other/printed.json")).outputs, { named: [{ [odd]: 1 }] });
 });
 
 test("import --out writes relative paths, and replaces no file", async () => {
-  const line = "import exports/chart.json --skip-unsupported --out other/flow.json";
+  const line = "import exports/script.json --skip-unsupported --out other/flow.json";
   assert.is((await command(line)).status, 0);
   assert.match(readFileSync(join(cwd, "other/flow.json"), "utf8"), '"path": "../exports/n.csv"');
   assert.match((await command(line)).stderr, "exists already");

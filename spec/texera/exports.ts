@@ -24,7 +24,7 @@ export function exportOf(drawing: Drawing) {
       operatorVersion: "N/A",
       operatorProperties: { dummyPropertyList: null, stale: "", ...properties },
       inputPorts: ports("input", inputs.length),
-      outputPorts: ports("output", operatorType === "If" ? 2 : 1),
+      outputPorts: ports("output", ["If", "Split"].includes(operatorType) ? 2 : 1),
       customDisplayName: name,
       isDisabled: null,
       ...more,

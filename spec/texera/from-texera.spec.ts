@@ -76,39 +76,39 @@ test("the outputs are what a sink reads, what is viewed, and the ends outside lo
     start: loopStart("marked"),
     side: ["Limit", { limit: 1 }, [["start"]]],
     end: loopEnd(["start"]),
-    off: ["BarChart", {}, [["end"]], { isDisabled: true }],
+    off: ["RUDF", {}, [["end"]], { isDisabled: true }],
     lonely: sink("off"),
   });
   assert.equal(Object.keys(rows).toSorted(), ["end", "marked", "viewed"]);
   assert.equal(warnings, [
-    'BarChart "off" is disabled, and left out.',
+    'RUDF "off" is disabled, and left out.',
     'SimpleSink "lonely" has no input, and is left out.',
   ]);
 });
 
-const withCharts: Drawing = {
+const withUnsupported: Drawing = {
   numbers: integers("1\n2"),
   first: ["Limit", { limit: 1 }, [["numbers"]]],
-  "My chart": ["BarChart", {}, [["first"]]],
-  model: ["SklearnLinearRegression", {}, [["numbers"]]],
+  "My script": ["RUDF", {}, [["first"]]],
+  model: ["JavaUDF", {}, [["numbers"]]],
   faulty: ["Limit", {}, [["model"]]],
   sink: sink("faulty"),
 };
 
 test("unsupported operators are refused together, by type and name", async () => {
-  const message = await refusalOf(exportOf(withCharts));
-  for (const part of ['BarChart "My chart"', 'SklearnLinearRegression "model"', "--skip-unsupported"])
+  const message = await refusalOf(exportOf(withUnsupported));
+  for (const part of ['RUDF "My script"', 'JavaUDF "model"', "--skip-unsupported"])
     assert.match(message, part);
 });
 
 test("skipUnsupported drops them with what depends on them, says so, and outputs what fed them", async () => {
-  const { rows, warnings } = await runDrawing(withCharts, { skipUnsupported: true });
+  const { rows, warnings } = await runDrawing(withUnsupported, { skipUnsupported: true });
   assert.equal(rows, { first: [{ n: 1 }], numbers: [{ n: 1 }, { n: 2 }] });
   assert.equal(warnings.toSorted(), [
-    'BarChart "My chart" is left out: it is not supported.',
-    'Limit "faulty" is left out: it reads SklearnLinearRegression "model".',
+    'JavaUDF "model" is left out: it is not supported.',
+    'Limit "faulty" is left out: it reads JavaUDF "model".',
+    'RUDF "My script" is left out: it is not supported.',
     'SimpleSink "sink" is left out: it reads Limit "faulty".',
-    'SklearnLinearRegression "model" is left out: it is not supported.',
   ]);
 });
 
@@ -118,15 +118,54 @@ test("a loop stays when it loses a side branch, and goes when it loses its Loop 
       {
         numbers: integers("1\n2"),
         start: loopStart("numbers"),
-        chart: ["BarChart", {}, [["start"]]],
+        script: ["RUDF", {}, [["start"]]],
         end: loopEnd([last]),
       },
       { skipUnsupported: true },
     );
   assert.equal((await around("start")).rows, { start: [{ n: 2 }], end: [{ n: 1 }, { n: 2 }] });
-  const { rows, warnings } = await around("chart");
+  const { rows, warnings } = await around("script");
   assert.equal(rows, { numbers: [{ n: 1 }, { n: 2 }] });
   assert.ok(warnings.includes('LoopStart "start" is left out: its loop cannot reach its Loop End.'));
+});
+
+test("the table that a chart shows is an output under its name, in a loop too", async () => {
+  const { rows, warnings } = await runDrawing({
+    numbers: integers("1\n2"),
+    "Sales by town": ["BarChart", { value: "$n" }, [["numbers"]]],
+    cloud: ["WordCloud", {}, [["numbers"]]],
+    sink: sink("cloud"),
+    start: loopStart("numbers"),
+    inside: ["RidgelinePlot", {}, [["start"]]],
+    end: loopEnd(["start"]),
+    lonely: ["PieChart", {}, [[]]],
+  });
+  const all = [{ n: 1 }, { n: 2 }];
+  assert.equal(rows, { salesByTown: all, cloud: all, inside: [{ n: 2 }], end: all });
+  assert.ok(warnings.includes('WordCloud "cloud": it is not drawn. The table that it shows is an output.'));
+  assert.ok(warnings.includes('PieChart "lonely" has no input, and is left out.'));
+});
+
+test("a chart that is read is unsupported", async () => {
+  const drawing: Drawing = {
+    n: integers("1"),
+    bars: ["BarChart", {}, [["n"]]],
+    html: ["Distinct", {}, [["bars"]]],
+  };
+  assert.match(await refusalOf(exportOf(drawing)), 'BarChart "bars", a chart whose picture is read');
+  assert.equal((await runDrawing(drawing, { skipUnsupported: true })).rows, { n: [{ n: 1 }] });
+});
+
+test("a saved record holds its export as an object or as text", () => {
+  const content = exportOf({ it: lines("a") });
+  for (const record of [content, JSON.stringify(content)].map((content) => ({
+    wid: 7,
+    name: "Mine",
+    content,
+  }))) {
+    assert.ok(isTexeraExport(record));
+    assert.equal(fromTexera(record), fromTexera(content));
+  }
 });
 
 test("a dataset file is found by the longest end of its path, or else by its name", async () => {
@@ -188,6 +227,7 @@ const linked = (target: object) => ({
 
 for (const [exported, message] of [
   [null, 'not an object with lists of "operators" and "links"'],
+  [{ wid: 1, content: "{" }, 'its "content" is not JSON'],
   [{ operators: pair().operators }, '"links" is missing'],
   [{ operators: [{ operatorID: "a" }], links: [] }, '"operators.0.operatorType" is missing'],
   [{ operators: [], links: [] }, "No operator is left to run"],

@@ -206,6 +206,58 @@ for (const [joinType, rows] of Object.entries({
   });
 }
 
+both("a second clash gets #@2", {
+  drawing: {
+    rows: csv("cities.csv"),
+    once: ["HashJoin", { buildAttributeName: "city", probeAttributeName: "city" }, [["rows"], ["rows"]]],
+    it: ["HashJoin", { buildAttributeName: "city", probeAttributeName: "city" }, [["once"], ["rows"]]],
+  },
+  rows: [
+    ["Rome", 3, 3, 3],
+    ["Bern", 1, 1, 1],
+  ],
+  columns: ["city: Utf8", "size: Int32", "size#@1: Int32", "size#@2: Int32"],
+});
+
+both("CartesianProduct gives all of input 0 for each row of input 1, and adds #@1 until a name is free", {
+  drawing: {
+    rows: integers("1\n2"),
+    three: integers("3"),
+    first: ["CartesianProduct", {}, [["rows"], ["three"]]],
+    second: integers("7\n8"),
+    it: ["CartesianProduct", {}, [["first"], ["second"]]],
+  },
+  rows: [
+    [1, 3, 7],
+    [2, 3, 7],
+    [1, 3, 8],
+    [2, 3, 8],
+  ],
+  columns: ["n: Int32", "n#@1: Int32", "n#@1#@1: Int32"],
+});
+
+test("CartesianProduct with an input of no rows gives none", async () => {
+  for (const ports of [
+    [["none"], ["some"]],
+    [["some"], ["none"]],
+  ]) {
+    const { rows } = await runDrawing({
+      none: integers(""),
+      some: integers("1"),
+      it: ["CartesianProduct", {}, ports],
+    });
+    assert.equal(rows.it, []);
+  }
+});
+
+both("dates are month first, in a file and in a Filter, and a quoted empty field is null", {
+  drawing: { rows: csv("dates.csv"), it: filter(["at", ">", "2/11/2020"]) },
+  rows: [
+    ["2021-07-04T00:00:00.000", null, "28/5/2010"],
+    ["2022-01-30T00:00:00.000", null, "3/3/2010"],
+  ],
+});
+
 both("HashJoin keeps a build column that is named as the probe key", {
   drawing: {
     rows: csv("cities.csv"),

@@ -1,10 +1,12 @@
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
-import { run } from "../../lib/index.ts";
+import { check, run } from "../../lib/index.ts";
+import { fromTexera } from "../../lib/texera/index.ts";
 import { withPrograms } from "../support/programs.ts";
+import { temporaryFolder } from "../support/temporary-folder.ts";
 import {
   type Drawing,
-  type Drawn,
+  exportOf,
   failureOf,
   integers,
   lines,
@@ -12,23 +14,8 @@ import {
   loopStart,
   runDrawing,
 } from "./exports.ts";
+import { classOf, perState, perTable, perTuple, udf } from "./udfs.ts";
 
-const classOf = (base: string, body: string) => `from pytexera import *\n\nclass Operator(${base}):${body}`;
-
-function udf(code: string, from: string[][], columns: Record<string, string> = {}, retain = true): Drawn {
-  const outputColumns = Object.entries(columns).map(([attributeName, attributeType]) => ({
-    attributeName,
-    attributeType,
-  }));
-  return ["PythonUDFV2", { code, workers: 2, retainInputColumns: retain, outputColumns }, from];
-}
-
-const perTuple = (...body: string[]) =>
-  classOf("UDFOperatorV2", `\n  def process_tuple(self, tuple_, port):\n    ${body.join("\n    ")}`);
-const perState = (...body: string[]) =>
-  `${perTuple("yield tuple_")}\n  def process_state(self, state: State, port: int):\n    ${body.join("\n    ")}`;
-const perTable = (...body: string[]) =>
-  classOf("UDFTableOperator", `\n  def process_table(self, table: Table, port):\n    ${body.join("\n    ")}`);
 const perBatch = classOf(
   "UDFBatchOperator",
   `
@@ -185,6 +172,80 @@ for (const [test, options] of [
     );
   });
 
+  test("a UDF with two inputs reads input 0 first, and keeps the columns of input 1", async () => {
+    const code = perTuple(
+      "if port == 0: self.factor = tuple_['line']",
+      "else: yield {'n': tuple_['n'], 'times': self.factor * tuple_['n']}",
+    );
+    const [, properties, ports] = udf(code, [["text"], ["numbers"]], { times: "string" });
+    const it: Drawing[string] = ["DualInputPortsPythonUDFV2", properties, ports];
+    const { rows } = await go({ numbers: integers("1\n2"), text: lines("ab"), it });
+    assert.equal(rows.it, [
+      { n: 1, times: "ab" },
+      { n: 2, times: "abab" },
+    ]);
+  });
+
+  test("an object travels in a binary column, as it was when it was yielded", async () => {
+    const grow = perTuple(
+      "seen = set()",
+      "for n in (1, 2):",
+      "  seen.add(n)",
+      "  yield {'thing': seen}",
+      "yield {'thing': b'raw'}",
+      "yield {'thing': None}",
+    );
+    const { rows } = await go({
+      numbers: integers("1"),
+      make: udf(grow, [["numbers"]], { thing: "binary" }, false),
+      start: loopStart("make"),
+      pass: udf(perTuple("yield tuple_"), [["start"]]),
+      end: loopEnd(["pass"]),
+      it: udf(perTuple("yield {'shown': repr(tuple_['thing'])}"), [["end"]], { shown: "string" }, false),
+    });
+    assert.equal(
+      rows.it.map(({ shown }) => shown),
+      ["{1}", "{1, 2}", "b'raw'", "None"],
+    );
+  });
+
+  test("a pickle from the data, or from another run, stays bytes", async () => {
+    const make = udf(perTuple("yield {'line': {1}}"), [["numbers"]], { line: "binary" }, false);
+    const it = udf(
+      perTuple("yield {'kind': type(tuple_[0]).__name__}"),
+      [["all"]],
+      { kind: "string" },
+      false,
+    );
+    const hex = udf(
+      perTuple("import pickle", "yield {'hex': (b'pickle    ' + pickle.dumps({1}) + bytes(32)).hex()}"),
+      [["numbers"]],
+      { hex: "string" },
+      false,
+    );
+    const { rows: earlier } = await go({ numbers: integers("1"), make, hex });
+    const sent = [Buffer.from(earlier.make[0].line, "base64"), Buffer.from(earlier.hex[0].hex, "hex")];
+    assert.ok(sent.every((bytes) => bytes.subarray(0, 6).toString() === "pickle"));
+    const { rows } = await go({
+      numbers: integers("1"),
+      make,
+      text: lines("pickle    I1\n.", { attributeType: "binary" }),
+      texts: lines(sent.map((bytes) => bytes.toString("hex")).join("\n")),
+      foreign: udf(
+        perTuple("yield {'line': bytes.fromhex(tuple_[0])}"),
+        [["texts"]],
+        { line: "binary" },
+        false,
+      ),
+      all: ["Union", {}, [["make", "text", "foreign"]]],
+      it,
+    });
+    assert.equal(
+      rows.it.map(({ kind }) => kind),
+      ["set", "bytes", "bytes", "bytes"],
+    );
+  });
+
   for (const [code, message, columns = {}] of [
     [perTuple("yield 1 / 0"), 'operator "it", code, line 5, iteration 0 of "start": ZeroDivisionError'],
     [perTuple("yield tuple_"), "a row without the column 'm'", { m: "long" }],
@@ -199,7 +260,12 @@ for (const [test, options] of [
     [perTuple("return {'n': 1}"), "it must yield its rows"],
     [perState("return {'table': 1}"), '"table", which is reserved'],
     [perState("return {'thing': object()}"), "cannot save the variable 'thing'"],
-    [classOf("UDFOperatorV2", "\n  def produce_state_on_finish(self, port): pass"), "is not supported"],
+    [
+      `${perTuple("yield tuple_")}\n  def produce_state_on_finish(self, port): return 1`,
+      "must return a state",
+    ],
+    [perTuple("self.loop_variables['i'] = 1", "yield tuple_"), "does not support item assignment"],
+    [perTuple("yield {'n': 1, 'm': lambda: 1}"), "'m' cannot hold this function", { m: "binary" }],
     ["# from pytexera import *", "but it defines none"],
   ] as const) {
     test(`a faulty UDF fails with: ${message}`, async () => {
@@ -221,6 +287,29 @@ onPyodide("without pandas, table and batch UDFs say how to get it", async () => 
     );
     assert.match(message, /the class Operator needs pandas.*--python PATH/);
   }
+});
+
+for (const [code, message] of [
+  [perTable("yield table"), /line 3: the class Operator needs pandas/],
+  [perTuple("yield Table([tuple_])"), /line 5: Table\(\) needs pandas/],
+  [perTuple("import pandas as pd", "yield tuple_"), /line 5: it needs pandas.*--python PATH/],
+  [`from sklearn.svm import SVC\n${perTuple("yield tuple_")}`, /line 1: it needs scikit-learn/],
+  [`from pytexera import Schema\n${perTuple("yield tuple_")}`, /pytexera has no Schema/],
+  [perTuple("yield DatasetFileDocument('/a/b').read_file()"), /DatasetFileDocument is not supported/],
+  [perTuple("yield self.UiParameter('k', AttributeType.INT)"), /UiParameter is not supported/],
+] as const) {
+  onPyodide(`check reports ${message.source}`, async () => {
+    const workflow = fromTexera(exportOf({ numbers: integers("1"), it: udf(code, [["numbers"]]) }));
+    const error = await failureOf(() => check(workflow));
+    assert.is(error.name, "WorkflowError");
+    assert.match(error.message, message);
+  });
+}
+
+onPyodide("an import that is only tried is no problem", async () => {
+  const code = `try:\n  import sklearn\nexcept ImportError:\n  pass\n${perTuple("hint: Dict[str, Any] = {}", "yield tuple_")}`;
+  const { rows } = await runDrawing({ numbers: integers("1"), it: udf(code, [["numbers"]]) });
+  assert.equal(rows.it, [{ n: 1 }]);
 });
 
 onPyodide("a UDF that does not parse is refused before anything runs", async () => {
@@ -268,6 +357,37 @@ onCPython("a table UDF gets a DataFrame in each iteration, and NaN leaves as nul
     [3, 2, true],
   ]);
   assert.equal(columnsOf("end"), ["n: Int32", "before: Int32", "large: Bool"]);
+});
+
+onCPython("a table UDF sees nulls as NaN, and they leave as nulls in the columns' own types", async () => {
+  const data = temporaryFolder({
+    "t.csv": "n,x,ok,id\n5,0.5,true,1\n,,true,\n7,1.5,false,9007199254740993\n8,2.5,,2\n",
+  });
+  const code = perTable(
+    "assert [str(table[name].dtype) for name in ('n', 'x', 'ok')] == ['float64', 'float64', 'object']",
+    "yield Table.from_tuple_likes(table.as_tuples())[table['n'] != 5].assign(id=table['id'])",
+  );
+  const drawing: Drawing = { scan: ["CSVFileScan", { fileName: "t.csv" }], it: udf(code, [["scan"]]) };
+  const { rows, columnsOf } = await runDrawing(drawing, { data }, cpython);
+  assert.equal(rows.it.map(Object.values), [
+    [null, null, true, null],
+    [7, 1.5, false, "9007199254740993"],
+    [8, 2.5, null, 2],
+  ]);
+  assert.equal(columnsOf("it"), ["n: Int32", "x: Float64", "ok: Bool", "id: Int64"]);
+});
+
+onCPython("a change made to table in place does not reach the next iteration", async () => {
+  const { rows } = await runDrawing(
+    {
+      numbers: integers("1\n2"),
+      start: loopStart("numbers", "table.pop('n').to_frame().iloc[i]"),
+      end: loopEnd(["start"], "i < 2", "table.loc[:, 'n'] *= 10\ni += 1"),
+    },
+    {},
+    cpython,
+  );
+  assert.equal(rows.end, [{ n: 1 }, { n: 2 }]);
 });
 
 onCPython("a table UDF runs on an input without rows", async () => {

@@ -30,7 +30,8 @@ export function matchingRows(batch: RecordBatch, comparisons: readonly Compariso
 
 function testOf(comparison: Comparison): (cell: Value) => boolean {
   if (comparison.length === 2) return (cell) => (cell === null) === (comparison[1] === "is null");
-  const [column, relation, text] = comparison;
+  const [column, relation, value] = comparison;
+  const text = value instanceof Date ? value.toJSON() : String(value);
   const orderOf = orderAgainst(text);
   return (cell) => {
     if (cell === null) return false;
@@ -47,7 +48,7 @@ function orderAgainst(text: string): (cell: Value) => number | undefined {
   const number = parseNumber(text);
   // A float would round an integer of more than 53 bits.
   const exact = /^[+-]?\d+$/.test(trimmed) ? BigInt(trimmed) : number;
-  const time = parseTimestamp(trimmed);
+  const time = parseTimestamp(trimmed, "mdy");
   return (cell) => {
     if (typeof cell === "string") {
       const parsed = number === undefined ? undefined : parseNumber(cell);

@@ -1,6 +1,6 @@
 import * as v from "valibot";
-import { blankOr, name } from "../fields.ts";
-import { translation } from "../translation.ts";
+import { blankOr, count, name, orVariable, variableIn } from "../fields.ts";
+import { type Step, translation } from "../translation.ts";
 
 const snippet = blankOr(v.string(), "");
 
@@ -21,10 +21,10 @@ export const loopEnd = translation({ update: snippet, condition: snippet }, (sni
 
 export const branch = translation(
   { conditionName: name },
-  ({ conditionName }, { input, add, inLoop, warn }) => {
+  ({ conditionName }, { input, add, inLoop, hasState, warn }) => {
     let rows = input(1);
-    if (!inLoop) {
-      warn("it is in no loop, so no state reaches it, and all rows take its True port.");
+    if (!hasState) {
+      warn("it is in no loop and no state reaches it, so all rows take its True port.");
       return {
         ports: {
           False: [{ type: "limit", input: rows, count: 0 }],
@@ -33,17 +33,10 @@ export const branch = translation(
       };
     }
     const state = input(0);
-    // Variables travel along links, so this joins those of the one input to the rows of the other.
-    if (state !== rows)
-      rows = add({
-        type: "script",
-        input: rows,
-        tables: { state },
-        language: "javascript",
-        code: "output = table",
-      });
+    if (state !== rows) rows = add(withStateOf([state], rows));
     // A JSON string is a Python string too, so the name stays text.
-    const variable = `globals()[${JSON.stringify(conditionName)}]`;
+    const named = inLoop && variableIn(conditionName);
+    const variable = `globals()[${named ? `globals()["${named}"]` : JSON.stringify(conditionName)}]`;
     return {
       ports: {
         False: [{ type: "filter", input: rows, where: `not ${variable}` }],
@@ -52,3 +45,13 @@ export const branch = translation(
     };
   },
 );
+
+/** Variables travel along links, so this joins those of some operators to the rows of another. */
+export function withStateOf(sources: readonly string[], rows: string): Step {
+  const tables = Object.fromEntries(sources.map((source, at) => [`state${at || ""}`, source]));
+  return { type: "script", input: rows, tables, language: "javascript", code: "output = table" };
+}
+
+export const sleep = translation({ sleepTime: orVariable(count) }, ({ sleepTime }, { input }) => [
+  { type: "sleep", input: input(), seconds: sleepTime },
+]);

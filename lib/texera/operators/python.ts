@@ -16,8 +16,10 @@ const columns = listOf(
 /** What a source reads. */
 const NO_ROWS = { type: "values", rows: [] };
 
+const udf = { code, retainInputColumns: blankOr(v.boolean(), false), outputColumns: columns };
+
 export const pythonUdf = translation(
-  { code, retainInputColumns: blankOr(v.boolean(), false), outputColumns: columns },
+  udf,
   ({ code, retainInputColumns: keepColumns, outputColumns: columns }, { operator, input, add }) => {
     const all = [...operator.inputs.keys()];
     const ports = topologicalOrder(all, (port) => operator.inputs[port]!.dependencies);
@@ -30,6 +32,20 @@ export const pythonUdf = translation(
       ports.length === 1 ? { input: input() } : { input: ports.map((port) => input(port)), ports };
     return [{ type: "udf", ...inputs, code, keepColumns, columns }];
   },
+);
+
+export const dualInputUdf = translation(
+  udf,
+  ({ code, retainInputColumns, outputColumns: columns }, { input }) => [
+    {
+      type: "udf",
+      input: [input(0), input(1)],
+      ports: [0, 1],
+      code,
+      keepColumns: retainInputColumns && 1,
+      columns,
+    },
+  ],
 );
 
 export const pythonUdfSource = translation({ code, columns }, (properties, { add }) => [

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { blankOr, count, ExportError, listOf, name, oneOf } from "../fields.ts";
+import { blankOr, count, ExportError, listOf, name, oneOf, orVariable } from "../fields.ts";
 import { translation } from "../translation.ts";
 
 const predicate = v.object({
@@ -8,22 +8,17 @@ const predicate = v.object({
   value: v.nullish(v.union([v.string(), v.number(), v.bigint(), v.boolean()])),
 });
 
-export const filter = translation(
-  { predicates: listOf(predicate) },
-  ({ predicates }, { input, inLoop, warn }) => {
-    if (predicates.length === 0) warn("it has no predicates, so it keeps no rows.");
-    const any = predicates.map(({ attribute, condition, value }, at) => {
-      if (condition.startsWith("is")) return [attribute, condition];
-      if (value === null || value === undefined) throw new ExportError(`"predicates.${at}.value" is missing`);
-      if (inLoop && /^\$[a-z_]\w*$/i.test(String(value)))
-        warn(`${JSON.stringify(value)} is compared as text. It does not stand for a variable of the loop.`);
-      return [attribute, condition, String(value)];
-    });
-    return [{ type: "filter", input: input(), where: { any } }];
-  },
-);
+export const filter = translation({ predicates: listOf(predicate) }, ({ predicates }, { input, warn }) => {
+  if (predicates.length === 0) warn("it has no predicates, so it keeps no rows.");
+  const any = predicates.map(({ attribute, condition, value }, at) => {
+    if (condition.startsWith("is")) return [attribute, condition];
+    if (value === null || value === undefined) throw new ExportError(`"predicates.${at}.value" is missing`);
+    return [attribute, condition, String(value)];
+  });
+  return [{ type: "filter", input: input(), where: { any } }];
+});
 
-export const limit = translation({ limit: count }, (properties, { input }) => [
+export const limit = translation({ limit: orVariable(count) }, (properties, { input }) => [
   { type: "limit", input: input(), count: properties.limit },
 ]);
 
@@ -46,6 +41,15 @@ export const sort = translation(
   },
 );
 
+export const chart = translation({}, (_, { input, warn }) => {
+  warn("it is not drawn. The table that it shows is an output.");
+  return [{ type: "limit", input: input(), count: null }];
+});
+
+export const cartesianProduct = translation({}, (_, { input }) => [
+  { type: "product", left: input(0), right: input(1) },
+]);
+
 export const hashJoin = translation(
   {
     buildAttributeName: name,
@@ -63,7 +67,7 @@ export const hashJoin = translation(
       ...(build === probe ? { on: build } : { on: { [build]: probe }, rightKeys: false }),
       how: joinType,
       nullsMatch: true,
-      suffix: "#@1",
+      suffix: "#@{n}",
     },
   ],
 );

@@ -56,6 +56,8 @@ export const csvFileScan = translation(
       header: hasHeader,
       unnamed: "column-",
       skip: 0,
+      dates: "mdy",
+      nulls: [""],
     },
     window(limit, offset),
     inTexerasTypes,

@@ -1,16 +1,24 @@
 """What a `udf` imports as `pytexera`: the names that a Python UDF written for Apache Texera expects."""
 
+import builtins
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, Optional, TypeVar, Union
+from enum import Enum
+from typing import Any, Dict, List, Optional, TypeVar, Union  # noqa: UP035
 
 from .limited import REAL_PANDAS
+from .namespace import variables_among
+from .udf_state import copy_of
 from .values import UnkeptError
 
 __all__ = [
+    "Any",
+    "AttributeType",
     "Batch",
     "BatchLike",
+    "Dict",
     "Iterator",
+    "List",
     "Optional",
     "State",
     "Table",
@@ -30,9 +38,15 @@ T = TypeVar("T")
 TupleLike = TableLike = BatchLike = Any
 
 
+def needs_pandas(what: str) -> str:
+    if sys.platform == "emscripten":
+        return f"{what} needs pandas, which Pyodide does not bring. {REAL_PANDAS}"
+    return f"{what} needs pandas, which {sys.executable} does not have"
+
+
 def real_pandas(what: str) -> Any:
     if "pandas" not in sys.modules:
-        raise UnkeptError(f"{what} needs pandas, which Pyodide does not bring. {REAL_PANDAS}")
+        raise UnkeptError(needs_pandas(what))
     return sys.modules["pandas"]
 
 
@@ -107,8 +121,13 @@ class DataFrames(type):
     """Its classes stand for pandas' DataFrame, which may not be there to inherit from."""
 
     def __call__(cls, rows: Any) -> Any:
-        pandas = real_pandas(cls.__name__)
-        return pandas.DataFrame([dict(row) for row in rows] if isinstance(rows, list) else rows)
+        return cls.from_tuple_likes(rows)
+
+    def from_tuple_likes(cls, rows: Any) -> Any:
+        real_pandas(cls.__name__)
+        from .udf_tables import table_from
+
+        return table_from(rows)
 
     def __instancecheck__(cls, value: object) -> bool:
         return "pandas" in sys.modules and isinstance(value, sys.modules["pandas"].DataFrame)
@@ -122,6 +141,16 @@ class Batch(metaclass=DataFrames):
     pass
 
 
+class AttributeType(Enum):
+    STRING = 1
+    INT = 2
+    LONG = 3
+    BOOL = 4
+    DOUBLE = 5
+    TIMESTAMP = 6
+    BINARY = 7
+
+
 class State(dict[str, Any]):
     """The variables of the loops around the operator, by name."""
 
@@ -129,9 +158,28 @@ class State(dict[str, Any]):
         self[name] = value
 
 
+def join_state(names: dict[str, Any]) -> None:
+    """Given a loop's `globals()`, lays the state from before the loop over its variables."""
+    around = variables_among(names["__builtins__"])
+    for name, value in around.items():
+        if name not in ("table", "attempt") and value is not getattr(builtins, name, builtins):
+            names[name] = copy_of(value)
+
+
 class UDFOperatorV2:
+    #: The variables of every loop around the operator.
+    loop_variables: Mapping[str, Any]
+    #: The operator's property of that name.
+    arguments: Mapping[str, Any]
+
     def open(self) -> None:
         pass
+
+    def produce_state_on_start(self, port: int) -> Mapping[str, Any] | None:
+        return None
+
+    def produce_state_on_finish(self, port: int) -> Mapping[str, Any] | None:
+        return None
 
     def process_state(self, state: State, port: int) -> Mapping[str, Any] | None:
         return state

@@ -1,24 +1,24 @@
 """One run of a `udf`: makes the user's class, and calls its methods in order."""
 
+import ast
 import sys
-from collections.abc import Callable, Iterator, Mapping
-from copy import deepcopy
+from collections.abc import Iterator
 from importlib.util import find_spec
-from types import CodeType, ModuleType
+from types import MappingProxyType, ModuleType
 from typing import Any
 
 from . import pytexera
 from .frame import Frame
-from .json_text import write_json
 from .module_call import Call
-from .namespace import variables_among
-from .saved import save
-from .udf_rows import UdfRows
+from .udf_check import problems
+from .udf_pickles import Pickles
+from .udf_rows import UdfRows, is_binary
+from .udf_state import LoopVariables, changes_in
 from .values import UnkeptError, type_name
 
 MODULE = "dalsegno_udf"
-#: Texera calls these to start a state outside a loop, or after the rows. Here no state can travel then.
-UNSUPPORTED = ("produce_state_on_start", "produce_state_on_finish")
+#: A UDF gets pandas' own rows, as in Texera.
+EXACT_ROWS = False
 
 sys.modules["pytexera"] = pytexera
 # Texera's Python has these two packages, and UDFs import `overrides` and `logger` from them too.
@@ -27,86 +27,94 @@ for package in ("overrides", "loguru"):
         sys.modules[package] = pytexera
 
 
-def open_udf(call: Call, run: int, port: int) -> None:
-    udf = call.held[run] = Udf(call.snippet.code)
-    if call.variables is not None and udf.reads_state:
-        call.changes.update(udf.change(variables_among(call.variables), port))
+def check(tree: ast.Module) -> None:
+    for message, line in problems(tree):
+        raise SyntaxError(message, (None, line, None, None))
 
 
-def finish_udf(call: Call, run: int, ports: list[int], keep: bool, columns: list[Any]) -> dict[str, Any]:
+def run(
+    call: Call,
+    ports: list[int],
+    kept: int | None,
+    columns: list[Any],
+    arguments: dict[str, Any],
+    key: list[int] | None,
+    in_loop: bool,
+) -> dict[str, Any]:
     inputs = list(zip(ports, call.frames, strict=True))
-    rows = UdfRows(dict(inputs).get(0) if keep else None, columns)
-    call.held.pop(run).run(inputs, call.present, rows)
-    return rows.encode(call.reply)
+    pickles = Pickles(bytes(key) if key else None)
+    rows = UdfRows(None if kept is None else dict(inputs).get(kept), columns, pickles)
+    variables = call.variables or {}
 
+    # `dataclasses` and `pickle` look a class's module up by its name.
+    module = sys.modules[MODULE] = ModuleType(MODULE)
+    exec(call.snippet.code, vars(module))
+    operator = operator_class(vars(module))()
+    for name, value in (
+        ("loop_variables", LoopVariables(variables)),
+        ("arguments", MappingProxyType(arguments)),
+    ):
+        # The class may have a use of its own for the name.
+        if not hasattr(operator, name):
+            setattr(operator, name, value)
+    operator.open()
 
-class Udf:
-    def __init__(self, code: CodeType) -> None:
-        # `dataclasses` and `pickle` look a class's module up by its name.
-        module = sys.modules[MODULE] = ModuleType(MODULE)
-        exec(code, vars(module))
-        kind = operator_class(vars(module))
-        if issubclass(kind, pytexera.UDFTableOperator | pytexera.UDFBatchOperator):
-            pytexera.real_pandas(f"the class {kind.__name__}")
-        for name in UNSUPPORTED:
-            if hasattr(kind, name):
-                raise UnkeptError(f"{name} is not supported; inside a loop, process_state can set variables")
-        self.operator = kind()
-        self.operator.open()
+    published: dict[str, Any] = {}
 
-    @property
-    def reads_state(self) -> bool:
-        return type(self.operator).process_state is not pytexera.UDFOperatorV2.process_state
+    def publish(method: str, port: int) -> None:
+        published.update(changes_in(getattr(operator, method)(port), variables | published, method))
 
-    def change(self, variables: dict[str, Any], port: int) -> dict[str, Any]:
-        """The variables to which `process_state` gives a new value."""
-        # It gets copies, or what it changed in place would reach other branches.
-        state = pytexera.State({name: copy_of(value) for name, value in variables.items()})
-        before = {name: (value, saved_text(value)) for name, value in state.items()}
-        after = self.operator.process_state(state, port)
-        if after is None:
-            return {}
-        if not isinstance(after, Mapping) or not all(isinstance(name, str) for name in after):
-            raise UnkeptError("process_state must return the state, a dict from name to value, or None")
-
-        def is_new(name: str, value: Any) -> bool:
-            if name not in before:
-                return True
-            given, text = before[name]
-            return value is not given if text is None else saved_text(value) != text
-
-        return {name: value for name, value in after.items() if is_new(name, value)}
-
-    def run(self, inputs: list[tuple[int, Frame]], present: Callable[[Frame], Any], rows: UdfRows) -> None:
-        for yielded in self.calls(inputs, present):
+    for port in ports:
+        publish("produce_state_on_start", port)
+    if reads_state(operator) and (in_loop or variables):
+        state = operator.process_state(pytexera.State(LoopVariables(variables)), ports[0])
+        published.update(changes_in(state, variables, "process_state"))
+    for port, frame in inputs:
+        for yielded in calls(operator, port, frame, pickles):
             if isinstance(yielded, Iterator | list):
                 for item in yielded:
                     rows.add(item)
             elif yielded is not None:
                 raise UnkeptError(f"a method returned a {type_name(yielded)}; it must yield its rows")
-        self.operator.close()
-
-    def calls(self, inputs: list[tuple[int, Frame]], present: Callable[[Frame], Any]) -> Iterator[Any]:
-        operator = self.operator
+        publish("produce_state_on_finish", port)
         if isinstance(operator, pytexera.UDFSourceOperator):
-            yield operator.produce()
-            return
-        for port, frame in inputs:
-            if isinstance(operator, pytexera.UDFTableOperator):
-                operator._udf_table = present(frame)
-            elif isinstance(operator, pytexera.UDFBatchOperator):
-                size, table = operator.BATCH_SIZE, present(frame)
-                if type(size) is not int or size < 1:
-                    raise UnkeptError(f"BATCH_SIZE must be a positive integer, but it is {size!r}")
-                for start in range(0, frame.length, size):
-                    yield operator.process_batch(
-                        table.iloc[start : start + size].reset_index(drop=True), port
-                    )
-            else:
-                columns = [cells.take(range(frame.length)) for cells in frame.columns.values()]
-                for cells in zip(*columns, strict=True):
-                    yield operator.process_tuple(pytexera.Tuple(zip(frame.columns, cells, strict=True)), port)
-            yield operator.on_finish(port)
+            break
+    operator.close()
+    call.changes.update(published)
+    return rows.encode(call.reply)
+
+
+def reads_state(operator: pytexera.UDFOperatorV2) -> bool:
+    return type(operator).process_state is not pytexera.UDFOperatorV2.process_state
+
+
+def calls(operator: pytexera.UDFOperatorV2, port: int, frame: Frame, pickles: Pickles) -> Iterator[Any]:
+    """What each of the operator's generators gives for one port."""
+    if isinstance(operator, pytexera.UDFSourceOperator):
+        yield operator.produce()
+        return
+    if isinstance(operator, pytexera.UDFTableOperator | pytexera.UDFBatchOperator):
+        pytexera.real_pandas(f"the class {type(operator).__name__}")
+        from .udf_tables import table_from, table_of
+
+        table = table_of(frame, pickles)
+        if isinstance(operator, pytexera.UDFTableOperator):
+            operator._udf_table = table
+        else:
+            size = operator.BATCH_SIZE
+            if type(size) is not int or size < 1:
+                raise UnkeptError(f"BATCH_SIZE must be a positive integer, but it is {size!r}")
+            for start in range(0, frame.length, size):
+                batch = table_from(table.iloc[start : start + size].reset_index(drop=True))
+                yield operator.process_batch(batch, port)
+    else:
+        columns = [
+            map(pickles.load, cells.values) if is_binary(cells) else cells.take(range(frame.length))
+            for cells in frame.columns.values()
+        ]
+        for row in zip(*columns, strict=True):
+            yield operator.process_tuple(pytexera.Tuple(zip(frame.columns, row, strict=True)), port)
+    yield operator.on_finish(port)
 
 
 def operator_class(names: dict[str, Any]) -> type[pytexera.UDFOperatorV2]:
@@ -124,15 +132,3 @@ def operator_class(names: dict[str, Any]) -> type[pytexera.UDFOperatorV2]:
     found = " and ".join(sorted(kind.__name__ for kind in leaves)) or "none"
     bases = "UDFOperatorV2, UDFTableOperator, UDFBatchOperator or UDFSourceOperator"
     raise UnkeptError(f"the code must define one class that extends {bases}, but it defines {found}")
-
-
-def saved_text(value: Any) -> str | None:
-    try:
-        return write_json(save({"": value}))
-    except UnkeptError:
-        return None
-
-
-def copy_of(value: Any) -> Any:
-    """What cannot be saved could not be handed back either, so it is shared."""
-    return value if saved_text(value) is None else deepcopy(value)

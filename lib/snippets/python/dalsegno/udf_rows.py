@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from datetime import date, datetime
 from typing import Any
 
-from .frame import Frame
+from .frame import Cells, Frame
 from .pytexera import Tuple
 from .results import Reply, encode_column, is_pandas
+from .udf_pickles import Pickles
 from .values import UnkeptError, is_missing, type_name
 
 KINDS: dict[str, type] = {"text": str, "boolean": bool, "timestamp": date, "binary": bytes}
@@ -14,13 +15,22 @@ BITS = {"int32": 32, "int64": 64}
 
 
 class UdfRows:
-    def __init__(self, kept: Frame | None, declared: list[tuple[str, str]]) -> None:
-        self.kept = kept.columns if kept else {}
-        self.declared = dict(declared)
-        for name in self.declared:
-            if name in self.kept:
+    def __init__(self, kept: Frame | None, declared: list[tuple[str, Any]], pickles: Pickles) -> None:
+        #: The columns that have the type of one of the input's.
+        self.kept = dict(kept.columns) if kept else {}
+        self.columns: dict[str, list[Any]] = {name: [] for name in self.kept}
+        self.declared: dict[str, str] = {}
+        for name, kind in declared:
+            if name in self.columns:
                 raise UnkeptError(f"the column {name!r} is declared, but the input has it already")
-        self.columns: dict[str, list[Any]] = {name: [] for name in [*self.kept, *self.declared]}
+            self.columns[name] = []
+            if isinstance(kind, str):
+                self.declared[name] = kind
+            elif kept and kept.columns:
+                self.kept[name] = kept.column(kind["like"])
+        self.pickles = pickles
+        self.binary = {name for name, kind in self.declared.items() if kind == "binary"}
+        self.binary |= {name for name, cells in self.kept.items() if is_binary(cells)}
         self.length = 0
         #: An input without rows may not tell its columns. The first row then does.
         self.is_open = kept is not None and not kept.columns
@@ -42,7 +52,7 @@ class UdfRows:
         if fields.keys() != self.columns.keys():
             fields = self.checked(fields)
         for name, cells in self.columns.items():
-            cells.append(fields[name])
+            cells.append(self.pickled(fields[name], name) if name in self.binary else fields[name])
         self.length += 1
 
     def add_dataframe(self, dataframe: Any) -> None:
@@ -52,13 +62,22 @@ class UdfRows:
             return
         refuse_repeats(dataframe.columns)
         for name, series in self.checked(dict(dataframe.items())).items():
-            self.columns[name] += series.tolist()
+            cells = series.tolist()
+            self.columns[name] += (
+                [self.pickled(cell, name) for cell in cells] if name in self.binary else cells
+            )
         self.length += len(dataframe)
+
+    def pickled(self, cell: Any, name: str) -> bytes | None:
+        """At once, since the object may go on changing."""
+        if isinstance(cell, bytes | bytearray):
+            return bytes(cell)
+        return None if plain(cell) is None else self.pickles.dump(cell, name)
 
     def checked(self, given: dict[Any, Any]) -> dict[str, Any]:
         fields = {str(name): value for name, value in given.items()}
         if self.is_open and self.length == 0:
-            self.columns = {name: [] for name in fields if name not in self.declared} | self.columns
+            self.columns = {name: [] for name in fields if name not in self.columns} | self.columns
         for name in self.columns:
             if name not in fields:
                 raise UnkeptError(f"it yielded a row without the column {name!r}")
@@ -83,9 +102,13 @@ class UdfRows:
         return {"length": self.length, "columns": columns}
 
 
+def is_binary(cells: Cells) -> bool:
+    return "Binary" in (cells.type or "") and not cells.nested
+
+
 def plain(cell: Any) -> Any:
     """As in Texera, NaN is a null."""
-    if type(cell).__module__ == "numpy" and cell.ndim == 0 and cell.dtype.kind in "iufb":
+    if type(cell).__module__ == "numpy" and getattr(cell, "ndim", None) == 0 and cell.dtype.kind in "iufb":
         cell = cell.item()
     return None if is_missing(cell) or (isinstance(cell, float) and cell != cell) else cell
 
