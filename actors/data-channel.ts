@@ -21,8 +21,8 @@ export class DataChannel {
   constructor(network: Network, from: ChannelEnd, to: ChannelEnd, capacity: number) {
     this.#room = this.#capacity = capacity;
     this.#send = network.channel<Frame>({ from: from.id, to: to.id, kind: "data" }, (frame) => {
-      if (this.#stale > 0) return void this.#stale--;
-      this.#arrived.push(frame);
+      if (this.#stale > 0) this.#stale -= 1;
+      else this.#arrived.push(frame);
       to.wake();
     });
     this.#sendRoom = network.control<Proceed>(to.id, from.id, () => from.wake());

@@ -42,7 +42,7 @@ export function supervise(
   const retry = policy?.retry && {
     ...policy.retry,
     onWait(failure: Failure, delay: number): void {
-      const { reason: message, iterations, attempts = 1 } = runErrorFrom(failure);
+      const { reason: message, iterations, attempts } = runErrorFrom(failure);
       events.next({ type: "retrying", operator, attempt: attempts + 1, delay, message, iterations });
     },
   };

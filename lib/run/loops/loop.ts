@@ -84,7 +84,7 @@ export class Loop implements LoopStartOperator, LoopEndOperator {
     const initialization = snippets.get("initialization");
     return andThen(this.#bind<LoopStartProperties>(this.#start, outer), ({ each, freshTable }) =>
       andThen(outer?.scope(language, this.#outermost) ?? this.#outermost, (scope) => {
-        const parts = each && splitEach(each, table);
+        const parts = each && splitEach(each, table, (message) => this.#needs.reporter.warn({ operator: id, message }));
         const namespace = this.#needs.hosts.get(language).createNamespace(table, scope, { freshTable });
         const entry = {
           loop: id,

@@ -1,13 +1,11 @@
 // What each iteration of an `each` loop gets.
 import type { DataType, RecordBatch, Table } from "apache-arrow";
 import type { Variables } from "../../snippets/host.ts";
-import { concatBatches } from "../../tables/concat-batches.ts";
-import { groupRows } from "../../tables/group-rows.ts";
-import { take } from "../../tables/take.ts";
 import type { Each } from "../../operators/loop-start.ts";
 import { rowsOf } from "../../tables/row-reader.ts";
 import { withTypes } from "../../snippets/variable-types.ts";
 import type { Row } from "../../tables/value.ts";
+import { groupsOf } from "../../tables/groups-of.ts";
 
 export interface Parts {
   readonly count: number;
@@ -17,7 +15,7 @@ export interface Parts {
 
 const counterOnly = (i: number): Variables => ({ i });
 
-export function splitEach(each: Each, table: Table): Parts {
+export function splitEach(each: Each, table: Table, warn: (message: string) => void = () => {}): Parts {
   if (table.numRows === 0) return { count: 0, rows: () => [], variables: counterOnly };
   if ("times" in each) return { count: each.times, rows: () => table.batches, variables: counterOnly };
   const types = Object.fromEntries(table.schema.fields.map(({ name, type }) => [name, type as DataType]));
@@ -41,12 +39,10 @@ export function splitEach(each: Each, table: Table): Parts {
       variables: counterOnly,
     };
   }
-  const [only, ...more] = table.batches;
-  const whole = only && more.length === 0 ? only : concatBatches(table.batches);
-  const { keys, rows } = groupRows(whole, each.group);
+  const { keys, rows } = groupsOf(table.batches, each.group, warn);
   return {
     count: keys.length,
-    rows: (i) => [take(whole, rows[i] ?? [])],
+    rows,
     variables: (i) => ({ i, key: typed(keys[i]) }),
   };
 }

@@ -9,8 +9,8 @@ import {
   type RunOptions,
   start,
   type Workflow,
-} from "../../lib/index.ts";
-import { jsonOf, twoByTwo, twoByTwoRows } from "../testing/workflows.ts";
+} from "../../../lib/index.ts";
+import { jsonOf, twoByTwo, twoByTwoRows } from "../../testing/workflows.ts";
 
 const endless = (body: object = {}): Workflow => ({
   language: "javascript",

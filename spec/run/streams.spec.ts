@@ -1,0 +1,67 @@
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { start } from "../../lib/index.ts";
+import { js, rejection } from "../support/report.ts";
+
+const looping = (where = () => true, end = {}, more = {}) =>
+  js({
+    n: { type: "range", count: 20 },
+    s: { type: "loopStart", input: "n" },
+    f: { type: "filter", input: "s", where },
+    e: { type: "loopEnd", input: "f", collect: "none", ...end },
+    ...more,
+  });
+const failAt = (bad) => ({ i }) => i !== bad || assert.unreachable("bad row");
+
+async function drain(stream, seen = []) {
+  for await (const { iteration, table } of stream) seen.push([iteration, ...table.toArray().map((row) => ({ ...row }))]);
+  return seen;
+}
+
+test("a stream gives each iteration that was not skipped, as Loop End would keep it", async () => {
+  const execution = start(looping(failAt(1), { onError: "skip", iterationColumn: "at" }));
+  const seen = await drain(execution.stream("e"));
+  assert.is(seen.length, 19);
+  assert.equal(seen.slice(0, 2), [[0, { n: 0, at: 0 }], [2, { n: 2, at: 2 }]]);
+});
+
+test("a slow reader holds the loop back without holding up a pause, and one that stops lets it go on", async () => {
+  let calls = 0;
+  const execution = start(looping(() => ++calls));
+  const waiting = new Promise((resolve) => execution.events$.subscribe((event) => event.type === "waiting" && resolve(event.reason)));
+  for await (const { iteration } of execution.stream("e")) {
+    assert.equal([iteration, await waiting], [0, "reader"]);
+    await execution.pause();
+    assert.ok(calls <= 5, `${calls} iterations ran`);
+    execution.resume();
+    break;
+  }
+  assert.is((await execution.result).loops.s.iterations, 20);
+});
+
+test("a stream that is read only after the result has all the rows", async () => {
+  const execution = start(looping());
+  const stream = execution.stream("e");
+  await execution.result;
+  assert.is((await drain(stream)).length, 20);
+});
+
+test("a failed run throws in the stream, after the rows before it", async () => {
+  const seen = [];
+  await rejection(drain(start(looping(failAt(3))).stream("e"), seen), "RunError", "bad row");
+  assert.is(seen.length, 3);
+});
+
+test("a stream that could not be whole is refused", async () => {
+  const execution = start(looping(undefined, {}, {
+    outer: { type: "loopStart", input: "n", each: { times: 1 } },
+    s: { type: "loopStart", input: "outer" },
+    outerEnd: { type: "loopEnd", input: "e", onError: "skip" },
+  }));
+  assert.throws(() => execution.stream("s"), /no Loop End "s"/);
+  await rejection(drain(execution.stream("e")), "Error", 'stream "outerEnd"');
+  await execution.result;
+  assert.throws(() => execution.stream("outerEnd"), /already given rows/);
+});
+
+test.run();
