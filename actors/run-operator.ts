@@ -71,7 +71,9 @@ function* runPlain(assignment: Assignment, operator: Operator, states: readonly 
   if (holdsRows) yield* feed(assignment, run, (batches) => output.hold(batches, held));
   const state = run.stateAfter ? yield* wait(run.stateAfter()) : run.state;
   if (own && state) {
-    yield* output.states(state === own.content ? states : [...states.slice(0, -1), { ...own, content: state }]);
+    yield* output.states(
+      state === own.content ? states : [...states.slice(0, -1), { ...own, content: state }],
+    );
   }
   yield* holdsRows ? output.batches(held) : feed(assignment, run, (batches) => output.batches(batches));
 }

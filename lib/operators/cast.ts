@@ -13,6 +13,7 @@ const typeName = v.picklist(typeNames);
 export const cast = defineOperator({
   type: "cast",
   description: "Converts columns to other types.",
+  pure: true,
   properties: {
     columns: v.optional(v.pipe(named(typeName), v.description("Column name to its new type.")), {}),
     every: v.optional(

@@ -76,6 +76,10 @@ export interface OperatorDefinition<Schemas extends PropertySchemas = PropertySc
   readonly reusesOutputStorageOnReExecution?: boolean;
   /** It gives one batch for each that it gets, so its `workers` property may spread them over several. */
   readonly takesWorkers?: boolean;
+  /** It has no side effect, and gives rows only from `batch`. So it need not see rows that nothing wants of it. */
+  readonly pure?: boolean;
+  /** For a pure operator: how many rows of input settle its output. A source before it can stop there. */
+  rowsWanted?(properties: PropertiesOf<Schemas>): number;
   /** Problems that no single property shows. They refuse the workflow. */
   check?(properties: PropertiesOf<Schemas>): readonly string[];
   /** The user's code among the properties, compiled before anything runs. */

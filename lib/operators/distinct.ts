@@ -7,6 +7,7 @@ import { defineOperator } from "./define-operator.ts";
 export const distinct = defineOperator({
   type: "distinct",
   description: "Keeps the first of each set of equal rows.",
+  pure: true,
   open(_, context) {
     const seen = new KeyIds();
     let names: string[] | undefined;

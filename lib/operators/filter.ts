@@ -14,6 +14,7 @@ const where = v.union(
 export const filter = defineOperator({
   type: "filter",
   description: "The rows for which an expression holds",
+  pure: true,
   properties: {
     where: v.pipe(where, v.description("An expression on row, or comparisons of which any must hold")),
     workers,

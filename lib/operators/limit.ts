@@ -6,10 +6,12 @@ import { count } from "../validation/schemas.ts";
 export const limit = defineOperator({
   type: "limit",
   description: "Keeps the first rows.",
+  pure: true,
   properties: {
     count: v.nullable(v.pipe(count, v.description("How many rows to keep; null for all."))),
     offset: v.optional(v.pipe(count, v.description("How many rows to leave out first.")), 0),
   },
+  rowsWanted: ({ count: kept, offset }) => offset + (kept ?? Infinity),
   open(properties) {
     let wanted = properties.count ?? Infinity;
     let unwanted = properties.offset;

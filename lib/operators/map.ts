@@ -15,6 +15,7 @@ const snippetName = (column: string): string => `columns.${column}`;
 export const map = defineOperator({
   type: "map",
   description: "Adds or replaces columns",
+  pure: true,
   properties: {
     columns: v.pipe(named(snippetSource), v.description("From column name to an expression on row")),
     workers,

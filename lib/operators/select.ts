@@ -12,6 +12,7 @@ import { isRecord } from "../validation/is-record.ts";
 export const select = defineOperator({
   type: "select",
   description: "Keeps the given columns, in the given order.",
+  pure: true,
   properties: {
     columns: v.pipe(
       v.union(

@@ -30,6 +30,8 @@ import type { Breakpoints } from "./steering/breakpoints.ts";
 import { Streams } from "./streams.ts";
 import type { Operator } from "../../actors/operator.ts";
 import type { FileLedger } from "../files/file-ledger.ts";
+import { limitedSources } from "../workflow/limited-sources.ts";
+import { stopEarly, type Wrap } from "./stop-early.ts";
 
 export type KernelOptions = Pick<
   ActorsOptions,
@@ -119,10 +121,23 @@ export class Assembly {
   ): Schedule {
     const concurrent = (loop: string): boolean => !given.has(loop) && concurrencyOf(this.graph, loop) > 1;
     const depth = outline[0]?.loops.findIndex((loop) => given.has(loop)) ?? -1;
+    // A lane has no sources.
+    const early = stopEarly(
+      given.size > 0 ? [] : limitedSources(this.graph),
+      this.parameters,
+      (node) =>
+        new AdaptedOperator(node, node.definition as OperatorDefinition, this, {
+          counted: false,
+          abandonable: false,
+        }),
+    );
     const regions = outline.flatMap((region) => {
       const loop = region.loops.slice(depth + 1).find(concurrent);
       if (loop === undefined) {
-        return { ...region, workers: region.workers.flatMap((worker) => this.#workersFor(worker, given)) };
+        return {
+          ...region,
+          workers: region.workers.flatMap((worker) => this.#workersFor(worker, given, early.get(worker.id))),
+        };
       }
       if (!region.workers.some(({ id }) => id === loop)) return [];
       const inside = outline.filter((each) => each.loops.includes(loop));
@@ -137,7 +152,11 @@ export class Assembly {
     return startActors(schedule, { ...this.#options.kernel, ...options, storeFor });
   }
 
-  #workersFor(worker: WorkerOutline, given: ReadonlyMap<string, Role>): WorkerPlan[] {
+  #workersFor(
+    worker: WorkerOutline,
+    given: ReadonlyMap<string, Role>,
+    early: Wrap | undefined,
+  ): WorkerPlan[] {
     const node = lookUp(this.graph.nodes, worker.id);
     const { id, definition, properties } = node;
     const wrap = (role: Role): Role => this.watcher.wrapRole?.(role, id) ?? role;
@@ -164,7 +183,7 @@ export class Assembly {
         ),
     );
     const workers = operators.map((operator, turn) => {
-      const role = wrap({ kind: "operator", operator });
+      const role = wrap({ kind: "operator", operator: early?.(operator) ?? operator });
       const own =
         count > 1
           ? everyNth(role.operator as Operator, turn, count, (batch) => operator.countRows(batch))

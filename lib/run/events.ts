@@ -11,7 +11,7 @@ export type RunEvent =
   | ({ readonly type: "iterationEnded"; readonly again: boolean } & OfLoop)
   /** In a concurrent loop, when a lane works on it. The two above come in order. */
   | ({ readonly type: "iterationRan"; readonly phase: "started" | "finished" } & OfLoop)
-  | ({ readonly type: "iterationSkipped"; readonly loop: string } & LoopFailure)
+  | ({ readonly type: "iterationSkipped" } & OfLoop & LoopFailure)
   /** Of an operator with `retry`, `timeout` or `rate`. */
   | ({ readonly type: "attemptStarted"; readonly attempt: number } & OfOperator)
   | ({ readonly type: "attemptEnded"; readonly attempt: number; readonly error?: Error } & OfOperator)
@@ -37,6 +37,8 @@ export type RunEvent =
 interface OfLoop {
   readonly loop: string;
   readonly iteration: number;
+  /** The iterations of the loops around it, if there are any. */
+  readonly outer?: IterationPath;
 }
 
 interface OfOperator {

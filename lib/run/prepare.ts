@@ -13,6 +13,7 @@ import { FLOAT64 } from "../tables/column-types.ts";
 import { asksOf } from "../workflow/asking.ts";
 import { inputProblems } from "../workflow/input-problems.ts";
 import { bindParameters } from "../workflow/parameters.ts";
+import { withCalls } from "../workflow/builder-calls.ts";
 
 export interface Prepared {
   readonly graph: Graph;
@@ -38,7 +39,8 @@ export async function prepare(
     // Python did not start. That is the lesser news if the workflow is refused anyway.
     if (problems.length === 0) throw error;
   }
-  if (!graph || !bound || problems.length > 0) throw new WorkflowError(problems);
+  if (!graph || !bound || problems.length > 0)
+    throw new WorkflowError(withCalls(workflow.operators, problems));
   const floats = [...graph.parameters].flatMap(([name, { type }]) =>
     type === "float" ? [[name, FLOAT64] as const] : [],
   );

@@ -32,5 +32,11 @@ export function onFakeClock(workflow, options = {}, random = 0) {
   const execution = launch(workflow, options, { kernel: { clock, transport: { send } } });
   const events = [];
   execution.events$.subscribe((event) => events.push(event));
-  return { execution, result: execution.result, clock, timers, told: (type) => events.filter((each) => each.type === type) };
+  return {
+    execution,
+    result: execution.result,
+    clock,
+    timers,
+    told: (type) => events.filter((each) => each.type === type),
+  };
 }

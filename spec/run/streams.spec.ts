@@ -11,10 +11,14 @@ const looping = (where = () => true, end = {}, more = {}) =>
     e: { type: "loopEnd", input: "f", collect: "none", ...end },
     ...more,
   });
-const failAt = (bad) => ({ i }) => i !== bad || assert.unreachable("bad row");
+const failAt =
+  (bad) =>
+  ({ i }) =>
+    i !== bad || assert.unreachable("bad row");
 
 async function drain(stream, seen = []) {
-  for await (const { iteration, table } of stream) seen.push([iteration, ...table.toArray().map((row) => ({ ...row }))]);
+  for await (const { iteration, table } of stream)
+    seen.push([iteration, ...table.toArray().map((row) => ({ ...row }))]);
   return seen;
 }
 
@@ -22,13 +26,18 @@ test("a stream gives each iteration that was not skipped, as Loop End would keep
   const execution = start(looping(failAt(1), { onError: "skip", iterationColumn: "at" }));
   const seen = await drain(execution.stream("e"));
   assert.is(seen.length, 19);
-  assert.equal(seen.slice(0, 2), [[0, { n: 0, at: 0 }], [2, { n: 2, at: 2 }]]);
+  assert.equal(seen.slice(0, 2), [
+    [0, { n: 0, at: 0 }],
+    [2, { n: 2, at: 2 }],
+  ]);
 });
 
 test("a slow reader holds the loop back without holding up a pause, and one that stops lets it go on", async () => {
   let calls = 0;
   const execution = start(looping(() => ++calls));
-  const waiting = new Promise((resolve) => execution.events$.subscribe((event) => event.type === "waiting" && resolve(event.reason)));
+  const waiting = new Promise((resolve) =>
+    execution.events$.subscribe((event) => event.type === "waiting" && resolve(event.reason)),
+  );
   for await (const { iteration } of execution.stream("e")) {
     assert.equal([iteration, await waiting], [0, "reader"]);
     await execution.pause();
@@ -53,11 +62,17 @@ test("a failed run throws in the stream, after the rows before it", async () => 
 });
 
 test("a stream that could not be whole is refused", async () => {
-  const execution = start(looping(undefined, {}, {
-    outer: { type: "loopStart", input: "n", each: { times: 1 } },
-    s: { type: "loopStart", input: "outer" },
-    outerEnd: { type: "loopEnd", input: "e", onError: "skip" },
-  }));
+  const execution = start(
+    looping(
+      undefined,
+      {},
+      {
+        outer: { type: "loopStart", input: "n", each: { times: 1 } },
+        s: { type: "loopStart", input: "outer" },
+        outerEnd: { type: "loopEnd", input: "e", onError: "skip" },
+      },
+    ),
+  );
   assert.throws(() => execution.stream("s"), /no Loop End "s"/);
   await rejection(drain(execution.stream("e")), "Error", 'stream "outerEnd"');
   await execution.result;

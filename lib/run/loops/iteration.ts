@@ -108,6 +108,12 @@ export class Iteration implements LoopState {
     );
   }
 
+  /** As events tell it. */
+  place(): { loop: string; iteration: number; outer?: IterationPath } {
+    const { outer } = this.#entry;
+    return { loop: this.loop, iteration: this.iteration, ...(outer && { outer: outer.path() }) };
+  }
+
   path(): IterationPath {
     return [...(this.#entry.outer?.path() ?? []), { loop: this.loop, iteration: this.iteration }];
   }

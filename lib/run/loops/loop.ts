@@ -84,7 +84,8 @@ export class Loop implements LoopStartOperator, LoopEndOperator {
     const initialization = snippets.get("initialization");
     return andThen(this.#bind<LoopStartProperties>(this.#start, outer), ({ each, freshTable }) =>
       andThen(outer?.scope(language, this.#outermost) ?? this.#outermost, (scope) => {
-        const parts = each && splitEach(each, table, (message) => this.#needs.reporter.warn({ operator: id, message }));
+        const parts =
+          each && splitEach(each, table, (message) => this.#needs.reporter.warn({ operator: id, message }));
         const namespace = this.#needs.hosts.get(language).createNamespace(table, scope, { freshTable });
         const entry = {
           loop: id,
@@ -121,7 +122,7 @@ export class Loop implements LoopStartOperator, LoopEndOperator {
     tally.countRun(loop);
     tally.countIteration(loop);
     if (parts) namespace.assign(parts.variables(iteration));
-    if (events.observed) events.next({ type: "iterationStarted", loop, iteration, ...this.#totalOf(entry) });
+    if (events.observed) events.next({ type: "iterationStarted", ...state.place(), ...this.#totalOf(entry) });
   }
 
   advance(state: Iteration, input: readonly RecordBatch[]): Awaitable<Ended> {
@@ -151,7 +152,7 @@ export class Loop implements LoopStartOperator, LoopEndOperator {
       attempts: error.attempts,
     };
     this.#needs.tally.countFailure(loop, failure);
-    this.#needs.reporter.events.next({ type: "iterationSkipped", loop, ...failure });
+    this.#needs.reporter.events.next({ type: "iterationSkipped", ...state.place(), ...failure });
     return andThen(this.#endIteration(state, [], skipped + 1), (ended) => ({
       ...ended,
       failed: failedRows(given, failure),
@@ -186,7 +187,7 @@ export class Loop implements LoopStartOperator, LoopEndOperator {
       const again =
         held && iteration + 1 < (entry.parts?.count ?? Infinity) && this.#isBelowCap(entry, iteration + 1);
       const rows = kept ?? (again || collect === "none" ? [] : keepRows(input, state, this.#options));
-      if (events.observed) events.next({ type: "iterationEnded", loop: entry.loop, iteration, again });
+      if (events.observed) events.next({ type: "iterationEnded", ...state.place(), again });
       this.current = again ? new Iteration(entry, iteration + 1, undefined, skipped) : undefined;
       return { rows, next: this.current, held };
     });

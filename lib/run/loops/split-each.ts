@@ -39,10 +39,10 @@ export function splitEach(each: Each, table: Table, warn: (message: string) => v
       variables: counterOnly,
     };
   }
-  const { keys, rows } = groupsOf(table.batches, each.group, warn);
+  const groups = groupsOf(table.batches, each.group, warn);
   return {
-    count: keys.length,
-    rows,
-    variables: (i) => ({ i, key: typed(keys[i]) }),
+    count: groups.keys.length,
+    rows: (i) => groups.rows(i),
+    variables: (i) => ({ i, key: typed(groups.keys[i]) }),
   };
 }

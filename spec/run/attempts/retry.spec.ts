@@ -9,7 +9,10 @@ const fail = (message, more = {}) => {
   throw Object.assign(new Error(message), more);
 };
 const calling = (call, keys) =>
-  js({ one: { type: "range", count: 1 }, call: { type: "map", input: "one", columns: { got: call }, ...keys } });
+  js({
+    one: { type: "range", count: 1 },
+    call: { type: "map", input: "one", columns: { got: call }, ...keys },
+  });
 const never = () => new Promise(() => {});
 
 test("waits grow by the factor up to maxDelay, with up to a quarter added", async () => {
@@ -18,7 +21,16 @@ test("waits grow by the factor up to maxDelay, with up to a quarter added", asyn
   });
   const { result, told } = onFakeClock(workflow, {}, 0.5);
   assert.equal(rowsOf(await result, "call"), [{ n: 0, got: 6 }]);
-  assert.equal(told("retrying").map(({ attempt, delay }) => [attempt, delay]), [[2, 1125], [3, 3375], [4, 10125], [5, 22500], [6, 22500]]);
+  assert.equal(
+    told("retrying").map(({ attempt, delay }) => [attempt, delay]),
+    [
+      [2, 1125],
+      [3, 3375],
+      [4, 10125],
+      [5, 22500],
+      [6, 22500],
+    ],
+  );
   assert.equal((await result).operators, { one: { runs: 1 }, call: { runs: 1 } });
 });
 
@@ -30,7 +42,9 @@ test("the last error is reported, with the number of attempts", async () => {
 
 test("an error can forbid a retry, or set the wait", async () => {
   const { result, clock } = onFakeClock(
-    calling(({ attempt }) => fail("no", attempt === 1 ? { retryAfter: 90_000 } : { retryable: false }), { retry: 9 }),
+    calling(({ attempt }) => fail("no", attempt === 1 ? { retryAfter: 90_000 } : { retryable: false }), {
+      retry: 9,
+    }),
     {},
     0.9,
   );
@@ -62,7 +76,10 @@ for (const mode of ["materialized", "pipelined"]) {
         }),
         { mode },
       );
-      assert.equal(rowsOf(await result, "e"), Array.from({ length: reuses ? 3 : 2 }, () => ({ attempt: 3 })));
+      assert.equal(
+        rowsOf(await result, "e"),
+        Array.from({ length: reuses ? 3 : 2 }, () => ({ attempt: 3 })),
+      );
       assert.equal({ ...(await result).loops.s.variables }, { i: 2, tries: 3 });
       assert.equal(log, ["before 0", "abort 1", "abort 2", "before 1", "abort 1", "abort 2"]);
     });
@@ -77,7 +94,10 @@ test("a timeout aborts the attempt's signal, and what that attempt gives later i
       ({ attempt, signal }) => {
         signals.push(signal);
         if (attempt === 1) return new Promise((resolve) => (late = resolve));
-        assert.equal(signals.map((each) => each.reason?.name), ["TimeoutError", undefined]);
+        assert.equal(
+          signals.map((each) => each.reason?.name),
+          ["TimeoutError", undefined],
+        );
         late("late");
         return Promise.resolve("fresh");
       },
@@ -89,7 +109,11 @@ test("a timeout aborts the attempt's signal, and what that attempt gives later i
 });
 
 test("a timeout without a retry fails the run, also that of code which never gives way", async () => {
-  const error = await rejection(onFakeClock(calling(never, { timeout: 250 })).result, "RunError", "timeout of 250 ms");
+  const error = await rejection(
+    onFakeClock(calling(never, { timeout: 250 })).result,
+    "RunError",
+    "timeout of 250 ms",
+  );
   assert.is(error.cause.name, "TimeoutError");
   const busy = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20);
   await rejection(run(calling(busy, { timeout: 1 })), "RunError", "TimeoutError");
@@ -120,7 +144,9 @@ for (const concurrency of [1, 5]) {
 
 test("a pause and a cancel do not sit out a retry's delay", async () => {
   const execution = start(calling(() => fail("down"), { retry: { attempts: 2, delay: "10m" } }));
-  await new Promise((resolve) => execution.events$.subscribe(({ type }) => type === "retrying" && resolve(type)));
+  await new Promise((resolve) =>
+    execution.events$.subscribe(({ type }) => type === "retrying" && resolve(type)),
+  );
   await execution.pause();
   assert.is(execution.status, "paused");
   execution.cancel();
@@ -128,8 +154,12 @@ test("a pause and a cancel do not sit out a retry's delay", async () => {
 });
 
 test("a retry that falls due during a pause waits for the resume", async () => {
-  const { execution, result, told, timers } = onFakeClock(calling(({ attempt }) => attempt > 1 || fail("down"), { retry: 2 }));
-  await new Promise((resolve) => execution.events$.subscribe(({ type }) => type === "retrying" && resolve(execution.pause())));
+  const { execution, result, told, timers } = onFakeClock(
+    calling(({ attempt }) => attempt > 1 || fail("down"), { retry: 2 }),
+  );
+  await new Promise((resolve) =>
+    execution.events$.subscribe(({ type }) => type === "retrying" && resolve(execution.pause())),
+  );
   while (timers.size > 0) await new Promise(setImmediate);
   await execution.pause();
   assert.is(told("attemptStarted").length, 1);
@@ -152,7 +182,10 @@ test("a user's variable wins over attempt and signal", async () => {
 for (const workers of [1, 3]) {
   test(`an error says which row of the whole input it was, with ${workers} workers`, async () => {
     const where = ({ row }) => row.n !== 70_000 || fail("bad");
-    const workflow = js({ n: { type: "range", count: 140_000 }, f: { type: "filter", input: "n", where, workers } });
+    const workflow = js({
+      n: { type: "range", count: 140_000 },
+      f: { type: "filter", input: "n", where, workers },
+    });
     assert.is((await rejection(run(workflow), "RunError", "row 70000")).row, 70_000);
   });
 }

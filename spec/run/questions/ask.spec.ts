@@ -22,27 +22,46 @@ const waitingFor = async (result) => (await rejection(result, "WaitingError")).q
 test("onAsk is asked once in each run that has rows", async () => {
   const asked = [];
   const result = await run(reviewing(), { onAsk: async (question) => ({ ok: asked.push(question) === 1 }) });
-  assert.equal(outputsOf(result).e, [{ n: 0, text: "draft 0", ok: true }, { n: 2, text: "draft 2", ok: false }]);
+  assert.equal(outputsOf(result).e, [
+    { n: 0, text: "draft 0", ok: true },
+    { n: 2, text: "draft 2", ok: false },
+  ]);
   assert.equal(JSON.parse(JSON.stringify(asked[1])), {
-    id: "review@2", operator: "review", iterations: [{ loop: "s", iteration: 2 }], rows: [{ n: 2, text: "draft 2" }], columns,
+    id: "review@2",
+    operator: "review",
+    iterations: [{ loop: "s", iteration: 2 }],
+    rows: [{ n: 2, text: "draft 2" }],
+    columns,
   });
 });
 
 test("an answer is validated, and a workflow that nothing could answer is refused", async () => {
-  for (const [answer, mention] of [[{ ok: "yes" }, "true or false"], [{}, 'lacks "ok"'], [{ ok: true, okk: 1 }, "okk"], [true, "an object"]])
+  for (const [answer, mention] of [
+    [{ ok: "yes" }, "true or false"],
+    [{}, 'lacks "ok"'],
+    [{ ok: true, okk: 1 }, "okk"],
+    [true, "an object"],
+  ])
     await rejection(run(reviewing(), { onAsk: () => answer }), "RunError", '"review"', mention);
   await rejection(run(reviewing()), "WorkflowError", "onAsk");
 });
 
 test("a question holds up no pause, and can be answered through the execution", async () => {
-  const execution = start(reviewing(), { onAsk: ({ id }) => (id === "review@0" ? new Promise(() => {}) : { ok: false }) });
-  await new Promise((resolve) => execution.events$.subscribe(({ type }) => type === "waiting" && resolve(type)));
+  const execution = start(reviewing(), {
+    onAsk: ({ id }) => (id === "review@0" ? new Promise(() => {}) : { ok: false }),
+  });
+  await new Promise((resolve) =>
+    execution.events$.subscribe(({ type }) => type === "waiting" && resolve(type)),
+  );
   await execution.pause();
   assert.throws(() => execution.answer("review@0", { ok: 1 }), /true or false/);
   assert.throws(() => execution.answer("review@2", { ok: true }), /no question/);
   execution.answer("review@0", { ok: true });
   execution.resume();
-  assert.equal(outputsOf(await execution.result).e.map(({ ok }) => ok), [true, false]);
+  assert.equal(
+    outputsOf(await execution.result).e.map(({ ok }) => ok),
+    [true, false],
+  );
 });
 
 test("a timeout bounds the wait for an answer, and a retry asks again", async () => {
@@ -56,13 +75,22 @@ test("with a store the run goes on from the ask itself, so what was approved is 
   let drafts = 0;
   const [workflow, folder] = [reviewing(() => `take ${++drafts}`), temporaryFolder()];
   const again = (answers?) => run(workflow, { store: icebergStore(folder), answers });
-  assert.equal((await waitingFor(again())).map(({ id, rows }) => [id, rows[0].text]), [["review@0", "take 1"]]);
-  assert.equal((await waitingFor(again())).map(({ id, rows }) => [id, rows[0].text]), [["review@0", "take 1"]]);
+  assert.equal(
+    (await waitingFor(again())).map(({ id, rows }) => [id, rows[0].text]),
+    [["review@0", "take 1"]],
+  );
+  assert.equal(
+    (await waitingFor(again())).map(({ id, rows }) => [id, rows[0].text]),
+    [["review@0", "take 1"]],
+  );
   await rejection(again({ "review@0": { ok: 1 } }), "WorkflowError", "true or false");
   await rejection(again({ "reviev@0": { ok: true } }), "WorkflowError", "no operator");
   assert.is((await waitingFor(again({ "review@0": { ok: true } })))[0].id, "review@2");
   const result = await again({ "review@2": { ok: false }, "review@7": { ok: true } });
-  assert.equal(outputsOf(result).e, [{ n: 0, text: "take 1", ok: true }, { n: 2, text: "take 2", ok: false }]);
+  assert.equal(outputsOf(result).e, [
+    { n: 0, text: "take 1", ok: true },
+    { n: 2, text: "take 2", ok: false },
+  ]);
   assert.equal([drafts, result.operators.review.runs], [2, 3]);
   assert.match(result.warnings[0].message, '"review@7" was asked, so its answer is unused');
 });
@@ -83,10 +111,19 @@ for (const mode of ["materialized", "pipelined"]) {
     });
     const folder = temporaryFolder();
     const again = (answers?) => run(workflow, { mode, store: icebergStore(folder), answers });
-    assert.equal((await waitingFor(again())).map(({ id }) => id), ["a", "b"]);
+    assert.equal(
+      (await waitingFor(again())).map(({ id }) => id),
+      ["a", "b"],
+    );
     assert.equal(ran, ["x", "y", "z"]);
-    assert.equal((await waitingFor(again({ b: { ok: false } }))).map(({ id }) => id), ["a"]);
-    assert.equal(outputsOf(await again({ a: { ok: true } })).all.map(({ ok }) => ok), [true, false, true]);
+    assert.equal(
+      (await waitingFor(again({ b: { ok: false } }))).map(({ id }) => id),
+      ["a"],
+    );
+    assert.equal(
+      outputsOf(await again({ a: { ok: true } })).all.map(({ ok }) => ok),
+      [true, false, true],
+    );
     assert.equal(ran, ["x", "y", "z", "afterA"]);
   });
 }

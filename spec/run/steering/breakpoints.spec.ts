@@ -14,12 +14,17 @@ const scaling = (call = ({ row, factor }) => row.n * factor, end = {}) =>
   });
 const numbers = (result) => result.outputs.e.toArray().map(({ n }) => n);
 const nextPause = (execution) =>
-  new Promise((resolve) => execution.events$.subscribe((event) => event.type === "paused" && resolve(event.reason)));
+  new Promise((resolve) =>
+    execution.events$.subscribe((event) => event.type === "paused" && resolve(event.reason)),
+  );
 
 for (const mode of ["materialized", "pipelined"]) {
   test(`a breakpoint pauses before each run of an operator, ${mode}`, async () => {
     let calls = 0;
-    const execution = start(scaling(() => calls++), { mode });
+    const execution = start(
+      scaling(() => calls++),
+      { mode },
+    );
     void execution.setBreakpoints([{ before: "m" }]);
     for (const expected of [0, 1]) {
       assert.equal([await nextPause(execution), calls], ['before "m"', expected]);

@@ -1,0 +1,98 @@
+// Stops a source once the limits after it are full. Were they to tell it so by a message, the place where it stops
+// would depend on the interleaving, and in materialized mode they would come too late. So the source takes each
+// batch through the operators up to those limits itself, and their workers hand on what came of that.
+import type { RecordBatch } from "apache-arrow";
+import { andThen } from "../../actors/awaitable.ts";
+import type { Batches, Operator, OperatorRun } from "../../actors/operator.ts";
+import type { OperatorDefinition } from "../operators/define-operator.ts";
+import type { Variables } from "../snippets/host.ts";
+import type { Node } from "../workflow/graph.ts";
+import type { Branch } from "../workflow/limited-sources.ts";
+import type { AdaptedOperator } from "./adapt-operator.ts";
+import { FailureElsewhere, runErrorFrom } from "./run-error.ts";
+
+export type Wrap = (operator: AdaptedOperator) => Operator;
+
+/** For each operator concerned, what its worker is to run. `adapt` gives an operator whose runs are not counted. */
+export function stopEarly(
+  sources: readonly Branch[],
+  parameters: Variables,
+  adapt: (node: Node) => AdaptedOperator,
+): Map<string, Wrap> {
+  const wraps = new Map<string, Wrap>();
+  function stageOf({ node, next }: Branch): Stage {
+    const stage = new Stage(node, next.map(stageOf), adapt(node), parameters);
+    wraps.set(node.id, (operator) => changing(operator, (run) => stage.handOn(run)));
+    return stage;
+  }
+  for (const { node, next } of sources) {
+    const stages = next.map(stageOf);
+    wraps.set(node.id, (operator) =>
+      changing(operator, (run) => ({
+        ...run,
+        finish: () => andThen(run.finish(), (batches) => whileWanted(batches, stages)),
+      })),
+    );
+  }
+  return wraps;
+}
+
+function changing(operator: Operator, change: (run: OperatorRun) => OperatorRun): Operator {
+  return { open: (...given) => andThen(operator.open(...given), change) };
+}
+
+async function* whileWanted(batches: Batches, stages: readonly Stage[]): AsyncGenerator<RecordBatch> {
+  for await (const batch of batches) {
+    for (const stage of stages) await stage.take(batch);
+    yield batch;
+    if (stages.every(({ isFull }) => isFull)) return;
+  }
+}
+
+class Stage {
+  /** Undefined until the source has run, which after a resume it may have done in another process. */
+  #made: RecordBatch[] | undefined;
+  #run: OperatorRun | undefined;
+  #wanted = Infinity;
+
+  constructor(
+    readonly node: Node,
+    readonly next: readonly Stage[],
+    readonly operator: AdaptedOperator,
+    readonly parameters: Variables,
+  ) {}
+
+  get isFull(): boolean {
+    return this.#wanted <= 0 || (this.next.length > 0 && this.next.every(({ isFull }) => isFull));
+  }
+
+  async take(batch: RecordBatch): Promise<void> {
+    if (this.isFull) return;
+    const { id, definition, properties, bind } = this.node;
+    try {
+      if (!this.#run) {
+        this.#run = await this.operator.open(undefined, [], { number: 1 });
+        this.#wanted =
+          (definition as OperatorDefinition).rowsWanted?.(bind?.(this.parameters) ?? properties) ?? Infinity;
+      }
+      this.#made ??= [];
+      this.#wanted -= batch.numRows;
+      for await (const made of await this.#run.batch(batch, 0)) {
+        this.#made.push(made);
+        for (const stage of this.next) await stage.take(made);
+      }
+    } catch (cause) {
+      if (cause instanceof FailureElsewhere) throw cause;
+      this.operator.endAttempt({ cause });
+      throw new FailureElsewhere(runErrorFrom({ cause, operator: id }));
+    }
+  }
+
+  handOn(run: OperatorRun): OperatorRun {
+    return {
+      ...run,
+      batch: (batch, port) => this.#made?.splice(0) ?? run.batch(batch, port),
+      finish: () => andThen(run.finish(), (last) => this.#made?.splice(0) ?? last),
+    };
+  }
+}
