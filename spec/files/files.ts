@@ -22,6 +22,7 @@ export function contextIn(directory: string, changes: Partial<OperatorContext> =
     directory,
     signal: new AbortController().signal,
     inLoop: false,
+    variables: () => ({}),
     warn() {},
     ...fileNotes(new RunFiles({ directory, keeper, warn, isConcurrent: () => false }), "file", undefined),
     ...changes,

@@ -3,8 +3,7 @@ import * as assert from "uvu/assert";
 import { FencedError } from "../../lib/iceberg/commits/fenced-error.ts";
 import { run } from "../../lib/index.ts";
 import { simulate } from "../../lib/testing/index.ts";
-import { scenarioOf } from "../testing/scenario.ts";
-import { customOperators, workflowOf } from "../testing/workflow-of.ts";
+import { generatedRun } from "../testing/generated-run.ts";
 import { afterPowerCut, type Disk, memoryFiles, storeOn } from "./memory-files.ts";
 import { assertTidy, nested, plain, rejection } from "./workflows.ts";
 
@@ -93,8 +92,7 @@ test("generated workflows resume from each of their commits to the result they h
   let resumes = 0;
   // How many commits a seed gives is up to the generator, so it goes on until there have been enough.
   for (let seed = 1; seed <= Number(process.env.SEEDS ?? 25) || (resumes <= 100 && seed <= 100); seed++) {
-    const { program, mode } = scenarioOf(seed);
-    const [generated, options] = [workflowOf(program), { mode, operators: customOperators }];
+    const { workflow: generated, options } = generatedRun(seed);
     const inMemory = await run(generated, options).then(plain, () => undefined);
     if (!inMemory) continue;
     const disk: Disk = new Map();

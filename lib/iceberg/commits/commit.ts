@@ -14,6 +14,10 @@ const fingerprint = v.object({
   mode: v.string(),
   /** A digest of the regions, which give a position its meaning. */
   regions: v.string(),
+  /** Each parameter's name and value, as JSON. */
+  parameters: v.optional(v.array(v.tuple([v.string(), v.string()])), []),
+  /** For each operator that has `floats`, a digest of them. Format 1 did not tell 1.0 from 1. */
+  floats: v.optional(v.array(v.tuple([v.string(), v.string()]))),
 });
 
 /** One iteration of a loop. */
@@ -28,6 +32,9 @@ export const savedIteration = v.object({
 /** The entries of an undo log that the commit covers. Any other that is still there is to be undone. */
 const settled = v.object({ log: v.string(), numbers: v.array(count) });
 
+/** What an `input` operator took. Unless that is the `whole`, nothing needed the rest. */
+const takenInput = v.object({ id: v.string(), rows: count, whole: v.boolean(), sha256: v.string() });
+
 const progress = v.object({
   finished: v.boolean(),
   /** The index of the region to enter next. */
@@ -39,6 +46,7 @@ const progress = v.object({
   runs: counts,
   iterations: counts,
   settled: v.optional(settled),
+  inputs: v.optional(v.array(takenInput), []),
 });
 
 export const commit = v.object({
@@ -60,6 +68,7 @@ export type Commit = v.InferOutput<typeof commit>;
 export type Fingerprint = v.InferOutput<typeof fingerprint>;
 export type Progress = v.InferOutput<typeof progress>;
 export type Settled = v.InferOutput<typeof settled>;
+export type TakenInput = v.InferOutput<typeof takenInput>;
 export type SavedIteration = v.InferOutput<typeof savedIteration>;
 
 /** An owner publishes every table again, so all of a commit's metadata is its owner's. */

@@ -1,6 +1,7 @@
 // One run on a store: it goes on from the last commit, marks checkpoints, commits some, and hands over the outputs.
 import type { Checkpoint, Committer } from "../../../actors/store.ts";
 import type { OpenStore, Output, StoredRun } from "../../run/storage/store.ts";
+import type { InputRows } from "../../tables/input-batches.ts";
 import { outputUris } from "../../workflow/plan/uris.ts";
 import { CommitLog } from "../commits/commit-log.ts";
 import type { Commit, Fingerprint } from "../commits/commit.ts";
@@ -76,6 +77,10 @@ export class DurableRun implements OpenStore {
     return this.#reach(checkpoint, true);
   }
 
+  watchInput(id: string): InputRows {
+    return this.#saver.inputs.watch(id);
+  }
+
   async stop(): Promise<void> {
     this.#stopped = true;
     const mark = this.#mark;
@@ -118,7 +123,10 @@ export class DurableRun implements OpenStore {
   async #goOnFrom({ progress, tables }: Commit): Promise<void> {
     if (!progress) return;
     const byName = new Map(tables.map((table) => [table.name, table]));
-    const changes = await this.files.adopt(byName);
+    const changes = [
+      ...(await this.files.adopt(byName)),
+      ...(await this.#saver.inputs.adopt(progress.inputs)),
+    ];
     if (changes.length > 0) {
       throw refusal(this.#log.files, `was made from other input: ${someOf(changes)}; --fresh starts over`);
     }

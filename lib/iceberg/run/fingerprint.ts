@@ -1,6 +1,8 @@
 // What a store remembers of its workflow, to tell the same one from an edited one and from another.
 import { createHash } from "node:crypto";
 import { inspect } from "node:util";
+import { loopEnd } from "../../operators/loop-end.ts";
+import { values } from "../../operators/values.ts";
 import { isRecord } from "../../validation/is-record.ts";
 import type { StoredRun } from "../../run/storage/store.ts";
 import { toJson } from "../../tables/to-json.ts";
@@ -9,8 +11,10 @@ import type { Fingerprint } from "../commits/commit.ts";
 
 /** They change how far or how fast a run goes, and never a row. */
 const LIMITS = new Set(["maxIterations", "concurrency", "workers"]);
+/** Loop End's options for failing work. Like `retry`, they are what one adds in order to go on after a failure. */
+const REMEDIES = new Set(["onError", "maxFailures", "onMaxIterations"]);
 
-export function fingerprintOf({ graph, plan, schedule }: StoredRun): Fingerprint {
+export function fingerprintOf({ graph, plan, schedule, parameters = {} }: StoredRun): Fingerprint {
   const regions = schedule.regions.map(({ workers }) =>
     [...new Set(workers.map(({ operator }) => operator))].toSorted(),
   );
@@ -23,6 +27,10 @@ export function fingerprintOf({ graph, plan, schedule }: StoredRun): Fingerprint
     outputs: graph.outputs.toSorted(),
     mode: plan.mode,
     regions: digest(regions),
+    parameters: Object.entries(parameters).map(([name, value]) => [name, JSON.stringify(toJson(value))]),
+    floats: [...graph.nodes.values()].flatMap(({ id, definition, written }) =>
+      definition === values && written["floats"] ? [[id, digest(written["floats"])]] : [],
+    ),
   };
 }
 
@@ -31,29 +39,40 @@ export interface Differences {
   readonly other: readonly string[];
   /** The operators that are the same but for their snippets or limits. */
   readonly edited: readonly string[];
+  /** The parameters that had other values, as `rate = 0.1`. */
+  readonly parameters: readonly string[];
 }
 
 export function differences(stored: Fingerprint, given: Fingerprint): Differences {
   const before = new Map(stored.operators.map(([id, ...digests]) => [id, digests]));
+  const [floatsBefore, floats] = [new Map(stored.floats ?? given.floats), new Map(given.floats)];
   const other: string[] = [];
   const edited: string[] = [];
   for (const [id, shape, editables] of given.operators) {
     const digests = before.get(id);
     before.delete(id);
-    if (digests?.[0] !== shape) other.push(`${JSON.stringify(id)} ${digests ? "differs" : "is new"}`);
+    const isSame = digests?.[0] === shape && floatsBefore.get(id) === floats.get(id);
+    if (!isSame) other.push(`${JSON.stringify(id)} ${digests ? "differs" : "is new"}`);
     else if (digests[1] !== editables) edited.push(id);
   }
   for (const id of before.keys()) other.push(`${JSON.stringify(id)} is gone`);
   if (other.length === 0 && digest(stored.outputs) !== digest(given.outputs))
     other.push("the outputs differ");
-  return { other, edited };
+  // One that is new can reach committed work only through an edit.
+  const now = new Map(given.parameters);
+  const parameters = stored.parameters.filter(([name, value]) => (now.get(name) ?? value) !== value);
+  return { other, edited, parameters: parameters.map(([name, value]) => `${name} = ${value}`) };
 }
 
 /** Of what was written, without defaults: an option that a later version adds must not make it another workflow. */
 function shapeOf({ definition, inputs, properties, snippets, written }: Node): unknown {
+  const isApart = (name: string): boolean =>
+    LIMITS.has(name) ||
+    (definition === loopEnd && REMEDIES.has(name)) ||
+    (definition === values && name === "floats");
   const rest = Object.keys(properties)
     .map((name) => [name, Object.hasOwn(written, name) ? written[name] : undefined] as const)
-    .filter(([name, value]) => value !== undefined && !snippets.has(name) && !LIMITS.has(name))
+    .filter(([name, value]) => value !== undefined && !snippets.has(name) && !isApart(name))
     .toSorted(byName)
     .map(([name, value]) => {
       if (!isRecord(value) || ![...snippets.keys()].some((each) => each.startsWith(`${name}.`)))
@@ -66,12 +85,16 @@ function shapeOf({ definition, inputs, properties, snippets, written }: Node): u
   return [definition.type, inputs.map(({ from, table }) => [from, table ?? null]).toSorted(byTable), rest];
 }
 
-function editablesOf({ written, snippets, language }: Node): unknown {
+function editablesOf({ definition, written, snippets, language, policy }: Node): unknown {
   // A default's source is ours, and differs from one build to the next.
   const own = [...snippets].filter(([name]) => name.includes(".") || written[name] !== undefined);
+  const remedies = [...REMEDIES].filter((name) => definition === loopEnd && written[name] !== undefined);
   return [
     own.toSorted(byName).map(([name, { source }]) => [name, language, String(source)]),
     [...LIMITS].map((name) => String(written[name])),
+    // Only where they are given, so that the digests of format 1 still hold.
+    ...remedies.map((name) => [name, written[name]]),
+    ...(policy ? [policy] : []),
   ];
 }
 

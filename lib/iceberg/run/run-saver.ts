@@ -8,6 +8,7 @@ import { concurrencyOf } from "../../workflow/concurrency.ts";
 import type { Progress } from "../commits/commit.ts";
 import type { Files } from "../files/files.ts";
 import type { StoredTable } from "../table/stored-table.ts";
+import { CallerInputs } from "./caller-inputs.ts";
 import type { Covers, FileHistory } from "./file-history.ts";
 import { LoopSaver, type SavedLoops } from "./loop-saver.ts";
 import { Records, type Tables } from "./records.ts";
@@ -27,6 +28,7 @@ export interface Mark {
 }
 
 export class RunSaver {
+  readonly inputs: CallerInputs;
   readonly #run: StoredRun;
   readonly #documents: SpillingDocuments;
   readonly #history: FileHistory;
@@ -37,6 +39,7 @@ export class RunSaver {
   readonly #storedWarnings = new Set<string>();
 
   constructor(files: Files, run: StoredRun, documents: SpillingDocuments, history: FileHistory) {
+    this.inputs = new CallerInputs(run);
     this.#run = run;
     this.#documents = documents;
     this.#history = history;
@@ -74,7 +77,7 @@ export class RunSaver {
       ...(await this.#warnings.append(warnings)),
     );
     const place = { finished, position, jumped: reentry !== undefined, nest: mark.loops.nest };
-    return { progress: { ...place, ...mark.counts, settled }, tables };
+    return { progress: { ...place, ...mark.counts, settled, inputs: this.inputs.before(position) }, tables };
   }
 
   async restore(tables: Tables, progress: Progress): Promise<Checkpoint> {

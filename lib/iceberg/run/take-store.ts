@@ -59,9 +59,12 @@ function requireSame(
   resume: boolean,
   warn: (message: string) => void,
 ): void {
-  const { other, edited } = differences(stored, given);
+  const { other, edited, parameters } = differences(stored, given);
   if (other.length > 0)
     throw refusal(files, `is from another workflow: ${someOf(other)}; --fresh starts over`);
+  if (parameters.length > 0) {
+    throw refusal(files, `was made with other parameters: ${someOf(parameters)}; --fresh starts over`);
+  }
   const names = someOf(edited.map((id) => JSON.stringify(id)));
   if (edited.length > 0 && !resume) {
     const choices = progress?.finished ? "" : "--resume goes on with the edits, and ";
@@ -72,7 +75,7 @@ function requireSame(
   } else if (progress && stored.regions !== given.regions) {
     const cause =
       stored.mode === given.mode
-        ? `with other regions, which "concurrency" and the version of dalsegno decide`
+        ? `with other regions, which "concurrency", "onError", "retry", "timeout", "rate" and the version of dalsegno decide`
         : `in ${stored.mode} mode, and can only go on with --mode ${stored.mode}`;
     throw refusal(files, `was begun ${cause}; --fresh starts over`);
   }

@@ -1,40 +1,48 @@
-import type { OperatorContext } from "../define-operator.ts";
+import type { Awaitable } from "../../../actors/awaitable.ts";
 import type { Variables } from "../../snippets/host.ts";
 import { Decimal } from "../../tables/value.ts";
 import { parsePath } from "../../files/parse-path.ts";
 
 export interface FilledPath {
   readonly path: string;
+  /** The same as a pattern, in which no value acts as a wildcard. */
+  readonly pattern: string;
   /** The variables in it, worded so that different values never read alike: `key = "1"`, `key = 1`. */
   readonly values: string;
 }
 
-/** Puts the loop variables into a path. A value may name subfolders, but never leads out of a folder. */
+/** Puts variables and parameters into a path. A value may name subfolders, but never leads out of a folder. */
 export async function fillPath(
   template: string,
-  context: Pick<OperatorContext, "inLoop" | "variables">,
+  context: { readonly inLoop: boolean; variables(names?: readonly string[]): Awaitable<Variables> },
 ): Promise<FilledPath> {
-  let variables: Variables | undefined;
-  let path = "";
+  const parts = parsePath(template);
+  // Only these, since a loop's other variables may be large, and in another language.
+  const names = parts.flatMap((part) => (typeof part === "string" ? [] : part.slice(0, 1)));
+  let variables = names.length > 0 ? await context.variables(names) : {};
+  // The error lists those that there are.
+  if (names.some((name) => !Object.hasOwn(variables, name))) variables = await context.variables();
+  let [path, pattern] = ["", ""];
   const filled: { description: string; start: number; end: number }[] = [];
-  for (const part of parsePath(template)) {
+  for (const part of parts) {
     if (typeof part === "string") {
       path += part;
+      pattern += part;
       continue;
     }
     const name = `{${part.join(".")}}`;
-    if (!context.inLoop) {
+    if (!context.inLoop && !Object.hasOwn(variables, part[0]!)) {
       throw new Error(
-        `The path has the variable ${name}, but the operator is not in a loop: its "input" must lead back to ` +
-          "a Loop Start. For a literal brace, write {{ or }}.",
+        `The path has the variable ${name}, which is no parameter, and the operator is not in a loop: its "input" ` +
+          "must lead back to a Loop Start. For a literal brace, write {{ or }}.",
       );
     }
-    variables ??= await context.variables();
     const value = lookUp(part, variables, name);
     const text = textOf(value, name);
     const description = `${part.join(".")} = ${typeof value === "string" ? JSON.stringify(text) : text}`;
     filled.push({ description, start: path.length, end: path.length + text.length });
     path += text;
+    pattern += text.replaceAll(/[*?[]/g, "[$&]");
   }
   // Whole path segments are checked, since two harmless values side by side can spell "..".
   for (const { description, start, end } of filled) {
@@ -52,7 +60,7 @@ export async function fillPath(
       throw new Error(`${description} is refused in the path "${template}": it holds a control character.`);
     }
   }
-  return { path, values: filled.map(({ description }) => description).join(", ") };
+  return { path, pattern, values: filled.map(({ description }) => description).join(", ") };
 }
 
 function lookUp(keys: readonly string[], variables: Variables, name: string): unknown {

@@ -5,6 +5,8 @@ import type { Batches } from "../../../actors/operator.ts";
 import type { Schedule } from "../../../actors/schedule.ts";
 import type { Checkpoint, Committer, DocumentStore } from "../../../actors/store.ts";
 import type { FileKeeper, FileLedger, Iterations } from "../../files/file-ledger.ts";
+import type { Variables } from "../../snippets/host.ts";
+import type { InputRows } from "../../tables/input-batches.ts";
 import type { Loop } from "../loops/loop.ts";
 import type { Plan } from "../../workflow/plan/plan-graph.ts";
 import type { Graph } from "../../workflow/graph.ts";
@@ -26,6 +28,10 @@ export interface StoredRun {
   readonly hosts: Hosts;
   readonly tally: Tally;
   readonly warn: (warning: Warning) => void;
+  /** With their defaults. */
+  readonly parameters?: Variables;
+  /** By the id of their `input` operator. */
+  readonly inputs?: Readonly<Record<string, InputRows>> | undefined;
   /** All so far, in their order. */
   readonly warnings: ReadonlyMap<string, Warning>;
   /** Where the files that other processes have used are noted. */
@@ -54,6 +60,8 @@ export interface OpenStore {
   readonly commitEvery?: number;
   /** Takes files back as far as a commit. Without it, a run that does not complete takes back all. */
   readonly files?: FileKeeper;
+  /** The caller's rows for an `input` operator, by way of the store. */
+  watchInput?(id: string): InputRows;
   /** The actors have ended, and the run has not completed: commits what is finished. Never rejects. */
   stop?(): Awaitable<void>;
   /** An input's rows, in place of the caller's, so that the store sees them go by. */
