@@ -2,6 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { copyFile, link, mkdir, open, realpath, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { finished } from "node:stream/promises";
 import { renameFile } from "./rename-file.ts";
 
 /** A file that takes its place only when it is whole. Until then an older one stays as it is. */
@@ -19,14 +20,14 @@ export function targetOf(path: string): Promise<string> {
   return realpath(path).catch(() => path);
 }
 
-export async function createDraft(path: string): Promise<Draft> {
+export async function createDraft(path: string, { gzip = false } = {}): Promise<Draft> {
   const target = await targetOf(path);
   const old = await stat(target).catch(() => undefined);
   if (old && !old.isFile()) throw new Error(`it is a ${old.isDirectory() ? "folder" : "device"}, not a file`);
   await mkdir(dirname(target), { recursive: true });
   const draft = join(dirname(target), `.dalsegno-${randomUUID()}.tmp`);
   const handle = await open(draft, "wx", old?.mode);
-  return {
+  const plain: Draft = {
     path: draft,
     append: (part) => handle.writeFile(part),
     async seal() {
@@ -38,6 +39,27 @@ export async function createDraft(path: string): Promise<Draft> {
     async discard() {
       await handle.close();
       await removeDraft(draft);
+    },
+  };
+  return gzip ? gzipped(plain) : plain;
+}
+
+/** As one gzip member, since some readers stop after the first. */
+async function gzipped(draft: Draft): Promise<Draft> {
+  const gzip = (await import("node:zlib")).createGzip();
+  const packed: Uint8Array[] = [];
+  gzip.on("data", (part: Uint8Array) => packed.push(part));
+  const drain = (): Promise<void> => draft.append(Buffer.concat(packed.splice(0)));
+  return {
+    path: draft.path,
+    append: (part) => new Promise((resolve) => gzip.write(part, resolve)).then(drain),
+    seal: () =>
+      finished(gzip.end())
+        .then(drain)
+        .then(() => draft.seal()),
+    discard() {
+      gzip.destroy();
+      return draft.discard();
     },
   };
 }

@@ -12,7 +12,7 @@ import { createDraft, type Draft } from "./drafts.ts";
 import { fileError } from "./file-error.ts";
 import type { WriteOptions } from "./file-properties.ts";
 import { openFile } from "./file-system.ts";
-import { formatOf, type FormatName } from "./formats.ts";
+import { formatOf, isGzipped, type FormatName } from "./formats.ts";
 
 interface Output {
   readonly draft: Draft;
@@ -111,7 +111,7 @@ export class FileWriter {
     const unchanged = old?.schema.fields.every((field, at) => sameType(field.type, schema.fields[at]!.type));
     if (old && (unchanged || !encoding.typed)) return old;
     const encoder = encoding.createEncoder(schema, this.#options);
-    const draft = await createDraft(this.path);
+    const draft = await createDraft(this.path, { gzip: isGzipped(this.path, this.#options.format) });
     this.#drafts.add(draft);
     if (old) {
       await old.draft.append(old.encoder.finish());

@@ -23,6 +23,8 @@ const fingerprint = v.object({
 /** One iteration of a loop. */
 export const savedIteration = v.object({
   iteration: count,
+  /** How many of its entry were skipped before it. */
+  skipped: v.optional(count),
   /** What state hooks have changed in it: the values as saved variables, and who changed each. */
   changes: v.optional(
     v.object({ values: v.string(), by: v.array(v.tuple([v.string(), v.array(v.string())])) }),

@@ -23,8 +23,8 @@ export class DurableRun implements OpenStore {
   readonly commitEvery: number;
   /** It marks more checkpoints than it commits, so that `stop` has a late one. */
   readonly committer: Committer = {
-    isDue: (position?: number) => this.#wantsMark(position),
-    commit: (checkpoint, mustLast?: boolean) => this.#reach(checkpoint, mustLast ?? false),
+    isDue: (position) => this.#wantsMark(position),
+    commit: (checkpoint, mustLast) => this.#reach(checkpoint, mustLast),
   };
   from: Checkpoint | undefined;
   #finished = false;
@@ -136,12 +136,12 @@ export class DurableRun implements OpenStore {
     this.#options.onResume?.({ finished: progress.finished, iterations });
   }
 
-  #wantsMark(position: number | undefined): boolean {
+  #wantsMark(position: number): boolean {
     if (this.#finished) return false;
     const now = performance.now();
     if (now >= this.#dueAt || this.files.isHeavy || this.#budget.allows(now)) return true;
     // There are only so many checkpoints outside the loops, and a whole loop may lie before one.
-    return position !== undefined && !this.#run.schedule.regions[position]?.loops.length;
+    return !this.#run.schedule.regions[position]?.loops.length;
   }
 
   async #reach(checkpoint: Checkpoint, mustLast: boolean): Promise<void> {

@@ -8,6 +8,7 @@ import { runErrorFrom } from "../../run/run-error.ts";
 import type { Namespace } from "../../snippets/host.ts";
 import { saveNamespace } from "../../snippets/save-namespace.ts";
 import type { StoredRun } from "../../run/storage/store.ts";
+import { lookUp } from "../../workflow/graph.ts";
 import type { Progress } from "../commits/commit.ts";
 import type { SpillingDocuments } from "./spilling-documents.ts";
 import { contentOf, saveIteration } from "./state-content.ts";
@@ -26,7 +27,7 @@ export interface SavedLoops {
 export class LoopSaver {
   readonly #run: StoredRun;
   readonly #documents: SpillingDocuments;
-  /** The variables of entries that have ended, which change no more. */
+  /** The variables of entries that change no more. */
   readonly #ended = new WeakMap<object, string>();
 
   constructor(run: StoredRun, documents: SpillingDocuments) {
@@ -46,7 +47,8 @@ export class LoopSaver {
       if (current.length > 0) states.set(uri, current.map(rowOf));
     }
     const size = { pythonLoops: 0, characters: 0 };
-    const around = this.#run.schedule.regions[checkpoint.position]?.loops ?? [];
+    // A concurrent loop commits while its first iteration runs, when it is entered but not yet in the nest.
+    const [outermost] = this.#run.schedule.regions[checkpoint.position]?.loops ?? [];
     // The loop-back's own state has been read by now, and is in the nest. Its document holds the variables.
     for (const [loop, namespace] of this.#run.tally.namespaces) {
       const state = nest.find((each) => each.loop === loop);
@@ -57,8 +59,8 @@ export class LoopSaver {
         });
         size.characters += content.length;
         if ("language" in namespace && namespace.language === "python") size.pythonLoops += 1;
-        // A concurrent loop commits while its first iteration runs, when it is entered but not yet in the nest.
-        if (!around.includes(loop)) this.#ended.set(namespace, content);
+        // An inner loop that has ended may share an object with a loop around it, which goes on changing it.
+        if (lookUp(this.#run.graph.nests, loop)[0] !== outermost) this.#ended.set(namespace, content);
       }
       states.set(loopStateUri(loop), [{ content, loop_counter: 0, loop_start_id: loop }]);
     }
@@ -84,7 +86,7 @@ export class LoopSaver {
       .filter(({ entry }) => entry.namespace === namespace)
       .toSorted((a, b) => b.iteration - a.iteration);
     if (!latest) throw new Error(`no document holds the state of ${JSON.stringify(loop)}`);
-    return new Iteration(latest.entry, latest.iteration);
+    return new Iteration(latest.entry, latest.iteration, undefined, latest.skipped);
   }
 
   /** A finished store shows what each Loop Start and Loop End last sent. */

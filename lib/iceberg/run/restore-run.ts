@@ -46,10 +46,13 @@ export async function restoreRun(
     // In its first iteration, what Loop End's document holds is from the entry before.
     const kept = outputUris(lookUp(graph.ends, saved.loop)).result;
     if (saved.iteration > 0 && documents.exists(kept)) await documents.result(kept).recall(entry.columns);
-    state = restoreIteration(entry, saved);
+    state = lookUp(run.loops, saved.loop).current = restoreIteration(entry, saved);
   }
   for (const [loop, saved] of variables) {
-    if (!entries.has(loop)) tally.enterLoop(loop, await endedNamespace(run, loop, saved));
+    if (entries.has(loop)) continue;
+    let outer = state;
+    while (outer && !lookUp(graph.nests, loop).includes(outer.loop)) outer = outer.entry.outer;
+    tally.enterLoop(loop, await endedNamespace(run, loop, saved, outer));
   }
   if (progress.finished) return { position: schedule.regions.length, reentry: undefined };
 
@@ -101,9 +104,11 @@ async function endedNamespace(
   { graph, hosts }: StoredRun,
   loop: string,
   { language, variables }: SavedVariables,
+  outer: Iteration | undefined,
 ): Promise<Namespace> {
   if (language === "python" && lookUp(graph.nodes, loop).language !== language) throw leftPython(loop);
-  const namespace = hosts.get(language).createNamespace(tableOf([]), []);
+  const scope = (await outer?.scope(language, [])) ?? [];
+  const namespace = hosts.get(language).createNamespace(tableOf([]), scope);
   await namespace.restore(variables);
   return namespace;
 }

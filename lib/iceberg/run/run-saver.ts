@@ -2,7 +2,6 @@
 // written at any later time, as when the run has gone on from there and failed.
 import type { Checkpoint } from "../../../actors/store.ts";
 import type { Iterations } from "../../files/file-ledger.ts";
-import type { Warning } from "../../run/events.ts";
 import type { StoredRun } from "../../run/storage/store.ts";
 import { concurrencyOf } from "../../workflow/concurrency.ts";
 import type { Progress } from "../commits/commit.ts";
@@ -13,6 +12,7 @@ import type { Covers, FileHistory } from "./file-history.ts";
 import { LoopSaver, type SavedLoops } from "./loop-saver.ts";
 import { Records, type Tables } from "./records.ts";
 import { restoreRun } from "./restore-run.ts";
+import { type Lengths, RunLists } from "./run-lists.ts";
 import type { Snapshot } from "./spilling-document.ts";
 import type { SpillingDocuments } from "./spilling-documents.ts";
 import { StateTables } from "./state-tables.ts";
@@ -24,7 +24,7 @@ export interface Mark {
   readonly counts: Pick<Progress, "runs" | "iterations">;
   /** How many there had been. */
   readonly fileUses: number;
-  readonly warnings: number;
+  readonly lists: Lengths;
 }
 
 export class RunSaver {
@@ -35,8 +35,7 @@ export class RunSaver {
   readonly #loops: LoopSaver;
   readonly #stateTables: StateTables;
   readonly #ahead: Records;
-  readonly #warnings: Records;
-  readonly #storedWarnings = new Set<string>();
+  readonly #lists: RunLists;
 
   constructor(files: Files, run: StoredRun, documents: SpillingDocuments, history: FileHistory) {
     this.inputs = new CallerInputs(run);
@@ -46,17 +45,17 @@ export class RunSaver {
     this.#loops = new LoopSaver(run, documents);
     this.#stateTables = new StateTables(files);
     this.#ahead = new Records(files, "ahead");
-    this.#warnings = new Records(files, "warnings");
+    this.#lists = new RunLists(files, run);
   }
 
   async mark(checkpoint: Checkpoint): Promise<Mark> {
-    const { tally, warnings } = this.#run;
+    const { tally } = this.#run;
     return {
       checkpoint,
       documents: this.#documents.snapshots(),
       counts: { runs: [...tally.runs], iterations: [...tally.iterations] },
       fileUses: this.#history.count,
-      warnings: warnings.size,
+      lists: this.#lists.lengths(),
       loops: await this.#loops.save(checkpoint),
     };
   }
@@ -67,24 +66,24 @@ export class RunSaver {
     const finished = position === this.#run.schedule.regions.length;
     // Lanes go on working meanwhile, so what is covered is decided before anything is awaited.
     const ahead = this.#run.ahead?.cut(mark.checkpoint);
-    const warnings = this.#newWarnings(ahead?.records.length ? Infinity : mark.warnings);
+    // Warnings and answers do not say which lane they are from. One too many does no harm.
+    const lengths = ahead?.records.length
+      ? { ...this.#lists.lengths(), failures: mark.lists.failures }
+      : mark.lists;
     const { tables, settled } = await this.#history.cut(this.#coverage(mark, ahead));
     if (!ahead?.keep) this.#ahead.clear();
     for (const snapshot of mark.documents) tables.push(await snapshot());
     tables.push(
       ...(await this.#stateTables.write(mark.loops.states)),
       ...(await this.#ahead.append(ahead?.records ?? [])),
-      ...(await this.#warnings.append(warnings)),
+      ...(await this.#lists.write(lengths)),
     );
     const place = { finished, position, jumped: reentry !== undefined, nest: mark.loops.nest };
     return { progress: { ...place, ...mark.counts, settled, inputs: this.inputs.before(position) }, tables };
   }
 
   async restore(tables: Tables, progress: Progress): Promise<Checkpoint> {
-    for (const text of await this.#warnings.adopt(tables)) {
-      this.#storedWarnings.add(text);
-      this.#run.warn(JSON.parse(text) as Warning);
-    }
+    await this.#lists.restore(tables);
     const from = await restoreRun(this.#run, this.#documents, this.#stateTables, tables, progress);
     this.#run.ahead?.restore(await this.#ahead.adopt(tables));
     return from;
@@ -109,14 +108,5 @@ export class RunSaver {
       if (own?.loop !== loop || !isInEntry) return number < fileUses;
       return own.iteration < next || (ahead?.holds(iterations) ?? false);
     };
-  }
-
-  #newWarnings(count: number): string[] {
-    const texts = [...this.#run.warnings.values()]
-      .slice(0, count)
-      .map((warning) => JSON.stringify(warning))
-      .filter((text) => !this.#storedWarnings.has(text));
-    for (const text of texts) this.#storedWarnings.add(text);
-    return texts;
   }
 }

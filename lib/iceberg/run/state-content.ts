@@ -5,19 +5,21 @@ import { type Entry, Iteration } from "../../run/loops/iteration.ts";
 import type { Language } from "../../snippets/host.ts";
 import type { SavedIteration } from "../commits/commit.ts";
 
-export function saveIteration({ iteration, changes }: Iteration): SavedIteration {
-  if (changes.size === 0) return { iteration };
+export function saveIteration({ iteration, skipped, changes }: Iteration): SavedIteration {
+  const place = skipped > 0 ? { iteration, skipped } : { iteration };
+  if (changes.size === 0) return place;
   const by = [...changes].map(([name, change]): [string, string[]] => [name, [...change.by]]);
-  return { iteration, changes: { values: saveVariables(changedValues(changes)), by } };
+  return { ...place, changes: { values: saveVariables(changedValues(changes)), by } };
 }
 
-export function restoreIteration(entry: Entry, { iteration, changes }: SavedIteration): Iteration {
-  if (!changes) return new Iteration(entry, iteration);
+export function restoreIteration(entry: Entry, { iteration, skipped, changes }: SavedIteration): Iteration {
+  if (!changes) return new Iteration(entry, iteration, undefined, skipped);
   const values = restoreVariables(changes.values);
   return new Iteration(
     entry,
     iteration,
     new Map(changes.by.map(([name, by]) => [name, { value: values[name], by }])),
+    skipped,
   );
 }
 

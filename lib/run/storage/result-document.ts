@@ -1,7 +1,7 @@
 // Rows in memory. Appended batches may differ as far as widening allows; they are read back with one schema.
 import type { RecordBatch, Schema } from "apache-arrow";
 import { ColumnMatcher } from "../../tables/column-matcher.ts";
-import { concatBatches } from "../../tables/concat-batches.ts";
+import { packBatches } from "../../tables/concat-batches.ts";
 import { conform } from "../../tables/conform.ts";
 
 /** A batch costs a kilobyte whatever it holds, so a loop's small ones are copied together as they come. */
@@ -53,7 +53,7 @@ export class ResultDocument {
   /** Makes a new list, since a snapshot may hold the old one. */
   #coalesce(): void {
     const [batches, small] = [this.#batches, this.#small];
-    if (small > 1) this.#batches = [...batches.slice(0, -small), concatBatches(batches.slice(-small))];
+    if (small > 1) this.#batches = [...batches.slice(0, -small), ...packBatches(batches.slice(-small))];
     this.#small = 0;
   }
 }

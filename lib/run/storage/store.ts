@@ -13,7 +13,6 @@ import type { Graph } from "../../workflow/graph.ts";
 import type { Warning } from "../events.ts";
 import type { Hosts } from "../hosts.ts";
 import type { Tally } from "../tally.ts";
-import type { InputRows } from "../../tables/input-batches.ts";
 
 export interface Store {
   /** Throws a `WorkflowError` to refuse the run. */
@@ -29,9 +28,11 @@ export interface StoredRun {
   readonly tally: Tally;
   readonly warn: (warning: Warning) => void;
   /** With their defaults. */
-  readonly parameters?: Variables;
+  readonly parameters: Variables;
   /** By the id of their `input` operator. */
   readonly inputs?: Readonly<Record<string, InputRows>> | undefined;
+  /** The answers that the run has used, as a list that only grows. */
+  readonly questions: { readonly saved: readonly string[]; restore(texts: readonly string[]): void };
   /** All so far, in their order. */
   readonly warnings: ReadonlyMap<string, Warning>;
   /** Where the files that other processes have used are noted. */
@@ -64,8 +65,6 @@ export interface OpenStore {
   watchInput?(id: string): InputRows;
   /** The actors have ended, and the run has not completed: commits what is finished. Never rejects. */
   stop?(): Awaitable<void>;
-  /** An input's rows, in place of the caller's, so that the store sees them go by. */
-  watchInput?(operator: string): InputRows;
   /** The run has completed. What this gives must stay readable after `close`. */
   finish(): Awaitable<ReadonlyMap<string, Output>>;
   /** The run is over, however it ended. */

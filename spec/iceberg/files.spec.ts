@@ -1,0 +1,188 @@
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { suite } from "uvu";
+import * as assert from "uvu/assert";
+import { FencedError } from "../../lib/iceberg/commits/fenced-error.ts";
+import { run, type Workflow } from "../../lib/index.ts";
+import { temporaryFolder } from "../support/temporary-folder.ts";
+import { beforeCommit, contentsOf, runFrom, runIn } from "./crash-points.ts";
+import { type Disk, memoryFiles, storeOn } from "./memory-files.ts";
+import { failAt, rejection } from "./workflows.ts";
+
+const test = suite("a stored run's files");
+const ZERO = { "state.csv": "n\n0\n" };
+
+/** `visit` is called after the file has been written, and is no part of what the store remembers. */
+function loopOf(
+  body: Record<string, object>,
+  visit: (i: number) => unknown = () => {},
+  start = {},
+): Workflow {
+  const operators = {
+    one: { type: "range", count: 1 },
+    start: { type: "loopStart", input: "one", each: { times: 4 }, ...start },
+    ...body,
+    visit: { type: "script", input: "save", code: async ({ table, i }) => (await visit(i), table) },
+    end: { type: "loopEnd", input: "visit" },
+  };
+  return { language: "javascript", operators };
+}
+
+const counting = (save = {}) => ({
+  state: { type: "read", input: "start", path: "state.csv" },
+  add: { type: "map", input: "state", columns: { n: "row.n + 1" } },
+  save: { type: "write", input: "add", path: "state.csv", ...save },
+});
+
+const saving = (path: string) => ({
+  number: { type: "map", input: "start", columns: { n: "i" } },
+  save: { type: "write", input: "number", path },
+});
+
+function newStore(files: Record<string, string>) {
+  const [directory, disk]: [string, Disk] = [temporaryFolder(files), new Map()];
+  const runOn = (workflow: Workflow, options = {}) =>
+    run(workflow, { directory, store: storeOn(memoryFiles(disk), options) });
+  return { directory, runOn };
+}
+
+test("a file that is a loop's state goes back with the commit, after a crash at any step", async () => {
+  const workflow = loopOf(counting());
+  const expected = await runIn(ZERO, workflow);
+  assert.equal("files" in expected && expected.files, { "state.csv": "n\n4\n" });
+  for (const commitEvery of [0, Infinity]) {
+    const settings = { commitEvery };
+    const crashesAt = (path: string) => !path.includes("/metadata/");
+    const { crashes } = await runFrom({ disk: new Map(), files: ZERO }, workflow, { settings, crashesAt });
+    assert.ok(crashes.some(({ files }) => Object.keys(files).some((name) => name.endsWith(".old"))));
+    for (const [step, remains] of crashes.entries()) {
+      const { ending, disk } = await runFrom(remains, workflow, { settings: { commitEvery: Infinity } });
+      assert.equal(ending, expected, `step ${step}`);
+      assert.equal(
+        [...disk.keys()].filter((path) => path.startsWith("undo/")),
+        [],
+      );
+    }
+  }
+});
+
+test("a failure takes back the failed iteration's file, and with keepOnFailure the next run does", async () => {
+  for (const [keepOnFailure, left] of [
+    [false, 2],
+    [true, 3],
+  ] as const) {
+    const { directory, runOn } = newStore(ZERO);
+    await rejection(runOn(loopOf(counting({ keepOnFailure }), failAt(2)), { commitEvery: Infinity }));
+    assert.is(contentsOf(directory)["state.csv"], `n\n${left}\n`);
+    await runOn(loopOf(counting({ keepOnFailure })));
+    assert.equal(contentsOf(directory), { "state.csv": "n\n4\n" });
+  }
+});
+
+test("a file that was edited after a crash is not overwritten, and the run is refused", async () => {
+  const workflow = loopOf(counting());
+  const { crashes } = await runFrom({ disk: new Map(), files: ZERO }, workflow, { crashesAt: beforeCommit });
+  const { disk, files } = crashes.find((each) => each.files["state.csv"] === "n\n3\n")!;
+  const directory = temporaryFolder({ ...files, "state.csv": "n\n70\n" });
+  const error = await rejection(run(workflow, { directory, store: storeOn(memoryFiles(disk)) }));
+  assert.match(error.message, `other input: "state.csv" has changed`);
+  assert.equal(contentsOf(directory), { "state.csv": "n\n70\n" });
+});
+
+const copying = {
+  part: { type: "read", input: "start", path: "in/{i}.csv" },
+  save: { type: "write", input: "part", path: "{i}.csv" },
+};
+const parts = Object.fromEntries([0, 1, 2, 3].map((n) => [`in/${n}.csv`, `n\n${n}\n`]));
+
+test("an edit to an input is noticed although a written path's template matches it", async () => {
+  const { directory, runOn } = newStore(parts);
+  await runOn(loopOf(copying));
+  writeFileSync(join(directory, "in/1.csv"), "n\n7\n");
+  assert.match((await rejection(runOn(loopOf(copying)))).message, `"in/1.csv" has changed`);
+});
+
+test("the file that a failed iteration read may be mended, also while other lanes commit", async () => {
+  for (const concurrency of [1, 4]) {
+    const { directory, runOn } = newStore({ ...parts, "in/2.csv": 'n\n"2\n' });
+    const workflow = loopOf(copying, undefined, { concurrency });
+    assert.match((await rejection(runOn(workflow))).message, "2.csv");
+    writeFileSync(join(directory, "in/2.csv"), "n\n2\n");
+    assert.is((await runOn(workflow)).outputs["end"]!.numRows, 4);
+  }
+});
+
+test("two values that lead to one file are noticed across a resume", async () => {
+  const { runOn } = newStore({});
+  const start = { initialization: "name = 1" };
+  const workflow = (visit) => {
+    const { operators, language } = loopOf(saving("{name}.csv"), visit, start);
+    const end = { ...operators["end"]!, update: "name = i === 2 ? '1' : i + 2" };
+    return { language, operators: { ...operators, end } } as Workflow;
+  };
+  await rejection(runOn(workflow(failAt(2))));
+  assert.match((await rejection(runOn(workflow(() => {})))).message, `Both name = 1 and name = "1" lead to`);
+});
+
+test("of lanes that write one path, the highest iteration's rows stay, though it comes first", async () => {
+  let lastHasWritten: () => void;
+  const written = new Promise<void>((resolve) => (lastHasWritten = resolve));
+  const code = async ({ i }) => {
+    if (i < 3) await written;
+    return [{ n: i }];
+  };
+  const body = {
+    wait: { type: "script", input: "start", code },
+    save: { type: "write", input: "wait", path: "last.csv" },
+  };
+  const ending = await runIn(
+    {},
+    loopOf(body, () => lastHasWritten(), { concurrency: 4 }),
+  );
+  assert.equal("files" in ending && ending.files, { "last.csv": "n\n3\n" });
+  assert.match("warnings" in ending ? ending.warnings.join() : "", "is written again");
+});
+
+test("lanes cannot share a file as their state", async () => {
+  const ending = await runIn(ZERO, loopOf(counting(), undefined, { concurrency: 2 }));
+  assert.match(
+    "error" in ending ? ending.error.message : "",
+    /state.csv" is read in iteration \d of "start" and/,
+  );
+});
+
+test("an owner that is frozen just before its rename cannot replace its successor's file", async () => {
+  const directory = temporaryFolder();
+  const disk: Disk = new Map();
+  const body = (text: string) => ({
+    text: { type: "script", input: "start", code: () => [{ text }] },
+    save: { type: "write", input: "text", path: "{i}.csv" },
+  });
+  const files = memoryFiles(disk);
+  let frozen = false;
+  // It has been told that it is still the owner by the time the other runs.
+  const list = async (folder: string) => {
+    const listing = await files.list(folder);
+    if (frozen || folder !== "commits" || (await files.list("undo")).size === 0) return listing;
+    frozen = true;
+    await run(loopOf(body("successor")), { directory, store: storeOn(files, { takeOver: true }) });
+    return listing;
+  };
+  await rejection(run(loopOf(body("frozen")), { directory, store: storeOn({ ...files, list }) }));
+  assert.equal(Object.values(contentsOf(directory)), Array(4).fill("text\nsuccessor\n"));
+});
+
+test("an owner that has been replaced writes no further file", async () => {
+  const { directory, runOn } = newStore({});
+  const takeOver = async (i: number) => {
+    if (i !== 0) return;
+    await runOn(loopOf(saving("{i}.csv")), { takeOver: true });
+    rmSync(join(directory, "1.csv"));
+  };
+  const error = await rejection(runOn(loopOf(saving("{i}.csv"), takeOver), { commitEvery: Infinity }));
+  assert.instance((error.cause as Error).cause, FencedError);
+  assert.equal(Object.keys(contentsOf(directory)), ["0.csv", "2.csv", "3.csv"]);
+  assert.is(readFileSync(join(directory, "0.csv"), "utf8"), "n\n0\n");
+});
+
+test.run();

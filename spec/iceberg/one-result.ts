@@ -1,0 +1,20 @@
+import { deepStrictEqual } from "node:assert";
+import type { Ending } from "./crash-points.ts";
+
+/** Each names the variable or the file. */
+const REFUSALS = /variable ["']\w+["']|"[^"]+\.csv" is read in iteration \d+ of/;
+
+/** True if it is the expected result, false if it is a refusal. Anything else throws. */
+export function isSameOrRefused(ending: Ending, expected: Ending, place: string): boolean {
+  if ("error" in expected) throw new Error(`${place}: the plain run fails`, { cause: expected.error });
+  if ("error" in ending) {
+    if (REFUSALS.test(ending.error.message)) return false;
+    throw new Error(`${place}: ${ending.error.message}`, { cause: ending.error });
+  }
+  try {
+    deepStrictEqual(ending, expected);
+  } catch (cause) {
+    throw new Error(`${place}: ${cause.message}`, { cause });
+  }
+  return true;
+}
