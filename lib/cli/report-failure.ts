@@ -10,6 +10,7 @@ export function reportFailure(thrown: unknown): number {
   terminal.err(`dalsegno: ${text.split("\n").map(printable).join("\n")}\n`);
   // By name, because importing the classes would load the runtime.
   if (error.name === "UsageError") terminal.err("See dalsegno --help.\n");
+  if (error.name === "WaitingError") return exitStatus.waiting;
   return ["UsageError", "WorkflowError", "TraceError"].includes(error.name)
     ? exitStatus.refused
     : exitStatus.failed;

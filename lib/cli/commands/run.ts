@@ -2,12 +2,12 @@ import type { Execution } from "../../index.ts";
 import type { TemporalExecution } from "../../temporal/index.ts";
 import { type Command, UsageError } from "../command.ts";
 import { inspect, trace } from "../flags/inspect.ts";
-import { json } from "../flags/json.ts";
+import { json, jsonl } from "../flags/json.ts";
 import { optionFlags } from "../flags/option-flags.ts";
 import { connectionFlags, temporal } from "../flags/temporal.ts";
 import { texeraFlags } from "../flags/texera.ts";
 import { answer, input, param } from "../flags/values.ts";
-import { terminal } from "../terminal.ts";
+import { store } from "../flags/store.ts";
 
 export const run: Command = {
   name: "run",
@@ -15,6 +15,7 @@ export const run: Command = {
   help: "Run a workflow and print its results",
   flags: [
     json,
+    jsonl,
     param,
     input,
     answer,
@@ -27,32 +28,36 @@ export const run: Command = {
   ],
 
   async execute(args, signal, refuseExit) {
-    const [{ start }, { openWorkflow }, { showProgress }] = await Promise.all([
+    const { flags } = args;
+    if (flags.has(json.name) && flags.has(jsonl.name))
+      throw new UsageError("--json and --jsonl do not go together");
+    if (flags.has(answer.name) && !flags.has(store.name))
+      throw new UsageError("--answer needs the --store of the run that asked");
+    const [{ start }, { openWorkflow }, { reportRun }] = await Promise.all([
       import("../../index.ts"),
       import("../open-workflow.ts"),
-      import("../show-progress.ts"),
+      import("../report-run.ts"),
     ]);
-    const opened = await openWorkflow(args, signal);
+    const written = await openWorkflow(args, signal);
     refuseExit();
+    const isWatched = [inspect, trace].some(({ name }) => flags.has(name));
+    const lines = flags.has(jsonl.name)
+      ? (await import("../line-printer.ts")).linePrinter(written, {
+          asWritten: isWatched || flags.has(store.name),
+          isRemote: flags.has(temporal.name),
+        })
+      : undefined;
+    const opened = lines?.opened ?? written;
+    const report = (execution: Execution | TemporalExecution): Promise<void> =>
+      reportRun(execution, args, lines);
 
-    async function report(execution: Execution | TemporalExecution): Promise<void> {
-      const result = await execution.result.finally(showProgress(execution.events$));
-      const { formatResult } = args.flags.has(json.name)
-        ? await import("../format/result-as-json.ts")
-        : await import("../format/result-as-text.ts");
-      for await (const piece of formatResult(result)) {
-        if (!terminal.out(piece)) return;
-      }
-    }
-
-    if (args.flags.has(temporal.name)) {
+    if (flags.has(temporal.name)) {
       const { startOnTemporal } = await import("../start-on-temporal.ts");
       return report(startOnTemporal(opened, args));
     }
-    const stray = connectionFlags.find(({ name }) => args.flags.has(name));
+    const stray = connectionFlags.find(({ name }) => flags.has(name));
     if (stray) throw new UsageError(`--${stray.name} needs --temporal`);
-    if (!args.flags.has(inspect.name) && !args.flags.has(trace.name))
-      return report(start(opened.workflow, opened.options));
+    if (!isWatched) return report(start(opened.workflow, opened.options));
     const { runWatched } = await import("../run-watched.ts");
     await runWatched(opened, args, signal, report);
   },

@@ -27,7 +27,10 @@ export function storeSettings(flags: Arguments["flags"]): IcebergOptions {
     resume: flags.has(resume.name),
     // Results are printed a batch at a time.
     outputBytes: 0,
-    onResume: (resumption: Resumption) => terminal.err(`dalsegno: ${printable(describe(resumption))}\n`),
+    onResume(resumption) {
+      // That a store has finished already is among the run's warnings.
+      if (!resumption.finished) terminal.err(`dalsegno: ${printable(describe(resumption))}\n`);
+    },
   };
 }
 
@@ -55,8 +58,7 @@ function intervalOf(time: string): number {
   throw new UsageError(`--commit-every takes 0, or a time such as 250ms, 5s or 2m, not "${time}"`);
 }
 
-function describe({ finished, iterations }: Resumption): string {
-  if (finished) return "the store has finished already, so these are its results; --fresh runs it again";
+function describe({ iterations }: Resumption): string {
   const places = iterations.map(({ loop, iteration }) => `iteration ${iteration} of ${JSON.stringify(loop)}`);
   return `resuming ${places.length > 0 ? `at ${places.join(", ")}` : "from the last commit"}`;
 }

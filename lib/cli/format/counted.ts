@@ -1,4 +1,9 @@
-/** `1 row`, `12,000 rows`. Grouped by hand, since Intl is slow to load. */
+/** `12,000`. By hand, since Intl is slow to load. */
+export function grouped(count: number): string {
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
+}
+
+/** `1 row`, `12,000 rows`. */
 export function counted(count: number, noun: string): string {
-  return `${String(count).replace(/\B(?=(\d{3})+$)/g, ",")} ${noun}${count === 1 ? "" : "s"}`;
+  return `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 }

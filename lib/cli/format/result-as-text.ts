@@ -4,7 +4,8 @@ import { rowReader } from "../../tables/row-reader.ts";
 import { toJson } from "../../tables/to-json.ts";
 import type { Row } from "../../tables/value.ts";
 import { terminal } from "../terminal.ts";
-import { counted } from "./counted.ts";
+import { counted, grouped } from "./counted.ts";
+import { formatFailures } from "./format-failures.ts";
 import { formatGrid } from "./format-grid.ts";
 import { printable } from "./printable.ts";
 
@@ -54,12 +55,13 @@ function formatCell(value: unknown): string {
   return typeof json === "string" ? json : JSON.stringify(json);
 }
 
-function formatLoop(id: string, { iterations, variables }: LoopResult): string {
+function formatLoop(id: string, { iterations, variables, failures = [] }: LoopResult): string {
   const lines = Object.entries(variables).map(([name, value]) => {
     // Text keeps its quotes, since a variable has no column to tell its type by.
     const text = typeof value === "string" ? JSON.stringify(value) : formatCell(value);
     const shown = text.length > 2 * widestCell ? `${text.slice(0, 2 * widestCell)}…` : text;
     return `  ${printable(`${name} = ${shown}`)}\n`;
   });
-  return `loop ${printable(id)}: ${counted(iterations, "iteration")}\n${lines.join("")}`;
+  const skipped = failures.length > 0 ? `, ${grouped(failures.length)} skipped` : "";
+  return `loop ${printable(id)}: ${counted(iterations, "iteration")}${skipped}\n${formatFailures(failures)}${lines.join("")}`;
 }
