@@ -7,6 +7,7 @@ import { promisify } from "node:util";
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
 import { temporaryFolder } from "../support/temporary-folder.ts";
+import { testApplications } from "./applications.ts";
 
 const root = join(import.meta.dirname, "../..");
 
@@ -105,6 +106,8 @@ for (const [name, origin] of Object.entries(origins)) {
       [],
     );
   });
+
+  if (name === "npm pack") testApplications(test, project);
 
   test.run();
 }
