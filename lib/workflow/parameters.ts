@@ -75,9 +75,17 @@ function valueFor(parameter: Parameter, given: unknown, complain: Complain): unk
   if (given === null && parameter.default === null) return null;
   try {
     const value = valueOfType(parameter.type, given);
-    // A copy, or what a snippet changes in place would reach the caller, and the default of the next run.
-    return parameter.type === "json" || parameter.type === "binary" ? structuredClone(value) : value;
+    return parameter.type === "json" ? frozenCopy(value) : value;
   } catch (error) {
     return complain((error as Error).message);
   }
+}
+
+/** A change in place would reach the caller and later runs, but not other threads or a resumed run. */
+function frozenCopy(json: unknown): unknown {
+  if (Array.isArray(json)) return Object.freeze(json.map(frozenCopy));
+  if (!isRecord(json)) return json;
+  return Object.freeze(
+    Object.fromEntries(Object.entries(json).map(([key, part]) => [key, frozenCopy(part)])),
+  );
 }

@@ -16,8 +16,9 @@ test("the workflows of the loop and workflow pages give what the pages mean", as
   for (const text of [...blocksOf("docs/loops.md", "json"), ...blocksOf("docs/workflows.md", "json")]) {
     results.push(Object.values((await report(JSON.parse(text))).outputs).flat());
   }
-  const [lines, roots, squares, totals] = results;
-  assert.is(results.length, 4);
+  const [lines, roots, squares] = results;
+  const [totals, growth] = results.slice(-2);
+  assert.equal(growth[1], { n: 1, factor: 1.1 });
   assert.equal(
     lines.map(({ twice }) => twice),
     [2, 4, 6],

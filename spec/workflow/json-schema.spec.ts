@@ -61,9 +61,7 @@ for (const definition of builtIn) {
       ...Object.keys({ ...ports, ...definition.properties }),
       "type",
       "language",
-      "retry",
-      "timeout",
-      "rate",
+      ...(["limit", "input", "loopEnd"].includes(type) ? ["retry", "timeout", "rate"] : []),
       "colour",
     ]) {
       for (const sample of samples) {

@@ -48,7 +48,7 @@ type Skipping<OnError, Failures> = "skip" extends OnError
  * @typeParam V Its parameters, and the variables of the loops that it is in.
  * @typeParam Loops The results of the loops before it that were given an id.
  */
-export class Flow<R = Row, V = unknown, Loops = unknown> extends Runnable<FlowResult<R, Loops>, V> {
+export class Flow<R = Row, V = unknown, Loops = unknown> extends Runnable<FlowResult<R, Loops>, V, R> {
   readonly [step]: Step;
   /** Only for the compiler. */
   declare readonly [types]?: { readonly row: R; readonly variables: V };

@@ -2,15 +2,28 @@
 import { type Execution, start } from "../execution.ts";
 import type { RunOptions } from "../options.ts";
 import type { RunResult } from "../run-result.ts";
+import type { Row } from "../../tables/value.ts";
 import type { Workflow } from "../../workflow/workflow.ts";
 import type { BuildOptions, Built } from "./to-workflow.ts";
+import type { TypedTable } from "./typed-table.ts";
 import type { GivenParameters } from "./value-types.ts";
 
 type Options<V> = Omit<RunOptions, "parameters"> &
   BuildOptions & { readonly parameters?: GivenParameters<V> | undefined };
 
-/** V are its parameters. */
-export abstract class Runnable<Result extends RunResult, V = unknown> {
+type StreamOptions = Parameters<Execution["stream"]>[1];
+
+interface Started<Result extends RunResult, R> extends Omit<Execution, "result" | "stream"> {
+  readonly result: Promise<Result>;
+  /** Each iteration's rows. Without the id of a Loop End, those of the loop that the flow ends with. */
+  readonly stream: Execution["stream"] &
+    ((
+      options?: StreamOptions,
+    ) => AsyncIterable<{ readonly iteration: number; readonly table: TypedTable<R> }>);
+}
+
+/** V are its parameters, and R its rows. */
+export abstract class Runnable<Result extends RunResult, V = unknown, R = Row> {
   protected abstract assemble(options: BuildOptions): Built;
 
   /** What the result has beyond a workflow's. Each is read when first asked for. */
@@ -21,7 +34,7 @@ export abstract class Runnable<Result extends RunResult, V = unknown> {
     return this.assemble(options).workflow;
   }
 
-  start(options: Options<V> = {}): Omit<Execution, "result"> & { readonly result: Promise<Result> } {
+  start(options: Options<V> = {}): Started<Result, R> {
     const { language, ...runOptions } = options;
     const built = this.assemble({ language });
     const execution = start(built.workflow, runOptions);
@@ -30,16 +43,23 @@ export abstract class Runnable<Result extends RunResult, V = unknown> {
     );
     // Whoever only watches `events$` has been told of a failure.
     result.catch(() => {});
-    // By their descriptors, so that what changes as the run goes on is still read from the run.
-    return Object.assign(
-      Object.defineProperties({}, Object.getOwnPropertyDescriptors(execution)) as Execution,
-      { result },
-    );
+    const stream = (first?: string | StreamOptions, second?: StreamOptions): unknown =>
+      typeof first === "string"
+        ? execution.stream(first, second)
+        : execution.stream(lastLoopOf(built.workflow), first);
+    // By their descriptors, so that `status` is still read from the run.
+    const own = Object.defineProperties({}, Object.getOwnPropertyDescriptors(execution));
+    return Object.assign(own, { result, stream }) as Started<Result, R>;
   }
 
   async run(options: Options<V> = {}): Promise<Result> {
     return this.start(options).result;
   }
+}
+
+function lastLoopOf({ operators, outputs: [id = "", ...others] = [] }: Workflow): string {
+  if (others.length === 0 && operators[id]?.type === "loopEnd") return id;
+  throw new Error("stream() needs the id of a Loop End, unless the flow ends with a loop");
 }
 
 export function defineLazily<T>(object: T, readers: Record<string, () => unknown>, enumerable: boolean): T {

@@ -70,3 +70,8 @@ sales.loop({
 is<{ shop: string; price: number; approved: boolean }>()(rowOf(sales.ask({ approved: "boolean" })));
 // @ts-expect-error: no such type
 sales.ask({ approved: "bool" });
+
+// Streams
+for await (const { table } of skipping.start().stream({ ordered: false }))
+  is<{ shop: string }[]>()(table.toArray());
+for await (const { iteration } of skipping.start().stream("loopEnd")) is<number>()(iteration);
