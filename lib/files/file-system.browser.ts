@@ -6,12 +6,9 @@ function unavailable(): never {
 }
 
 export {
-  unavailable as createDraft,
-  unavailable as isSameFile,
   unavailable as createGunzip,
   unavailable as isUtf8,
   unavailable as openFile,
   unavailable as pipeline,
   unavailable as resolvePath,
-  unavailable as setAside,
 };

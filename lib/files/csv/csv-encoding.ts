@@ -1,10 +1,13 @@
 import { DataType, Type, type Data } from "apache-arrow";
 import { cellReader } from "../../tables/cell-reader.ts";
+import { hasBit, validityOf } from "../../tables/column-layout.ts";
 import { toJson } from "../../tables/to-json.ts";
 import type { Value } from "../../tables/value.ts";
 import type { Encoding } from "../codec.ts";
 import type { WriteOptions } from "../file-properties.ts";
 import { floatText, jsonWriter } from "../json/json-writer.ts";
+import { ByteWriter } from "./byte-writer.ts";
+import { quickFigures, quickText } from "./quick-writers.ts";
 
 const formula = /^(?:[\t\r]|\s*[=+\-@＝＋－＠])/;
 const negativeNumber = /^-\d+(?:[.,]\d+)?$/;
@@ -18,27 +21,34 @@ export const csvEncoding: Encoding = {
     const { format, header = true, bom = false, delimiter = format === "tsv" ? "\t" : "," } = options;
     const { escapeFormulas = true } = options;
     const quote = (text: string) => `"${text.replaceAll('"', '""')}"`;
-    const field = (text: string) => (text.includes(delimiter) || needsQuotes.test(text) ? quote(text) : text);
+    // A bare NA is R's null.
+    const field = (text: string) => (text.includes(delimiter) || needsQuotes.test(text) || text === "NA" ? quote(text) : text);
     const safe = (text: string) =>
       field(escapeFormulas && formula.test(text) && !negativeNumber.test(text) ? `'${text}` : text);
     const names = schema.fields.map(({ name }) =>
       /[,|]/.test(name) && safe(name) === name ? quote(name) : safe(name),
     );
-    let start = (bom ? "\ufeff" : "") + (header && names.length > 0 ? `${names.join(delimiter)}\n` : "");
+    const out = new ByteWriter();
+    out.text((bom ? "\ufeff" : "") + (header && names.length > 0 ? `${names.join(delimiter)}\n` : ""));
+    const isUsual = /[,;\t|]/.test(delimiter);
 
-    function cellWriter(column: Data): (row: number) => string {
+    /** Tells whether the cell has a value. */
+    function cellWriter(column: Data): (row: number) => boolean {
       const read = cellReader(column);
-      const { type } = column;
+      const { type, offset } = column;
       const text = textWriter(type, options);
       // The text of a number or a date needs quotes only under an odd delimiter or a decimal comma.
-      const bare =
-        inferredTypes.has(type.typeId) && /[,;\t|]/.test(delimiter) && options.decimal !== delimiter;
+      const bare = inferredTypes.has(type.typeId) && isUsual && options.decimal !== delimiter;
       // Base64 can start with a plus.
       const isText = DataType.isUtf8(type) || DataType.isBinary(type) || DataType.isFixedSizeBinary(type);
       const escape = isText ? safe : bare ? String : field;
+      const quick = bare ? quickFigures(column, options.decimal ?? ".", out) : isUsual ? quickText(column, delimiter, out) : undefined;
+      const validity = validityOf(column);
       return (row) => {
+        if (quick && (!validity || hasBit(validity, offset + row)) && quick(row)) return true;
         const value = read(row);
-        return value === null ? "" : escape(text(value));
+        if (value !== null) out.text(escape(text(value)));
+        return value !== null;
       };
     }
 
@@ -50,18 +60,24 @@ export const csvEncoding: Encoding = {
         const spare = data.children.findIndex(
           (column) => inferredTypes.has(column.typeId) && column.nullCount < column.length,
         );
-        const blank = delimiter.repeat(cells.length - 1);
         const nulls = cells.map((_, at) => (at === spare ? '""' : "")).join(delimiter);
-        const lines = [start];
         for (let row = 0; row < data.length; row++) {
-          let line = cells[0]!(row);
-          for (let at = 1; at < cells.length; at++) line += delimiter + cells[at]!(row);
-          lines.push(line === blank ? nulls : line, "\n");
+          const start = out.size;
+          let hasValues = cells[0]!(row);
+          for (let at = 1; at < cells.length; at++) {
+            if (isUsual) out.byte(delimiter.charCodeAt(0));
+            else out.text(delimiter);
+            hasValues = cells[at]!(row) || hasValues;
+          }
+          if (!hasValues) {
+            out.size = start;
+            out.text(nulls);
+          }
+          out.byte(10);
         }
-        start = "";
-        return lines.join("");
+        return out.take();
       },
-      finish: () => start,
+      finish: () => out.take(),
     };
   },
 };

@@ -1,10 +1,9 @@
 // Tells a file's rows from its header and its blank lines, the same way in both passes.
-import { decodeText } from "../../tables/text-reader.ts";
 import type { Warn } from "../codec.ts";
 import { excerpt, LineError } from "../file-error.ts";
 import type { ReadOptions } from "../file-properties.ts";
 import { Tally } from "../text/tally.ts";
-import { describeTotal, isTotal, mayBeTotal } from "../text/totals.ts";
+import { describeTotal, totalIn } from "../text/totals.ts";
 import { CsvRecord, NULL, QUOTED } from "./csv-record.ts";
 import type { Layout } from "./detect-layout.ts";
 import { RecordSplitter } from "./record-splitter.ts";
@@ -29,7 +28,7 @@ export class CsvRows {
   #blanks = new Tally();
   /** How many rows are due before the splitter goes on: such nulls, and last the record after them. */
   #due = 0;
-  /** Set while the latest row is labelled as a total. */
+  /** Set while the latest row is labelled as a total, and may be the last. */
   #total: { label: string; line: number } | undefined;
 
   constructor(
@@ -143,16 +142,7 @@ export class CsvRows {
     for (let i = 0; i < this.#nulls.length; i++)
       for (let at = 0; at < record.width; at++)
         if (record.holds(at, this.#nulls[i]!)) record.kinds[at] = NULL;
-    const label = totalIn(record);
+    const label = this.#splitter.hasValueAhead() ? undefined : totalIn(record.texts(16));
     this.#total = label === undefined ? undefined : { label, line };
   }
-}
-
-function totalIn({ bytes, starts, ends, kinds, width }: CsvRecord): string | undefined {
-  for (let at = 0; at < width; at++) {
-    if (kinds[at] === NULL || !mayBeTotal(bytes, starts[at]!, ends[at]!)) continue;
-    const text = decodeText(bytes, starts[at]!, ends[at]!);
-    if (isTotal(text)) return text;
-  }
-  return undefined;
 }

@@ -32,6 +32,19 @@ export function hasEscapedQuote(bytes: Uint8Array): boolean {
   return false;
 }
 
+/**
+ * The first byte from here that is the one in `delimiters`, or a line break or a lower control character.
+ * It tests four at once: subtracting borrows into the top bit of each byte that was smaller.
+ */
+function nextStop(view: DataView, start: number, delimiters: number): number {
+  for (let at = start; ; at += 4) {
+    const word = view.getInt32(at, true);
+    const other = word ^ delimiters;
+    const found = (((other - 0x01010101) & ~other) | ((word - 0x0e0e0e0e) & ~word)) & 0x80808080;
+    if (found !== 0) return at + ((31 - Math.clz32(found & -found)) >> 3);
+  }
+}
+
 export class RecordSplitter {
   readonly record = new CsvRecord();
   /** The first line after the first record on which `trim` changed a field, or 0. */
@@ -40,6 +53,7 @@ export class RecordSplitter {
   readonly #escape: number;
   /** Holds a line feed at `#end`, so that no loop has to look out for the end. */
   #bytes = new Uint8Array(0);
+  #view = new DataView(this.#bytes.buffer);
   #start = 0;
   #end = 0;
   #isLast = false;
@@ -61,6 +75,7 @@ export class RecordSplitter {
     this.#start = 0;
     this.#end = kept + chunk.length;
     this.record.bytes = this.#bytes = grown(this.#bytes, this.#end + 4);
+    this.#view = new DataView(this.#bytes.buffer);
     this.#bytes.set(chunk, kept);
     this.#bytes[this.#end] = LF;
     this.#isLast = isLast;
@@ -100,13 +115,21 @@ export class RecordSplitter {
     return isReturn && this.#bytes[at + 1] === LF ? at + 2 : at + 1;
   }
 
+  /** Whether the next record is sure to have a value, and to be no other file's start. */
+  hasValueAhead(): boolean {
+    let at = this.#start;
+    while (at < this.#end && this.#bytes[at] === this.#delimiter[0]) at += this.#delimiter.length;
+    return at < this.#end && this.#bytes[at]! > SPACE && this.#bytes[at] !== 0xef;
+  }
+
   /** Notes the record's fields, and gives the position of its line break. */
   #split(): number {
     const { record } = this;
-    const { quotes, trim } = this.dialect;
     const bytes = this.#bytes;
+    const view = this.#view;
     const delimiter = this.#delimiter[0]!;
     const delimiterSize = this.#delimiter.length;
+    const delimiters = Math.imul(delimiter, 0x01010101);
     let at = this.#start;
     record.width = this.#breaks = 0;
     this.#trimmed = false;
@@ -114,31 +137,38 @@ export class RecordSplitter {
     while (bytes[at] === 0xef && bytes[at + 1] === 0xbb && bytes[at + 2] === 0xbf) at += 3;
     record.marked = at > this.#start;
     for (; ; at += delimiterSize) {
-      if (record.width === maxFields) throw this.#fault("the row has more than 1,000,000 fields.");
-      const padded = at;
-      if (trim && bytes[at]! <= SPACE) at = this.#afterPadding(at);
-      const stop = quotes && bytes[at] === QUOTE ? this.#quoted(at) : NOT_QUOTED;
+      const start = at;
+      const isPlain = bytes[start]! > QUOTE;
+      const stop = isPlain ? NOT_QUOTED : this.#quoted(start);
       if (stop === UNFINISHED) return stop;
       if (stop === NOT_QUOTED) {
-        const start = at;
-        for (; ; at++) {
-          const byte = bytes[at]!;
-          if (byte === delimiter) {
-            if (delimiterSize === 1 || this.#isEdge(at)) break;
-          } else if (byte <= CR && (byte === LF || byte === CR)) break;
-        }
-        let end = at;
-        if (trim) while (end > start && (bytes[end - 1] === SPACE || bytes[end - 1] === TAB)) end--;
-        if (end > start && (start > padded || end < at)) this.#trimmed = true;
-        record.add(start, end, end > start ? BARE : NULL);
+        at = nextStop(view, at, delimiters);
+        if (delimiterSize > 1 || bytes[at] !== delimiter)
+          while (bytes[at] !== LF && !this.#isEdge(at)) at = nextStop(view, at + 1, delimiters);
+        if (at === start) record.add(at, at, NULL);
+        else if (isPlain && bytes[at - 1]! > SPACE) record.add(start, at, BARE);
+        else this.#padded(start, at);
       } else at = stop;
       if (bytes[at] !== delimiter) return at;
+      if (record.width === maxFields) throw this.#fault("the row has more than 1,000,000 fields.");
     }
   }
 
-  /** Notes the field that this quote opens, and gives the position of what ends it. */
-  #quoted(opening: number): number {
+  /** Notes a field without quotes that may have spaces around it. */
+  #padded(from: number, to: number): void {
     const bytes = this.#bytes;
+    const start = this.dialect.trim ? this.#afterPadding(from) : from;
+    let end = to;
+    if (this.dialect.trim) while (end > start && (bytes[end - 1] === SPACE || bytes[end - 1] === TAB)) end--;
+    if (end > start && end - start < to - from) this.#trimmed = true;
+    this.record.add(start, end, end > start ? BARE : NULL);
+  }
+
+  /** Notes the field that starts here if it has quotes, and gives the position of what ends it. */
+  #quoted(start: number): number {
+    const bytes = this.#bytes;
+    const opening = this.dialect.trim ? this.#afterPadding(start) : start;
+    if (bytes[opening] !== QUOTE || !this.dialect.quotes) return NOT_QUOTED;
     const escape = this.#escape;
     let isEscaped = false;
     let breaks = 0;

@@ -1,7 +1,7 @@
 import { Decimal, Float64, Int32, Int64, Uint64 } from "apache-arrow";
 import { excerpt } from "../file-error.ts";
 import type { Candidate, Reading } from "./candidate.ts";
-import { COMMA, EXACT_DIGITS, plainNumber, POINT } from "./plain-number.ts";
+import { COMMA, plainNumber, POINT } from "./plain-number.ts";
 
 const smallInteger = /^-?(?:0|[1-9]\d{0,8})$/;
 const numeral = /^([+-]?)(\d*)(?:\.(\d+))?([eE][+-]?\d+)?$/;
@@ -87,11 +87,11 @@ export class NumberCandidate implements Candidate {
       if (number.negative) this.#leastPlain = Math.min(this.#leastPlain, -number.high);
       else this.#greatestPlain = Math.max(this.#greatestPlain, number.high);
     } else if (number.mark !== this.#markByte) {
-      const isGrouped = number.scale === 3 && number.whole <= 3 && number.digits > 3;
+      const isGrouped = number.scale === 3 && number.whole <= 3 && number.high >= 1000;
       // The long way takes the first of each kind, as the example.
       return isGrouped ? (this.groups && !number.negative) || undefined : false;
     } else if (!this.fractions || this.declared === "integer") return undefined;
-    if (number.digits > EXACT_DIGITS && this.#tooExact === undefined && Number.isNaN(number.float()))
+    if (number.isLong && this.#tooExact === undefined && Number.isNaN(number.float()))
       return undefined;
     if (number.whole > this.#wholeDigits) this.#wholeDigits = number.whole;
     if (number.scale > this.#scale) this.#scale = number.scale;

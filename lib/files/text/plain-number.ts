@@ -4,9 +4,6 @@ const MINUS = 45;
 const ZERO = 48;
 export const POINT = 46;
 export const COMMA = 44;
-/** Every integer of this many digits is a float. */
-export const EXACT_DIGITS = 15;
-const MOST_DIGITS = 18;
 /** The last that is exact is 1e22. */
 const powersOfTen = Float64Array.from({ length: 23 }, (_, exponent) => Number(`1e${exponent}`));
 
@@ -15,8 +12,8 @@ class PlainNumber {
   /** How many digits stand before the mark, and how many after it. */
   whole = 0;
   scale = 0;
-  /** How many digits there are from the first that is not 0. */
-  digits = 0;
+  /** Whether it has over 15 digits after its leading zeros, so that a float may not hold them. */
+  isLong = false;
   /** `POINT`, `COMMA` or 0. */
   mark = 0;
   /** The digits as one integer are exactly `high + low`. */
@@ -28,34 +25,32 @@ class PlainNumber {
     this.negative = bytes[start] === MINUS;
     const first = this.negative ? start + 1 : start;
     let markAt = end;
-    let digits = 0;
-    let head = 0;
-    let tail = 0;
+    let value = 0;
     for (let at = first; at < end; at++) {
       const digit = bytes[at]! - ZERO;
-      if (digit >>> 0 > 9) {
-        if (markAt !== end || (digit !== POINT - ZERO && digit !== COMMA - ZERO)) return false;
-        markAt = at;
-      } else if (digits < EXACT_DIGITS) {
-        head = head * 10 + digit;
-        if (head > 0) digits++;
-      } else if (digits++ < MOST_DIGITS) tail = tail * 10 + digit;
+      if (digit >>> 0 <= 9) value = value * 10 + digit;
+      else if (markAt === end && (digit === POINT - ZERO || digit === COMMA - ZERO)) markAt = at;
       else return false;
     }
     this.whole = markAt - first;
     this.scale = markAt === end ? 0 : end - markAt - 1;
     this.mark = markAt === end ? 0 : bytes[markAt]!;
-    this.digits = digits;
-    if (digits <= EXACT_DIGITS) {
-      this.high = head;
-      this.low = 0;
-    } else {
-      const shift = powersOfTen[digits - EXACT_DIGITS]!;
-      this.high = head * shift;
-      this.low = productError(head, shift) + tail;
-    }
     if (this.whole === 0 || (this.whole > 1 && bytes[first] === ZERO)) return false;
-    return markAt !== end - 1 && this.scale < powersOfTen.length;
+    if (markAt === end - 1 || this.scale >= powersOfTen.length || value >= 1e18) return false;
+    this.high = value;
+    this.low = 0;
+    this.isLong = value >= 1e15;
+    if (this.isLong) this.#noteRounding(bytes, markAt, end);
+    return true;
+  }
+
+  /** Rounding has put `high` off by some hundreds at most, so the last digits tell by how much. */
+  #noteRounding(bytes: Uint8Array, markAt: number, end: number): void {
+    // A multiple of 2^16 has no say in these bits, and 10^16 is one.
+    let bits = 0;
+    for (let at = end - 16 - (markAt >= end - 16 && markAt < end ? 1 : 0); at < end; at++)
+      if (at !== markAt) bits = (bits * 10 + bytes[at]! - ZERO) & 0xffff;
+    this.low = ((bits - (this.high | 0)) << 16) >> 16;
   }
 
   /** For a numeral without a mark. */
@@ -69,7 +64,7 @@ class PlainNumber {
     const power = powersOfTen[this.scale]!;
     // One division of two exact floats rounds as it should.
     let size = this.high / power;
-    if (this.digits > EXACT_DIGITS) {
+    if (this.isLong) {
       const step = this.#excess(size, power) / power;
       if (size + step * (1 - 1e-9) !== size + step * (1 + 1e-9)) return NaN;
       size += step;
