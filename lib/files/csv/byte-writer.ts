@@ -22,7 +22,8 @@ export class ByteWriter {
     const { size } = this;
     // For a short text in ASCII, a call to the encoder costs more than copying it.
     let at = 0;
-    if (text.length < 48) for (let unit; at < text.length && (unit = text.charCodeAt(at)) < 128; at++) bytes[size + at] = unit;
+    if (text.length < 48)
+      for (let unit; at < text.length && (unit = text.charCodeAt(at)) < 128; at++) bytes[size + at] = unit;
     this.size += at === text.length ? at : encoder.encodeInto(text, bytes.subarray(size)).written;
   }
 

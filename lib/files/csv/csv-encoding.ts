@@ -22,7 +22,8 @@ export const csvEncoding: Encoding = {
     const { escapeFormulas = true } = options;
     const quote = (text: string) => `"${text.replaceAll('"', '""')}"`;
     // A bare NA is R's null.
-    const field = (text: string) => (text.includes(delimiter) || needsQuotes.test(text) || text === "NA" ? quote(text) : text);
+    const field = (text: string) =>
+      text.includes(delimiter) || needsQuotes.test(text) || text === "NA" ? quote(text) : text;
     const safe = (text: string) =>
       field(escapeFormulas && formula.test(text) && !negativeNumber.test(text) ? `'${text}` : text);
     const names = schema.fields.map(({ name }) =>
@@ -42,7 +43,11 @@ export const csvEncoding: Encoding = {
       // Base64 can start with a plus.
       const isText = DataType.isUtf8(type) || DataType.isBinary(type) || DataType.isFixedSizeBinary(type);
       const escape = isText ? safe : bare ? String : field;
-      const quick = bare ? quickFigures(column, options.decimal ?? ".", out) : isUsual ? quickText(column, delimiter, out) : undefined;
+      const quick = bare
+        ? quickFigures(column, options.decimal ?? ".", out)
+        : isUsual
+          ? quickText(column, delimiter, out)
+          : undefined;
       const validity = validityOf(column);
       return (row) => {
         if (quick && (!validity || hasBit(validity, offset + row)) && quick(row)) return true;

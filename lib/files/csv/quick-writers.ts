@@ -13,7 +13,11 @@ const POINT = 46;
 const COLON = 58;
 
 /** For a file whose delimiter can be no part of a number or a date. */
-export function quickFigures({ type, values }: Data, decimal: string, out: ByteWriter): QuickWriter | undefined {
+export function quickFigures(
+  { type, values }: Data,
+  decimal: string,
+  out: ByteWriter,
+): QuickWriter | undefined {
   if (sameType(type, INT32) || sameType(type, INT64)) {
     return (row) => {
       const integer = Number(values[row]);

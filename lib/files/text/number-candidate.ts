@@ -91,8 +91,7 @@ export class NumberCandidate implements Candidate {
       // The long way takes the first of each kind, as the example.
       return isGrouped ? (this.groups && !number.negative) || undefined : false;
     } else if (!this.fractions || this.declared === "integer") return undefined;
-    if (number.isLong && this.#tooExact === undefined && Number.isNaN(number.float()))
-      return undefined;
+    if (number.isLong && this.#tooExact === undefined && Number.isNaN(number.float())) return undefined;
     if (number.whole > this.#wholeDigits) this.#wholeDigits = number.whole;
     if (number.scale > this.#scale) this.#scale = number.scale;
     return true;
