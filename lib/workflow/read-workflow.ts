@@ -80,8 +80,8 @@ export function readWorkflow(workflow: unknown, custom: readonly OperatorDefinit
     problems.push(
       ...independenceProblems({ nodes, nests, ends }),
       ...skippingProblems({ nodes, nests, ends }),
+      ...unknownVariableProblems({ nodes, nests, parameters }),
     );
-    problems.push(...unknownVariableProblems({ nodes, nests, parameters }));
     const readers = [...nodes.values()].filter((node) => !readsFailures(node));
     const read = new Set(readers.flatMap(({ inputs }) => inputs.map(({ from }) => from)));
     const isOutput = (id: string): boolean =>

@@ -13,14 +13,14 @@ type Options<V> = Omit<RunOptions, "parameters"> &
 
 type StreamOptions = Parameters<Execution["stream"]>[1];
 
-interface Started<Result extends RunResult, R> extends Omit<Execution, "result" | "stream"> {
+type Started<Result extends RunResult, R> = Omit<Execution, "result" | "stream"> & {
   readonly result: Promise<Result>;
   /** Each iteration's rows. Without the id of a Loop End, those of the loop that the flow ends with. */
   readonly stream: Execution["stream"] &
     ((
       options?: StreamOptions,
     ) => AsyncIterable<{ readonly iteration: number; readonly table: TypedTable<R> }>);
-}
+};
 
 /** V are its parameters, and R its rows. */
 export abstract class Runnable<Result extends RunResult, V = unknown, R = Row> {
