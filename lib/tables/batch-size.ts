@@ -31,7 +31,7 @@ export function widestRow({ data }: RecordBatch): number {
   return bytes;
 }
 
-function cellBytes(data: Data, start: number, end: number): number {
+export function cellBytes(data: Data, start: number, end: number): number {
   const count = end - start;
   if (count === 0) return 0;
   switch (data.typeId) {

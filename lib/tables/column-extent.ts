@@ -12,6 +12,14 @@ export class ColumnExtent {
   max = 0;
   #parts: Map<string, ColumnExtent> | undefined;
 
+  /** Stands for values that are yet to be read, in any part, and taken to be small. */
+  static ofUnseenValues(): ColumnExtent {
+    const extent = new ColumnExtent();
+    extent.hasValues = true;
+    extent.part = () => extent;
+    return extent;
+  }
+
   /** The extent of a batch's column, a struct's field or, under the empty name, a list's items. */
   part(name: string): ColumnExtent {
     let part = (this.#parts ??= new Map()).get(name);

@@ -22,9 +22,24 @@ export class Spellings {
       if (learns) this.#composed.push(column);
       return;
     }
+    this.#compare(column, this.#index(), learns);
+  }
+
+  /** A pair of which each has learned one. */
+  twinsWith(other: Spellings): string | undefined {
+    if (!this.#known && !other.#known) return undefined;
+    const [few, many] = [this.#index(), other.#index()].toSorted((a, b) => a.size - b.size);
+    for (const [composed, text] of few!) {
+      const second = many!.get(composed) ?? text;
+      if (second !== text) return describeTwins(text, second);
+    }
+    return undefined;
+  }
+
+  #index(): Map<string, string> {
     this.#known ??= new Map();
     for (const waiting of this.#composed.splice(0)) this.#compare(waiting, this.#known, true);
-    this.#compare(column, this.#known, learns);
+    return this.#known;
   }
 
   #compare(column: Data, known: Map<string, string>, learns: boolean): void {
@@ -35,13 +50,16 @@ export class Spellings {
       const first = known.get(composed);
       if (first === undefined) {
         if (learns && known.size < MOST_KEPT) known.set(composed, text);
-      } else if (first !== text) {
-        this.twins =
-          `two spellings of ${JSON.stringify(composed.slice(0, 60))} differ only in Unicode normalization ` +
-          `(${escaped(first)} and ${escaped(text)}), so they are not equal.`;
-      }
+      } else if (first !== text) this.twins = describeTwins(first, text);
     }
   }
+}
+
+function describeTwins(a: string, b: string): string {
+  return (
+    `two spellings of ${JSON.stringify(a.normalize().slice(0, 60))} differ only in Unicode normalization ` +
+    `(${escaped(a)} and ${escaped(b)}), so they are not equal.`
+  );
 }
 
 export function isAscii({ values, valueOffsets, length }: Data): boolean {

@@ -1,6 +1,6 @@
 // Which type holds the values of two others without changing any.
 import { DataType, DateMillisecond, type Field, type Int, Timestamp, Type } from "apache-arrow";
-import type { ColumnExtent } from "./column-extent.ts";
+import { ColumnExtent } from "./column-extent.ts";
 import {
   BINARY,
   childTypes,
@@ -29,10 +29,17 @@ export class Conflict {
   constructor(readonly reason = "") {}
 }
 
+/** The type for two columns whose values are yet to be read, if there is one. */
+export function commonType(a: DataType, b: DataType): DataType | undefined {
+  const extent = ColumnExtent.ofUnseenValues();
+  const type = widerType({ type: a, extent }, { type: b, extent }, true);
+  return type instanceof Conflict ? undefined : type;
+}
+
 /** With `merges`, structs may differ in their fields. */
 export function widerType(a: Side, b: Side, merges: boolean): DataType | Conflict {
   if (sameType(a.type, b.type) || b.type.typeId === Type.Null) return a.type;
-  if (!a.extent.hasValues) return b.type;
+  if (a.type.typeId === Type.Null || !a.extent.hasValues) return b.type;
   if (!b.extent.hasValues) return a.type;
   const both = (...ids: Type[]): boolean => ids.includes(a.type.typeId) && ids.includes(b.type.typeId);
   const min = Math.min(a.extent.min, b.extent.min);

@@ -6,6 +6,7 @@ import {
   List,
   Schema,
   Struct,
+  Table,
   tableFromArrays,
   tableToIPC,
   TimeSecond,
@@ -69,6 +70,31 @@ test("an Arrow stream without its end is refused", async () => {
   const stream = tableToIPC(tableFromArrays({ a: Int32Array.of(1) }), "stream");
   assert.equal((await readContent("a.arrow", stream)).rows, [{ a: 1 }]);
   await rejects(readContent("a.arrow", stream.subarray(0, -8)), /it is cut off/);
+});
+
+test("booleans are written plainly, since Spark refuses runs of them", () => {
+  const batch = batchFromRows(Array.from({ length: 100 }, () => ({ a: true, b: { c: [false], d: "x" } })));
+  const encoder = createParquetEncoder(batch.schema);
+  const { row_groups: groups } = parquetMetadata(Buffer.concat([encoder.encode(batch), encoder.finish()]));
+  const booleans = groups[0].columns.filter(({ meta_data: data }) => data.type === "BOOLEAN");
+  assert.equal(
+    booleans.map(({ meta_data: data }) => data.encoding_stats.map(({ encoding }) => encoding)),
+    [["PLAIN"], ["PLAIN"]],
+  );
+});
+
+test("a big-endian Arrow stream is refused by its byte order", async () => {
+  // A message of version 5 whose header is a schema with nothing but its byte order.
+  const message = [16, 0, 10, 12, 4, 6, 8, 0, 12, 0, 4, 1, 12, 0, 6, 8, 4, 0, 8, 0, 1, 0, 0, 0];
+  const stream = Uint16Array.of(0xffff, 0xffff, 2 * message.length, 0, ...message, 0xffff, 0xffff, 0, 0);
+  await rejects(readContent("a.arrow", new Uint8Array(stream.buffer)), /its byte order is big-endian/);
+  await rejects(readContent("a.feather", "FEA1 and more FEA1"), /Feather 1/);
+});
+
+test("an Arrow column that points past its values is refused", async () => {
+  const batch = batchFromRows([{ a: [1] }, { a: [2] }, { a: [3] }]);
+  batch.data.children[0].valueOffsets[1] = 2 ** 30;
+  await rejects(readContent("a.arrow", tableToIPC(new Table(batch))), /damaged: column "a" refers to values/);
 });
 
 test.run();

@@ -15,7 +15,7 @@ export function problems(operator, properties) {
   return operator.check(parse(operator, properties)).join("\n");
 }
 
-export function drive(operator, properties, batches, right?, warn = (_) => {}) {
+export function drive(operator, properties, batches, right?, warn = () => {}) {
   const parsed = parse(operator, properties);
   const context = { tables: new Map([["right", right]]), warn };
   const hooks = operator.open(parsed, context, operator.setUp?.(parsed));

@@ -8,7 +8,7 @@ import { batchOf } from "../../lib/tables/batch-of.ts";
 import { cellsOf } from "../../lib/tables/cell-reader.ts";
 import { columnOf } from "../../lib/tables/column-of.ts";
 import { concatBatches } from "../../lib/tables/concat-batches.ts";
-import { groupRows } from "../../lib/tables/group-rows.ts";
+import { groupsOf } from "../../lib/tables/groups-of.ts";
 import { rowsOf } from "../../lib/tables/row-reader.ts";
 import { sameValue } from "../../lib/tables/same-value.ts";
 import { schemaOf } from "../../lib/tables/schema-of.ts";
@@ -149,9 +149,13 @@ test("groups come in first-seen order and hold the rows with equal keys", () => 
         if (group) group.push(i);
         else expected.push([i]);
       });
-      const groups = groupRows(batchFromRows(rows), ["x", "odd"]);
+      const groups = groupsOf(
+        [batchFromRows(rows.map((row, at) => ({ ...row, at })))],
+        ["x", "odd"],
+        () => {},
+      );
       same(
-        groups.rows.map((group) => [...group]),
+        groups.keys.map((_, id) => rowsOf(groups.rows(id)).map(({ at }) => at)),
         expected,
       );
       same(
@@ -168,12 +172,12 @@ test("many distinct texts of every length stay apart", () => {
     { length: 150_000 },
     (_, i) => "\0".repeat(i % 3) + i.toString(36).repeat(1 + (i % 4)) + "/" + (i % 4),
   );
-  assert.is(groupRows(columnBatch([...texts, ...texts]), ["x"]).keys.length, texts.length);
+  assert.is(groupsOf([columnBatch([...texts, ...texts])], ["x"], () => {}).keys.length, texts.length);
 });
 
 test("a missing column's error names the nearest and the known ones", () => {
   assert.throws(
-    () => groupRows(batchFromRows([{ city: 1, n: 2 }]), ["City"]),
+    () => groupsOf([batchFromRows([{ city: 1, n: 2 }])], ["City"], () => {}),
     /no column "City"; did you mean "city"\? The columns are "city", "n"/,
   );
 });

@@ -3,51 +3,62 @@ import type { FileHandle } from "node:fs/promises";
 import { compressionRegistry, CompressionType, RecordBatchReader, type RecordBatch } from "apache-arrow";
 import { decompressZstd } from "hyparquet-compressors";
 import { batchOf } from "../../tables/batch-of.ts";
-import { plainType } from "../../tables/column-types.ts";
-import { emptyBatch } from "../../tables/conform.ts";
+import { BATCH_ROWS } from "../../tables/batch-size.ts";
+import { fieldNames, plainType } from "../../tables/column-types.ts";
+import { buildBatches, inBatches } from "../../tables/in-batches.ts";
 import { plainColumn } from "../../tables/plain-column.ts";
 import { withEmptyNames } from "../../tables/read-ipc.ts";
 import { schemaOf } from "../../tables/schema-of.ts";
-import { sliceBatch } from "../../tables/slice-batch.ts";
+import { sliceColumn } from "../../tables/slice-batch.ts";
 import type { ByteSource } from "../byte-source.ts";
-import { batchRows, type Warn } from "../codec.ts";
+import type { Warn } from "../codec.ts";
 import { decompressLz4Frame } from "../lz4.ts";
-import { nameColumns } from "../name-columns.ts";
+import { ownNames, rowsOrColumns, type TypedFile } from "../typed/typed-file.ts";
+import { TypedReader } from "../typed/typed-reader.ts";
+import { checkColumn } from "./check-column.ts";
+import { checkHeader } from "./check-header.ts";
 
 export async function* readArrow(source: ByteSource, _: unknown, warn: Warn): AsyncGenerator<RecordBatch> {
-  await checkEnds(source);
+  yield* rowsOrColumns(await openArrow(source, warn));
+}
+
+export const arrowReader = (): TypedReader => new TypedReader(openArrow);
+
+async function openArrow(source: ByteSource, warn: Warn): Promise<TypedFile> {
+  await checkHeader(source);
   registerCodec(CompressionType.LZ4_FRAME, decompressLz4Frame);
   // The copy starts at a multiple of 8, as Arrow's typed arrays must.
   registerCodec(CompressionType.ZSTD, (bytes) => decompressZstd(bytes).slice());
-  const reader = await RecordBatchReader.from(fileHandleOf(source));
-  await reader.open();
-  const { fields } = withEmptyNames(reader).schema;
-  const names = fields.map(({ name }) => name);
+  const open = async () => withEmptyNames(await (await RecordBatchReader.from(fileHandleOf(source))).open());
+  const { fields, metadata } = (await open()).schema;
+  const names = ownNames(fieldNames(fields), warn);
   const schema = schemaOf(
-    new Set(names).size < names.length ? nameColumns(names, warn) : names,
+    names,
     fields.map(({ type }) => plainType(type)),
   );
-  let hasRows = false;
-  for await (const { data } of reader) {
-    const batch = batchOf(schema, data.children.map(plainColumn), data.length);
-    for (let start = 0; start < batch.numRows; start += batchRows)
-      yield sliceBatch(batch, start, start + batchRows);
-    hasRows ||= batch.numRows > 0;
-  }
-  if (!hasRows && fields.length > 0) yield emptyBatch(schema);
-}
-
-/** Arrow's reader takes a file that is empty, or cut off between two batches, for a whole one. */
-async function checkEnds(source: ByteSource): Promise<void> {
-  const head = String.fromCharCode(...(await source.read(0, 6)));
-  const tail = String.fromCharCode(
-    ...(await source.read(Math.max(0, source.byteLength - 8), source.byteLength)),
-  );
-  const marker = "\xff\xff\xff\xff";
-  if (head !== "ARROW1" && !head.startsWith(marker)) throw new Error("it is not an Arrow file.");
-  if (source.byteLength < 18 || !tail.endsWith(head === "ARROW1" ? head : `${marker}\0\0\0\0`)) {
-    throw new Error("it is cut off: the end of an Arrow file is missing.");
-  }
+  return {
+    schema,
+    pandas: metadata.get("pandas"),
+    async countRows() {
+      let rows = 0;
+      for await (const batch of await open()) rows += batch.numRows;
+      return rows;
+    },
+    async *batches() {
+      for await (const { data } of await open()) {
+        if (data.length === 0) continue;
+        data.children.forEach((column, c) => checkColumn(column, names[c]!));
+        const decode = (start: number, end: number): RecordBatch => {
+          const columns = data.children.map((column) => plainColumn(sliceColumn(column, start, end - start)));
+          return batchOf(schema, columns, end - start);
+        };
+        for (let start = 0; start < data.length; start += BATCH_ROWS) {
+          for (const batch of buildBatches(start, Math.min(start + BATCH_ROWS, data.length), decode))
+            yield* inBatches(batch);
+        }
+      }
+    },
+  };
 }
 
 /** The registry is shared with the application, whose own codecs stay. */

@@ -1,9 +1,10 @@
-// The Arrow type of each Parquet column. hyparquet's own conversions round decimals and timestamps,
-// so it is asked for bare values only, with each group as an object keyed by its fields' positions.
+// The Arrow type of each Parquet column, and how its bare values become Arrow's.
+// hyparquet gives each group as an object keyed by its fields' positions.
 import * as arrow from "apache-arrow";
 import { DataType, Field, TimeUnit } from "apache-arrow";
 import type { SchemaElement, SchemaTree } from "hyparquet";
 import { decimalOf } from "../../tables/column-types.ts";
+import { uuidText } from "../../tables/uuid-text.ts";
 import type { Stored } from "../build-data.ts";
 
 /** The key of an Arrow field's metadata that holds its Parquet field id, as in pyarrow. */
@@ -22,12 +23,25 @@ interface Mapping {
 export interface ArrowColumn {
   readonly field: Field<DataType>;
   readonly convert: (bare: unknown) => Stored;
+  readonly isStoredAsIs: boolean;
 }
 
+/** What an INT96 timestamp is read in. It holds nanoseconds of any year, which no Arrow type does. */
+type Int96 = "nanoseconds" | "microseconds";
+
+export class BeyondNanoseconds extends Error {}
+
 /** `original` is the column's type in the file's Arrow schema, if it has one. */
-export function fromParquet(node: SchemaTree, original?: DataType): ArrowColumn {
+export function fromParquet(
+  node: SchemaTree,
+  original?: DataType,
+  int96: Int96 = "nanoseconds",
+): ArrowColumn {
   const repeated = node.element.repetition_type === "REPEATED";
-  return columnOf(node.element, repeated ? listOf(itemOf(node)) : mappingOf(node, original));
+  return columnOf(
+    node.element,
+    repeated ? listOf(itemOf(node, undefined, int96)) : mappingOf(node, original, int96),
+  );
 }
 
 function columnOf({ name, field_id: id }: SchemaElement, { type, convert }: Mapping): ArrowColumn {
@@ -35,12 +49,13 @@ function columnOf({ name, field_id: id }: SchemaElement, { type, convert }: Mapp
     field: new Field(name, type, true, new Map(id === undefined ? [] : [[fieldIdKey, String(id)]])),
     convert: (bare) =>
       bare === null || bare === undefined ? null : convert ? convert(bare as never) : (bare as Stored),
+    isStoredAsIs: !convert,
   };
 }
 
 /** One occurrence of a repeated node. */
-function itemOf(node: SchemaTree, original?: DataType): ArrowColumn {
-  return columnOf(node.element, mappingOf(node, original));
+function itemOf(node: SchemaTree, original: DataType | undefined, int96: Int96): ArrowColumn {
+  return columnOf(node.element, mappingOf(node, original, int96));
 }
 
 function listOf({ field, convert }: ArrowColumn): Required<Mapping> {
@@ -50,15 +65,16 @@ function listOf({ field, convert }: ArrowColumn): Required<Mapping> {
   };
 }
 
-function mappingOf(node: SchemaTree, original: DataType | undefined): Mapping {
+function mappingOf(node: SchemaTree, original: DataType | undefined, int96: Int96): Mapping {
   const { element, children } = node;
+  if (element.type === "INT96") return int96Of(element.name, int96);
   if (element.type) return leafOf(element, original);
   const kind = element.logical_type?.type ?? element.converted_type;
   const [inner] = children;
   const innerOriginal = original?.children?.[0]?.type as DataType | undefined;
   const isCollection = kind === "LIST" || kind === "MAP" || kind === "MAP_KEY_VALUE";
   if (!isCollection || children.length !== 1 || inner?.element.repetition_type !== "REPEATED") {
-    const columns = children.map((child, at) => fromParquet(child, original?.children?.[at]?.type));
+    const columns = children.map((child, at) => fromParquet(child, original?.children?.[at]?.type, int96));
     return {
       type: new arrow.Struct(columns.map(({ field }) => field)),
       convert: (group: unknown[]) => columns.map(({ convert }, at) => convert(group[at])),
@@ -67,7 +83,9 @@ function mappingOf(node: SchemaTree, original: DataType | undefined): Mapping {
   // Old writers repeat the item itself, without a group around it.
   const isBare =
     inner.children.length !== 1 || ["array", `${element.name}_tuple`].includes(inner.element.name);
-  const item = isBare ? itemOf(inner, innerOriginal) : fromParquet(inner.children[0]!, innerOriginal);
+  const item = isBare
+    ? itemOf(inner, innerOriginal, int96)
+    : fromParquet(inner.children[0]!, innerOriginal, int96);
   const convert = (group: [unknown[][]]) => group[0].map((entry) => item.convert(isBare ? entry : entry[0]));
   if (kind === "LIST" || inner.children.length !== 2) return { type: listOf(item).type, convert };
   const [key, value] = item.field.type.children as Field<DataType>[];
@@ -115,7 +133,7 @@ function leafOf(element: SchemaElement, original: DataType | undefined): Mapping
 }
 
 function physicalOf(
-  { name, type, type_length: length = 0 }: SchemaElement,
+  { type, type_length: length = 0 }: SchemaElement,
   original: DataType | undefined,
 ): Mapping {
   switch (type) {
@@ -131,19 +149,31 @@ function physicalOf(
       return { type: new arrow.Float64() };
     case "FIXED_LEN_BYTE_ARRAY":
       return { type: new arrow.FixedSizeBinary(length) };
-    case "INT96":
-      return {
-        type: new arrow.TimestampNanosecond(),
-        convert(nanoseconds: bigint) {
-          if (BigInt.asIntN(64, nanoseconds) === nanoseconds) return nanoseconds;
-          throw new Error(
-            `"${name}" holds an INT96 timestamp outside the years 1678 to 2261, which nanoseconds cannot reach.`,
-          );
-        },
-      };
     default:
       return { type: new arrow.Binary() };
   }
+}
+
+function int96Of(name: string, unit: Int96): Mapping {
+  if (unit === "nanoseconds") {
+    return {
+      type: new arrow.TimestampNanosecond(),
+      convert(nanoseconds: bigint) {
+        if (BigInt.asIntN(64, nanoseconds) === nanoseconds) return nanoseconds;
+        throw new BeyondNanoseconds();
+      },
+    };
+  }
+  return {
+    type: new arrow.TimestampMicrosecond(),
+    convert(nanoseconds: bigint) {
+      const microseconds = BigInt.asIntN(64, nanoseconds / 1000n);
+      if (microseconds * 1000n === nanoseconds) return microseconds;
+      throw new Error(
+        `"${name}" holds both nanoseconds and years outside 1678 to 2261, which no one type keeps.`,
+      );
+    },
+  };
 }
 
 /** What the annotation of older files means. */
@@ -179,6 +209,5 @@ function unscaledOf(bare: number | bigint | Uint8Array): bigint {
 }
 
 function uuidOf(bytes: Uint8Array): string {
-  const digits = Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
-  return digits.replace(/^(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
+  return uuidText(Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join(""));
 }

@@ -7,6 +7,9 @@ import type { Encoding } from "../codec.ts";
 import { arrowSchemaKey } from "./from-parquet.ts";
 import { toParquet } from "./to-parquet.ts";
 
+/** The writer's dictionary takes -0 and 0 for one value, and Spark refuses the runs that it writes booleans in. */
+const PLAIN_TYPES = new Set<string | undefined>(["DOUBLE", "FLOAT", "BOOLEAN"]);
+
 export const parquetEncoding: Encoding = { typed: true, createEncoder: createParquetEncoder };
 
 /**
@@ -42,13 +45,8 @@ export function createParquetEncoder(schema: Schema): {
         const read = reader(plainColumn(data.children[at]!));
         const values: unknown[] = [];
         for (let row = 0; row < data.length; row++) values.push(read(row));
-        // The writer's dictionary takes -0 and 0 for one value.
-        const hasFloats = elements.some(({ type }) => type === "DOUBLE" || type === "FLOAT");
-        return {
-          name: elements[0]!.name,
-          data: values,
-          ...(hasFloats ? { encoding: "PLAIN" as const } : {}),
-        };
+        const isPlain = elements.some(({ type }) => PLAIN_TYPES.has(type));
+        return { name: elements[0]!.name, data: values, ...(isPlain ? { encoding: "PLAIN" as const } : {}) };
       });
       void writer.write({ columnData, rowGroupSize: data.length });
       return take();

@@ -1,18 +1,19 @@
 // Reads Parquet a row group at a time.
 import { Schema, type Field, type RecordBatch } from "apache-arrow";
-import { parquetMetadataAsync, parquetRead, parquetSchema } from "hyparquet";
-import type { AsyncBuffer, DecodedArray, FileMetaData, RowGroup, SchemaElement, SchemaTree } from "hyparquet";
-import { compressors } from "hyparquet-compressors";
+import { parquetMetadataAsync, parquetSchema, type SchemaTree } from "hyparquet";
+import { fromBase64 } from "../../tables/base64.ts";
 import { batchOf } from "../../tables/batch-of.ts";
 import { plainType } from "../../tables/column-types.ts";
+import { inBatches } from "../../tables/in-batches.ts";
 import { readIpcSchema } from "../../tables/read-ipc.ts";
-import { buildData, type Stored } from "../build-data.ts";
 import type { ByteSource } from "../byte-source.ts";
-import { batchRows, type Warn } from "../codec.ts";
-import { decompressLz4Block } from "../lz4.ts";
-import { nameColumns } from "../name-columns.ts";
-import { arrowSchemaKey, fromParquet, type ArrowColumn } from "./from-parquet.ts";
-import { fromBase64 } from "../../tables/base64.ts";
+import type { Warn } from "../codec.ts";
+import { ownNames, rowsOrColumns, type TypedFile } from "../typed/typed-file.ts";
+import { TypedReader } from "../typed/typed-reader.ts";
+import { type BareGroup, bareGroup } from "./bare-values.ts";
+import { arrowSchemaKey, type ArrowColumn, BeyondNanoseconds, fromParquet } from "./from-parquet.ts";
+import { PieceQueue } from "./piece-queue.ts";
+import { asyncBufferOf, readColumn } from "./read-column.ts";
 
 /** The batches' fields carry the file's field ids in their metadata, under `fieldIdKey`. */
 export async function* readParquet(
@@ -20,39 +21,66 @@ export async function* readParquet(
   _?: unknown,
   warn: Warn = () => {},
 ): AsyncGenerator<RecordBatch> {
-  await checkEnds(source);
-  const file: AsyncBuffer = {
-    byteLength: source.byteLength,
-    slice: async (start, end = source.byteLength) => new Uint8Array(await source.read(start, end)).buffer,
-  };
-  const metadata = await parquetMetadataAsync(file, { geoparquet: false });
-  const tree = parquetSchema(metadata);
-  const originals = originalFields(metadata);
-  const columns = tree.children.map((node, at) =>
-    fromParquet(node, originals[at] && plainType(originals[at].type)),
-  );
-  const written = columns.map(({ field }) => field.name);
-  const names = new Set(written).size < written.length ? nameColumns(written, warn) : written;
-  const schema = new Schema(columns.map(({ field }, at) => field.clone({ name: names[at]! })));
+  yield* rowsOrColumns(await openParquet(source, warn));
+}
 
-  const groups = metadata.row_groups.filter((group) => group.num_rows > 0n);
-  for (const group of groups) {
-    const rows = Number(group.num_rows);
-    const pages = await readGroup(file, bareMetadata(metadata, tree, group), columns.length);
-    for (let start = 0; start < rows; start += batchRows) {
-      const length = Math.min(batchRows, rows - start);
-      const data = columns.map((column, at) =>
-        buildData(column.field.type, cellsOf(column, pages[at]!, start, length)),
-      );
-      yield batchOf(schema, data, length);
-    }
+export const parquetReader = (): TypedReader => new TypedReader(openParquet);
+
+async function openParquet(source: ByteSource, warn: Warn): Promise<TypedFile> {
+  await checkEnds(source);
+  const metadata = await parquetMetadataAsync(asyncBufferOf(source), { geoparquet: false });
+  const notes = new Map(metadata.key_value_metadata?.map(({ key, value = "" }) => [key, value]));
+  const tree = parquetSchema(metadata);
+  const filled = metadata.row_groups.filter((group) => group.num_rows > 0n);
+  const groups = filled.map((group) => bareGroup(metadata, tree, group));
+  const originals = originalFields(notes.get(arrowSchemaKey));
+  const columns: ArrowColumn[] = [];
+  const farDates: string[] = [];
+  for (const [at, node] of tree.children.entries()) {
+    const original = originals[at] && plainType(originals[at].type);
+    const column = fromParquet(node, original);
+    const fits = !hasInt96(node) || (await fitsNanoseconds(source, groups, at, column));
+    columns.push(fits ? column : fromParquet(node, original, "microseconds"));
+    if (!fits) farDates.push(column.field.name);
   }
-  if (groups.length === 0 && columns.length > 0) {
-    yield batchOf(
-      schema,
-      columns.map(({ field }) => buildData(field.type, [])),
-      0,
+  const names = ownNames(
+    columns.map(({ field }) => field.name),
+    warn,
+  );
+  const schema = new Schema(columns.map(({ field }, at) => field.clone({ name: names[at]! })));
+  return {
+    schema,
+    pandas: notes.get("pandas"),
+    farDates,
+    countRows: () => Promise.resolve(filled.reduce((rows, group) => rows + Number(group.num_rows), 0)),
+    async *batches() {
+      for (const group of groups) yield* readGroup(source, group, columns, schema);
+    },
+  };
+}
+
+async function* readGroup(
+  source: ByteSource,
+  group: BareGroup,
+  columns: readonly ArrowColumn[],
+  schema: Schema,
+): AsyncGenerator<RecordBatch> {
+  const queues: PieceQueue[] = [];
+  for (const [at, column] of columns.entries())
+    queues.push(new PieceQueue(await readColumn(source, group, at, column), column.field.type));
+  for (let left = Number(group.metadata.num_rows); left > 0;) {
+    const ready = queues.map((queue) => queue.fill());
+    const short = schema.fields[ready.indexOf(0)];
+    if (short) throw new Error(`it is damaged: column "${short.name}" has too few values.`);
+    const length = ready.reduce((least, rows) => Math.min(least, rows), left);
+    yield* inBatches(
+      batchOf(
+        schema,
+        queues.map((queue) => queue.take(length)),
+        length,
+      ),
     );
+    left -= length;
   }
 }
 
@@ -66,66 +94,31 @@ async function checkEnds(source: ByteSource): Promise<void> {
   }
 }
 
-function originalFields(metadata: FileMetaData): readonly Field[] {
-  const encoded = metadata.key_value_metadata?.find(({ key }) => key === arrowSchemaKey)?.value;
-  if (!encoded) return [];
+function originalFields(encoded: string | undefined): readonly Field[] {
   try {
-    const bytes = fromBase64(encoded);
-    return readIpcSchema(bytes).fields;
+    return encoded ? readIpcSchema(fromBase64(encoded)).fields : [];
   } catch {
     // It may name a type that Arrow's JavaScript library lacks. The Parquet schema alone is enough.
     return [];
   }
 }
 
-/** The file as if it had one row group, no annotations, and positions for names, which cannot clash. */
-function bareMetadata(metadata: FileMetaData, tree: SchemaTree, group: RowGroup): FileMetaData {
-  const schema: SchemaElement[] = [];
-  const paths: string[][] = [];
-  const visit = ({ element, children }: SchemaTree, path: string[]) => {
-    const { type, type_length, repetition_type, num_children } = element;
-    schema.push({ name: path.at(-1) ?? "schema", type, type_length, repetition_type, num_children });
-    if (children.length === 0) paths.push(path);
-    for (const [at, child] of children.entries()) visit(child, [...path, String(at)]);
-  };
-  visit(tree, []);
-  const columns = group.columns.map((column, at) => ({
-    ...column,
-    meta_data: column.meta_data && { ...column.meta_data, path_in_schema: paths[at]! },
-  }));
-  return { ...metadata, schema, num_rows: group.num_rows, row_groups: [{ ...group, columns }] };
+function hasInt96({ element, children }: SchemaTree): boolean {
+  return element.type === "INT96" || children.some(hasInt96);
 }
 
-/** Each column's pages, in order. */
-async function readGroup(
-  file: AsyncBuffer,
-  metadata: FileMetaData,
-  width: number,
-): Promise<DecodedArray[][]> {
-  const pages = Array.from({ length: width }, (): DecodedArray[] => []);
-  await parquetRead({
-    file,
-    metadata,
-    compressors: { ...compressors, LZ4_RAW: decompressLz4Block },
-    utf8: false,
-    parsers: { timestampFromNanoseconds: (nanoseconds) => nanoseconds },
-    onChunk: ({ columnName, columnData }) => pages[Number(columnName)]!.push(columnData),
-  });
-  return pages;
-}
-
-function cellsOf(
-  { field, convert }: ArrowColumn,
-  pages: readonly DecodedArray[],
-  start: number,
-  length: number,
-): Stored[] {
-  const cells: Stored[] = [];
-  let first = start;
-  for (const page of pages) {
-    for (let at = first; at < page.length && cells.length < length; at++) cells.push(convert(page[at]));
-    first = Math.max(0, first - page.length);
+/** INT96 has no usable statistics, so only reading a column tells whether it holds a date such as 9999-12-31. */
+async function fitsNanoseconds(
+  source: ByteSource,
+  groups: readonly BareGroup[],
+  at: number,
+  column: ArrowColumn,
+): Promise<boolean> {
+  try {
+    for (const group of groups) Array.from(await readColumn(source, group, at, column));
+    return true;
+  } catch (error) {
+    if (error instanceof BeyondNanoseconds) return false;
+    throw error;
   }
-  if (cells.length < length) throw new Error(`it is damaged: column "${field.name}" has too few values.`);
-  return cells;
 }

@@ -10,7 +10,7 @@ import { compareValues } from "./compare-values.ts";
 
 export interface SortKey {
   /** In each part of the table. */
-  readonly column: Data | readonly Data[];
+  readonly column: readonly Data[];
   readonly descending: boolean;
 }
 
@@ -33,9 +33,7 @@ export function sortOrder(keys: readonly SortKey[], length: number): Uint32Array
 }
 
 /** Most significant first. */
-function keyWords(key: SortKey): Uint32Array[] {
-  const { descending } = key;
-  const column = [key.column].flat();
+function keyWords({ column, descending }: SortKey): Uint32Array[] {
   const parts = valueWords(column);
   const words = parts[0]!.map((_, w) => endToEnd(parts.map((part) => part[w]!)));
   if (descending) for (const word of words) for (let i = 0; i < word.length; i++) word[i] = ~word[i]!;
