@@ -1,0 +1,41 @@
+import type { RecordBatch } from "apache-arrow";
+import * as v from "valibot";
+import { tableOf } from "../../tables/table-of.ts";
+import { defineOperator } from "../define-operator.ts";
+
+export const sql = defineOperator({
+  type: "sql",
+  description: "Runs a query on DuckDB over its whole input, which is the table input.",
+  ports: { input: "optional", tables: "dependees" },
+  blocking: true,
+  properties: {
+    query: v.pipe(v.string(), v.description("One query. $name is a variable or a parameter.")),
+    parallel: v.optional(
+      v.pipe(
+        v.boolean(),
+        v.description(
+          "Whether it uses every core, so that row order and sums of floats may vary from run to run.",
+        ),
+      ),
+      false,
+    ),
+  },
+  setUp: async (_, { signal }) => (await import("./database.ts")).databasesOf(signal),
+  async dispose({ serial, parallel }) {
+    await Promise.all([serial.close(), parallel.close()]);
+  },
+  open({ query, parallel }, context, databases) {
+    const batches: RecordBatch[] = [];
+    return {
+      batch: (batch) => void batches.push(batch),
+      finish() {
+        const names = [...context.tables.keys()];
+        const tables = new Map(context.tables);
+        if (!names.some((name) => /^input$/i.test(name))) tables.set("input", tableOf(batches));
+        else if (batches.length > 0)
+          throw new Error('"tables" cannot name one "input" beside the input itself');
+        return (parallel ? databases.parallel : databases.serial).run({ query, tables, context });
+      },
+    };
+  },
+});
