@@ -4,6 +4,7 @@ import type { Definition } from "./define-operator.ts";
 import { aggregate } from "./aggregate.ts";
 import { cast } from "./cast.ts";
 import { distinct } from "./distinct.ts";
+import { files } from "./files/files.ts";
 import { filter } from "./filter.ts";
 import { input } from "./input.ts";
 import { join } from "./join.ts";
@@ -14,6 +15,7 @@ import { read } from "./files/read.ts";
 import { script } from "./script.ts";
 import { select } from "./select.ts";
 import { sort } from "./sort.ts";
+import { sql } from "./sql/sql.ts";
 import { text } from "./text.ts";
 import { texeraOperators } from "./texera/operators.ts";
 import { union } from "./union.ts";
@@ -27,11 +29,13 @@ export const builtIn: readonly Definition[] = [
   input,
   text,
   range,
+  files,
   read,
   write,
   filter,
   map,
   script,
+  sql,
   select,
   cast,
   union,

@@ -28,6 +28,8 @@ interface Retry {
 export interface SqlOptions extends OperatorOptions {
   /** More flows, each as the table of its name. */
   readonly tables?: Readonly<Record<string, Input>>;
+  /** Lets DuckDB use every core. */
+  readonly parallel?: boolean;
 }
 
 export interface RowOptions extends OperatorOptions {
