@@ -1,6 +1,6 @@
 // A region coordinator takes its region through one run each time the controller enters it. A run has one
 // attempt, or more if its operator may retry.
-import { and, assertEvent, assign, setup } from "xstate";
+import { assertEvent, assign, setup } from "xstate";
 import type {
   ControllerToCoordinator,
   CoordinatorToWorker,
@@ -58,7 +58,7 @@ export const coordinatorMachine = setup({
   types: { context: {} as Context, input: {} as Pick<Context, "region">, events: {} as CoordinatorEvent },
   guards: {
     hasDependeePorts: ({ context }) => context.region.hasDependeePorts,
-    isLastWorker: ({ context }) => context.region.busyWorkers === 1,
+    othersAreBusy: ({ context }) => context.region.busyWorkers > 1,
     isPaused: ({ context }) => context.paused,
     mayRetry: ({ context, event }) => context.region.mayRetry(failureOf(event)),
     maySkip: ({ context, event }) => context.region.maySkip(failureOf(event)),
@@ -116,8 +116,8 @@ export const coordinatorMachine = setup({
     runningDependeePorts: {
       on: {
         dependeePortsCompleted: [
-          { guard: "isLastWorker", target: "running", actions: ["startWorkers", "repeatPause"] },
-          { actions: "countWorker" },
+          { guard: "othersAreBusy", actions: "countWorker" },
+          { target: "running", actions: ["startWorkers", "repeatPause"] },
         ],
         failed: fail,
       },
@@ -125,8 +125,8 @@ export const coordinatorMachine = setup({
     running: {
       on: {
         workerCompleted: [
-          { guard: "isLastWorker", target: "completed", actions: ["countWorker", "complete"] },
-          { actions: "countWorker" },
+          { guard: "othersAreBusy", actions: "countWorker" },
+          { target: "completed", actions: ["countWorker", "complete"] },
         ],
         workerParked: { target: "parked", actions: "reportParked" },
         failed: [
@@ -140,9 +140,9 @@ export const coordinatorMachine = setup({
       exit: "clearChannels",
       on: {
         workerAbandoned: [
-          { guard: and(["isLastWorker", "mayRetry"]), target: "waitingToRetry" },
-          { guard: "isLastWorker", target: "abandoned", actions: "reportAbandoned" },
-          { actions: "countWorker" },
+          { guard: "othersAreBusy", actions: "countWorker" },
+          { guard: "mayRetry", target: "waitingToRetry" },
+          { target: "abandoned", actions: "reportAbandoned" },
         ],
         // A second failure goes the way of the first, unless nothing may swallow it.
         failed: [{ guard: "maySkip" }, fail],

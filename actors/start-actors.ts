@@ -74,7 +74,7 @@ export function startActors(schedule: Schedule, options: ActorsOptions): Actors 
   controller.actor.start();
   if (options.first) controller.receive(options.first);
   const { position = 0, reentry } = options.from ?? {};
-  controller.receive({ type: "start", next: { position, reentry, mayCommit: false } });
+  controller.receive({ type: "start", next: { position, reentry, mayCommit: true } });
   queueMicrotask(() => network.end());
   return { outcome, tell: (message) => (over ? undefined : tell(message)) };
 }

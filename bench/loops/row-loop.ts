@@ -23,11 +23,10 @@ export const measure: Benchmark = async ({ quick }) => {
   );
   const row = { work: `A three-node loop over ${formatNumber(count)} rows, per iteration`, charted: true };
   return [
-    // Ten times as fast is also under a fifth of the cost.
-    { ...row, subject: functions, baseline: langGraph, target: { faster: 10 } },
+    { ...row, subject: functions, baseline: langGraph, target: { faster: 18 } },
     { ...row, subject: functions, baseline: mastra, target: { faster: 1 } },
-    { ...row, subject: functions, baseline: mastraOneStep },
-    { ...row, subject: pipelined, baseline: langGraph, target: { faster: 15 } },
-    { ...row, subject: python, baseline: langGraph, target: { faster: 4 } },
+    { ...row, subject: functions, baseline: mastraOneStep, target: { faster: 1.5 } },
+    { ...row, subject: pipelined, baseline: langGraph, target: { faster: 24 } },
+    { ...row, subject: python, baseline: langGraph, target: { faster: 6 } },
   ];
 };

@@ -8,7 +8,7 @@ import type { Contender } from "../harness/race.ts";
 // Mastra adds a listener for each nested run, and Node would warn of it.
 setMaxListeners(0);
 
-const state = z.object({ i: z.number(), row: z.record(z.number()) });
+const state = z.object({ i: z.number(), row: z.record(z.string(), z.number()) });
 const schemas = { inputSchema: state, outputSchema: state };
 
 type State = z.infer<typeof state>;
@@ -38,11 +38,11 @@ export function mastraLoop(count: number, steps: 1 | 3): Contender["run"] {
   const loop = createWorkflow({ id: "loop", ...schemas })
     .dowhile(body, async ({ inputData }) => inputData.i < rows.length)
     .commit();
-  const mastra = new Mastra({ workflows: { loop }, logger: false, telemetry: { enabled: false } });
+  const mastra = new Mastra({ workflows: { loop }, logger: false });
 
   return async () => {
     results = [];
-    const execution = await mastra.getWorkflow("loop").createRunAsync();
+    const execution = await mastra.getWorkflow("loop").createRun();
     const outcome = await execution.start({ inputData: { i: 0, row: {} } });
     if (outcome.status !== "success") throw new Error(`Mastra's run ended as ${outcome.status}`);
     return () => results;

@@ -82,6 +82,8 @@ export interface OperatorDefinition<Schemas extends PropertySchemas = PropertySc
   rowsWanted?(properties: PropertiesOf<Schemas>): number;
   /** Problems that no single property shows. They refuse the workflow. */
   check?(properties: PropertiesOf<Schemas>): readonly string[];
+  /** Problems that take a library to find. A property may still stand for a variable. */
+  verify?(properties: PropertiesOf<Schemas>): PromiseLike<readonly string[]>;
   /** The user's code among the properties, compiled before anything runs. */
   snippets?(properties: PropertiesOf<Schemas>): readonly SnippetDeclaration[];
   /** Once in a workflow's run, on each thread, before the first `open`. What it gives goes to every `open`. */

@@ -33,6 +33,10 @@ export async function prepare(
   const problems: Problem[] = [...runOptionProblems(options), ...found, ...(bound?.problems ?? [])];
   if (graph) problems.push(...needs(graph));
   if (graph && (options.threads ?? 1) > 1) problems.push(...portabilityProblems(graph, "another thread"));
+  for (const { id, definition, properties } of graph?.nodes.values() ?? []) {
+    if (definition.verify)
+      problems.push(...(await definition.verify(properties)).map((message) => ({ operator: id, message })));
+  }
   try {
     problems.push(...(await hosts.compile(snippets)));
   } catch (error) {

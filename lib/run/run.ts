@@ -17,7 +17,7 @@ import { callerProblems, prepare } from "./prepare.ts";
 import { WaitingError } from "./questions/question.ts";
 import { Questions } from "./questions/questions.ts";
 import { Reporter } from "./reporter.ts";
-import { RunError, runErrorFrom } from "./run-error.ts";
+import { explained, RunError, runErrorFrom } from "./run-error.ts";
 import { makeResult, type RunResult } from "./run-result.ts";
 import { Breakpoints } from "./steering/breakpoints.ts";
 import { Remote } from "./steering/remote.ts";
@@ -174,7 +174,7 @@ export class Run {
     remote.attach(actors.tell);
     const outcome = await actors.outcome;
     if (outcome.status !== "completed") await store.stop?.();
-    if (outcome.status === "failed") throw runErrorFrom(outcome.failure);
+    if (outcome.status === "failed") throw explained(runErrorFrom(outcome.failure), warnings.values());
     if (outcome.status === "cancelled") throw this.#abortError;
     if (outcome.status === "waiting") throw new WaitingError([...questions.open.values()]);
 

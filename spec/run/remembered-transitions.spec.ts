@@ -1,6 +1,6 @@
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { assign, createActor, createMachine, enqueueActions, setup } from "xstate";
+import { assign, createActor, createMachine, enqueueActions, not, setup } from "xstate";
 import { queueTransport } from "../../actors/queue-transport.ts";
 import { rememberTransitions } from "../../actors/remember-transitions.ts";
 import { launch } from "../../lib/run/execution.ts";
@@ -40,6 +40,8 @@ test("a remembered transition sees its own event, its guard, and the latest cont
   const seen = [];
   const machine = setup({}).createMachine({
     context: { sum: 0 },
+    initial: "only",
+    states: { only: {} },
     on: {
       add: { actions: assign(({ context, event }) => ({ sum: context.sum + event.n })) },
       show: {
@@ -70,6 +72,8 @@ for (const [what, config] of Object.entries({
   "a parallel state": { type: "parallel", states: { a: {}, b: {} } },
   "an always transition": { initial: "a", states: { a: { always: "b" }, b: {} } },
   "dynamic params": { on: { go: { actions: { type: "note", params: ({ event }) => event.n } } } },
+  "a guard that is no plain function": { on: { go: { guard: not(() => true) } } },
+  "a wildcard event": { on: { "*": {} } },
   "nested states": { initial: "a", states: { a: { initial: "b", states: { b: {} } } } },
   "after or invoke": { initial: "a", states: { a: { after: { 5: "a" } } } },
   "an entry or exit that assigns or raises": { initial: "a", states: { a: { entry: assign({}) } } },
