@@ -38,14 +38,19 @@ export class Deadline {
     return () => this.#change(() => this.#suspensions.delete(suspension));
   };
 
-  /** Says whether it was in time. Code that never gives way keeps the timer from firing, but is late all the same. */
-  stop(): boolean {
+  /** The work is done. Code that never gives way keeps the timer from firing, but is late all the same. */
+  meet(): void {
+    if (this.stop() < 0) throw this.error;
+  }
+
+  /** Gives the time that was left. */
+  stop(): number {
     let left: number | undefined;
     this.#change(() => {
       [left, this.#left, this.#paused] = [this.#left, undefined, false];
       this.#suspensions.clear();
     });
-    return left === undefined || left >= 0;
+    return left ?? Infinity;
   }
 
   #change(change: () => unknown): void {

@@ -1,13 +1,13 @@
 // One run of a worker, for each of the three roles. The loop-back's steps 2 to 4 are here.
 import type { RecordBatch } from "apache-arrow";
 import type { Awaitable } from "./awaitable.ts";
+import type { Deadline } from "./deadline.ts";
 import { type Task, wait } from "./fiber.ts";
 import type { InputPorts } from "./input-ports.ts";
 import { ownState, passIntoLoop, passOutOfLoop, stamp } from "./loop-envelope.ts";
 import type { Ending, Initialize, Jump, StampedState } from "./messages.ts";
 import type { Send } from "./network.ts";
 import type {
-  Attempt,
   Batches,
   LoopEndOperator,
   LoopStartOperator,
@@ -28,7 +28,7 @@ export interface Assignment {
   readonly sendJump: Send<Jump>;
   /** Waits until the operator may begin. Gives nothing if it may at once. */
   readonly passGate: (assignment: Assignment) => Task | undefined;
-  readonly suspendTimeout: Attempt["suspendTimeout"];
+  readonly deadline: Deadline | undefined;
   readonly initialize: Initialize;
   dependees: readonly (readonly RecordBatch[])[];
   /** The iteration at hand, for a gate to see and a failure to name. */
@@ -62,7 +62,7 @@ function* runPlain(assignment: Assignment, operator: Operator, states: readonly 
   const gate = assignment.passGate(assignment);
   if (gate) yield* gate;
   if (plan.keepsLastRun) yield* output.reset();
-  const attempt = { number: initialize.attempt, suspendTimeout: assignment.suspendTimeout };
+  const attempt = { number: initialize.attempt, suspendTimeout: assignment.deadline?.suspend };
   const run = yield* wait(operator.open(own?.content, assignment.dependees, attempt));
 
   // States go ahead of rows, and what a failed attempt has added to a reused output cannot be taken back.
@@ -70,6 +70,7 @@ function* runPlain(assignment: Assignment, operator: Operator, states: readonly 
   const held: RecordBatch[] = [];
   if (holdsRows) yield* feed(assignment, run, (batches) => output.hold(batches, held));
   const state = run.stateAfter ? yield* wait(run.stateAfter()) : run.state;
+  if (holdsRows) assignment.deadline?.meet();
   if (own && state) {
     yield* output.states(
       state === own.content ? states : [...states.slice(0, -1), { ...own, content: state }],
@@ -129,8 +130,8 @@ function* runLoopEnd(
   }
   const gate = assignment.passGate(assignment);
   if (gate) yield* gate;
-  if (skipped) for (const { uri, backup } of plan.backups ?? []) yield* output.copy(backup, uri);
   const input = yield* gather(inputs);
+  if (skipped) for (const { uri, backup } of plan.backups ?? []) yield* output.copy(backup, uri);
   const { rows, failed, next } = yield* wait(
     skipped ? operator.skip(own.content, input, skipped) : operator.advance(own.content, input),
   );

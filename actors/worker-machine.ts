@@ -104,7 +104,7 @@ export const workerMachine = setup({
         ],
       },
     },
-    abandoning: { on: { letGo: { target: "abandoned", actions: "reportAbandoned" } } },
+    abandoning: { on: { letGo: { target: "abandoned", actions: "reportAbandoned" }, threw } },
     completed: { on: { initialize } },
     abandoned: { on: { initialize } },
     parked: {},

@@ -3,7 +3,7 @@ import type { Actor, AnyActorRef } from "xstate";
 import type { ActorSystem } from "./actor-system.ts";
 import { DataChannel } from "./data-channel.ts";
 import { Deadline } from "./deadline.ts";
-import { fatalStore } from "./fatal-store.ts";
+import { type GuardedStore, guardedStore } from "./guarded-store.ts";
 import { Fiber, SLEEP, type Task, wait } from "./fiber.ts";
 import { InputPorts } from "./input-ports.ts";
 import type { CoordinatorToWorker, Failure, Initialize, Jump, WorkerToCoordinator } from "./messages.ts";
@@ -29,7 +29,7 @@ export class Worker implements WorkerEffects {
   readonly #plan: WorkerPlan;
   readonly #actor: Actor<typeof workerMachine>;
   readonly #fiber: Fiber;
-  readonly #store: DocumentStore;
+  readonly #store: DocumentStore & Partial<GuardedStore>;
   readonly #inputs: InputPorts;
   readonly #inputsOnSkip: InputPorts;
   readonly #output: OutputPort;
@@ -50,7 +50,7 @@ export class Worker implements WorkerEffects {
     const store = system.options.storeFor(id);
     this.#system = system;
     this.#plan = plan;
-    this.#store = plan.retry || plan.skipsTo !== undefined ? fatalStore(store) : store;
+    this.#store = plan.retry || plan.skipsTo !== undefined ? guardedStore(store) : store;
     this.#inputs = new InputPorts(this.#store, pacer);
     this.#inputsOnSkip = new InputPorts(this.#store, pacer);
     this.#output = new OutputPort(this.#store, pacer, plan.output);
@@ -92,7 +92,7 @@ export class Worker implements WorkerEffects {
       store: this.#store,
       sendJump: this.#sendJump,
       passGate: this.#passGate,
-      suspendTimeout: this.#deadline?.suspend,
+      deadline: this.#deadline,
       initialize,
       dependees: [],
       state: undefined,
@@ -145,7 +145,7 @@ export class Worker implements WorkerEffects {
 
   *#run(assignment: Assignment): Task {
     const ending = yield* runOperator(assignment);
-    if (this.#deadline?.stop() === false) throw this.#deadline.error;
+    this.#deadline?.meet();
     this.#assignment = undefined;
     this.#plan.onCompleted?.();
     this.#actor.send({ type: "finished", ending });
@@ -207,6 +207,7 @@ export class Worker implements WorkerEffects {
     } catch {
       // The failure that led here is the one to report.
     }
+    yield* wait(this.#store.pending);
     this.#actor.send({ type: "letGo", failure });
   }
 }

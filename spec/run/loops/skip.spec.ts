@@ -24,7 +24,11 @@ const simple = (end = {}, more = {}, outputs?) => ({
 
 for (const mode of ["materialized", "pipelined"]) {
   test(`a failed iteration gives no rows, and is told of in four ways, ${mode}`, async () => {
-    const workflow = simple({}, { failed: { type: "failures", input: "e" } });
+    const workflow = simple(
+      {},
+      { failed: { type: "failures", input: "e" } },
+      mode === "pipelined" && ["e", "failed", "s"],
+    );
     const result = await run(workflow, { mode });
     const { outputs, loops, operators } = JSON.parse(JSON.stringify(result));
     assert.equal(column(outputs.e), [0, 2, 4]);
