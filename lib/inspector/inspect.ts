@@ -1,18 +1,17 @@
 import { filter, firstValueFrom } from "rxjs";
-import type { Execution } from "../run/execution.ts";
-import type { RunOptions } from "../run/options.ts";
-import type { Sink } from "./trace/records.ts";
-import { record } from "./trace/record.ts";
+import { type Execution, launch } from "../run/execution.ts";
 import type { Workflow } from "../workflow/workflow.ts";
-import { History } from "./history/history.ts";
-import { remoteControl } from "./remote-control.ts";
-import { serve, type Served, type Subject } from "./server/serve.ts";
-import { recordInFile } from "./start-traced.ts";
-import { announceOnStandardError, historyBudget, type ViewerOptions } from "./viewer-options.ts";
+import { RemoteControl } from "./remote-control.ts";
+import { serveLive } from "./server/serve-live.ts";
+import type { Served } from "./server/serve.ts";
+import { closingAtTheEnd, type TraceOptions } from "./start-traced.ts";
+import { Recorder } from "./trace/recorder.ts";
+import type { Sink } from "./trace/records.ts";
+import { traceFile } from "./trace/trace-file.ts";
+import { announceOnStandardError, checkPort, historyBudget, type ViewerOptions } from "./viewer-options.ts";
+import { withParts } from "./with-parts.ts";
 
-export interface InspectOptions extends RunOptions, ViewerOptions {
-  /** What the page calls the run. */
-  readonly title?: string | undefined;
+export interface InspectOptions extends Omit<TraceOptions, "trace">, ViewerOptions {
   /** A file to record the run in as well. */
   readonly trace?: string | undefined;
   /** Here the default is to wait for the page's Step or Resume. */
@@ -28,11 +27,11 @@ export interface Inspector extends Served {
 /** Starts a run, paused, and serves a page that shows and steers it. Rejects if the workflow is refused. */
 export async function inspect(workflow: Workflow, options: InspectOptions = {}): Promise<Inspector> {
   const { port, historyMegabytes = 64, announce = announceOnStandardError, ...others } = options;
-  const { title = "workflow", trace, paused = true, ...runOptions } = others;
-  const history = new History(historyBudget(historyMegabytes));
-  const subject: Subject = { title, source: "live", history, steer() {} };
+  const { title = "workflow", trace, traceMegabytes, onTraceWarning, paused = true, ...runOptions } = others;
+  let control: RemoteControl | undefined;
   // The port comes first, so that nothing has run if it is taken.
-  const served = await serve(subject, port);
+  const settings = { title, port: checkPort(port), budget: historyBudget(historyMegabytes) };
+  const served = await serveLive(settings, async (command) => control?.follow(command));
   let execution: Execution | undefined;
 
   async function close(): Promise<void> {
@@ -42,12 +41,27 @@ export async function inspect(workflow: Workflow, options: InspectOptions = {}):
   }
 
   try {
-    const sink: Sink = (each) => history.add(each);
-    execution =
-      trace === undefined
-        ? record(sink, workflow, { ...runOptions, paused })
-        : recordInFile(workflow, { ...runOptions, paused, trace, title }, sink);
-    subject.steer = remoteControl(execution, history.nests);
+    const file = trace === undefined ? undefined : traceFile(trace, title, traceMegabytes);
+    const sink: Sink = (record) => {
+      if (record.type === "workflow") control?.planned(record);
+      file?.write(record);
+      served.show(record);
+    };
+    const recorder = new Recorder(sink, workflow, {
+      ...runOptions,
+      paused,
+      onAsk: runOptions.onAsk ?? leaveToThePage,
+    });
+    execution = launch(workflow, recorder.options, recorder.overrides);
+    recorder.follow(execution.events$);
+    const { setBreakpoints } = execution;
+    execution = withParts(execution, {
+      // The page shows those that the program sets too.
+      setBreakpoints: (given) =>
+        setBreakpoints(given).then(() => served.show({ type: "breakpoints", breakpoints: [...given] })),
+    });
+    control = new RemoteControl(execution, recorder);
+    if (file) execution = closingAtTheEnd(execution, file, onTraceWarning);
     const starts = execution.events$.pipe(filter(({ type }) => type === "started"));
     if (!(await firstValueFrom(starts, { defaultValue: undefined }))) await execution.result;
     announce(served.url);
@@ -56,4 +70,8 @@ export async function inspect(workflow: Workflow, options: InspectOptions = {}):
     await close();
     throw error;
   }
+}
+
+function leaveToThePage(): Promise<never> {
+  return new Promise(() => {});
 }

@@ -1,19 +1,21 @@
 // What the page asks of the server, and what it gets. The page keeps no history: it asks for one view at a
 // time, so a reload catches up at once, and a slow or closed page leaves nothing waiting.
 import * as v from "valibot";
+import type { LoopMoment, Moment } from "./summary/moment.ts";
+import type { Series } from "./summary/series.ts";
+import type { LoopSummary, Summary } from "./summary/summary.ts";
 import {
+  breakpoint,
+  count,
   messageKinds,
   type MessageRecord,
   type Path,
-  type StatusRecord,
+  path,
+  type Status,
   type TracedActor,
   type TracedFailure,
   type WorkflowRecord,
 } from "./trace/records.ts";
-import type { Moment } from "./history/moment.ts";
-
-const count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
-const path = v.array(v.nullable(count));
 
 const filter = v.object({
   kinds: v.array(v.picklist(messageKinds)),
@@ -41,6 +43,10 @@ export const command = v.variant("type", [
   v.object({ type: v.picklist(["pause", "resume", "cancel"]) }),
   v.object({ type: v.literal("step"), loop: v.optional(v.string()) }),
   v.object({ type: v.literal("runTo"), loop: v.string(), path }),
+  v.object({ type: v.literal("setBreakpoints"), breakpoints: v.array(breakpoint) }),
+  /** Values are as the user typed them. */
+  v.object({ type: v.literal("setVariable"), loop: v.string(), name: v.string(), json: v.string() }),
+  v.object({ type: v.literal("answer"), id: v.string(), fields: v.array(v.tuple([v.string(), v.string()])) }),
 ]);
 
 export type Filter = v.InferOutput<typeof filter>;
@@ -57,41 +63,46 @@ export interface Range {
   readonly last: number;
 }
 
-/** Consecutive iterations of a loop, as one step of its plots. */
-export interface Bucket {
-  /** The message that ended the last of them, and which iteration that was. */
-  readonly message: number;
+/** One iteration of a loop. */
+export interface Place {
+  readonly loop: string;
   readonly path: Path;
-  /** For each variable, its least, greatest and last value. */
-  readonly values: readonly (readonly [number, number, number] | null)[];
 }
 
-export interface Plot {
+/** What is known of all of a loop's iterations. */
+export interface Plot extends Series, Omit<LoopSummary, "series"> {
   readonly loop: string;
-  readonly names: readonly string[];
-  /** How many iterations have ended, and how many of them make a bucket. */
-  readonly iterations: number;
-  readonly width: number;
-  readonly buckets: readonly Bucket[];
 }
 
 export interface Step {
   readonly message: MessageRecord;
+  /** The last message that had been sent when it arrived. Absent while it is on its way, and for the store. */
+  readonly arrivedAfter: number | undefined;
   /** The actors whose states differ from the step before; for the first step, all. */
   readonly changes: Moment["states"];
 }
 
-export interface View {
+export interface View extends Pick<
+  Summary,
+  "warnings" | "messages" | "work" | "questions" | "unanswered" | "breakpoints"
+> {
   readonly revision: number;
   readonly title: string;
   readonly source: "live" | "trace" | "truncatedTrace";
   readonly outline: Outline | undefined;
-  /** These five are about the run as it is now, wherever the view stops. */
-  readonly status: StatusRecord["status"];
-  readonly failure: (TracedFailure & { readonly message: number }) | undefined;
-  readonly warnings: readonly string[];
-  readonly messages: number;
-  readonly dropped: Range | undefined;
+  /** These, and those of the summary, are about the run as it is now, wherever the view stops. */
+  readonly status: Status;
+  /** Why it is paused. */
+  readonly reason: string | undefined;
+  /** The worker that waits at a breakpoint. */
+  readonly stopped: string | undefined;
+  readonly failure:
+    (TracedFailure & { readonly message: number; readonly actor: string | undefined }) | undefined;
+  readonly dropped:
+    (Range & { readonly from: Place | undefined; readonly to: Place | undefined }) | undefined;
+  /** The workers that are inside a call, and where each loop is outside the lanes. */
+  readonly busy: readonly string[];
+  readonly places: readonly Pick<LoopMoment, "loop" | "path" | "phase" | "total">[];
   /** The first and the last message that pass the filter. */
   readonly matches: Range | undefined;
   /** The message it stops at, 0 before the first, and everything as that message left it. */

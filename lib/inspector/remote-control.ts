@@ -1,33 +1,112 @@
 import type { Execution } from "../run/execution.ts";
-import type { Nests } from "./history/chapter.ts";
+import type { Question } from "../run/questions/question.ts";
+import { type Goal, goalOfStep, isOnTheWay, whyNot } from "./goal.ts";
 import type { Command } from "./protocol.ts";
+import type { Recorder } from "./trace/recorder.ts";
+import type { IterationRecord, WorkflowRecord } from "./trace/records.ts";
+import { valueOfField, valueOfJson } from "./typed-value.ts";
 
-/** Gives a function that carries out the page's commands. None waits for the run, which the page watches. */
-export function remoteControl(execution: Execution, nests: Nests): (command: Command) => void {
-  const iterations = new Map<string, number>();
-  let goal: Extract<Command, { type: "runTo" }> | undefined;
+/** Carries out the page's commands. None waits for the run, which the page watches. */
+export class RemoteControl {
+  readonly #execution: Execution;
+  readonly #recorder: Recorder;
+  /** The latest word of each loop. */
+  readonly #places = new Map<string, IterationRecord>();
+  /** The types of each open question's columns. */
+  readonly #questions = new Map<string, Question["columns"]>();
+  #workflow: WorkflowRecord | undefined;
+  /** `isTaken` once the run itself has been told to stop at the iteration's end. */
+  #aim: { goal: Goal; isTaken: boolean; anyLoop: boolean } | undefined;
 
-  execution.events$.subscribe((event) => {
-    if (event.type !== "iterationStarted") return;
-    iterations.set(event.loop, event.iteration);
-    if (goal?.loop !== event.loop) return;
-    const { loop, path } = goal;
-    const isThere = nests
-      .get(loop)
-      ?.every((each, depth) => [null, iterations.get(each)].includes(path[depth] ?? null));
-    if (!isThere) return;
-    goal = undefined;
-    void execution.step(loop);
-  });
+  constructor(execution: Execution, recorder: Recorder) {
+    this.#execution = execution;
+    this.#recorder = recorder;
+    recorder.iterations$.subscribe((place) => place.lane === "" && this.#moved(place));
+    execution.events$.subscribe((event) => {
+      if (event.type === "asked") this.#questions.set(event.question.id, event.question.columns);
+      if (event.type === "answered") this.#questions.delete(event.id);
+    });
+  }
 
-  return (command) => {
-    if ("loop" in command && command.loop !== undefined && !nests.has(command.loop)) {
-      throw new Error(`There is no loop ${JSON.stringify(command.loop)}.`);
+  planned(workflow: WorkflowRecord): void {
+    this.#workflow = workflow;
+  }
+
+  /** Throws if the command cannot be followed. */
+  async follow(command: Command): Promise<void> {
+    const execution = this.#execution;
+    switch (command.type) {
+      case "step":
+        return this.#step(command.loop);
+      case "runTo":
+        return this.#runTo({ nest: this.#nestOf(command.loop), path: command.path });
+      case "setBreakpoints":
+        return execution.setBreakpoints(command.breakpoints);
+      case "setVariable":
+        return execution.setVariables(
+          command.loop,
+          Object.fromEntries([[command.name, valueOfJson(command.json)]]),
+        );
+      case "answer": {
+        const types = this.#questions.get(command.id);
+        const fields = command.fields.map(
+          ([name, text]) => [name, valueOfField(types?.[name], text)] as const,
+        );
+        return execution.answer(command.id, Object.fromEntries(fields));
+      }
+      case "pause":
+      case "resume":
+      case "cancel":
+        this.#aim = this.#recorder.pauseReason = undefined;
+        return void execution[command.type]();
     }
-    goal = command.type === "runTo" ? command : undefined;
-    if (command.type === "pause") void execution.pause();
-    else if (command.type === "step") void execution.step(command.loop);
-    else if (command.type === "cancel") execution.cancel();
-    else execution.resume();
-  };
+  }
+
+  #nestOf(loop: string): readonly string[] {
+    const nest = this.#workflow?.loops.find(({ start }) => start === loop)?.nest;
+    if (!nest) throw new Error(`There is no loop ${JSON.stringify(loop)}.`);
+    return nest;
+  }
+
+  #step(loop: string | undefined): void {
+    if (loop !== undefined) this.#nestOf(loop);
+    const goal = this.#workflow && goalOfStep(this.#workflow, loop);
+    if (goal) this.#aimAt(goal, true, loop === undefined);
+    void this.#execution.step(loop);
+  }
+
+  #runTo(goal: Goal): void {
+    const loop = goal.nest.at(-1) ?? "";
+    const place = this.#places.get(loop);
+    const isThere =
+      place !== undefined && ["began", "output"].includes(place.phase) && isOnTheWay(goal, place);
+    this.#aimAt(goal, isThere, false);
+    if (isThere) void this.#execution.step(loop);
+    else this.#execution.resume();
+  }
+
+  #aimAt(goal: Goal, isTaken: boolean, anyLoop: boolean): void {
+    const reason = whyNot(goal, this.#places.values());
+    if (reason) throw new Error(`That iteration cannot come: ${reason}.`);
+    this.#aim = { goal, isTaken, anyLoop };
+  }
+
+  #moved(place: IterationRecord): void {
+    const { loop, phase } = place;
+    if (phase === "edited" || phase === "stopped") return;
+    this.#places.set(loop, place);
+    if (!this.#aim) return;
+    const { goal, isTaken, anyLoop } = this.#aim;
+    const isOwn = anyLoop || loop === goal.nest.at(-1);
+    if (isOwn && isTaken && (phase === "jumped" || phase === "exited")) return void (this.#aim = undefined);
+    if (isOwn && !isTaken && phase === "began" && isOnTheWay(goal, place)) {
+      this.#aim.isTaken = true;
+      return void this.#execution.step(loop);
+    }
+    const reason = whyNot(goal, [place]);
+    if (!reason) return;
+    this.#aim = undefined;
+    this.#recorder.pauseReason = `That iteration cannot come: ${reason}`;
+    void this.#execution.pause();
+  }
 }

@@ -1,7 +1,7 @@
 import { readTrace, TraceError } from "./trace/read-trace.ts";
 import { History } from "./history/history.ts";
 import { serve, type Served } from "./server/serve.ts";
-import { announceOnStandardError, historyBudget, type ViewerOptions } from "./viewer-options.ts";
+import { announceOnStandardError, checkPort, historyBudget, type ViewerOptions } from "./viewer-options.ts";
 
 export interface ReplayOptions extends ViewerOptions {
   /** Gives up reading the file. */
@@ -19,14 +19,13 @@ export async function replay(path: string, options: ReplayOptions = {}): Promise
   const { port, historyMegabytes = 512, announce = announceOnStandardError, signal } = options;
   const history = new History(historyBudget(historyMegabytes));
   const { title, truncated } = await readTrace(path, (record) => history.add(record), signal);
-  if (history.actors.length === 0) {
-    const reason = history.failure
-      ? `its run never started: ${history.failure.reason}`
-      : "it stops before its run starts";
+  if (history.summary.actors.length === 0) {
+    const { failure } = history.status ?? {};
+    const reason = failure ? `its run never started: ${failure.reason}` : "it stops before its run starts";
     throw new TraceError(`Cannot open the trace ${path}: ${reason}`);
   }
   const source = truncated ? "truncatedTrace" : "trace";
-  const served = await serve({ title, source, history, steer }, port);
+  const served = await serve({ title, source, history, steer }, checkPort(port));
   announce(served.url);
   return { ...served, messages: history.messages, truncated };
 }

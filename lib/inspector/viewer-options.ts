@@ -11,6 +11,11 @@ export function announceOnStandardError(url: string): void {
   console.error(`Inspector: ${url}`);
 }
 
+export function checkPort(port = 0): number {
+  if (Number.isInteger(port) && port >= 0 && port <= 65_535) return port;
+  throw new RangeError(`The inspector's port must be a whole number from 0 to 65535, not ${String(port)}`);
+}
+
 export function historyBudget(megabytes: number): number {
   if (typeof megabytes !== "number" || !(megabytes > 0)) {
     throw new RangeError(`"historyMegabytes" must be a number above 0, not ${String(megabytes)}`);

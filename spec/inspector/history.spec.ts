@@ -2,7 +2,7 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { History } from "../../lib/inspector/history/history.ts";
 import { makeView } from "../../lib/inspector/history/make-view.ts";
-import { applyRecord, copyMoment } from "../../lib/inspector/history/moment.ts";
+import { applyRecord, copyMoment } from "../../lib/inspector/summary/moment.ts";
 import { messageKinds, type TraceRecord } from "../../lib/inspector/trace/records.ts";
 import { record } from "../../lib/inspector/trace/record.ts";
 import { concurrent, counting, nested } from "./workflows.ts";
@@ -58,7 +58,7 @@ test("the moment at any message is what the records up to it make, across chapte
 });
 
 test("past its budget a history keeps the start and the end, and says what it dropped", () => {
-  const budget = 120_000;
+  const budget = 200_000;
   const history = historyOf(long, budget);
   assert.ok(history.chapters.slice(0, -1).reduce((bytes, { size }) => bytes + size, 0) <= budget);
   const { dropped, matches, messages, plots } = view(history, { plots: ["start"] });

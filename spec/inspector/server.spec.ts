@@ -1,9 +1,10 @@
 import { once } from "node:events";
 import { type OutgoingHttpHeaders, request } from "node:http";
 import { connect } from "node:net";
+import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { inspect, type Inspector } from "dalsegno/inspector";
+import { inspect, type Inspector, replay } from "dalsegno/inspector";
 import { counting, nested } from "./workflows.ts";
 
 const inspectors: Inspector[] = [];
@@ -47,13 +48,17 @@ test("it announces a URL on 127.0.0.1 with a token of its own, and starts paused
   assert.equal(announced, [first.url]);
   assert.match(first.url, /^http:\/\/127\.0\.0\.1:\d+\/\?token=[0-9a-f]{32}$/);
   assert.is.not(first.search, second.search);
-  const listening = Reflect.get(process, "_getActiveHandles")().filter((handle) => handle.listening);
-  assert.equal(
-    listening.map((server) => server.address().address),
-    ["127.0.0.1", "127.0.0.1"],
-  );
   const { status, messages } = JSON.parse((await first.ask("/view", { body: query })).text);
   assert.equal([status, messages], ["paused", 0]);
+});
+
+test("it listens on 127.0.0.1 only", async () => {
+  // A replay's server is the same as a live run's, but on this thread, where its socket can be seen.
+  const { close } = await replay(join(import.meta.dirname, "fixtures/version-1.trace.gz"), { announce() {} });
+  const listening = Reflect.get(process, "_getActiveHandles")().filter((handle) => handle.listening);
+  const addresses = listening.map((server) => server.address().address);
+  await close();
+  assert.equal(addresses, ["127.0.0.1"]);
 });
 
 test("nothing is served or done without the token, or for a foreign Host or Origin", async () => {
@@ -73,6 +78,9 @@ test("nothing is served or done without the token, or for a foreign Host or Orig
       ["/page.js"],
       ["/view", query],
       ["/command", { type: "cancel" }],
+      ["/command", { type: "setBreakpoints", breakpoints: [{ loop: "inner", when: "true" }] }],
+      ["/command", { type: "setVariable", loop: "inner", name: "i", json: "1" }],
+      ["/command", { type: "answer", id: "review", fields: [] }],
     ] as const) {
       assert.is((await ask(path, { ...wrong, body })).status, 403, `${path} ${JSON.stringify(wrong)}`);
     }

@@ -1,6 +1,6 @@
 import type { Workflow } from "../../lib/index.ts";
 
-const javascript = (operators): Workflow => ({ language: "javascript", operators });
+export const javascript = (operators): Workflow => ({ language: "javascript", operators });
 
 /** The 3 x 3 loop. */
 export function nested(product = "row.n * factor"): Workflow {

@@ -13,7 +13,20 @@ export const trace: Flag = {
   help: "Record the run, for dalsegno inspect FILE",
 };
 
+export const traceLimit: Flag = {
+  name: "trace-limit",
+  value: "MB",
+  help: "The most that the trace may hold; by default 100. none for no limit",
+};
+
 export const port: Flag = { name: "port", value: "PORT", help: "Serve on this port, not on any free one" };
+
+export function readTraceLimit([text]: readonly string[] = []): number | undefined {
+  if (text === undefined) return undefined;
+  if (text === "none") return Infinity;
+  if (/^\d+(\.\d+)?$/.test(text) && Number(text) >= 1) return Number(text);
+  throw new UsageError(`--trace-limit is a number of megabytes from 1, or none, not "${text}"`);
+}
 
 export function readPort([text]: readonly string[] = []): number | undefined {
   if (text === undefined) return undefined;

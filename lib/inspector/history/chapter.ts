@@ -1,19 +1,22 @@
 // A stretch of history that can be read on its own: the moment it starts from, and its records.
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import type { MessageKind, MessageRecord, TraceRecord } from "../trace/records.ts";
-import type { Filter, Range } from "../protocol.ts";
-import { applyRecord, copyMoment, type Moment } from "./moment.ts";
+import type { Filter, Place, Range } from "../protocol.ts";
+import { applyRecord, copyMoment, type Moment } from "../summary/moment.ts";
 
 export type Nests = ReadonlyMap<string, readonly string[]>;
 
 interface Contents {
   readonly start: Moment;
   readonly records: TraceRecord[];
+  /** For each of its messages that has arrived, the last message that had been sent by then. */
+  readonly arrivals: Record<number, number>;
 }
 
 /** A message, and every actor's state once it has had its effect. */
 export interface Scene {
   readonly message: MessageRecord;
+  readonly arrivedAfter: number | undefined;
   states: Moment["states"];
 }
 
@@ -21,17 +24,22 @@ export class Chapter implements Range {
   /** Its messages' numbers. While it has none, `last` is below `first`. */
   readonly first: number;
   last: number;
+  /** The iterations of its first and its last message inside a loop. */
+  firstPlace: Place | undefined;
+  lastPlace: Place | undefined;
   readonly #nests: Nests;
   readonly #kinds = new Set<MessageKind>();
   /** The iterations of each loop that it has messages of, so that a search can pass over it unread. */
   readonly #iterations = new Map<string, { first: number; last: number }>();
   #contents: Contents | Uint8Array;
+  /** The arrivals since it was sealed. */
+  readonly #late = new Map<number, number>();
 
   constructor(first: number, start: Moment, nests: Nests) {
     this.first = first;
     this.last = first - 1;
     this.#nests = nests;
-    this.#contents = { start: copyMoment(start), records: [] };
+    this.#contents = { start: copyMoment(start), records: [], arrivals: {} };
   }
 
   /** In records while it is open, and in bytes once it is sealed. */
@@ -44,6 +52,10 @@ export class Chapter implements Range {
     if (record.type !== "message") return;
     this.last = record.number;
     this.#kinds.add(record.kind);
+    if (record.loop !== undefined && record.path?.every((iteration) => iteration !== null)) {
+      this.lastPlace = { loop: record.loop, path: record.path };
+      this.firstPlace ??= this.lastPlace;
+    }
     for (const [depth, loop] of this.#nestOf(record).entries()) {
       let range = this.#iterations.get(loop);
       if (!range) this.#iterations.set(loop, (range = { first: Infinity, last: -1 }));
@@ -52,6 +64,11 @@ export class Chapter implements Range {
       range.first = Math.min(range.first, iteration);
       range.last = Math.max(range.last, iteration);
     }
+  }
+
+  arrived(number: number, after: number): void {
+    if (this.#contents instanceof Uint8Array) this.#late.set(number, after);
+    else this.#contents.arrivals[number] = after;
   }
 
   seal(): void {
@@ -69,7 +86,7 @@ export class Chapter implements Range {
   }
 
   scenes(filter: Filter): Scene[] {
-    const { start, records } = this.#read();
+    const { start, records, arrivals } = this.#read();
     const scenes: Scene[] = [];
     let states = { ...start.states };
     let current: Scene | undefined;
@@ -78,7 +95,8 @@ export class Chapter implements Range {
     for (const record of records) {
       if (record.type === "message") {
         isKept ||= current !== undefined;
-        current = this.#matches(record, filter) ? { message: record, states } : undefined;
+        const arrivedAfter = arrivals[record.number] ?? this.#late.get(record.number);
+        current = this.#matches(record, filter) ? { message: record, arrivedAfter, states } : undefined;
         if (current) scenes.push(current);
       } else if (record.type === "state") {
         if (isKept) [states, isKept] = [{ ...states }, false];
@@ -89,14 +107,18 @@ export class Chapter implements Range {
     return scenes;
   }
 
-  /** Everything as this message left it. */
-  momentAt(number: number): Moment {
+  /** Its start, and its records before the message after this one. */
+  upTo(number: number): Pick<Contents, "start" | "records"> {
     const { start, records } = this.#read();
+    const end = records.findIndex((record) => record.type === "message" && record.number > number);
+    return { start, records: end < 0 ? records : records.slice(0, end) };
+  }
+
+  /** Everything as it was until the next message was sent. */
+  momentAt(number: number): Moment {
+    const { start, records } = this.upTo(number);
     const moment = copyMoment(start);
-    for (const record of records) {
-      if (record.type === "message" && record.number > number) break;
-      applyRecord(moment, record);
-    }
+    for (const record of records) applyRecord(moment, record);
     return moment;
   }
 

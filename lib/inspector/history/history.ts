@@ -1,98 +1,99 @@
 // All that is kept of a run, live or from a trace. Its chapters are compressed, and stay within a budget.
-import type { IterationRecord, TracedActor, TraceRecord, WorkflowRecord } from "../trace/records.ts";
-import type { Range, View } from "../protocol.ts";
+import type { View } from "../protocol.ts";
+import { emptySummary, summarize } from "../summary/summary.ts";
+import type { Gap, Line } from "../trace/gap.ts";
+import type { StatusRecord, WorkflowRecord } from "../trace/records.ts";
 import { Chapter } from "./chapter.ts";
-import { applyRecord, copyMoment } from "./moment.ts";
-import { Series } from "./series.ts";
 
 /** A chapter starts with a whole moment, so a run with more actors has longer ones. */
-const chapterLength = { least: 2000, perActor: 20 };
+const chapterLength = { least: 3000, perActor: 30 };
 /** How a run began is worth keeping too: this share of the budget is never dropped. */
 const SHARE_OF_THE_START = 0.25;
-const MOST_WARNINGS = 100;
 
 export class History {
   /** Goes up with every record. */
   revision = 0;
   workflow: WorkflowRecord | undefined;
-  status: View["status"] = "running";
-  failure: View["failure"];
-  dropped: Range | undefined;
-  readonly actors: TracedActor[] = [];
-  readonly warnings: string[] = [];
+  /** The latest, with its reason or failure. */
+  status: StatusRecord | undefined;
+  summary = emptySummary();
   readonly nests = new Map<string, readonly string[]>();
-  readonly series = new Map<string, Series>();
-  readonly now = copyMoment();
-  #open = new Chapter(1, this.now, this.nests);
+  #open = new Chapter(1, this.summary.now, this.nests);
   readonly chapters = [this.#open];
   readonly #budget: number;
   #bytes = 0;
   #chaptersOfTheStart = 0;
-  #firstFailure: number | undefined;
-  /** For each lane, the loop whose iterations it is dealt. */
-  readonly #dealt = new Map<string, string>();
+  #hasDropped = false;
 
   constructor(budgetInBytes: number) {
     this.#budget = budgetInBytes;
   }
 
   get messages(): number {
-    return this.#open.last;
+    return this.summary.messages;
   }
 
-  add(record: TraceRecord): void {
+  get dropped(): View["dropped"] {
+    if (!this.#hasDropped) return undefined;
+    const [before, after] = [
+      this.chapters[this.#chaptersOfTheStart - 1],
+      this.chapters[this.#chaptersOfTheStart],
+    ];
+    return {
+      first: (before?.last ?? 0) + 1,
+      last: (after?.first ?? 1) - 1,
+      from: before?.lastPlace,
+      to: after?.firstPlace,
+    };
+  }
+
+  add(record: Line): void {
     this.revision += 1;
-    switch (record.type) {
-      case "workflow":
-        this.workflow = record;
-        for (const { start, nest } of record.loops) this.nests.set(start, nest);
-        return;
-      case "actors":
-        for (const actor of record.actors) this.actors.push(actor);
-        return;
-      case "status":
-        this.status = record.status;
-        this.failure = record.failure && { ...record.failure, message: this.#firstFailure ?? this.messages };
-        return;
-      case "warning":
-        if (this.warnings.length === MOST_WARNINGS) return;
-        this.warnings.push(
-          record.operator === undefined ? record.message : `${record.operator}: ${record.message}`,
-        );
-        return;
-      case "message":
-        if (record.name === "failed") this.#firstFailure ??= record.number;
-        if (this.#open.size >= chapterLength.least + chapterLength.perActor * this.actors.length)
-          this.#turnOver();
-        break;
-      case "iteration":
-        this.#plot(record);
+    if (record.type === "gap") return this.#leap(record);
+    if (record.type === "workflow") {
+      this.workflow = record;
+      for (const { start, nest } of record.loops) this.nests.set(start, nest);
+      return;
     }
-    this.#open.add(record);
-    applyRecord(this.now, record);
+    if (record.type === "status") this.status = record;
+    if (
+      record.type === "message" &&
+      this.#open.size >= chapterLength.least + chapterLength.perActor * this.summary.actors.length
+    ) {
+      this.#seal();
+      this.#begin();
+    }
+    if (record.type === "arrived") {
+      this.chapters.findLast(({ first }) => first <= record.number)?.arrived(record.number, this.messages);
+    } else this.#open.add(record);
+    summarize(this.summary, record);
   }
 
-  #plot(record: IterationRecord): void {
-    const { lane, loop, phase } = record;
-    // A lane's first loop is one that the actors around the lane go through as well, and in order.
-    if (lane !== "" && !this.#dealt.has(lane)) this.#dealt.set(lane, loop);
-    if ((phase !== "jumped" && phase !== "exited") || this.#dealt.get(lane) === loop) return;
-    let series = this.series.get(loop);
-    if (!series) this.series.set(loop, (series = new Series()));
-    series.add(record, this.messages);
+  /** What is missing stays one stretch. */
+  #leap({ summary }: Gap): void {
+    this.#seal();
+    while (this.#dropOne());
+    this.#hasDropped = true;
+    this.summary = summary;
+    this.#begin();
   }
 
-  #turnOver(): void {
+  #seal(): void {
     this.#open.seal();
     this.#bytes += this.#open.size;
-    if (!this.dropped && this.#bytes <= this.#budget * SHARE_OF_THE_START) this.#chaptersOfTheStart += 1;
-    while (this.#bytes > this.#budget) {
-      const [oldest] = this.chapters.splice(this.#chaptersOfTheStart, 1);
-      if (!oldest) break;
-      this.#bytes -= oldest.size;
-      this.dropped = { first: this.dropped?.first ?? oldest.first, last: oldest.last };
-    }
-    this.#open = new Chapter(this.messages + 1, this.now, this.nests);
+    if (!this.#hasDropped && this.#bytes <= this.#budget * SHARE_OF_THE_START) this.#chaptersOfTheStart += 1;
+    while (this.#bytes > this.#budget && this.#dropOne());
+  }
+
+  #dropOne(): boolean {
+    const [oldest] = this.chapters.splice(this.#chaptersOfTheStart, 1);
+    this.#bytes -= oldest?.size ?? 0;
+    this.#hasDropped ||= oldest !== undefined;
+    return oldest !== undefined;
+  }
+
+  #begin(): void {
+    this.#open = new Chapter(this.messages + 1, this.summary.now, this.nests);
     this.chapters.push(this.#open);
   }
 }

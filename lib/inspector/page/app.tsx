@@ -1,23 +1,33 @@
 import type { VNode } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
-import type { Command, Filter } from "../protocol.ts";
-import { Roster } from "./roster.ts";
+import type { Command, Filter, Place } from "../protocol.ts";
+import { isOver } from "../trace/is-over.ts";
 import { Graph } from "./graph/graph.tsx";
+import { Outline } from "./graph/outline.tsx";
 import { Header } from "./header.tsx";
 import { Notices } from "./notices.tsx";
 import { loopsShown, Panel } from "./panel/panel.tsx";
 import { post } from "./post.ts";
+import { Roster } from "./roster.ts";
 import type { Selection } from "./selection.ts";
 import { Splitter } from "./splitter.tsx";
 import { everything } from "./timeline/filters.tsx";
 import { Timeline } from "./timeline/timeline.tsx";
+import { useKept } from "./use-kept.ts";
 import { useKeys } from "./use-keys.ts";
 import { useView } from "./use-view.ts";
 
+/** A workflow with more operators opens with its outline. */
+const FEW_OPERATORS = 12;
+
 export function App(): VNode {
-  const [selection, select] = useState<Selection>();
-  const [filter, setFilter] = useState(everything);
-  const [at, goTo] = useState<number>();
+  const [selection, setSelection] = useKept<Selection | undefined>("selection", undefined);
+  const [filter, setFilter] = useKept("filter", everything);
+  const [at, goTo] = useKept<number | undefined>("at", undefined);
+  const [folded, setFolded] = useKept<readonly string[]>("folded", []);
+  const [outlined, setOutlined] = useKept<boolean | undefined>("outlined", undefined);
+  const [finds, setFinds] = useState(0);
+  const [refusal, setRefusal] = useState<string>();
   const [plots, setPlots] = useState<string[]>([]);
   const { seen, connected } = useView({ filter, at, plots });
   const roster = useMemo(() => seen && new Roster(seen.outline), [seen?.outline]);
@@ -26,11 +36,34 @@ export function App(): VNode {
   useEffect(() => {
     if (seen) document.title = `${seen.view.title} · dalsegno`;
   }, [seen?.view.title]);
-  useKeys({ Escape: () => select(undefined) });
+  useKeys({
+    Escape: () => select(undefined),
+    "/": () => (setOutlined(true), setFinds(finds + 1)),
+    f: selection?.kind === "loop" ? () => toggleFold(selection.id) : undefined,
+    g: () => focusOn(".graph"),
+    d: () => focusOn("aside"),
+    t: () => focusOn(".timeline"),
+  });
 
   if (!seen || !roster)
     return <p class="empty">{connected ? "Loading…" : "The inspector's server does not answer."}</p>;
   const { view } = seen;
+  const isOutlined = outlined ?? roster.operators.size > FEW_OPERATORS;
+
+  function select(next: Selection | undefined): void {
+    const isInGraph = next?.kind === "operator" || next?.kind === "port" || next?.kind === "loop";
+    const around = isInGraph
+      ? roster?.nestOf(next.id).slice(0, next.kind === "loop" ? -1 : undefined)
+      : undefined;
+    if (around?.some((loop) => folded.includes(loop)))
+      setFolded(folded.filter((loop) => !around.includes(loop)));
+    setSelection(next);
+  }
+
+  function toggleFold(loop: string): void {
+    setFolded(folded.includes(loop) ? folded.filter((each) => each !== loop) : [...folded, loop]);
+    setSelection({ kind: "loop", id: loop });
+  }
 
   function refilter(next: Filter): void {
     // Another iteration is shown from its end. Other kinds of message leave the place as it is.
@@ -43,32 +76,50 @@ export function App(): VNode {
     goTo(message);
   }
 
+  function showIteration({ loop, path }: Place): void {
+    setFilter({ ...everything, loop, path });
+    goTo(undefined);
+  }
+
   function steer(command: Command): void {
-    if (command.type !== "runTo" && command.type !== "pause") show(undefined);
+    if (command.type === "step" || command.type === "resume" || command.type === "cancel") show(undefined);
+    setRefusal(undefined);
     // A server that has gone is noticed by the next view.
-    post("command", command).catch(() => {});
+    post("command", command).catch((error: Error) => error instanceof TypeError || setRefusal(error.message));
   }
 
   function showFailure(): void {
-    const { message, operator } = view.failure ?? {};
+    const { message, operator, actor } = view.failure ?? {};
     show(message);
-    if (operator !== undefined) select({ kind: "operator", id: operator });
+    if (operator !== undefined) select({ kind: "operator", id: operator, actor });
   }
 
   const stepped = selection?.kind === "loop" && roster.canStep(selection.id) ? selection.id : undefined;
+  const isLive = view.source === "live" && connected && !isOver(view.status);
+  const scene = { roster, moment: view.moment, selection, select, folded, toggleFold };
   return (
     <>
-      <Header view={view} mode={roster.workflow.mode} connected={connected} loop={stepped} steer={steer} />
-      <Notices view={view} connected={connected} showFailure={showFailure} />
+      <button class="skip" onClick={() => focusOn("aside")}>
+        Skip to the details <kbd>D</kbd>
+      </button>
+      <Header {...{ roster, view, connected, steer }} loop={stepped} />
+      <Notices
+        {...{ roster, view, connected, refusal, showFailure }}
+        showActor={(id) => (show(undefined), select(roster.selectionOf(id)))}
+        showQuestions={() => select(undefined)}
+      />
       <main>
         <div class="stage">
-          <Graph
-            roster={roster}
-            past={view.at < view.messages ? view.at : undefined}
-            moment={view.moment}
-            selection={selection}
-            select={select}
-          />
+          <div class="workflow">
+            {isOutlined && <Outline {...scene} finds={finds} />}
+            <Graph
+              {...scene}
+              breakpoints={view.breakpoints}
+              past={view.at < view.messages ? view.at : undefined}
+              isOutlined={isOutlined}
+              toggleOutline={() => setOutlined(!isOutlined)}
+            />
+          </div>
           <Splitter />
           <Timeline
             {...{ roster, view, filter, at, goTo, select, steer }}
@@ -76,8 +127,12 @@ export function App(): VNode {
             toLatest={() => show(undefined)}
           />
         </div>
-        <Panel roster={roster} view={view} selection={selection} select={select} show={show} />
+        <Panel {...{ roster, view, selection, select, showIteration, isLive }} />
       </main>
     </>
   );
+}
+
+function focusOn(selector: string): void {
+  document.querySelector<HTMLElement>(selector)?.focus();
 }

@@ -11,6 +11,9 @@ const paths = {
   plus: "M8 3.5v9M3.5 8h9",
   minus: "M3.5 8h9",
   close: "m4 4 8 8M12 4l-8 8",
+  outline: "M3 4h10M5.5 8H13M5.5 12H13",
+  open: "M3.5 6 8 10.5 12.5 6",
+  edit: "m3 13 .7-3 7-7L13 5.3l-7 7z",
   theme: "M8 2.5a5.5 5.5 0 1 0 0 11 5.5 5.5 0 0 0 0-11v11M10.3 4v8",
   // The sign that "dal segno" goes back to.
   segno:

@@ -1,5 +1,5 @@
 import type { TracedActor } from "../trace/records.ts";
-import type { Moment } from "../history/moment.ts";
+import type { Moment } from "../summary/moment.ts";
 import type { Roster } from "./roster.ts";
 
 export type Port = Moment["ports"][string] & { readonly actor: TracedActor };

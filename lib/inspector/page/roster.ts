@@ -2,6 +2,7 @@
 import { STORE, type TracedActor, type WorkflowRecord } from "../trace/records.ts";
 import type { Outline } from "../protocol.ts";
 import type { Selection } from "./selection.ts";
+import { shortenApart } from "./shorten.ts";
 
 export type Operator = WorkflowRecord["operators"][number];
 export type Loop = WorkflowRecord["loops"][number];
@@ -12,6 +13,7 @@ export class Roster {
   readonly byId: ReadonlyMap<string, TracedActor>;
   readonly operators: ReadonlyMap<string, Operator>;
   readonly loops: ReadonlyMap<string, Loop>;
+  readonly #shortIds = new Map<number, ReadonlyMap<string, string>>();
   readonly #workers = new Map<string, TracedActor[]>();
   readonly #coordinators = new Map<string, TracedActor[]>();
 
@@ -38,6 +40,18 @@ export class Roster {
     return this.#coordinators.get(region) ?? [];
   }
 
+  /** The loops around an operator, outermost first. */
+  nestOf(operator: string): readonly string[] {
+    return this.workflow.regions.find(({ operators }) => operators.includes(operator))?.loops ?? [];
+  }
+
+  /** An operator's id in about so many columns, and still unlike every other. */
+  shortId(id: string, columns: number): string {
+    if (!this.#shortIds.has(columns))
+      this.#shortIds.set(columns, shortenApart([...this.operators.keys()], columns));
+    return this.#shortIds.get(columns)?.get(id) ?? id;
+  }
+
   hasEach(loop: string): boolean {
     return this.operators.get(loop)?.properties.some(({ name }) => name === "each") ?? false;
   }
@@ -58,12 +72,14 @@ export class Roster {
   }
 
   /** A short name for a message's sender or receiver. */
-  nameOf(id: string): string {
+  nameOf(id: string, columns = Infinity): string {
     const actor = this.byId.get(id);
     if (!actor) return id === STORE ? id : "client";
-    const own = { controller: "controller", coordinator: `region ${ownId(actor)}`, worker: ownId(actor) }[
-      actor.kind
-    ];
+    const own = {
+      controller: "controller",
+      coordinator: `region ${ownId(actor)}`,
+      worker: this.shortId(ownId(actor), columns),
+    }[actor.kind];
     return actor.lane === "" ? own : `${own} · ${laneName(actor.lane)}`;
   }
 }

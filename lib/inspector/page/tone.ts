@@ -1,7 +1,7 @@
 // How states look. A tone is a class that sets a colour.
 import type { TracedActor } from "../trace/records.ts";
-import type { Moment } from "../history/moment.ts";
-import { stateName } from "./wording.ts";
+import type { Moment } from "../summary/moment.ts";
+import { formatDuration, stateName } from "./wording.ts";
 
 /** The most telling first. */
 const tones = ["failed", "running", "preparing", "paused", "completed", "idle"] as const;
@@ -15,7 +15,13 @@ const toneOfState = new Map<string, Tone>([
   ["ready", "preparing"],
   ["readingLoopState", "preparing"],
   ["committing", "preparing"],
-  ["paused", "paused"],
+  ["awaitingWrite", "preparing"],
+  ["awaitingJump", "preparing"],
+  ["abandoning", "failed"],
+  ...["paused", "pausing", "pausingRegion", "regionPaused", "parking", "parked"].map(
+    (state) => [state, "paused"] as const,
+  ),
+  ...["waiting", "waitingToRetry", "retryIsDue"].map((state) => [state, "paused"] as const),
   ["completed", "completed"],
 ]);
 
@@ -29,14 +35,40 @@ export interface Look {
   readonly tone: Tone;
 }
 
+/** An actor's state, as all parts of the page give it. */
+export function stateOf(id: string, { states, failed, busy, waits, status }: Moment): string | undefined {
+  const state = states[id];
+  if (failed[id]) return "failed";
+  // A pause does not interrupt a call, and a lane with no iteration to run is not told of a pause.
+  if (state === "paused" && busy[id]) return "running";
+  const isIdle = state === "running" || (state === "waiting" && waits[id]?.reason === "lanes");
+  return status === "paused" && isIdle && !busy[id] ? "paused" : state;
+}
+
+const waitLabels = new Map([
+  ["rate", "waits for its rate"],
+  ["answer", "waits for answer"],
+  ["reader", "waits for reader"],
+  ["lanes", "waits for lanes"],
+  ["breakpoint", "at a breakpoint"],
+]);
+
+function lookOfOne(id: string, moment: Moment): Look | [] {
+  const [state, wait] = [stateOf(id, moment), moment.waits[id]];
+  if (state === undefined) return [];
+  if (wait?.reason === "retry" && moment.states[id] !== "terminated") {
+    return { state, label: `retry in ${formatDuration(wait.delay ?? 0)}`, tone: "paused" };
+  }
+  const label =
+    state === "waiting" || (state === "paused" && wait?.reason === "breakpoint")
+      ? waitLabels.get(wait?.reason ?? "")
+      : undefined;
+  return { state, label: label ?? stateName(state), tone: toneOf(state) };
+}
+
 /** One look for the actors of an operator or a region: that of the one with the most to tell. */
-export function lookOf(actors: readonly TracedActor[], { states, failed }: Moment): Look {
-  const looks = actors.flatMap(({ id }) => {
-    const state = states[id];
-    if (state === undefined) return [];
-    const label = failed[id] ? "failed" : stateName(state);
-    return { state, label, tone: failed[id] ? "failed" : toneOf(state) } as const;
-  });
+export function lookOf(actors: readonly TracedActor[], moment: Moment): Look {
+  const looks = actors.flatMap(({ id }) => lookOfOne(id, moment));
   const [look] = looks.toSorted((a, b) => tones.indexOf(a.tone) - tones.indexOf(b.tone));
   if (!look) return { state: "", label: "no actor yet", tone: "idle" };
   const alike = looks.filter(({ label }) => label === look.label).length;

@@ -1,3 +1,4 @@
+import type { Place } from "../protocol.ts";
 import type { Path } from "../trace/records.ts";
 
 export function formatCount(count: number): string {
@@ -17,7 +18,12 @@ export function formatPath(path: Path): string {
   return path.map((iteration) => iteration ?? "?").join(" › ");
 }
 
-export function shorten(text: string, length: number): string {
-  const characters = Array.from(text);
-  return characters.length > length ? `${characters.slice(0, length - 1).join("")}…` : text;
+/** "iteration 2 › 1 of inner". */
+export function formatPlace({ loop, path }: Place): string {
+  return `iteration ${formatPath(path)} of ${loop}`;
+}
+
+export function formatDuration(ms: number): string {
+  const [amount, unit] = ms < 1000 ? [ms, "ms"] : ms < 120_000 ? [ms / 1000, "s"] : [ms / 60_000, "min"];
+  return `${amount < 100 ? Number(amount.toPrecision(2)) : formatCount(Math.round(amount))} ${unit}`;
 }

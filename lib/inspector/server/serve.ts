@@ -13,7 +13,9 @@ import { refusal } from "./refusal.ts";
 export interface Subject extends Pick<View, "title" | "source"> {
   readonly history: History;
   /** Throws if the command cannot be followed. */
-  steer(command: Command): void;
+  steer(command: Command): Promise<void>;
+  /** Brings the history up to date. */
+  catchUp?(): void;
 }
 
 export interface Served {
@@ -37,10 +39,7 @@ const headers = {
   "x-content-type-options": "nosniff",
 };
 
-export async function serve(subject: Subject, port = 0): Promise<Served> {
-  if (!Number.isInteger(port) || port < 0 || port > 65_535) {
-    throw new RangeError(`The inspector's port must be a whole number from 0 to 65535, not ${String(port)}`);
-  }
+export async function serve(subject: Subject, port: number): Promise<Served> {
   const token = randomBytes(16).toString("hex");
   const server = createServer((request, response) => {
     void answer(request, response, subject, token)
@@ -76,6 +75,7 @@ async function answer(
 
   if (request.method === "POST" && url.pathname === "/view") {
     const asked = v.parse(query, await readJson(request));
+    subject.catchUp?.();
     const until = performance.now() + waiting.atMostMs;
     while (history.revision === asked.after && !response.destroyed && performance.now() < until) {
       await sleep(waiting.everyMs, undefined, { ref: false });
@@ -85,7 +85,7 @@ async function answer(
     return { type: "application/json", body: JSON.stringify(view) };
   }
   if (request.method === "POST" && url.pathname === "/command") {
-    subject.steer(v.parse(command, await readJson(request)));
+    await subject.steer(v.parse(command, await readJson(request)));
     return plain(204, "");
   }
   const file = request.method === "GET" ? await asset(url.pathname, token) : undefined;

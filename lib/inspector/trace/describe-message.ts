@@ -22,12 +22,20 @@ export function describeMessage(message: Message): Content {
     case "endOfChannel":
       return { kind: "data", name };
     case "enter":
-      return { kind: "control", name, states: message.reentry && describeStates([message.reentry]) };
+      return {
+        kind: "control",
+        name,
+        states: message.reentry && describeStates([message.reentry]),
+        note: message.skipped && "to skip the iteration",
+      };
     case "jumpToOperatorRegion":
       return { kind: "control", name, note: `${message.loopStart}, iteration ${message.iteration}` };
     case "workerCompleted":
     case "regionCompleted":
       return { kind: "control", name, note: message.ending };
+    case "failed":
+    case "abandon":
+      return { kind: "control", name, note: message.failure.operator };
     case "step":
       return { kind: "control", name, note: message.loop };
     default:

@@ -10,6 +10,10 @@ export function clip(text: string, room: number): string {
   return text.length <= room ? text : `${text.slice(0, room).replace(/[\ud800-\udbff]$/, "")}…`;
 }
 
+export function clipError(text: string): string {
+  return clip(text, 10_000);
+}
+
 /** About `room` characters at most. Text is quoted, so that it cannot be taken for a number. */
 export function describeValue(value: unknown, room: number): string {
   if (typeof value === "string") return JSON.stringify(clip(value, room));

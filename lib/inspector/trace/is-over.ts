@@ -1,5 +1,5 @@
-import type { StatusRecord } from "./records.ts";
+import type { Status } from "./records.ts";
 
-export function isOver(status: StatusRecord["status"]): boolean {
-  return status !== "running" && status !== "paused";
+export function isOver(status: Status): boolean {
+  return status !== "running" && status !== "pausing" && status !== "paused";
 }

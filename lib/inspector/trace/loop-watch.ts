@@ -5,6 +5,7 @@ import type { Ending, StampedState } from "../../../actors/messages.ts";
 import { Iteration } from "../../run/loops/iteration.ts";
 import type { IterationRecord, Path } from "./records.ts";
 import type { RecordQueue } from "./record-queue.ts";
+import type { Stopwatch } from "./stopwatch.ts";
 import type { VariableReader } from "./variable-reader.ts";
 
 export interface LoopWatchOptions {
@@ -15,13 +16,20 @@ export interface LoopWatchOptions {
   readonly nests: ReadonlyMap<string, readonly string[]>;
   readonly queue: RecordQueue;
   readonly variables: VariableReader;
+  readonly clock: Stopwatch;
+  /** Hears of each record as it happens, although the queue may hold it back. */
+  readonly onIteration: (record: IterationRecord) => void;
 }
 
 export class LoopWatch {
   readonly #options: LoopWatchOptions;
   readonly #numbers = new Map<string, number>();
+  readonly #concurrent = new Set<string>();
   readonly #entered = new Set<string>();
   readonly #states = new Map<string, Iteration>();
+  readonly #beganAt = new Map<string, number>();
+  /** What is known of an iteration's end before Loop End's worker reports it. */
+  readonly #ends = new Map<string, Pick<IterationRecord, "held" | "ms">>();
 
   constructor(options: LoopWatchOptions) {
     this.#options = options;
@@ -51,8 +59,28 @@ export class LoopWatch {
     if (!this.#isSkipped(loop)) this.#record(loop, this.#states.has(loop) ? "output" : "empty");
   }
 
+  /** The iteration's work is done. In a lane, Loop End then waits for another, which is no part of it. */
+  worked(loop: string, held?: boolean): void {
+    const { dealt, clock } = this.#options;
+    const beganAt = this.#beganAt.get(loop);
+    this.#ends.set(
+      loop,
+      loop === dealt || !this.#concurrent.has(loop) ? { held, ms: clock.since(beganAt) } : { held },
+    );
+  }
+
+  /** Lanes run this loop's iterations, and time them. These actors only wait for each in turn. */
+  leavesToLanes(loop: string): void {
+    this.#concurrent.add(loop);
+  }
+
   endCompleted(loop: string, ending: Ending): void {
-    this.#record(loop, ending);
+    this.#record(loop, ending, this.#ends.get(loop));
+  }
+
+  /** Something has happened to a loop that its own workers do not report. */
+  note(loop: string, phase: "over" | "stopped" | "edited"): void {
+    void this.#record(loop, phase);
   }
 
   /** Gives a promise if the variables are still being read. */
@@ -78,9 +106,24 @@ export class LoopWatch {
     if (this.#options.lane === "" && !this.#entered.has(loop)) this.#record(loop, "output");
   }
 
-  #record(loop: string, phase: IterationRecord["phase"]): PromiseLike<void> | void {
-    const { lane, dealt, queue, variables } = this.#options;
-    const record: IterationRecord = { type: "iteration", lane, loop, path: this.pathOf(loop), phase };
+  #record(
+    loop: string,
+    phase: IterationRecord["phase"],
+    end?: Partial<IterationRecord>,
+  ): PromiseLike<void> | void {
+    const { lane, dealt, queue, variables, clock, onIteration } = this.#options;
+    const total = this.#states.get(loop)?.entry.parts?.count;
+    const record: IterationRecord = {
+      type: "iteration",
+      lane,
+      loop,
+      path: this.pathOf(loop),
+      phase,
+      total,
+      ...end,
+    };
+    if (phase === "began") this.#beganAt.set(loop, clock.now());
+    onIteration(record);
     // By the time a lane ends an iteration, it holds the variables of its next.
     const isReadable = phase !== "began" && !(loop === dealt && (phase === "jumped" || phase === "exited"));
     const namespace = isReadable && this.#states.get(loop)?.entry.namespace;
@@ -93,8 +136,9 @@ export class LoopWatch {
     };
     // An interpreter that has died or been stopped has no variables to give; the run reports why.
     try {
-      // These two come once, and are what people look at first.
-      const isLast = phase === "failed" || (phase === "exited" && record.path.length === 1);
+      // These come seldom, and are what people look at first.
+      const isLast =
+        ["failed", "stopped", "edited"].includes(phase) || (phase === "exited" && record.path.length === 1);
       const answer = variables.read(namespace, isLast);
       if (isPending(answer)) return answer.then(fill, () => fill());
       fill(answer);

@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import * as v from "valibot";
-import { FORMAT, header, type Sink, traceRecord, VERSION } from "./records.ts";
+import { type Line, line as lineSchema } from "./gap.ts";
+import { FORMAT, header, STORE, VERSION } from "./records.ts";
 import { readLines } from "./read-lines.ts";
 import { RecordOrder } from "./record-order.ts";
 
@@ -18,9 +19,13 @@ export interface TraceSummary {
 const NOT_A_TRACE = "it is not a trace; record one with: dalsegno run FILE --trace TRACE";
 
 /** Gives a trace's records to the sink, in order, without holding the file in memory. */
-export async function readTrace(path: string, sink: Sink, signal?: AbortSignal): Promise<TraceSummary> {
+export async function readTrace(
+  path: string,
+  sink: (line: Line) => void,
+  signal?: AbortSignal,
+): Promise<TraceSummary> {
   const order = new RecordOrder();
-  let title: string | undefined;
+  let head: v.InferOutput<typeof header> | undefined;
   let number = 0;
   // A line that is not JSON is damage, unless it is the very last: that one the file was cut in.
   let broken: Error | undefined;
@@ -33,13 +38,17 @@ export async function readTrace(path: string, sink: Sink, signal?: AbortSignal):
     const text = line.toString().trim();
     if (text === "") return;
     const json = isUtf8(line) ? parse(text) : undefined;
-    if (title === undefined) return void (title = titleOf(json));
+    if (!head) return void (head = headerOf(json));
     if (json === undefined) return void (broken = damaged(`it is not ${isUtf8(line) ? "JSON" : "UTF-8"}`));
-    const { success, output, issues } = v.safeParse(traceRecord, json, { abortEarly: true });
+    const { success, output, issues } = v.safeParse(lineSchema, json, { abortEarly: true });
     if (!success) throw damaged(describeIssue(issues[0]));
     const problem = order.problemWith(output);
     if (problem) throw damaged(problem);
     sink(output);
+    // Version 1 recorded a message as it arrived.
+    if (head.version === 1 && output.type === "message" && output.from !== STORE && output.to !== STORE) {
+      sink({ type: "arrived", number: output.number });
+    }
   }
 
   try {
@@ -47,13 +56,13 @@ export async function readTrace(path: string, sink: Sink, signal?: AbortSignal):
       signal?.throwIfAborted();
       for (const line of lines) take(line);
     }
-    if (title === undefined) throw new Error("it is empty");
+    if (!head) throw new Error("it is empty");
     if (broken && order.complete) throw broken;
   } catch (cause) {
     signal?.throwIfAborted();
     throw new TraceError(`Cannot open the trace ${path}: ${reasonOf(cause as Error)}`, { cause });
   }
-  return { title, truncated: !order.complete };
+  return { title: head.title, truncated: !order.complete };
 }
 
 function parse(text: string): unknown {
@@ -64,18 +73,18 @@ function parse(text: string): unknown {
   }
 }
 
-function titleOf(json: unknown): string {
+function headerOf(json: unknown): v.InferOutput<typeof header> {
   if (!v.is(v.object({ format: v.literal(FORMAT), version: v.optional(v.unknown()) }), json)) {
     throw new Error(NOT_A_TRACE);
   }
   if (typeof json.version === "number" && json.version > VERSION) {
     throw new Error(
-      `it is of version ${json.version}, and this dalsegno reads version ${VERSION}; upgrade dalsegno to open it`,
+      `it is of version ${json.version}, and this dalsegno reads up to version ${VERSION}; upgrade dalsegno to open it`,
     );
   }
   const { success, output, issues } = v.safeParse(header, json);
   if (!success) throw new Error(`its header is damaged: ${describeIssue(issues[0])}`);
-  return output.title;
+  return output;
 }
 
 function describeIssue(issue: v.BaseIssue<unknown>): string {

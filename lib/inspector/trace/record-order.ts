@@ -1,5 +1,6 @@
 // What no single record shows: that none is missing, repeated or out of place.
-import { STORE, type TraceRecord } from "./records.ts";
+import type { Line } from "./gap.ts";
+import { STORE } from "./records.ts";
 import { isOver } from "./is-over.ts";
 
 export class RecordOrder {
@@ -10,7 +11,7 @@ export class RecordOrder {
   #messages = 0;
 
   /** Says what is wrong with the next record, if anything is. */
-  problemWith(record: TraceRecord): string | undefined {
+  problemWith(record: Line): string | undefined {
     if (this.complete) return "a record follows the end of the run";
     if (record.type === "status") this.complete = isOver(record.status);
     if (record.type === "status" || record.type === "warning") return undefined;
@@ -29,18 +30,24 @@ export class RecordOrder {
     if (!this.#loops) return "the workflow has not been described";
 
     switch (record.type) {
+      case "gap":
+        this.#messages = record.summary.messages;
+        return this.problemWith({ type: "actors", actors: record.summary.actors });
       case "actors":
         for (const { id, lane } of record.actors) this.#parties.add(id).add(`${lane}client`);
         return undefined;
+      case "arrived":
+        return record.number > this.#messages ? `message ${record.number} has not been sent` : undefined;
       case "message":
         if (record.number !== ++this.#messages) {
           return `message ${this.#messages} is due, but this is message ${record.number}`;
         }
         return unknown("actor", this.#parties, record.from, record.to);
       case "iteration":
+      case "skipped":
         return unknown("loop", this.#loops, record.loop);
       default:
-        return unknown("actor", this.#parties, record.actor);
+        return "actor" in record ? unknown("actor", this.#parties, record.actor) : undefined;
     }
   }
 }

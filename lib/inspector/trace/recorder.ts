@@ -1,25 +1,26 @@
 // Turns a run into records. It only looks on: a given transport delivers the same messages in the same order.
-import type { Observable } from "rxjs";
+import { type Observable, Subject } from "rxjs";
 import { toObserver } from "xstate";
+import type { Message } from "../../../actors/messages.ts";
 import { queueTransport } from "../../../actors/queue-transport.ts";
+import type { Checkpoint } from "../../../actors/store.ts";
+import type { Route } from "../../../actors/transport.ts";
 import type { RunEvent } from "../../run/events.ts";
 import type { Overrides } from "../../run/execution.ts";
 import type { RunOptions } from "../../run/options.ts";
-import { RunError } from "../../run/run-error.ts";
+import type { Watcher } from "../../run/watcher.ts";
 import { readWorkflow } from "../../workflow/read-workflow.ts";
 import type { Workflow } from "../../workflow/workflow.ts";
-import { clip } from "./describe-value.ts";
+import { ActorWatch } from "./actor-watch.ts";
+import { describeEvent } from "./describe-event.ts";
 import { describeWorkflow } from "./describe-workflow.ts";
-import type { Sink, TracedFailure, TraceRecord } from "./records.ts";
 import { isOver } from "./is-over.ts";
 import { MessageWatch } from "./message-watch.ts";
 import { RecordQueue } from "./record-queue.ts";
-import { stateWatch } from "./state-watch.ts";
-import { type Tap, tapRole } from "./tap-role.ts";
+import type { IterationRecord, Sink, Status, StatusRecord } from "./records.ts";
+import { StateWatch } from "./state-watch.ts";
+import { Stopwatch } from "./stopwatch.ts";
 import { watchDocuments } from "./watch-documents.ts";
-import type { Watcher } from "../../run/watcher.ts";
-
-const ROOM_FOR_ERRORS = 10_000;
 
 /**
  *     const recorder = new Recorder(file.write, workflow, options, overrides);
@@ -30,99 +31,114 @@ export class Recorder {
   /** The given ones, with the recorder attached. */
   readonly options: RunOptions;
   readonly overrides: Overrides;
+  /** What the loops do, before the controller hears of it. The sink may get these later, with their variables. */
+  readonly iterations$ = new Subject<IterationRecord>();
+  /** What to give as the reason for the next pause. */
+  pauseReason: string | undefined;
+  readonly #sink: Sink;
   readonly #queue: RecordQueue;
-  #over = false;
+  readonly #actors: ActorWatch;
+  readonly #clock = new Stopwatch();
+  #status: Status = "running";
 
   constructor(sink: Sink, workflow: Workflow, options: RunOptions = {}, overrides: Overrides = {}) {
-    const queue = (this.#queue = new RecordQueue((record) => this.#over || sink(record)));
-    const messages = new MessageWatch(queue);
-    const watchStates = stateWatch(queue);
+    const clock = this.#clock;
+    this.#sink = sink;
+    const queue = (this.#queue = new RecordQueue((record) => isOver(this.#status) || sink(record)));
+    const states = new StateWatch(queue, (actor, state) => {
+      if (state !== "running" && state !== "paused") actors.get(actor)?.calls?.end();
+    });
+    const actors: ActorWatch = (this.#actors = new ActorWatch({
+      queue,
+      clock,
+      onCall: (worker) => states.calls(worker),
+      onIteration: (record) => this.iterations$.next(record),
+    }));
+    const messages = new MessageWatch(queue, actors, clock);
     const observer = toObserver(options.inspect);
+
+    const { store } = options;
+    let from: Checkpoint | undefined;
 
     this.options = {
       ...options,
+      // What is no store is left for the run to refuse.
+      ...(typeof store?.open === "function" && {
+        store: {
+          async open(run) {
+            const opened = await store.open(run);
+            from = opened.from;
+            return opened;
+          },
+        },
+      }),
       inspect(event) {
-        watchStates(event);
+        states.see(event);
         observer.next?.(event);
       },
     };
     const { kernel = {}, watcher = {} } = overrides;
     // The recorder needs no more than a remembered transition tells it.
     const warm = kernel.warm ?? options.inspect === undefined;
-    const transport = messages.around(kernel.transport ?? queueTransport(), kernel.transport === undefined);
+    const transport = messages.around(
+      kernel.transport ?? queueTransport(),
+      kernel.transport === undefined,
+      (route, message) => this.#steered(route, message),
+    );
     const recording: Watcher = {
       ...watcher,
       wrapDocuments: (documents, actor) =>
         watchDocuments(watcher.wrapDocuments?.(documents, actor) ?? documents, actor, messages),
-      wrapRole(role, operator) {
-        const tap: Tap = {};
-        const tapped = tapRole(role, tap);
-        const wrapped = watcher.wrapRole?.(tapped, operator) ?? tapped;
-        messages.taps.set(wrapped, tap);
-        return wrapped;
-      },
+      wrapRole: (role, operator) =>
+        actors.watchRole(role, (watched) => watcher.wrapRole?.(watched, operator) ?? watched),
       planned(plan) {
         const { graph } = readWorkflow(workflow, options.operators);
         if (!graph) throw new Error("the workflow was changed after the run had started");
         const described = describeWorkflow(graph, plan, workflow.language ?? "python");
         queue.push(described);
-        messages.planned(described);
+        actors.planned(described);
+        clock.reset();
         if ((options.threads ?? 1) > 1) {
           queue.push({ type: "warning", message: "Lanes that run on other threads are not recorded." });
         }
         watcher.planned?.(plan);
       },
       scheduled(schedule, prefix) {
-        messages.scheduled(schedule, prefix);
+        actors.scheduled(schedule, prefix);
+        if (prefix === "" && from && (from.position > 0 || from.reentry)) actors.resumed(from.position);
         watcher.scheduled?.(schedule, prefix);
       },
     };
     this.overrides = { ...overrides, kernel: { ...kernel, warm, transport }, watcher: recording };
   }
 
-  /** Records the run's pauses, warnings and end. The sink has every record before the run's result settles. */
+  /** Records what only the run's events tell. The sink has every record before the run's result settles. */
   follow(events$: Observable<RunEvent>): void {
     events$.subscribe((event) => {
-      const record = recordOf(event);
-      if (record) this.#queue.push(record);
-      if (record?.type === "status" && isOver(record.status)) this.stop();
+      const record = describeEvent(event, this.#actors);
+      if (record?.type === "status") this.#setStatus(record);
+      else if (record) this.#queue.push(record);
     });
   }
 
-  /** Hands over what is still held back, and records no more. For a run that will never end. */
-  stop(): void {
-    this.#queue.flush();
-    this.#over = true;
+  #steered({ to }: Route, { type }: Message): void {
+    if (to !== "controller") return;
+    if (type === "pause" && this.#status === "running")
+      this.#setStatus({ type: "status", status: "pausing" });
+    if (type === "resume" && this.#status === "pausing")
+      this.#setStatus({ type: "status", status: "running" });
   }
-}
 
-function recordOf(event: RunEvent): TraceRecord | undefined {
-  switch (event.type) {
-    case "started":
-    case "resumed":
-      return { type: "status", status: "running" };
-    case "paused":
-    case "completed":
-    case "cancelled":
-      return { type: "status", status: event.type };
-    case "failed":
-      return { type: "status", status: "failed", failure: describeFailure(event.error) };
-    case "warning":
-      return { type: "warning", operator: event.operator, message: clip(event.message, ROOM_FOR_ERRORS) };
-    default:
-      return undefined;
+  /** A status does not wait its turn behind variables that a busy interpreter has yet to give. */
+  #setStatus(record: StatusRecord): void {
+    if (isOver(record.status)) this.#queue.flush();
+    this.#status = record.status;
+    if (record.status !== "paused") {
+      this.#clock.start();
+      return this.#sink(record);
+    }
+    this.#clock.stop();
+    this.#sink({ ...record, reason: this.pauseReason ?? record.reason });
+    this.pauseReason = undefined;
   }
-}
-
-function describeFailure(error: Error): TracedFailure {
-  if (!(error instanceof RunError)) return { reason: clip(error.message, ROOM_FOR_ERRORS), iterations: [] };
-  const { reason, operator, snippet, line, code, iterations } = error;
-  return {
-    reason: clip(reason, ROOM_FOR_ERRORS),
-    operator,
-    snippet,
-    line,
-    code,
-    iterations: [...iterations],
-  };
 }

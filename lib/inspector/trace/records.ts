@@ -2,22 +2,26 @@
 import * as v from "valibot";
 
 export const FORMAT = "dalsegno-trace";
-export const VERSION = 1;
+export const VERSION = 2;
 
 /** Stands for the store where a message names its sender or receiver. No actor has this id. */
 export const STORE = "store";
 
+/** The warning of a run that did not start from its beginning. */
+export const RESUMED =
+  "This run was resumed from its store. Messages, rows and plots are only those since then.";
+
 export const messageKinds = ["control", "state", "data", "store"] as const;
 
-const text = v.string();
+export const text = v.string();
 const texts = v.array(text);
-const count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
+export const count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 const named = v.array(v.object({ name: text, text }));
 
 /** The iteration of each loop of a nest, outermost first. Null where it is not known yet. */
-const path = v.array(v.nullable(count));
+export const path = v.array(v.nullable(count));
 
-export const header = v.object({ format: v.literal(FORMAT), version: v.literal(VERSION), title: text });
+export const header = v.object({ format: v.literal(FORMAT), version: v.picklist([1, VERSION]), title: text });
 
 const statechart = v.object({
   initial: text,
@@ -37,7 +41,7 @@ const workflow = v.object({
   statecharts: v.object({ controller: statechart, coordinator: statechart, worker: statechart }),
 });
 
-const actor = v.object({
+export const actor = v.object({
   id: text,
   kind: v.picklist(["controller", "coordinator", "worker"]),
   /** The prefix of its lane of a concurrent loop; empty for the run's own actors. */
@@ -48,9 +52,9 @@ const actor = v.object({
 
 const message = v.object({
   type: v.literal("message"),
-  /** From 1, in the order of delivery. */
+  /** From 1, in the order of sending. In version 1, of delivery. */
   number: count,
-  /** Milliseconds since the actors started. */
+  /** Milliseconds since the actors started, pauses apart. */
   time: v.number(),
   kind: v.picklist(messageKinds),
   name: text,
@@ -65,34 +69,101 @@ const message = v.object({
   note: v.optional(text),
 });
 
+/** The first rows of a table, as text. */
+const preview = v.object({
+  columns: v.array(v.object({ name: text, type: text })),
+  moreColumns: count,
+  rows: v.array(v.array(v.nullable(text))),
+});
+
 /** An output port has emitted more rows, or starts afresh with a total of 0. */
-const port = v.object({
+export const port = v.object({
   type: v.literal("port"),
   actor: text,
   total: count,
   /** The iteration that the rows are of. Loop End's are of the loops around its own. */
   path: v.optional(path),
-  /** Its first rows, given whenever they change. */
-  preview: v.optional(
-    v.object({
-      columns: v.array(v.object({ name: text, type: text })),
-      moreColumns: count,
-      rows: v.array(v.array(v.nullable(text))),
-    }),
-  ),
+  /** Given whenever it changes. */
+  preview: v.optional(preview),
+  /** It may hold rows from before a resume too, which were not seen. */
+  partial: v.optional(v.boolean()),
 });
 
-const variable = v.object({ name: text, text, number: v.optional(v.number()) });
+export const variable = v.object({
+  name: text,
+  text,
+  number: v.optional(v.number()),
+  /** Of the whole value, if the text leaves some out and the value is not too large to go through. */
+  hash: v.optional(v.number()),
+  /** The numbers within it, such as `[0].x`, or else its length. */
+  numbers: v.optional(v.array(v.object({ name: text, text, number: v.optional(v.number()) }))),
+  /** Of a table, or of a list of rows. */
+  preview: v.optional(preview),
+});
 
-const iteration = v.object({
+export const iteration = v.object({
   type: v.literal("iteration"),
   lane: text,
   loop: text,
   path,
-  /** `output` is when Loop Start has given its rows; `empty` is an entry with no iterations. */
-  phase: v.picklist(["began", "output", "jumped", "exited", "empty", "failed"]),
+  /**
+   * `output` is when Loop Start has given its rows, `empty` an entry with no iterations, and `over` a loop that a
+   * resumed run has behind it. `stopped`, at a breakpoint, and `edited` only bring the variables up to date.
+   */
+  phase: v.picklist(["began", "output", "jumped", "exited", "empty", "over", "failed", "stopped", "edited"]),
   variables: v.optional(v.array(variable)),
+  /** How many parts `each` has. */
+  total: v.optional(count),
+  /** Of one that has ended: whether the condition held, and the milliseconds that it took. */
+  held: v.optional(v.boolean()),
+  ms: v.optional(v.number()),
 });
+
+/** An attempt of a worker has failed. The run may yet retry, or skip the iteration. */
+export const threw = v.object({
+  type: v.literal("threw"),
+  actor: text,
+  path: v.optional(path),
+  reason: text,
+  /** The row that a snippet failed on, and its position in the input where that is known. */
+  row: v.optional(v.object({ index: v.optional(count), preview })),
+});
+
+/** A worker waits: for a `retry`, its `rate`, an `answer`, a `reader`, its `lanes`, or at a `breakpoint`. */
+export const wait = v.object({
+  type: v.literal("wait"),
+  actor: text,
+  reason: text,
+  /** Of a retry: the attempt that failed, and the milliseconds until the next. */
+  attempt: v.optional(count),
+  delay: v.optional(v.number()),
+});
+
+export const skipped = v.object({
+  type: v.literal("skipped"),
+  loop: text,
+  path,
+  operator: text,
+  message: text,
+  attempts: count,
+});
+
+export const asked = v.object({
+  type: v.literal("asked"),
+  id: text,
+  operator: text,
+  path,
+  total: count,
+  preview,
+  /** What the answer must have, with the name of each type. */
+  columns: v.array(v.object({ name: text, type: text })),
+});
+
+export const breakpoint = v.union([
+  v.object({ before: text }),
+  v.object({ loop: text, when: text }),
+  v.object({ onFailure: v.literal(true) }),
+]);
 
 const failure = v.object({
   reason: text,
@@ -103,17 +174,39 @@ const failure = v.object({
   iterations: v.array(v.object({ loop: text, iteration: count })),
 });
 
+/** `parked` ends a run whose questions wait in its store. */
+export const statusName = v.picklist([
+  "running",
+  "pausing",
+  "paused",
+  "completed",
+  "failed",
+  "cancelled",
+  "parked",
+]);
+
 const status = v.object({
   type: v.literal("status"),
-  status: v.picklist(["running", "paused", "completed", "failed", "cancelled"]),
+  status: statusName,
+  /** Why it paused, unless it was asked to. */
+  reason: v.optional(text),
   failure: v.optional(failure),
 });
 
 export const traceRecord = v.variant("type", [
   message,
   v.object({ type: v.literal("state"), actor: text, state: text }),
+  v.object({ type: v.literal("arrived"), number: count }),
+  v.object({ type: v.literal("called"), actor: text }),
+  v.object({ type: v.literal("returned"), actor: text, ms: v.number() }),
   port,
   iteration,
+  threw,
+  wait,
+  skipped,
+  asked,
+  v.object({ type: v.literal("answered"), id: text }),
+  v.object({ type: v.literal("breakpoints"), breakpoints: v.array(breakpoint) }),
   status,
   workflow,
   v.object({ type: v.literal("actors"), actors: v.array(actor) }),
@@ -129,6 +222,11 @@ export type StatusRecord = v.InferOutput<typeof status>;
 export type TracedActor = v.InferOutput<typeof actor>;
 export type TracedFailure = v.InferOutput<typeof failure>;
 export type TracedVariable = v.InferOutput<typeof variable>;
+export type Preview = v.InferOutput<typeof preview>;
+export type ThrewRecord = v.InferOutput<typeof threw>;
+export type AskedRecord = v.InferOutput<typeof asked>;
+export type TracedBreakpoint = v.InferOutput<typeof breakpoint>;
+export type Status = StatusRecord["status"];
 export type Statechart = v.InferOutput<typeof statechart>;
 export type Path = v.InferOutput<typeof path>;
 export type MessageKind = MessageRecord["kind"];

@@ -2,12 +2,8 @@
 import { Table } from "apache-arrow";
 import { andThen, type Awaitable } from "../../../actors/awaitable.ts";
 import type { Namespace, Variables } from "../../snippets/host.ts";
-import { Decimal } from "../../tables/value.ts";
-import { clip, describeValue } from "./describe-value.ts";
+import { describeVariables } from "./describe-variables.ts";
 import type { TracedVariable } from "./records.ts";
-
-const MOST_VARIABLES = 50;
-const ROOM = 200;
 
 /**
  * Reading Python's variables copies them whole, so a list that grows with every iteration would make a
@@ -49,17 +45,6 @@ export class VariableReader {
     this.#large.add(namespace);
     this.#credit -= weight;
   }
-}
-
-function describeVariables(variables: Variables): TracedVariable[] {
-  const entries = Object.entries(variables);
-  const described = entries.slice(0, MOST_VARIABLES).map(([name, value]) => {
-    const isNumeric = typeof value === "number" || typeof value === "bigint" || value instanceof Decimal;
-    const number = isNumeric && Number.isFinite(Number(value)) ? Number(value) : undefined;
-    return { name: clip(name, ROOM), text: describeValue(value, ROOM), number };
-  });
-  const more = entries.length - described.length;
-  return more > 0 ? [...described, { name: "…", text: `${more} more` }] : described;
 }
 
 /** Roughly how many items a value holds. */

@@ -1,44 +1,12 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
-import { isDeepStrictEqual } from "node:util";
-import { inspect, replay, startTraced } from "dalsegno/inspector";
-import type { Page } from "playwright-core";
+import { startTraced } from "dalsegno/inspector";
 import * as assert from "uvu/assert";
-import { concurrent, counting, nested, thirty } from "../workflows.ts";
 import { temporaryFolder } from "../../support/temporary-folder.ts";
-import { browserSuite } from "../../support/chromium.ts";
+import { concurrent, counting, nested, thirty } from "../workflows.ts";
+import { button, loop, pageSuite, rows, shows, states, status, texts } from "./page-suite.ts";
 
-const { test, open } = browserSuite("the inspector's page");
-const served: { close(): Promise<void> }[] = [];
-test.after.each(async () => {
-  await Promise.all(served.splice(0).map((each) => each.close()));
-});
-
-async function inspected(workflow, options = {}) {
-  const inspector = await inspect(workflow, { announce() {}, ...options });
-  served.push(inspector);
-  const page = await open(inspector.url);
-  await page.locator(".operator").first().waitFor();
-  return { ...inspector, page };
-}
-
-/** The page follows the run a moment behind. */
-async function shows(read: () => Promise<unknown>, wanted: unknown): Promise<void> {
-  const until = Date.now() + 20_000;
-  let found = await read();
-  for (; !isDeepStrictEqual(found, wanted) && Date.now() < until; found = await read()) await sleep(20);
-  assert.equal(found, wanted);
-}
-
-const texts = (page: Page, selector: string) => () => page.locator(selector).allTextContents();
-const status = (page: Page) => texts(page, "[role=status]");
-const states = (page: Page) => texts(page, ".operator .state");
-const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true });
-/** Its iteration, and for each variable the name, the value in the body and the value after the update. */
-const loop = (page: Page, id: string) =>
-  texts(page, `[aria-label="Loop ${id}"] :is(.iteration b, .variables tbody tr > *)`);
-const rows = (page: Page, title: string) => texts(page, `[aria-label="${title}"] td`);
+const { test, inspected, replayed } = pageSuite("the inspector's page");
 
 test("stepping through the 3 x 3 loop shows each iteration's states, counters and variables", async () => {
   const { page } = await inspected(nested());
@@ -121,7 +89,7 @@ test("a page reloaded mid-run catches up, pauses the run, finds an old iteration
   // A reload could otherwise cut off the command on its way.
   await shows(status(page), ["running"]);
   await page.reload();
-  await page.getByText("were dropped to keep memory bounded").waitFor();
+  await page.getByText(/after iteration \d+ of start and before iteration \d+ of start was dropped/).waitFor();
   await shows(status(page), ["running"]);
   await page.keyboard.press("p");
   await shows(status(page), ["paused"]);
@@ -138,7 +106,7 @@ test("a page reloaded mid-run catches up, pauses the run, finds an old iteration
   // To run to an iteration that is past would be to run to the end.
   for (const kind of ["DCMs", "State frames", "Data frames", "Store writes"])
     await button(page, kind).click();
-  await shows(texts(page, ".timeline .empty"), ["No message that is still kept passes this filter."]);
+  await shows(texts(page, ".timeline .empty"), ["No message that is still kept passes this filter, and none will: start is past iteration 41."]);
   await page.getByRole("heading", { name: "Timeline" }).click();
   await page.keyboard.press("Shift+X");
   await shows(status(page), ["cancelled"]);
@@ -172,6 +140,8 @@ test("a concurrent loop shows its lanes, and each actor of an operator", async (
 
 test("thirty operators are all in sight, apart, and inside their loops", async () => {
   const { page } = await inspected(thirty);
+  await button(page, "Fit the graph").click();
+  await page.locator(".canvas.far").waitFor();
   const boxes = (selector: string) =>
     page.locator(selector).evaluateAll((all) => all.map((each) => each.getBoundingClientRect().toJSON()));
   const within = (a, b) => a.left >= b.left && a.right <= b.right && a.top >= b.top && a.bottom <= b.bottom;
@@ -207,15 +177,13 @@ test("a trace replays without controls, and one that is cut short says so", asyn
   await startTraced(nested(), { trace }).result;
   const text = readFileSync(trace, "utf8");
   writeFileSync(trace, text.slice(0, text.indexOf('"path":[1,2]')));
-  const replayed = await replay(trace, { announce() {} });
-  served.push(replayed);
-  const page = await open(replayed.url);
+  const { page, close } = await replayed(trace);
   await shows(status(page), ["cut short"]);
   await shows(loop(page, "inner"), ["iteration 1", "i", "1", "2"]);
   assert.match(await page.locator(".notice").innerText(), /^This trace stops after \d+ messages/);
   assert.is(await button(page, "Step").count(), 0);
 
-  await replayed.close();
+  await close();
   await page.getByText("server does not answer").waitFor();
 });
 

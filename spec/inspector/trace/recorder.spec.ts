@@ -288,11 +288,13 @@ function shuffling(log: string[]) {
   };
 }
 
-test("a given transport delivers in the same order when recorded, and that is the order of the records", async () => {
+test("a given transport delivers in the same order when recorded, and that is the order of the arrivals", async () => {
   const [plain, watched, written]: string[][] = [[], [], []];
   await launch(nested(), { mode: "pipelined" }, { kernel: { transport: shuffling(plain) } }).result;
+  const sent = new Map();
   const sink = (each) => {
-    if (each.type === "message" && !each.uri) written.push(`${each.from} ${each.name} ${each.to}`);
+    if (each.type === "message") sent.set(each.number, `${each.from} ${each.name} ${each.to}`);
+    if (each.type === "arrived") written.push(sent.get(each.number));
   };
   await record(sink, nested(), { mode: "pipelined" }, { kernel: { transport: shuffling(watched) } }).result;
   assert.ok(plain.length > 100);

@@ -1,11 +1,13 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { History } from "../../../lib/inspector/history/history.ts";
 import { readTrace } from "../../../lib/inspector/trace/read-trace.ts";
 import { record } from "../../../lib/inspector/trace/record.ts";
 import { traceFile } from "../../../lib/inspector/trace/trace-file.ts";
-import { concurrent } from "../workflows.ts";
+import { concurrent, counting } from "../workflows.ts";
 import { temporaryFolder } from "../../support/temporary-folder.ts";
 
 const folder = temporaryFolder();
@@ -25,7 +27,7 @@ test.before(async () => {
 
 async function read(content: string | Uint8Array) {
   const path = join(folder, "given");
-  const records: unknown[] = [];
+  const records: any[] = [];
   writeFileSync(path, content);
   return { ...(await readTrace(path, (each) => void records.push(each))), records };
 }
@@ -65,8 +67,8 @@ test("a file cut anywhere opens as far as it goes, and says so", async () => {
 });
 
 test("a newer version is refused, with what to do", async () => {
-  const message = await refusal(read(lines.with(0, '{"format":"dalsegno-trace","version":2}').join("\n")));
-  assert.match(message, "it is of version 2, and this dalsegno reads version 1; upgrade");
+  const message = await refusal(read(lines.with(0, '{"format":"dalsegno-trace","version":3}').join("\n")));
+  assert.match(message, "it is of version 3, and this dalsegno reads up to version 2; upgrade");
 });
 
 test("damage is refused by its line", async () => {
@@ -79,7 +81,7 @@ test("damage is refused by its line", async () => {
     await changed(lines[at].replace(/"to":"[^"]*"/, '"to":"nobody"')),
     'there is no actor "nobody"',
   );
-  assert.match(await changed(""), "message 20 is due, but this is message 21");
+  assert.match(await changed(""), /message 20 (is due, but this is message 21|has not been sent)/);
   assert.match(
     await refusal(read(`${lines.join("\n")}${lines[at]}\n`)),
     "a record follows the end of the run",
@@ -96,19 +98,67 @@ test("what is no trace is refused by its cause", async () => {
   assert.match(await refusal(readTrace(folder, () => {})), "it is a folder");
 });
 
-test("a trace replaces an earlier trace, but no other file", () => {
+test("a trace replaces no file that is not a trace", () => {
   const workflow = join(folder, "workflow.json");
   writeFileSync(workflow, "{}");
   assert.throws(() => traceFile(workflow, ""), /the file exists, and is not a trace/);
   assert.is(readFileSync(workflow, "utf8"), "{}");
-  for (const name of ["again", "again.gz"]) {
-    traceFile(join(folder, name), "first").close();
-    traceFile(join(folder, name), "second").close();
+});
+
+for (const name of ["again", "again.gz"]) {
+  test(`an earlier trace is replaced only by a run that enters a region: ${name}`, async () => {
+    const path = join(folder, name);
+    const recordAs = async (title: string, workflow) => {
+      const file = traceFile(path, title);
+      await record(file.write, workflow).result.catch(() => {});
+      return [file.close(), (await readTrace(path, () => {})).title];
+    };
+    assert.equal(await recordAs("first", counting(1)), [true, "first"]);
+    assert.equal(await recordAs("refused", counting(1, "1 +")), [false, "first"]);
+    assert.equal(await recordAs("second", counting(1)), [true, "second"]);
+  });
+
+  test(`all before a call is in the file when the call begins: ${name}`, async () => {
+    const path = join(folder, `calls-${name}`);
+    const file = traceFile(path, "");
+    const copies: Buffer[] = [];
+    const workflow = counting(30);
+    Object.assign(workflow.operators.start, { output: () => (copies.push(readFileSync(path)), []) });
+    await record(file.write, workflow).result;
+    file.close();
+    for (const iteration of [0, 1, 17, 29]) {
+      const { records } = await read(copies[iteration]);
+      assert.equal(records.at(-1), { type: "called", actor: "worker:start" });
+      assert.equal(records.findLast(({ type }) => type === "iteration").path, [iteration]);
+    }
+  });
+
+  test(`a trace stays within its limit, with its start, its end and a summary of the rest: ${name}`, async () => {
+    const path = join(folder, `limited-${name}`);
+    const file = traceFile(path, "", 1);
+    const [whole, kept] = [new History(1e9), new History(1e9)];
+    const textOf = () => (name.endsWith(".gz") ? gunzipSync(readFileSync(path), { finishFlush: 2 }) : readFileSync(path));
+    let largest = 0;
+    await record((each) => {
+      file.write(each);
+      whole.add(JSON.parse(JSON.stringify(each)));
+      if (each.type === "message" && each.number % 200 === 0) largest = Math.max(largest, textOf().length);
+    }, counting(500)).result;
+    file.close();
+    assert.ok(largest > 0.9e6 && largest <= 1e6, String(largest));
+    assert.is((await readTrace(path, (each) => kept.add(each))).truncated, false);
+    assert.equal(JSON.parse(JSON.stringify(kept.summary)), JSON.parse(JSON.stringify(whole.summary)));
+    const [[from], [to]] = [kept.dropped!.from!.path, kept.dropped!.to!.path] as number[][];
+    assert.ok(from > 10 && to > from + 200 && to < 490, `${from} to ${to}`);
+    assert.equal(readdirSync(folder).filter((each) => each.endsWith(".tmp")), []);
+  });
+}
+
+test("a limit that is no number, or too small, is refused before the file is touched", () => {
+  for (const limit of [0.5, NaN, "9"]) {
+    assert.throws(() => traceFile(join(folder, "never"), "", limit as number), /"traceMegabytes" must be a number of at least 1/);
   }
-  assert.is(
-    readFileSync(join(folder, "again"), "utf8"),
-    '{"format":"dalsegno-trace","version":1,"title":"second"}\n',
-  );
+  assert.not.ok(existsSync(join(folder, "never")));
 });
 
 if (existsSync("/dev/full"))

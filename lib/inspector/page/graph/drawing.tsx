@@ -1,16 +1,12 @@
 import type { VNode } from "preact";
 import { Arrowhead } from "../arrowhead.tsx";
-import type { Roster } from "../roster.ts";
 import { roundedPath } from "../layout-engine.ts";
 import { portsOf } from "../ports-of.ts";
 import type { WorkflowLayout } from "./lay-out-workflow.ts";
 import { Jump, LoopShape, OperatorShape, PortShape, RegionShape, type Scene } from "./shapes.tsx";
 
-export function Drawing({
-  roster,
-  layout,
-  ...scene
-}: Scene & { roster: Roster; layout: WorkflowLayout }): VNode {
+export function Drawing({ layout, ...scene }: Scene & { layout: WorkflowLayout }): VNode {
+  const { roster } = scene;
   const { regions, links, loops } = roster.workflow;
   const regionAround = (operator: string) =>
     layout.regions.get(regions.find(({ operators }) => operators.includes(operator))?.id ?? "");
@@ -27,14 +23,17 @@ export function Drawing({
       {[...layout.regions].map(([id, box]) => (
         <RegionShape key={id} id={id} box={box} actors={roster.coordinatorsOf(id)} {...scene} />
       ))}
-      {links.map(({ materialized }, at) => (
-        <path
-          key={at}
-          class={`link ${materialized ? "materialized" : "pipelined"}`}
-          d={roundedPath(layout.links[at] ?? [], 6)}
-          marker-end="url(#link-arrow)"
-        />
-      ))}
+      {links.map(
+        ({ materialized }, at) =>
+          layout.links[at]?.length !== 0 && (
+            <path
+              key={at}
+              class={`link ${materialized ? "materialized" : "pipelined"}`}
+              d={roundedPath(layout.links[at] ?? [], 6)}
+              marker-end="url(#link-arrow)"
+            />
+          ),
+      )}
       {loops.map(({ start: id, end: endId }) => {
         const [loop, start, end] = [layout.loops.get(id), regionAround(id), regionAround(endId)];
         const isTaken = jumping.some((each) => each.loop === id);
@@ -42,14 +41,8 @@ export function Drawing({
       })}
       {[...layout.operators].map(([id, box]) => (
         <g key={id}>
-          <OperatorShape
-            id={id}
-            box={box}
-            operator={roster.operators.get(id)}
-            actors={roster.workersOf(id)}
-            {...scene}
-          />
-          <PortShape id={id} box={box} total={portsOf(roster, scene.moment, id)[0]?.total} {...scene} />
+          <OperatorShape id={id} box={box} actors={roster.workersOf(id)} {...scene} />
+          <PortShape id={id} box={box} port={portsOf(roster, scene.moment, id)[0]} {...scene} />
         </g>
       ))}
     </>

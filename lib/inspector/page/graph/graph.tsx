@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
-import { useRef } from "preact/hooks";
-import type { Roster } from "../roster.ts";
+import { useEffect, useMemo, useRef } from "preact/hooks";
 import { Icon } from "../icon.tsx";
 import { lookOf } from "../tone.ts";
+import { useKeys } from "../use-keys.ts";
 import { useLayout } from "../use-layout.ts";
 import { formatCount } from "../wording.ts";
 import { Drawing } from "./drawing.tsx";
@@ -14,24 +14,64 @@ import { useCamera } from "./use-camera.ts";
 const FAR = 0.6;
 /** A press that moves fewer pixels than this is a click. */
 const SLACK = 4;
+const PAN = 60;
 
-interface Props extends Omit<Scene, "focus"> {
-  readonly roster: Roster;
+interface Props extends Omit<Scene, "zoomTo" | "reveal"> {
   /** The message that the graph is shown at, unless it is the latest. */
   readonly past: number | undefined;
+  readonly isOutlined: boolean;
+  readonly toggleOutline: () => void;
 }
 
-export function Graph({ roster, past, ...scene }: Props): VNode {
+export function Graph({ past, isOutlined, toggleOutline, ...scene }: Props): VNode {
+  const { roster, moment, selection, select, folded } = scene;
+  const { workflow } = roster;
   const frame = useRef<HTMLElement>(null);
   const dragged = useRef(0);
-  const outcome = useLayout(roster.workflow, layOutWorkflow);
+  const outcome = useLayout(
+    useMemo(() => ({ workflow, folded }), [workflow, folded]),
+    layOutWorkflow,
+  );
   const layout = outcome instanceof Error ? undefined : outcome;
-  const { x, y, scale, fit, focus, pan, zoom } = useCamera(frame, layout);
-  const { moment, selection, select } = scene;
+  const camera = useCamera(frame, layout, layout?.operators.get(workflow.regions[0]?.operators[0] ?? ""));
+  const { x, y, scale, fit, zoomTo, reveal, pan, zoom } = camera;
   const controller = lookOf(roster.actors.slice(0, 1), moment);
 
+  const boxes = {
+    operator: layout?.operators,
+    port: layout?.operators,
+    region: layout?.regions,
+    loop: layout?.loops,
+  };
+  const selected = selection && boxes[selection.kind as keyof typeof boxes]?.get(selection.id);
+  // What a reload finds selected stays where the user left it.
+  const shown = useRef({ selection, folded });
+  useEffect(() => {
+    if (!layout) return;
+    if (shown.current.folded !== folded) camera.reset();
+    const isNew = shown.current.selection !== selection || shown.current.folded !== folded;
+    // What was clicked is in sight.
+    if (
+      selected &&
+      isNew &&
+      (shown.current.folded !== folded || !frame.current?.contains(document.activeElement))
+    )
+      reveal(selected);
+    shown.current = { selection, folded };
+  }, [selection, layout]);
+  useKeys({
+    "Shift+ArrowLeft": () => pan(PAN, 0),
+    "Shift+ArrowRight": () => pan(-PAN, 0),
+    "Shift+ArrowUp": () => pan(0, PAN),
+    "Shift+ArrowDown": () => pan(0, -PAN),
+    "+": () => zoom(1.4),
+    "=": () => zoom(1.4),
+    "-": () => zoom(1 / 1.4),
+    "0": fit,
+  });
+
   return (
-    <section class="graph" aria-label="Workflow" ref={frame}>
+    <section class="graph" aria-label="Workflow" tabindex={-1} ref={frame}>
       <svg
         class={scale < FAR ? "canvas far" : "canvas"}
         onPointerDown={() => (dragged.current = 0)}
@@ -52,7 +92,7 @@ export function Graph({ roster, past, ...scene }: Props): VNode {
         }}
       >
         <g transform={`translate(${x},${y}) scale(${scale})`}>
-          {layout && <Drawing roster={roster} layout={layout} focus={focus} {...scene} />}
+          {layout && <Drawing {...{ layout, zoomTo, reveal }} {...scene} />}
         </g>
       </svg>
       {!layout && (
@@ -69,6 +109,14 @@ export function Graph({ roster, past, ...scene }: Props): VNode {
       </button>
       {past !== undefined && <p class="past badge tone-paused">as of message {formatCount(past)}</p>}
       <div class="zoom">
+        <button
+          aria-label="Outline"
+          title="Find an operator (/)"
+          aria-pressed={isOutlined}
+          onClick={toggleOutline}
+        >
+          <Icon name="outline" />
+        </button>
         <button aria-label="Zoom out" onClick={() => zoom(1 / 1.4)}>
           <Icon name="minus" />
         </button>

@@ -3,16 +3,16 @@ import type { ElkNode } from "elkjs/lib/elk-api.js";
 import type { WorkflowRecord } from "../../trace/records.ts";
 import { type Box, boxOf, layOut, type Point, pointsOf } from "../layout-engine.ts";
 import type { Size } from "../use-size.ts";
-import { shorten } from "../wording.ts";
+import { shortenApart, widthOf } from "../shorten.ts";
 
-export const LONGEST_NAME = 24;
+export const LONGEST_NAME = 28;
 
 export interface WorkflowLayout extends Size {
   /** By operator id, region id and Loop Start id. Outer loops come first. */
   readonly operators: ReadonlyMap<string, Box>;
   readonly regions: ReadonlyMap<string, Box>;
   readonly loops: ReadonlyMap<string, Box>;
-  /** In the order of the workflow's links. */
+  /** In the order of the workflow's links. One inside a folded loop has no points. */
   readonly links: readonly (readonly Point[])[];
 }
 
@@ -26,8 +26,15 @@ const spacing = {
   "elk.layered.nodePlacement.strategy": "NETWORK_SIMPLEX",
 };
 
-export async function layOutWorkflow(workflow: WorkflowRecord): Promise<WorkflowLayout> {
-  const root = await layOut(graphOf(workflow));
+export interface Folding {
+  readonly workflow: WorkflowRecord;
+  /** The loops that are drawn as one box each. */
+  readonly folded: readonly string[];
+}
+
+export async function layOutWorkflow(folding: Folding): Promise<WorkflowLayout> {
+  await document.fonts.load("600 13px Inter");
+  const root = await layOut(graphOf(folding));
   const boxes = {
     operator: new Map<string, Box>(),
     region: new Map<string, Box>(),
@@ -42,27 +49,43 @@ export async function layOutWorkflow(workflow: WorkflowRecord): Promise<Workflow
   }
   collect(root);
   const { width, height } = boxOf(root);
-  const links = (root.edges ?? []).map(pointsOf);
+  const edges = new Map(root.edges?.map((edge) => [edge.id, pointsOf(edge)]));
+  const links = folding.workflow.links.map((_, at) => edges.get(`link:${at}`) ?? []);
   return { width, height, operators: boxes.operator, regions: boxes.region, loops: boxes.loop, links };
 }
 
-function graphOf(workflow: WorkflowRecord): ElkNode {
+function graphOf({ workflow, folded }: Folding): ElkNode {
   const { regions, links } = workflow;
+  const names = shortenApart(
+    workflow.operators.map(({ id }) => id),
+    LONGEST_NAME,
+  );
+  const nameWidth = (id: string): number => widthOf(names.get(id) ?? id, 13, 600);
   const top: ElkNode[] = [];
   const loops = new Map<string, ElkNode[]>();
+  /** For each operator, the box that its links touch. */
+  const boxOfOperator = new Map<string, string>();
   for (const region of regions) {
+    const fold = region.loops.find((loop) => folded.includes(loop));
     let siblings = top;
     for (const loop of region.loops) {
       if (!loops.has(loop)) {
-        const children: ElkNode[] = [];
+        const [id, children] = [`loop:${loop}`, []];
         loops.set(loop, children);
-        siblings.push(container(`loop:${loop}`, "top=52,left=10,bottom=10,right=10", children));
+        siblings.push(
+          loop === fold
+            ? leaf(id, Math.max(180, 50 + nameWidth(loop)))
+            : container(id, "top=52,left=10,bottom=10,right=10", children),
+        );
       }
+      if (loop === fold) break;
       siblings = loops.get(loop) ?? siblings;
     }
-    siblings.push(
-      container(`region:${region.id}`, "top=22,left=6,bottom=6,right=6", region.operators.map(operatorNode)),
-    );
+    for (const id of region.operators)
+      boxOfOperator.set(id, fold === undefined ? `operator:${id}` : `loop:${fold}`);
+    if (fold !== undefined) continue;
+    const operators = region.operators.map((id) => leaf(`operator:${id}`, Math.max(124, 36 + nameWidth(id))));
+    siblings.push(container(`region:${region.id}`, "top=22,left=6,bottom=6,right=6", operators));
   }
   const stages = stagesOf(workflow);
   for (const { id, layoutOptions = {} } of top)
@@ -77,11 +100,10 @@ function graphOf(workflow: WorkflowRecord): ElkNode {
       "elk.padding": "[top=4,left=4,bottom=4,right=12]",
     },
     children: top,
-    edges: links.map(({ from, to }, at) => ({
-      id: `link:${at}`,
-      sources: [`out:${from}`],
-      targets: [`in:${to}`],
-    })),
+    edges: links.flatMap((link, at) => {
+      const [from, to] = [boxOfOperator.get(link.from), boxOfOperator.get(link.to)];
+      return from === to ? [] : { id: `link:${at}`, sources: [`out:${from}`], targets: [`in:${to}`] };
+    }),
   };
 }
 
@@ -112,10 +134,10 @@ function container(id: string, padding: string, children: ElkNode[]): ElkNode {
   return { id, children, layoutOptions: { ...spacing, "elk.padding": `[${padding}]` } };
 }
 
-function operatorNode(id: string): ElkNode {
-  const [width, height] = [Math.max(112, 30 + 7.4 * shorten(id, LONGEST_NAME).length), 60];
+function leaf(id: string, width: number): ElkNode {
+  const height = 60;
   return {
-    id: `operator:${id}`,
+    id,
     width,
     height,
     layoutOptions: { "elk.portConstraints": "FIXED_POS" },

@@ -1,21 +1,30 @@
 // What the workflow graph is drawn from.
 import type { ComponentChildren, VNode } from "preact";
 import type { TracedActor } from "../../trace/records.ts";
-import type { Moment } from "../../history/moment.ts";
-import type { Operator } from "../roster.ts";
+import type { View } from "../../protocol.ts";
+import type { Moment } from "../../summary/moment.ts";
+import type { Roster } from "../roster.ts";
+import { shorten, widthOf } from "../shorten.ts";
 import { type Box, roundedPath } from "../layout-engine.ts";
+import type { Port } from "../ports-of.ts";
 import type { Select, Selection } from "../selection.ts";
 import { lookOf } from "../tone.ts";
-import { counted, formatCount, shorten } from "../wording.ts";
+import { counted, formatCount } from "../wording.ts";
 import { LONGEST_NAME } from "./lay-out-workflow.ts";
 import { routeJump } from "./route-jump.ts";
 
 export interface Scene {
+  readonly roster: Roster;
   readonly moment: Moment;
+  readonly breakpoints: View["breakpoints"];
   readonly selection: Selection | undefined;
   readonly select: Select;
   /** Zooms in on a box. */
-  readonly focus: (box: Box) => void;
+  readonly zoomTo: (box: Box) => void;
+  /** Brings a box into sight. */
+  readonly reveal: (box: Box) => void;
+  readonly folded: readonly string[];
+  readonly toggleFold: (loop: string) => void;
 }
 
 interface ShapeProps extends Scene, Pick<Selection, "kind" | "id"> {
@@ -26,7 +35,19 @@ interface ShapeProps extends Scene, Pick<Selection, "kind" | "id"> {
   readonly children: ComponentChildren;
 }
 
-function Shape({ kind, id, box, tone, state, tip, selection, select, focus, children }: ShapeProps): VNode {
+function Shape({
+  kind,
+  id,
+  box,
+  tone,
+  state,
+  tip,
+  selection,
+  select,
+  zoomTo,
+  reveal,
+  children,
+}: ShapeProps): VNode {
   const isSelected = selection?.kind === kind && selection.id === id;
   return (
     <g
@@ -37,7 +58,8 @@ function Shape({ kind, id, box, tone, state, tip, selection, select, focus, chil
       aria-label={`${kind} ${id}`}
       data-state={state}
       onClick={() => select({ kind, id })}
-      onDblClick={() => focus(box)}
+      onDblClick={() => zoomTo(box)}
+      onFocusIn={({ currentTarget }) => currentTarget.matches(":focus-visible") && reveal(box)}
       onKeyDown={({ key }) => (key === "Enter" || key === " ") && select({ kind, id })}
     >
       <title>{tip}</title>
@@ -51,22 +73,47 @@ type Placed = Scene & { readonly id: string; readonly box: Box };
 type Staffed = Placed & { readonly actors: readonly TracedActor[] };
 
 export function LoopShape(props: Placed): VNode {
-  const { id, moment, box } = props;
+  const { roster, id, moment, box, folded, toggleFold } = props;
+  const isFolded = folded.includes(id);
   const entries = Object.values(moment.loops).filter(({ loop }) => loop === id);
   const entry =
     entries.find(({ phase }) => phase === "failed") ?? entries.find(({ lane }) => lane === "") ?? entries[0];
-  const isOver = entry?.phase === "exited" || entry?.phase === "empty";
-  const where = entry?.phase === "empty" ? "no iterations" : `iteration ${entry?.path.at(-1) ?? "?"}`;
+  const isOver = entry?.phase === "exited" || entry?.phase === "empty" || entry?.phase === "over";
+  const where =
+    entry?.phase === "over"
+      ? "exited before the resume"
+      : entry?.phase === "empty"
+        ? "no iterations"
+        : `iteration ${entry?.path.at(-1) ?? "?"}`;
   const label = entry ? `${entry.phase === "exited" ? "exited after " : ""}${where}` : "not entered";
+  const inside = roster.actors.filter(
+    ({ operators: [operator = ""] }) => isFolded && roster.nestOf(operator).includes(id),
+  );
+  const hasFailed = inside.some((actor) => moment.failed[actor.id]);
+  const tone = hasFailed ? "failed" : entry && !isOver ? "loop" : "idle";
+  const columns = isFolded
+    ? LONGEST_NAME
+    : Math.min(LONGEST_NAME, Math.max(10, Math.floor((box.width - 190) / 8)));
   return (
-    <Shape {...props} kind="loop" tone={entry && !isOver ? "loop" : "idle"} tip={`Loop ${id}: ${label}`}>
-      <text x={14} y={20}>
-        <tspan class="name">{shorten(id, Math.max(8, Math.floor((box.width - 190) / 8)))}</tspan>
-        <tspan class="state" dx={9}>
-          {label}
-        </tspan>
-      </text>
-    </Shape>
+    <>
+      <Shape {...props} kind="loop" tone={tone} tip={`Loop ${id}: ${label}`}>
+        <text x={30} y={isFolded ? 24 : 20}>
+          <tspan class="name">{roster.shortId(id, columns)}</tspan>
+          <tspan class="state" {...(isFolded ? { x: 12, y: 46 } : { dx: 9 })}>
+            {label}
+          </tspan>
+        </text>
+      </Shape>
+      <g
+        class="fold"
+        transform={`translate(${box.x + 8},${box.y + (isFolded ? 11 : 7)})`}
+        onClick={() => toggleFold(id)}
+      >
+        <title>{isFolded ? "Unfold (F)" : "Fold (F)"}</title>
+        <rect width={17} height={17} rx={4} />
+        <path d={isFolded ? "M4.5 8.5h8M8.5 4.5v8" : "M4.5 8.5h8"} />
+      </g>
+    </>
   );
 }
 
@@ -87,23 +134,26 @@ export function RegionShape(props: Staffed): VNode {
 
 const MOST_DOTS = 8;
 
-export function OperatorShape(props: Staffed & { readonly operator: Operator | undefined }): VNode {
-  const { id, box, actors, moment, operator } = props;
+export function OperatorShape(props: Staffed): VNode {
+  const { roster, id, box, actors, moment, breakpoints } = props;
+  const name = roster.shortId(id, LONGEST_NAME);
   const { state, label, tone } = lookOf(actors, moment);
-  const dots = actors.length > 1 ? actors.slice(0, MOST_DOTS) : [];
+  // One that failed keeps its dot, however many there are.
+  const dots =
+    actors.length > 1
+      ? actors.filter((actor, at) => at < MOST_DOTS || moment.failed[actor.id]).slice(-MOST_DOTS)
+      : [];
   return (
     <Shape {...props} kind="operator" tone={tone} state={state} tip={`${id}: ${label}`}>
       <text class="type" x={10} y={16}>
-        {shorten(operator?.type ?? "", 18 - dots.length)}
+        {shorten(roster.operators.get(id)?.type ?? "", 18 - dots.length)}
       </text>
-      <text
-        class="name"
-        x={10}
-        y={33}
-        style={{ "--room": (box.width - 20) / shorten(id, LONGEST_NAME).length }}
-      >
-        {shorten(id, LONGEST_NAME)}
+      <text class="name" x={10} y={33} style={{ "--room": (box.width - 20) / widthOf(name, 13, 600) }}>
+        {name}
       </text>
+      {breakpoints.some((each) => "before" in each && each.before === id) && (
+        <circle class="breakpoint" cx={1} cy={1} r={5.5} />
+      )}
       <circle class="dot" cx={13.5} cy={47} r={3.5} />
       <text class="state" x={22} y={51}>
         {shorten(label, Math.floor(box.width / 6.2))}
@@ -122,12 +172,14 @@ export function OperatorShape(props: Staffed & { readonly operator: Operator | u
 }
 
 /** An operator's output, with the number of rows it has given in its latest run. */
-export function PortShape(props: Placed & { readonly total: number | undefined }): VNode {
-  const { id, box, total } = props;
-  const label = total === undefined ? "" : total < 1000 ? formatCount(total) : compact.format(total);
+export function PortShape(props: Placed & { readonly port: Port | undefined }): VNode {
+  const { id, box, port } = props;
+  const { total, partial } = port ?? {};
+  const count = total === undefined ? "" : total < 1000 ? formatCount(total) : compact.format(total);
+  const label = partial ? `${total ? count : ""}+` : count;
   const width = Math.max(16, 9 + 6 * label.length);
   const pill = { x: box.x + box.width + 8 - width, y: box.y + box.height / 2 - 8, width, height: 16 };
-  const tip = `Output of ${id}${total === undefined ? "" : `: ${counted(total, "row")}`}`;
+  const tip = `Output of ${id}${total === undefined ? "" : `: ${counted(total, "row")}`}${partial ? " since the resume" : ""}`;
   return (
     <Shape {...props} box={pill} kind="port" tone="idle" tip={tip}>
       <text x={width / 2} y={11.5}>

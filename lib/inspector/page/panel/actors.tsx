@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import type { TracedActor } from "../../trace/records.ts";
-import type { Moment } from "../../history/moment.ts";
+import type { Moment } from "../../summary/moment.ts";
 import type { Roster } from "../roster.ts";
-import { lookOf } from "../tone.ts";
+import { lookOf, stateOf } from "../tone.ts";
 import { Statechart } from "./statechart.tsx";
 
 interface Props {
@@ -23,22 +23,24 @@ export function Actors({ roster, moment, actors, chosen, choose }: Props): VNode
     <section class="card">
       <h3>Statechart</h3>
       <div class="actor-list">
-        {actors.map((actor) => {
-          const { label, tone } = lookOf([actor], moment);
-          return (
-            <button
-              key={actor.id}
-              class={`tone-${tone}`}
-              aria-pressed={actor === shown}
-              onClick={() => choose(actor.id)}
-            >
-              <code>{actor.id}</code>
-              <span class="state-label">{label}</span>
-            </button>
-          );
-        })}
+        {actors
+          .toSorted((a, b) => Number(b.id in moment.failed) - Number(a.id in moment.failed))
+          .map((actor) => {
+            const { label, tone } = lookOf([actor], moment);
+            return (
+              <button
+                key={actor.id}
+                class={`tone-${tone}`}
+                aria-pressed={actor === shown}
+                onClick={() => choose(actor.id)}
+              >
+                <code>{actor.id}</code>
+                <span class="state-label">{label}</span>
+              </button>
+            );
+          })}
       </div>
-      <Statechart chart={roster.workflow.statecharts[shown.kind]} current={moment.states[shown.id]} />
+      <Statechart chart={roster.workflow.statecharts[shown.kind]} current={stateOf(shown.id, moment)} />
     </section>
   );
 }

@@ -1,48 +1,63 @@
 import type { VNode } from "preact";
 import type { TracedActor } from "../../trace/records.ts";
-import type { View } from "../../protocol.ts";
 import type { Roster } from "../roster.ts";
 import { Icon } from "../icon.tsx";
-import type { Select, Selection } from "../selection.ts";
-import { counted } from "../wording.ts";
+import type { Selection } from "../selection.ts";
+import { counted, formatDuration } from "../wording.ts";
 import { Actors } from "./actors.tsx";
+import { BreakpointList, BreakpointSwitch, ConditionForm } from "./breakpoints.tsx";
+import type { CardProps } from "./card-props.ts";
 import { Definition } from "./definition.tsx";
 import { LoopCard } from "./loop-card.tsx";
 import { PortRows } from "./port-rows.tsx";
+import { Questions } from "./questions.tsx";
+import { TimeCard, workOf } from "./time-card.tsx";
+import { Trouble } from "./trouble.tsx";
 
 const MOST_LOOPS = 6;
 
-interface Props {
-  readonly roster: Roster;
-  readonly view: View;
+interface Props extends CardProps {
   readonly selection: Selection | undefined;
-  readonly select: Select;
-  readonly show: (message: number) => void;
 }
 
+/** The loops whose summaries the panel needs. */
 export function loopsShown({ workflow }: Roster, selection: Selection | undefined): string[] {
-  if (selection) return selection.kind === "loop" ? [selection.id] : [];
-  return workflow.loops.slice(0, MOST_LOOPS).map(({ start }) => start);
+  const all = workflow.loops.map(({ start }) => start);
+  if (!selection) return all.slice(0, MOST_LOOPS);
+  if (selection.kind === "time") return all;
+  return selection.kind === "loop" ? [selection.id] : [];
 }
 
 export function Panel(props: Props): VNode {
-  const { roster, selection, select } = props;
-  const { operators, regions, loops } = roster.workflow;
-  const kind = selection?.kind === "operator" ? roster.operators.get(selection.id)?.type : selection?.kind;
-  const sizes = [
-    counted(operators.length, "operator"),
-    counted(regions.length, "region"),
-    counted(loops.length, "loop"),
-  ];
+  const { roster, selection, select, isLive } = props;
+  const kind = selection?.kind;
   return (
-    <aside aria-label="Details">
-      <div class="panel-head">
-        <h2>{selection ? titleOf(selection) : "Overview"}</h2>
-        <span class="quiet">
-          {selection ? kind !== "region" && kind !== "controller" && kind : sizes.join(" · ")}
-        </span>
-        <span class="spacer" />
-        {selection && (
+    <aside aria-label="Details" tabindex={-1}>
+      <div class="tabs">
+        <button aria-pressed={!selection} onClick={() => select(undefined)}>
+          Overview
+        </button>
+        <button aria-pressed={kind === "time"} onClick={() => select({ kind: "time", id: "" })}>
+          Time
+        </button>
+        {isLive && (
+          <button
+            aria-pressed={kind === "breakpoints"}
+            onClick={() => select({ kind: "breakpoints", id: "" })}
+          >
+            Breakpoints
+          </button>
+        )}
+      </div>
+      {selection && selection.kind !== "time" && selection.kind !== "breakpoints" && (
+        <div class="panel-head">
+          <h2>{titleOf(selection)}</h2>
+          <span class="quiet">
+            {selection.kind === "operator"
+              ? roster.operators.get(selection.id)?.type
+              : (kind === "loop" || kind === "port") && kind}
+          </span>
+          <span class="spacer" />
           <button
             class="plain"
             aria-label="Back to the overview"
@@ -51,13 +66,10 @@ export function Panel(props: Props): VNode {
           >
             <Icon name="close" />
           </button>
-        )}
-      </div>
+        </div>
+      )}
       <div class="panel-body" key={`${selection?.kind}:${selection?.id}`}>
-        {loopsShown(roster, selection).map((loop) => (
-          <LoopCard key={loop} loop={loop} {...props} />
-        ))}
-        <Details {...props} />
+        {selection ? <Details {...props} selection={selection} /> : <Overview {...props} />}
       </div>
     </aside>
   );
@@ -68,9 +80,28 @@ function titleOf({ kind, id }: Selection): string {
   return kind === "region" ? `region ${id}` : id;
 }
 
-function Details({ roster, view: { moment, failure }, selection, select }: Props): VNode {
-  const { links, loops } = roster.workflow;
-  const { kind, id, actor } = selection ?? { kind: "controller", id: "" };
+function Overview(props: CardProps): VNode {
+  const { operators, regions, loops } = props.roster.workflow;
+  return (
+    <>
+      <Questions {...props} />
+      {loopsShown(props.roster, undefined).map((loop) => (
+        <LoopCard key={loop} loop={loop} {...props} />
+      ))}
+      {loops.length === 0 && <Details {...props} selection={{ kind: "controller", id: "" }} />}
+      <p class="quiet card">
+        {counted(operators.length, "operator")}, {counted(regions.length, "region")} and{" "}
+        {counted(loops.length, "loop")}. Select one in the graph to see more of it.
+      </p>
+    </>
+  );
+}
+
+function Details(props: CardProps & { readonly selection: Selection }): VNode {
+  const { roster, view, selection, select, isLive } = props;
+  const { moment, failure } = view;
+  const { links } = roster.workflow;
+  const { kind, id, actor } = selection;
   const definitionOf = (...ids: (string | undefined)[]): VNode => (
     <Definition operators={ids.flatMap((each) => roster.operators.get(each ?? "") ?? [])} failure={failure} />
   );
@@ -89,14 +120,19 @@ function Details({ roster, view: { moment, failure }, selection, select }: Props
       rowsOf(from, `Input from ${from}`),
     );
 
-  if (!selection && loops.length > 0) {
-    const more =
-      loops.length > MOST_LOOPS ? `There are ${counted(loops.length - MOST_LOOPS, "more loop")}. ` : "";
-    return (
-      <p class="quiet card">{more}Select an operator, region, loop or port in the graph to see more of it.</p>
-    );
-  }
   switch (kind) {
+    case "time":
+      return <TimeCard {...props} />;
+    case "breakpoints":
+      return (
+        <section class="card" aria-label="Breakpoints">
+          <BreakpointSwitch {...props} breakpoint={{ onFailure: true }} label="Pause on a failure" />
+          <BreakpointList {...props} />
+          <p class="quiet caption">
+            Select an operator to pause before it, or a loop to pause on its variables.
+          </p>
+        </section>
+      );
     case "controller":
       return chartOf(roster.actors.filter((each) => each.kind === "controller"));
     case "region":
@@ -106,19 +142,41 @@ function Details({ roster, view: { moment, failure }, selection, select }: Props
     case "loop":
       return (
         <>
+          <LoopCard loop={id} {...props} />
+          {isLive && (
+            <section class="card" aria-label="Breakpoints">
+              <BreakpointList {...props} loop={id} />
+              <ConditionForm {...props} loop={id} />
+            </section>
+          )}
           {definitionOf(id, roster.loops.get(id)?.end)}
           {rowsOf(id, "What the body gets")}
           {inputsOf(roster.loops.get(id)?.end)}
         </>
       );
-    case "operator":
+    case "operator": {
+      const { ms, retries } = workOf(roster, view, id);
       return (
         <>
+          <Trouble roster={roster} moment={moment} operator={id} />
+          <Questions {...props} operator={id} />
+          {(isLive || ms > 0) && (
+            <section class="card work" aria-label="Work">
+              {isLive && (
+                <BreakpointSwitch {...props} breakpoint={{ before: id }} label="Pause before it runs" />
+              )}
+              <p class="quiet">
+                {ms > 0 && `${formatDuration(ms)} in all`}
+                {retries > 0 && `, retried ${counted(retries, "time")}`}
+              </p>
+            </section>
+          )}
           {definitionOf(id)}
+          {inputsOf(id)}
           {rowsOf(id, "Output")}
           {chartOf(roster.workersOf(id))}
-          {inputsOf(id)}
         </>
       );
+    }
   }
 }

@@ -2,7 +2,6 @@ import type { VNode } from "preact";
 import type { MessageKind } from "../../trace/records.ts";
 import type { Filter } from "../../protocol.ts";
 import type { Roster } from "../roster.ts";
-import { shorten } from "../wording.ts";
 
 const labels: Record<MessageKind, string> = {
   control: "DCMs",
@@ -61,14 +60,14 @@ export function Filters({ roster, filter, setFilter }: Props): VNode {
           <option value={-1}>All loops</option>
           {loops.map(({ start }, position) => (
             <option key={start} value={position}>
-              {shorten(start, 24)}
+              {roster.shortId(start, 24)}
             </option>
           ))}
         </select>
       )}
       {nest.map((loop, depth) => (
         <label key={`${filter.loop}:${loop}`}>
-          {nest.length > 1 ? shorten(loop, 12) : "iteration"}
+          {nest.length > 1 ? roster.shortId(loop, 12) : "iteration"}
           <input
             type="number"
             min={0}

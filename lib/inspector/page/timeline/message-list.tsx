@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { MessageRecord } from "../../trace/records.ts";
-import type { View } from "../../protocol.ts";
+import { type MessageRecord, STORE } from "../../trace/records.ts";
+import type { Step, View } from "../../protocol.ts";
 import type { Roster } from "../roster.ts";
 import { counted, formatPath } from "../wording.ts";
 
@@ -21,7 +21,7 @@ export function MessageList({ roster, view: { steps, at }, goTo }: Props): VNode
 
   return (
     <ol class="messages" aria-label="Messages" ref={list}>
-      {steps.map(({ message }) => {
+      {steps.map(({ message, arrivedAfter }) => {
         const { number, kind, name, from, to, path } = message;
         return (
           <li key={number} class={`kind-${kind}`} aria-current={number === at} onClick={() => goTo(number)}>
@@ -31,9 +31,9 @@ export function MessageList({ roster, view: { steps, at }, goTo }: Props): VNode
               <b>{name}</b> {summaryOf(message)}
             </span>
             <span class="route">
-              {roster.nameOf(from)} → {roster.nameOf(to)}
+              {roster.nameOf(from, 16)} → {roster.nameOf(to, 16)}
             </span>
-            {number === at && <Particulars {...message} />}
+            {number === at && <Particulars message={message} arrivedAfter={arrivedAfter} />}
           </li>
         );
       })}
@@ -47,7 +47,11 @@ function summaryOf({ rows, states, note, uri }: MessageRecord): string | undefin
   return rows === undefined ? (note ?? uri) : counted(rows, "row");
 }
 
-function Particulars({ time, uri, note, states = [] }: MessageRecord): VNode {
+function Particulars({ message, arrivedAfter }: Omit<Step, "changes">): VNode {
+  const { number, time, from, to, uri, note, states = [] } = message;
+  let arrival =
+    arrivedAfter === number ? "arrived before the next was sent" : `arrived after message ${arrivedAfter}`;
+  if (arrivedAfter === undefined) arrival = from === STORE || to === STORE ? "" : "has not arrived";
   return (
     <div class="particulars">
       {states.map(({ loop_counter, loop_start_id, iteration }) => (
@@ -56,7 +60,7 @@ function Particulars({ time, uri, note, states = [] }: MessageRecord): VNode {
           <b>{iteration}</b>
         </p>
       ))}
-      <p>{[note, uri, `at ${time.toFixed(1)} ms`].filter(Boolean).join(" · ")}</p>
+      <p>{[note, uri, `sent at ${time.toFixed(1)} ms`, arrival].filter(Boolean).join(" · ")}</p>
     </div>
   );
 }

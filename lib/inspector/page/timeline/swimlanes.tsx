@@ -1,14 +1,15 @@
 import type { VNode } from "preact";
-import { useRef } from "preact/hooks";
+import { useMemo, useRef } from "preact/hooks";
 import { STORE } from "../../trace/records.ts";
 import type { Step, View } from "../../protocol.ts";
 import type { Roster } from "../roster.ts";
 import type { Select } from "../selection.ts";
-import { toneOf } from "../tone.ts";
+import { shorten, widthOf } from "../shorten.ts";
+import { stateOf, toneOf } from "../tone.ts";
 import { useSize } from "../use-size.ts";
-import { formatPath, shorten, stateName } from "../wording.ts";
+import { formatPath, stateName } from "../wording.ts";
 
-const [HEAD, LEAST_COLUMNS, LONGEST_LABEL] = [20, 48, 24];
+const [HEAD, LEAST_COLUMNS, LONGEST_ID, LONGEST_LABEL] = [20, 48, 16, 28];
 const rowHeights = { least: 15, most: 24 };
 /** With more actors than this, only those with a message in sight get a lane. */
 const MOST_LANES = 16;
@@ -20,13 +21,16 @@ interface Props {
   readonly select: Select;
 }
 
-/** A lane for each actor, coloured by its state, and a column for each message. */
+/** A lane for each actor, coloured by its state, and an arrow from where each message is sent to where it arrives. */
 export function Swimlanes({ roster, view: { steps, at, moment }, goTo, select }: Props): VNode {
   const frame = useRef<HTMLDivElement>(null);
   const size = useSize(frame);
   const lanes = lanesOf(roster, steps);
-  const longest = roster.actors.reduce((most, { id }) => Math.max(most, roster.nameOf(id).length), 0);
-  const labels = 40 + 6.2 * Math.min(longest, LONGEST_LABEL);
+  const nameOf = (id: string): string => shorten(roster.nameOf(id, LONGEST_ID), LONGEST_LABEL);
+  const labels = useMemo(
+    () => 40 + Math.max(...roster.actors.map(({ id }) => widthOf(nameOf(id), 11))),
+    [roster],
+  );
   const row = Math.min(
     rowHeights.most,
     Math.max(rowHeights.least, Math.floor((size.height - HEAD - 4) / lanes.length)),
@@ -55,7 +59,7 @@ export function Swimlanes({ roster, view: { steps, at, moment }, goTo, select }:
         </text>
         {lanes.map((id) => {
           const actor = roster.byId.get(id);
-          const state = moment.states[id];
+          const state = stateOf(id, moment);
           return (
             <g
               key={id}
@@ -68,7 +72,7 @@ export function Swimlanes({ roster, view: { steps, at, moment }, goTo, select }:
                 <title>{state === undefined ? id : `${id}: ${stateName(state)}`}</title>
                 <circle cx={actor?.kind === "worker" ? 23 : 13} r={3} />
                 <text x={actor?.kind === "worker" ? 31 : 21} y={3.5}>
-                  {shorten(roster.nameOf(id), LONGEST_LABEL)}
+                  {nameOf(id)}
                 </text>
               </g>
               <line x1={labels} x2={size.width} />
@@ -86,8 +90,12 @@ export function Swimlanes({ roster, view: { steps, at, moment }, goTo, select }:
             </g>
           );
         })}
-        {steps.map(({ message: { number, kind, name, from, to } }, position) => {
+        {steps.map(({ message: { number, kind, name, from, to }, arrivedAfter }, position) => {
           const [start, end] = [y(from), y(to)];
+          // It arrives between two columns. A call of the store takes no time on the way.
+          const last = steps.findLastIndex(({ message }) => message.number <= (arrivedAfter ?? Infinity));
+          const across = from === STORE || to === STORE ? 0 : (last - position + 0.5) * column;
+          const angle = (Math.atan2(end - start, across) * 180) / Math.PI;
           return (
             <g
               key={number}
@@ -98,9 +106,14 @@ export function Swimlanes({ roster, view: { steps, at, moment }, goTo, select }:
             >
               <title>{`${name}: ${roster.nameOf(from)} → ${roster.nameOf(to)}`}</title>
               <rect x={-column / 2} y={HEAD - 2} width={column} height={height - HEAD + 2} rx={2} />
-              <line y1={start} y2={end - 3 * Math.sign(end - start)} />
+              <line
+                y1={start}
+                x2={across}
+                y2={end}
+                class={across > 0 && arrivedAfter === undefined ? "underway" : undefined}
+              />
               <circle cy={start} r={1.8} />
-              <path d={`M0,${end}l-3,${end > start ? -5.5 : 5.5}h6z`} />
+              <path d="M0,0l-5.5,-2.6v5.2z" transform={`translate(${across},${end}) rotate(${angle})`} />
             </g>
           );
         })}

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { Path } from "../../trace/records.ts";
+import { whyNot } from "../../goal.ts";
 import { isOver } from "../../trace/is-over.ts";
 import type { Command, Filter, View } from "../../protocol.ts";
 import type { Roster } from "../roster.ts";
@@ -36,7 +36,7 @@ export function Timeline(props: Props): VNode {
   useKeys({ ArrowLeft: previous, ArrowRight: next, Home: to(matches?.first), End: toLatest });
 
   return (
-    <section class="timeline" aria-label="Timeline">
+    <section class="timeline" aria-label="Timeline" tabindex={-1}>
       <div class="toolbar">
         <h2>Timeline</h2>
         <Filters roster={roster} filter={filter} setFilter={setFilter} />
@@ -82,25 +82,22 @@ export function Timeline(props: Props): VNode {
   );
 }
 
-/** Whether a loop that is at `now` may yet come to the iteration that is wanted. */
-function isAhead(wanted: Path, now: Path = []): boolean {
-  if (wanted.every((iteration) => iteration === null)) return false;
-  const depth = wanted.findIndex((iteration, at) => iteration !== now[at]);
-  return depth >= 0 && (wanted[depth] ?? Infinity) > (now[depth] ?? -1);
-}
-
 function Nothing({ roster, view, filter: { loop, path }, steer }: Props): VNode {
   const canRun = view.source === "live" && !isOver(view.status);
-  if (
-    loop !== undefined &&
-    canRun &&
-    roster.canStep(loop) &&
-    isAhead(path, view.moment.loops[`loop:${loop}`]?.path)
-  ) {
+  if (loop !== undefined && canRun && roster.canStep(loop) && path.some((iteration) => iteration !== null)) {
+    const goal = { nest: roster.loops.get(loop)?.nest ?? [], path };
+    const reason = whyNot(goal, view.places);
+    if (!reason) {
+      return (
+        <p class="empty">
+          The run has not got to that iteration.
+          <button onClick={() => steer({ type: "runTo", loop, path })}>Run to it</button>
+        </p>
+      );
+    }
     return (
       <p class="empty">
-        The run has not got to that iteration.
-        <button onClick={() => steer({ type: "runTo", loop, path })}>Run to it</button>
+        No message {view.dropped && "that is still kept "}passes this filter, and none will: {reason}.
       </p>
     );
   }
