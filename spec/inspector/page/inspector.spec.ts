@@ -89,7 +89,9 @@ test("a page reloaded mid-run catches up, pauses the run, finds an old iteration
   // A reload could otherwise cut off the command on its way.
   await shows(status(page), ["running"]);
   await page.reload();
-  await page.getByText(/after iteration \d+ of start and before iteration \d+ of start was dropped/).waitFor();
+  await page
+    .getByText(/after iteration \d+ of start and before iteration \d+ of start was dropped/)
+    .waitFor();
   await shows(status(page), ["running"]);
   await page.keyboard.press("p");
   await shows(status(page), ["paused"]);
@@ -106,7 +108,9 @@ test("a page reloaded mid-run catches up, pauses the run, finds an old iteration
   // To run to an iteration that is past would be to run to the end.
   for (const kind of ["DCMs", "State frames", "Data frames", "Store writes"])
     await button(page, kind).click();
-  await shows(texts(page, ".timeline .empty"), ["No message that is still kept passes this filter, and none will: start is past iteration 41."]);
+  await shows(texts(page, ".timeline .empty"), [
+    "No message that is still kept passes this filter, and none will: start is past iteration 41.",
+  ]);
   await page.getByRole("heading", { name: "Timeline" }).click();
   await page.keyboard.press("Shift+X");
   await shows(status(page), ["cancelled"]);

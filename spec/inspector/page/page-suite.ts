@@ -28,7 +28,8 @@ export function pageSuite(name: string) {
   return {
     test,
     open,
-    inspected: async (workflow, options = {}) => withPage(await inspect(workflow, { announce() {}, ...options })),
+    inspected: async (workflow, options = {}) =>
+      withPage(await inspect(workflow, { announce() {}, ...options })),
     replayed: async (path: string) => withPage(await replay(path, { announce() {} })),
   };
 }
@@ -49,7 +50,6 @@ export const button = (page: Page, name: string) => page.getByRole("button", { n
 export const loop = (page: Page, id: string) =>
   texts(page, `[aria-label="Loop ${id}"] :is(.iteration b, .variables tbody tr > *)`);
 export const rows = (page: Page, title: string) => texts(page, `[aria-label="${title}"] td`);
-
 
 export async function askFor(page: Page, id: string, iteration: number): Promise<void> {
   await page.getByLabel("Filter by loop").selectOption({ label: id });

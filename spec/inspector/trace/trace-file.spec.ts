@@ -27,7 +27,7 @@ test.before(async () => {
 
 async function read(content: string | Uint8Array) {
   const path = join(folder, "given");
-  const records: any[] = [];
+  const records: Record<string, unknown>[] = [];
   writeFileSync(path, content);
   return { ...(await readTrace(path, (each) => void records.push(each))), records };
 }
@@ -129,7 +129,7 @@ for (const name of ["again", "again.gz"]) {
     for (const iteration of [0, 1, 17, 29]) {
       const { records } = await read(copies[iteration]);
       assert.equal(records.at(-1), { type: "called", actor: "worker:start" });
-      assert.equal(records.findLast(({ type }) => type === "iteration").path, [iteration]);
+      assert.equal(records.findLast(({ type }) => type === "iteration")?.path, [iteration]);
     }
   });
 
@@ -137,7 +137,8 @@ for (const name of ["again", "again.gz"]) {
     const path = join(folder, `limited-${name}`);
     const file = traceFile(path, "", 1);
     const [whole, kept] = [new History(1e9), new History(1e9)];
-    const textOf = () => (name.endsWith(".gz") ? gunzipSync(readFileSync(path), { finishFlush: 2 }) : readFileSync(path));
+    const textOf = () =>
+      name.endsWith(".gz") ? gunzipSync(readFileSync(path), { finishFlush: 2 }) : readFileSync(path);
     let largest = 0;
     await record((each) => {
       file.write(each);
@@ -150,13 +151,19 @@ for (const name of ["again", "again.gz"]) {
     assert.equal(JSON.parse(JSON.stringify(kept.summary)), JSON.parse(JSON.stringify(whole.summary)));
     const [[from], [to]] = [kept.dropped!.from!.path, kept.dropped!.to!.path] as number[][];
     assert.ok(from > 10 && to > from + 200 && to < 490, `${from} to ${to}`);
-    assert.equal(readdirSync(folder).filter((each) => each.endsWith(".tmp")), []);
+    assert.equal(
+      readdirSync(folder).filter((each) => each.endsWith(".tmp")),
+      [],
+    );
   });
 }
 
 test("a limit that is no number, or too small, is refused before the file is touched", () => {
   for (const limit of [0.5, NaN, "9"]) {
-    assert.throws(() => traceFile(join(folder, "never"), "", limit as number), /"traceMegabytes" must be a number of at least 1/);
+    assert.throws(
+      () => traceFile(join(folder, "never"), "", limit as number),
+      /"traceMegabytes" must be a number of at least 1/,
+    );
   }
   assert.not.ok(existsSync(join(folder, "never")));
 });
