@@ -8,9 +8,9 @@ import type { FileLedger } from "../files/file-ledger.ts";
 import { RunFiles } from "../files/run-files.ts";
 import { Assembly, type KernelOptions } from "./assembly.ts";
 import { Hosts } from "./hosts.ts";
-import { concurrentRegion } from "./lanes/concurrent-region.ts";
 import { laneOpener } from "./lanes/lane-opener.ts";
 import type { Lane, LaneSetup } from "./lanes/lane.ts";
+import { Lanes } from "./lanes/lanes.ts";
 import { Lifetime } from "./lifetime.ts";
 import { isSignal, type RunOptions } from "./options.ts";
 import { callerProblems, prepare } from "./prepare.ts";
@@ -115,16 +115,9 @@ export class Run {
     const { graph, plan, loops, hosts, tally, files, parameters, watcher } = assembly;
     const { remote, questions, streams, lifetime } = this;
     const { events, warn, warnings } = this.reporter;
-    const holds: (() => Promise<void>)[] = [];
-    const ownLane = laneOpener(assembly, this.#options);
-    const schedule = assembly.schedule(
-      outlineRegions(graph, plan),
-      concurrentRegion(
-        assembly,
-        (setup) => this.#overrides.openLane?.(setup) ?? ownLane(setup),
-        (hold) => holds.push(hold),
-      ),
-    );
+    const ownLane = await laneOpener(assembly, this.#options);
+    const lanes = new Lanes(assembly, (setup) => this.#overrides.openLane?.(setup) ?? ownLane(setup));
+    const schedule = assembly.schedule(outlineRegions(graph, plan), lanes.region);
     this.#refuse(questions.problems(graph));
     const { directory, inputs } = this.#options;
     const run = {
@@ -138,6 +131,7 @@ export class Run {
       parameters,
       inputs,
       questions,
+      ahead: lanes.ahead,
       warn,
       warnings,
       directory,
@@ -165,14 +159,16 @@ export class Run {
     }
     if (this.#abortError) throw this.#abortError;
     const actors = assembly.start(schedule, store.documents, {
-      committer: store.committer,
+      committer: lanes.attach(store, schedule),
       from: store.from,
       first: remote.first,
-      onPausing: () => (holds.length > 0 ? Promise.all(holds.map((hold) => hold())) : undefined),
+      onPausing: lanes.pause,
+      onResuming: lanes.resume,
       onPaused: () => remote.onPaused(),
     });
     remote.attach(actors.tell);
     const outcome = await actors.outcome;
+    await lanes.stop();
     if (outcome.status !== "completed") await store.stop?.();
     if (outcome.status === "failed") throw explained(runErrorFrom(outcome.failure), warnings.values());
     if (outcome.status === "cancelled") throw this.#abortError;

@@ -2,56 +2,57 @@
 // Loop Start's output is what a lane made of that iteration. So order, Loop End's options, stepping and
 // checkpoints are those of any other loop.
 import type { RecordBatch } from "apache-arrow";
-import { isPending } from "../../../actors/awaitable.ts";
-import type { LoopStartOperator } from "../../../actors/operator.ts";
 import type { InputPlan, RegionPlan, Role, WorkerPlan } from "../../../actors/schedule.ts";
-import type { Iteration } from "../loops/iteration.ts";
-import type { Loop } from "../loops/loop.ts";
-import { channelFrom, extraWorker } from "../../workflow/plan/extra-worker.ts";
-import { loopStateUri, outputUris } from "../../workflow/plan/uris.ts";
-import { FailureElsewhere, RunError } from "../run-error.ts";
 import { isLoopEnd, lookUp } from "../../workflow/graph.ts";
-import { concurrencyOf } from "../../workflow/concurrency.ts";
-import { LanePool } from "./lane-pool.ts";
-import type { OpenLane } from "./lane.ts";
 import { listedIn, nodesUpTo, sideBranchesOf, sideInputsOf } from "../../workflow/loop-body.ts";
-import type { Assembly, ConcurrentRegion } from "../assembly.ts";
-import type { RegionOutline } from "../../workflow/plan/outline-regions.ts";
-
-/** Takes work that must be through before the run is reported as paused. */
-type AtPause = (settle: () => Promise<void>) => void;
+import { channelFrom, extraWorker } from "../../workflow/plan/extra-worker.ts";
+import type { RegionOutline, WorkerOutline } from "../../workflow/plan/outline-regions.ts";
+import { loopStateUri, outputUris } from "../../workflow/plan/uris.ts";
+import { skips } from "../../workflow/skipping.ts";
+import { inSequence, readerGate } from "../attempts/gates.ts";
+import { supervise } from "../attempts/supervise.ts";
+import type { Iteration } from "../loops/iteration.ts";
+import type { ConcurrentLoop, SharedByLoops } from "./concurrent-loop.ts";
 
 export function concurrentRegion(
-  assembly: Assembly,
-  openLane: OpenLane,
-  atPause?: AtPause,
-): ConcurrentRegion {
-  return (id, inside) => regionOf(id, inside, assembly, openLane, atPause);
-}
-
-function regionOf(
   id: string,
   inside: readonly RegionOutline[],
-  assembly: Assembly,
-  openLane: OpenLane,
-  atPause?: AtPause,
+  loop: ConcurrentLoop,
+  run: SharedByLoops,
 ): RegionPlan {
-  const { graph, watcher } = assembly;
-  const loop = lookUp(assembly.loops, id);
+  const { graph, watcher, reporter, rates } = run.assembly;
   const workers = new Map(
-    inside.flatMap((region) => region.workers.map((worker) => [worker.id, worker] as const)),
+    inside.flatMap((region) => region.workers.map((worker) => [worker.id, withoutSkip(worker)] as const)),
   );
   const loops = lookUp(graph.nests, id);
   const end = lookUp(workers, lookUp(graph.ends, id));
-  const sides = sideInputsOf(graph, id);
-  const listed = new Map<string, readonly RecordBatch[]>(listedIn(graph, id).map((each) => [each, []]));
+  const listed = listedIn(graph, id);
+  // It is the lanes that stop at a breakpoint, before the work is done.
+  const reader = readerGate(lookUp(run.assembly.loops, id).streams);
+  const { gate: forReader } = supervise(
+    lookUp(graph.nodes, id),
+    { reporter, rates, breakpoints: undefined },
+    reader,
+  );
+  const gates = inSequence([
+    forReader && { gate: forReader },
+    { gate: (state, dependees) => loop.gate(state as Iteration, dependees) },
+  ]);
 
   const start: WorkerPlan = {
     ...lookUp(workers, id),
-    role: { kind: "loopStart", operator: startOnLanes(id, loop, sides, listed, assembly, openLane, atPause) },
-    inputs: [...lookUp(workers, id).inputs, ...sides.map((from) => ({ ...sideInput(from), rowsOnly: true }))],
+    role: { kind: "loopStart", operator: loop },
+    inputs: [
+      ...lookUp(workers, id).inputs,
+      ...sideInputsOf(graph, id).map((from) => ({ ...sideInput(from), rowsOnly: true })),
+    ],
     output: undefined,
     keepsLastRun: false,
+    gate: gates.gate,
+    abandon() {
+      gates.reset();
+      return loop.leave();
+    },
   };
   const standIn = (operator: string, name: string, rows: () => readonly RecordBatch[]): WorkerPlan => ({
     ...extraWorker(lookUp(workers, operator), name, graph),
@@ -60,11 +61,19 @@ function regionOf(
     inputs: [channelFrom(start)],
     reusesOutputStorageOnReExecution: false,
   });
-  const keepers = [...listed.keys()].map((each): WorkerPlan => ({
-    ...standIn(each, "last", () => lookUp(listed, each)),
-    output: outputUris(each),
-    keepsLastRun: !isLoopEnd(lookUp(graph.nodes, each)),
-  }));
+  const keepers = listed.map((each): WorkerPlan => {
+    let ran = false;
+    const keeper = standIn(each, "last", () => ((ran = true), lookUp(loop.listed, each)));
+    const kept = { ...keeper, output: outputUris(each), keepsLastRun: true };
+    if (!isLoopEnd(lookUp(graph.nodes, each))) return kept;
+    if (!skips(graph, id)) return { ...kept, keepsLastRun: false };
+    // A Loop End's rows outlast an iteration that is skipped, but not a loop of no iterations around it.
+    const onCompleted = (): void => {
+      if (!ran) void run.documents.create(kept.output.result);
+      ran = false;
+    };
+    return { ...kept, onCompleted };
+  });
   // Lanes carry no outer states. What side inputs did to those meets here, as it would have in the body.
   const statesAt = (last: string): InputPlan[] => [
     channelFrom(start),
@@ -74,6 +83,7 @@ function regionOf(
     .map((last): WorkerPlan => ({ ...standIn(last, "states", () => []), inputs: statesAt(last) }))
     .filter(({ inputs }) => inputs.length > 1);
   const endRole: Role = { kind: "loopEnd", operator: loop };
+  const { onFailed } = supervise(lookUp(graph.nodes, end.id), run.assembly, undefined);
 
   const inLanes = new Set(
     [...workers.keys()].flatMap((each) => [...Object.values(outputUris(each)), loopStateUri(each)]),
@@ -87,9 +97,9 @@ function regionOf(
       start,
       ...keepers,
       ...branches,
-      { ...end, inputs: statesAt(end.id), role: watcher.wrapRole?.(endRole, end.id) ?? endRole },
+      { ...end, onFailed, inputs: statesAt(end.id), role: watcher.wrapRole?.(endRole, end.id) ?? endRole },
     ],
-    releases: [...listed.keys()].map((each) => outputUris(each).state),
+    releases: listed.map((each) => outputUris(each).state),
     releasesOnExit: released.filter((uri) => !inLanes.has(uri)),
   };
 }
@@ -98,48 +108,7 @@ function sideInput(from: string): InputPlan {
   return { from, documents: outputUris(from), dependee: true, side: true };
 }
 
-function startOnLanes(
-  id: string,
-  loop: Loop,
-  sideIds: readonly string[],
-  listed: Map<string, readonly RecordBatch[]>,
-  { graph, lifetime, tally, watcher }: Assembly,
-  openLane: OpenLane,
-  atPause?: AtPause,
-): LoopStartOperator {
-  let pool: LanePool | undefined;
-  lifetime.atEnd(() => pool?.close());
-  atPause?.(async () => pool?.hold());
-
-  return {
-    enter(input, outer: Iteration | undefined) {
-      const entered = loop.enter(input, outer);
-      if (isPending(entered)) watcher.awaited?.(entered);
-      return entered;
-    },
-    async output(state: Iteration, dependees) {
-      const { entry, iteration } = state;
-      const { parts, outer } = entry;
-      if (!parts) throw new Error(`"concurrency" needs "each"`);
-      loop.begin(state);
-      const end = Math.min(parts.count, loop.capOf(entry));
-      const sides = new Map(sideIds.map((side, port) => [side, dependees[port] ?? []]));
-      const open = (number: number): ReturnType<OpenLane> => openLane({ loop: id, number, sides, outer });
-      pool ??= new LanePool({ lanes: concurrencyOf(graph, id), open, parts, first: iteration, end });
-
-      const done = await pool.result(iteration).catch((error: unknown) => {
-        throw error instanceof RunError ? new FailureElsewhere(error) : error;
-      });
-      tally.add(done.counts);
-      for (const [inner, variables] of done.variables) {
-        tally.enterLoop(inner, { read: () => variables, release() {} });
-      }
-      for (const [operator, batches] of done.listed) listed.set(operator, batches);
-      if (iteration + 1 === end) {
-        await pool.close();
-        pool = undefined;
-      }
-      return done.rows;
-    },
-  };
+/** A skip of this loop, or of one inside it, happens in a lane. */
+function withoutSkip(worker: WorkerOutline): WorkerOutline {
+  return { ...worker, backups: [], inputsOnSkip: [] };
 }

@@ -5,6 +5,7 @@ import type { Problem } from "../../validation/workflow-error.ts";
 import type { Workflow } from "../../workflow/workflow.ts";
 import { concurrencyOf } from "../../workflow/concurrency.ts";
 import { listedIn, nodesIn, sideInputsOf } from "../../workflow/loop-body.ts";
+import { skips } from "../../workflow/skipping.ts";
 
 /** What in the concurrent loops cannot be sent `to` another place. */
 export function portabilityProblems(graph: Graph, to: string): Problem[] {
@@ -41,15 +42,19 @@ export function laneWorkflow(graph: Graph, loop: string): Workflow {
   for (const [depth, id] of nest.slice(0, -1).entries()) {
     const { language, written } = lookUp(graph.nodes, id);
     // It runs again for its imports and functions; the variables are laid over it.
-    const { initialization, each } = written;
-    const entering = typeof initialization === "string" ? { initialization, each } : { initialization: "" };
+    const { initialization, each, freshTable } = written;
+    const entering =
+      typeof initialization === "string" ? { initialization, each, freshTable } : { initialization: "" };
+    // Inside a loop that skips, the plan is another.
+    const onError = skips(graph, id) ? "skip" : "fail";
     const inner = lookUp(graph.ends, nest[depth + 1] ?? loop);
     operators.set(id, { type: "loopStart", input: nest[depth - 1] ?? source, language, ...entering });
-    operators.set(lookUp(graph.ends, id), { type: "loopEnd", input: inner, language });
+    operators.set(lookUp(graph.ends, id), { type: "loopEnd", input: inner, language, onError });
   }
   for (const { id, written, definition, language } of nodesIn(graph, loop)) {
     const input = id === loop ? { input: nest.at(-2) ?? source } : {};
     operators.set(id, { ...written, ...input, type: definition.type, language });
   }
-  return { operators: Object.fromEntries(operators), outputs: listedIn(graph, loop) };
+  const parameters = Object.fromEntries(graph.parameters);
+  return { parameters, operators: Object.fromEntries(operators), outputs: listedIn(graph, loop) };
 }

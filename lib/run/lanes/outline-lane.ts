@@ -1,5 +1,5 @@
 import { outlineRegions, type RegionOutline } from "../../workflow/plan/outline-regions.ts";
-import { loopStateUri, outputUris } from "../../workflow/plan/uris.ts";
+import { loopStateUri } from "../../workflow/plan/uris.ts";
 import type { Assembly } from "../assembly.ts";
 import { lookUp } from "../../workflow/graph.ts";
 
@@ -8,7 +8,7 @@ export function outlineLane({ graph, plan }: Assembly, loop: string): RegionOutl
   const end = lookUp(graph.ends, loop);
   const regions = outlineRegions(graph, plan).filter(({ loops }) => loops.includes(loop));
   const written = regions.flatMap(({ workers }) => workers.filter(({ id, output }) => output && id !== end));
-  const documents = [...written.flatMap(({ id }) => Object.values(outputUris(id))), loopStateUri(loop)];
+  const documents = [...written.flatMap(({ output }) => Object.values({ ...output })), loopStateUri(loop)];
   return regions.map((region) => ({
     ...region,
     workers: region.workers.map((worker) => {

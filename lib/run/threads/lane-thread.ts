@@ -1,62 +1,76 @@
 // A worker thread on loan to one run. Between runs it waits, warm, without holding the process open.
 import type { Worker } from "node:worker_threads";
 import { startWorker } from "../../snippets/start-worker.ts";
-import type { FromThread, ToThread } from "./thread-messages.ts";
+import { type CallMessage, Calls } from "./calls.ts";
+import type { Idle, OfRun, OfThread } from "./thread-messages.ts";
 
 /** A thread that has not tidied up by then is stuck in a snippet. */
 const GRACE_MS = 600;
 
-const idle = new Set<Worker>();
+interface Thread {
+  readonly worker: Worker;
+  /** How many messages it has been sent. */
+  sent: number;
+}
+
+const warm = new Set<Thread>();
 
 export class LaneThread {
-  readonly #worker: Worker;
-  readonly #listeners: { message(message: FromThread): void; error(error: Error): void; exit(): void };
-  #over: (() => void) | undefined;
-  #dead = false;
+  readonly calls: Calls<OfThread>;
+  readonly #thread: Thread;
+  readonly #listeners: {
+    message(message: CallMessage | Idle): void;
+    error(error: unknown): void;
+    exit(code: number): void;
+  };
+  #isGone = false;
 
-  constructor(receive: (message: FromThread, from: LaneThread) => void, onDeath: (reason: string) => void) {
-    const [warm] = idle;
-    const worker = warm ?? newWorker();
-    idle.delete(worker);
-    worker.ref();
-    this.#worker = worker;
+  /** `onLoss` hears of a death that no call was there to report. */
+  constructor(run: OfRun, onLoss: (reason: string) => void) {
+    const [thread = newThread()] = warm;
+    const { worker } = (this.#thread = thread);
+    warm.delete(thread);
+    this.calls = new Calls((message) => {
+      if (this.#isGone) return;
+      worker.postMessage(message);
+      worker.ref();
+      thread.sent += 1;
+    }, run);
     const die = (reason: string): void => {
-      if (!this.#dead) onDeath(reason);
-      this.#dead = true;
-      this.#over?.();
+      if (!this.calls.break(new Error(reason)) && !this.#isGone) onLoss(reason);
+      this.#isGone = true;
     };
     this.#listeners = {
-      message: (message) => (message.type === "ended" ? this.#over?.() : receive(message, this)),
-      error: (error) => die(`a thread failed: ${error.message}`),
-      exit: () => die("a thread exited in the middle of the run"),
+      message: (message) => {
+        if (!("received" in message)) this.calls.receive(message);
+        // A promise that can never settle holds the process open no more than it does on the caller's thread.
+        else if (message.received === thread.sent) worker.unref();
+      },
+      error: (error) => die(`nothing caught an error on a thread: ${String(error)}`),
+      exit: (code) => die(`a snippet ended its thread, as process.exit(${code}) does`),
     };
     for (const [event, listener] of Object.entries(this.#listeners)) worker.on(event, listener);
   }
 
-  send(message: ToThread): void {
-    this.#worker.postMessage(message);
-  }
-
   async giveBack(): Promise<void> {
-    const worker = this.#worker;
-    this.send({ type: "end" });
-    const tidy = await new Promise<boolean>((resolve) => {
-      const timer = setTimeout(() => resolve(false), this.#dead ? 0 : GRACE_MS);
-      this.#over = () => {
-        clearTimeout(timer);
-        resolve(!this.#dead);
-      };
-    });
+    const { worker } = this.#thread;
+    const timer = setTimeout(() => this.calls.break(new Error("the thread is stuck")), GRACE_MS);
+    const ended = this.calls.call("end");
+    // Whatever was sent after that would reach the thread's next run.
+    this.#isGone = true;
+    const [ending] = await Promise.allSettled([ended]);
+    clearTimeout(timer);
+    this.calls.break(new Error("the run is over"));
     for (const [event, listener] of Object.entries(this.#listeners)) worker.off(event, listener);
-    if (tidy) {
-      worker.unref();
-      idle.add(worker);
-    } else await worker.terminate();
+    worker.unref();
+    if (ending.status === "fulfilled") warm.add(this.#thread);
+    else await worker.terminate();
   }
 }
 
-function newWorker(): Worker {
-  const worker = startWorker(new URL("./serve-lanes.js", import.meta.url));
-  const forget = (): void => void idle.delete(worker);
-  return worker.on("error", forget).on("exit", forget);
+function newThread(): Thread {
+  const thread = { worker: startWorker(new URL("./serve-lanes.js", import.meta.url)), sent: 0 };
+  const forget = (): void => void warm.delete(thread);
+  thread.worker.on("error", forget).on("exit", forget);
+  return thread;
 }

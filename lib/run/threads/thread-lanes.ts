@@ -1,85 +1,97 @@
 // Lanes that run on worker threads: the run's end of them.
 import { restoreVariables, saveVariables } from "../../snippets/javascript/saved-variables.ts";
+import { saveNamespace } from "../../snippets/save-namespace.ts";
+import type { Row } from "../../tables/value.ts";
+import { type Graph, lookUp } from "../../workflow/graph.ts";
+import type { Assembly } from "../assembly.ts";
+import { printToStandardError } from "../hosts.ts";
 import { laneWorkflow } from "../lanes/lane-workflow.ts";
-import type { Done, OpenLane } from "../lanes/lane.ts";
+import type { OpenLane } from "../lanes/lane.ts";
+import { mapValues, unpackError, unpackResult } from "../lanes/packed-result.ts";
 import { changedValues } from "../loops/changes.ts";
 import type { Iteration } from "../loops/iteration.ts";
-import { printToStandardError } from "../hosts.ts";
 import type { RunOptions } from "../options.ts";
-import { RunError } from "../run-error.ts";
-import type { Assembly } from "../assembly.ts";
-import { saveNamespace } from "../../snippets/save-namespace.ts";
-import { type Graph, lookUp } from "../../workflow/graph.ts";
 import { LaneThread } from "./lane-thread.ts";
-import { type FromThread, mapValues, type PackedIteration, share, unpack } from "./thread-messages.ts";
+import { type OfRun, type PackedIteration, share } from "./thread-messages.ts";
 
-export function threadLanes(
-  { graph, plan, files, reporter, lifetime }: Assembly,
-  options: RunOptions,
-): OpenLane {
-  const { threads: count = 1, python, directory, print = printToStandardError } = options;
+export function threadLanes(assembly: Assembly, options: RunOptions): OpenLane {
+  const { graph, plan, reporter, lifetime } = assembly;
+  const { threads: count = 1, python, directory } = options;
+  const run = serveThreads(assembly, options);
+  const parameters = saveVariables(assembly.parameters);
   const threads: LaneThread[] = [];
-  const jobs = new Map<number, { resolve(done: Done): void; reject(error: Error): void }>();
-  const surroundings = new WeakMap<Iteration, Promise<PackedIteration[]>>();
-  let death: Error | undefined;
+  const packedOuter = new WeakMap<Iteration, Promise<PackedIteration[]>>();
   let opened = 0;
   lifetime.atEnd(() => Promise.all(threads.map((thread) => thread.giveBack())));
 
-  function receive(message: FromThread, from: LaneThread): void {
-    if (message.type === "print") print(message.text);
-    else if (message.type === "note") void note(message, from);
-    else if (message.type === "warning") reporter.warn(message.warning);
-    else if (message.type === "failed")
-      jobs.get(message.lane)?.reject(new RunError(message.reason, message.place));
-    else if (message.type === "done") {
-      const { rows, listed, counts, variables } = message;
-      jobs.get(message.lane)?.resolve({
-        rows: unpack(rows),
-        listed: mapValues(listed, unpack),
-        counts,
-        variables: mapValues(variables, restoreVariables),
-      });
-    }
-  }
-
-  async function note({ id, note: given }: FromThread & { type: "note" }, from: LaneThread): Promise<void> {
-    try {
-      await files.note(given);
-      from.send({ type: "noted", id });
-    } catch (error) {
-      from.send({ type: "noted", id, error: (error as Error).message });
-    }
-  }
-
-  function onDeath(reason: string): void {
-    death = new Error(reason);
-    for (const job of jobs.values()) job.reject(death);
-  }
-
   return ({ loop, number, sides, outer }) => {
     lifetime.signal.throwIfAborted();
-    const thread = (threads[number % count] ??= new LaneThread(receive, onDeath));
+    const { calls } = (threads[number % count] ??= new LaneThread(run, (message) =>
+      reporter.warn({ message }),
+    ));
     const lane = opened++;
-    if (outer && !surroundings.has(outer)) surroundings.set(outer, packAround(graph, outer));
-    const ready = Promise.resolve(outer && surroundings.get(outer)).then((around = []) => {
-      const sent = { workflow: laneWorkflow(graph, loop), options: { mode: plan.mode, python, directory } };
-      if (!lifetime.signal.aborted)
-        thread.send({ type: "open", lane, loop, ...sent, sides: mapValues(sides, share), around });
+    if (outer && !packedOuter.has(outer)) packedOuter.set(outer, packAround(graph, outer));
+    const ready = Promise.resolve(outer && packedOuter.get(outer)).then((around = []) => {
+      const sent = {
+        workflow: laneWorkflow(graph, loop),
+        options: { mode: plan.mode, python, directory },
+        parameters,
+      };
+      calls.send("open", lane, { loop, ...sent, sides: mapValues(sides, share), around });
     });
+    /** A failure is for the lane's job to report. */
+    const steer = (method: "pause" | "resume" | "close"): Promise<void> =>
+      ready.then(() => calls.call(method, lane)).catch(() => {});
+    let abandon: ((error: Error) => void) | undefined;
     return {
-      async run({ iteration, rows, variables }) {
-        await ready;
-        lifetime.signal.throwIfAborted();
-        if (death) throw death;
-        thread.send({ type: "run", lane, iteration, rows: share(rows), variables: saveVariables(variables) });
-        return new Promise((resolve, reject) => jobs.set(lane, { resolve, reject }));
-      },
+      run: ({ rows, variables, ...job }) =>
+        new Promise((resolve, reject) => {
+          abandon = reject;
+          ready
+            .then(() =>
+              calls.call("run", lane, {
+                ...job,
+                from: job.from,
+                rows: share(rows),
+                variables: saveVariables(variables),
+              }),
+            )
+            .then((result) => resolve(unpackResult(result)))
+            .catch(reject);
+        }),
+      check: outer && (() => calls.call("check", lane)),
+      pause: () => steer("pause"),
+      resume: () => void steer("resume"),
+      // It does not wait for the thread, which may be stuck in a snippet.
       async close() {
-        jobs.get(lane)?.reject(new Error("the lane was closed"));
-        jobs.delete(lane);
-        if (!lifetime.signal.aborted) thread.send({ type: "close", lane });
+        abandon?.(new Error("the lane was closed"));
+        void steer("close");
       },
     };
+  };
+}
+
+function serveThreads(
+  { files, rates, questions, reporter }: Assembly,
+  { print = printToStandardError }: RunOptions,
+): OfRun {
+  return {
+    print,
+    note: async (note) => files.note(note),
+    takeRate: async (operator) => rates.take(operator),
+    async ask(question, rows) {
+      const answer = await questions.ask({ ...question, rows: restoreVariables(rows)["rows"] as Row[] });
+      return answer === "park" ? answer : saveVariables(answer);
+    },
+    tell(event) {
+      if ("packedError" in event) {
+        const { packedError, ...rest } = event;
+        reporter.events.next({ ...rest, error: unpackError(packedError) });
+      } else if (event.type === "warning") {
+        const { type: _, ...warning } = event;
+        reporter.warn(warning);
+      } else reporter.events.next(event);
+    },
   };
 }
 

@@ -1,15 +1,12 @@
-// What a run and its lane threads say to each other. Rows travel as Arrow buffers, shared or transferred.
+// What a run and its lane threads ask of each other. Rows travel as Arrow buffers.
 import { type RecordBatch, Table, tableToIPC } from "apache-arrow";
 import type { FileNote } from "../../files/file-ledger.ts";
-import type { RunOptions } from "../options.ts";
-import type { Warning } from "../events.ts";
-import type { Place } from "../run-error.ts";
-import type { Counts } from "../tally.ts";
-import { readIpc } from "../../tables/read-ipc.ts";
-import { toBatches } from "../../tables/to-batches.ts";
 import type { Workflow } from "../../workflow/workflow.ts";
-
-export type Packed = readonly Uint8Array[];
+import type { RunEvent } from "../events.ts";
+import type { Parked } from "../lanes/lane.ts";
+import type { Packed, PackedError, PackedResult } from "../lanes/packed-result.ts";
+import type { RunOptions } from "../options.ts";
+import type { Question } from "../questions/question.ts";
 
 /** An iteration of a loop around the concurrent one. */
 export interface PackedIteration {
@@ -20,49 +17,47 @@ export interface PackedIteration {
   readonly changes: string;
 }
 
-export interface Open {
-  readonly type: "open";
-  readonly lane: number;
+export interface Opening {
   readonly loop: string;
   readonly workflow: Workflow;
   readonly options: Pick<RunOptions, "mode" | "python" | "directory">;
+  /** As saved variables. */
+  readonly parameters: string;
   readonly sides: ReadonlyMap<string, Packed>;
   /** Outermost first. */
   readonly around: readonly PackedIteration[];
 }
 
-export type ToThread =
-  | Open
-  | {
-      readonly type: "run";
-      readonly lane: number;
-      readonly iteration: number;
-      readonly rows: Packed;
-      readonly variables: string;
-    }
-  | { readonly type: "close"; readonly lane: number }
-  | { readonly type: "noted"; readonly id: number; readonly error?: string }
-  | { readonly type: "end" };
-
-export interface PackedDone {
-  readonly type: "done";
-  readonly lane: number;
+export interface PackedJob {
+  readonly iteration: number;
   readonly rows: Packed;
-  readonly listed: ReadonlyMap<string, Packed>;
-  readonly counts: Counts;
-  readonly variables: ReadonlyMap<string, string>;
+  readonly variables: string;
+  readonly from: Parked | undefined;
 }
 
-export type FromThread =
-  | PackedDone
-  | { readonly type: "failed"; readonly lane: number; readonly reason: string; readonly place: Place }
-  | { readonly type: "note"; readonly id: number; readonly note: FileNote }
-  | { readonly type: "print"; readonly text: string }
-  | { readonly type: "warning"; readonly warning: Warning }
-  | { readonly type: "ended" };
+/** A lane's methods, with its number in the run. */
+export interface OfThread {
+  open(lane: number, opening: Opening): void;
+  run(lane: number, job: PackedJob): Promise<PackedResult>;
+  check(lane: number): Promise<number>;
+  pause(lane: number): Promise<void>;
+  resume(lane: number): Promise<void>;
+  close(lane: number): Promise<void>;
+  /** Forgets the run. */
+  end(): Promise<void>;
+}
 
-export function pack(batches: readonly RecordBatch[]): Uint8Array[] {
-  return batches.map((batch) => tableToIPC(new Table(batch)));
+export type PackedEvent =
+  RunEvent | (Omit<RunEvent & { type: "attemptEnded" }, "error"> & { readonly packedError: PackedError });
+
+/** What a run decides in one place for all its lanes. */
+export interface OfRun {
+  note(note: FileNote): Promise<void>;
+  takeRate(operator: string): Promise<number>;
+  /** Gives `park`, or the answer as saved variables. */
+  ask(question: Omit<Question, "rows">, rows: string): Promise<string>;
+  tell(event: PackedEvent): void;
+  print(text: string): void;
 }
 
 const shared = new WeakMap<RecordBatch, Uint8Array>();
@@ -80,10 +75,7 @@ export function share(batches: readonly RecordBatch[]): Packed {
   });
 }
 
-export function unpack(packed: Packed): RecordBatch[] {
-  return packed.flatMap((bytes) => toBatches(new Table(readIpc(bytes))));
-}
-
-export function mapValues<K, A, B>(map: ReadonlyMap<K, A>, change: (value: A) => B): Map<K, B> {
-  return new Map([...map].map(([key, value]) => [key, change(value)]));
+/** The thread has nothing left to do that could end by itself, after this many messages. */
+export interface Idle {
+  readonly received: number;
 }

@@ -75,17 +75,27 @@ test("n iterations are in flight, and rows come in iteration order", async () =>
   );
 });
 
-test("only a bounded number of iterations wait behind a slow one", async () => {
+test("a slow iteration stalls nothing", async () => {
+  let finish;
+  const last = new Promise((resolve) => (finish = resolve));
+  const { outputs } = await run(rowLoop(500, 2, ({ i }) => (i === 499 && finish(i), i === 0 ? last : i)));
+  assert.is(outputs.end.get(0).value, 499);
+});
+
+test("what waits behind a slow iteration is bounded in bytes", async () => {
+  const large = "x".repeat(2 ** 23);
+  let release;
+  const first = new Promise((resolve) => (release = resolve));
+  const execution = start(rowLoop(12, 2, ({ i }) => (i === 0 ? first : large), { collect: "none" }));
   let begun = 0;
-  let fill;
-  const full = new Promise((resolve) => (fill = resolve));
-  const execution = start(
-    rowLoop(100, 2, ({ i }) => {
-      if (++begun === 8) fill();
-      return i > 0 ? i : full.then(() => turn()).then(() => begun);
-    }),
-  );
-  assert.is((await execution.result).outputs.end.get(0).value, 8);
+  execution.events$.subscribe(({ type, phase, iteration }) => {
+    if (type !== "iterationRan") return;
+    if (phase === "started") begun += 1;
+    // A lane is given its next job in the turn in which it finishes.
+    else if (iteration === 8) void turn().then(() => release(String(begun)));
+  });
+  await execution.result;
+  assert.is(await first, "9");
 });
 
 test("the first failure cancels the rest, and names its own iteration", async () => {
