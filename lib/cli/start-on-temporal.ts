@@ -4,8 +4,8 @@ import { type Arguments, UsageError } from "./command.ts";
 import { store, storeSettings } from "./flags/store.ts";
 import { connectionOptions } from "./flags/temporal.ts";
 
-/** They watch or speed up a run in this process. */
-const localOnly = ["inspect", "trace", "threads"];
+/** They watch, speed up or answer a run in this process. */
+const localOnly = ["inspect", "trace", "threads", "answer"];
 
 /** `run` with `--temporal`. */
 export function startOnTemporal(
@@ -17,7 +17,7 @@ export function startOnTemporal(
     throw new UsageError("--temporal needs --store: a folder that the workers share, or an s3:// address");
   const clash = localOnly.find((name) => args.flags.has(name));
   if (clash) throw new UsageError(`--${clash} is for a run on this machine, and does not go with --temporal`);
-  const { mode, signal, python, directory } = options;
+  const { mode, signal, python, directory, parameters } = options;
   const settings = { ...connectionOptions(args), ...storeSettings(args.flags) };
-  return start(workflow, { ...settings, store: location, mode, signal, python, directory });
+  return start(workflow, { ...settings, store: location, mode, signal, python, directory, parameters });
 }

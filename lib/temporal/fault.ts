@@ -7,6 +7,9 @@ import type { Fault } from "./protocol.ts";
 const MAX_CHARACTERS = 8000;
 const MAX_PROBLEMS = 20;
 
+export const WORKERS_LOST =
+  "one worker after another was lost on the same work, perhaps for lack of memory; running it again resumes it";
+
 export function faultOf(cause: unknown): Fault {
   if (cause instanceof WorkflowError) {
     const problems = cause.problems.slice(0, MAX_PROBLEMS);

@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 
 export const DEFINITIONS = "temporal/definitions";
 export const ENTRIES = "temporal/loops";
+export const EVENTS = "temporal/events";
 export const REPORT = "temporal/report.json";
 
 export function digestOf(text: string): string {
@@ -25,6 +26,11 @@ export function rangesFolder(entry: string): string {
 /** Every attempt at a range begins at the same iteration, so only one can create this file. */
 export function rangePath(entry: string, first: number): string {
   return `${rangesFolder(entry)}/${first}.json`;
+}
+
+/** The attempts that write files, each in a folder named for its rank. */
+export function attemptsFolder(entry: string, first?: number): string {
+  return first === undefined ? `${entry}/attempts` : `${entry}/attempts/${first}`;
 }
 
 /** Whether a run can have written this file. No other is ever removed. */

@@ -8,6 +8,8 @@ const text = v.message(v.pipe(v.string(), v.nonEmpty()), "must be text");
 /** The run or the store checks it, as for a local run. */
 const checkedThere = v.unknown();
 
+const localOnly = v.never("is for a run on this machine, since Temporal cannot wait for an answer");
+
 const connection = {
   ...v.entriesFromList(["address", "namespace", "taskQueue", "apiKey", "profile"], text),
   tls: v.nullable(v.union([v.boolean(), v.object({})], "must be true, false or an object")),
@@ -16,13 +18,16 @@ const connection = {
 
 const ofRun = {
   ...connection,
-  ...v.entriesFromList(["store", "mode", "signal", "python", "directory"], checkedThere),
+  ...v.entriesFromList(
+    ["store", "mode", "signal", "python", "directory", "parameters", "inputs"],
+    checkedThere,
+  ),
   ...v.entriesFromList(["commitEvery", "fresh", "resume", "outputBytes", "onResume"], checkedThere),
 } satisfies Record<keyof TemporalRunOptions, unknown>;
 
 export function runProblems(options: TemporalRunOptions): Problem[] {
   const { store, commitEvery, fresh, resume, outputBytes } = options;
-  const problems = optionProblems("options", ofRun, options);
+  const problems = optionProblems("options", { ...ofRun, onAsk: localOnly, answers: localOnly }, options);
   if (v.is(v.union([v.instance(URL), text]), store))
     return [...problems, ...storeProblems(store, { commitEvery, fresh, resume, outputBytes })];
   return [...problems, { message: `options: "store" must be a shared folder's path or an s3:// address` }];

@@ -28,7 +28,7 @@ export interface TlsOptions {
 export interface TemporalRunOptions
   extends
     TemporalOptions,
-    Pick<RunOptions, "mode" | "signal" | "python" | "directory">,
+    Pick<RunOptions, "mode" | "signal" | "python" | "directory" | "parameters" | "inputs">,
     Pick<IcebergOptions, "commitEvery" | "fresh" | "resume" | "outputBytes" | "onResume"> {
   /** A folder that the client and every worker see at the same path, or an `s3://` address. */
   readonly store: string | URL;

@@ -9,6 +9,8 @@ export interface Range {
 }
 
 export interface Submission {
+  /** The client's `VERSION`. The first did not say. */
+  readonly version?: number | undefined;
   /** The store's location. */
   readonly store: string;
   /** The digest of the workflow and its options, which names their file in the store. */
@@ -27,6 +29,8 @@ export interface Spread {
   readonly missing: readonly Range[];
   /** As last measured. */
   readonly millisecondsEach?: number | undefined;
+  /** How many more iterations may be skipped, if there is a limit. */
+  readonly skipsLeft?: number | undefined;
 }
 
 export interface AdvanceTask {
@@ -38,12 +42,15 @@ export interface AdvanceTask {
 export interface RangeTask extends Range {
   readonly submission: Submission;
   readonly entry: string;
+  readonly skipsLeft?: number | undefined;
 }
 
 /** A range that takes long is committed early, so `end` can be less than was asked for. */
 export interface RangeDone {
   readonly end: number;
   readonly millisecondsEach: number;
+  /** How many of its iterations were skipped. */
+  readonly skipped?: number | undefined;
 }
 
 export interface Activities {
@@ -52,8 +59,17 @@ export interface Activities {
   readonly runRange: (task: RangeTask) => Promise<RangeDone>;
 }
 
-/** A heartbeat's details: the iteration of each loop that the activity is in, outermost first. */
+/** The iteration of each loop that an activity is in, outermost first. */
 export type Position = NonNullable<Place["iterations"]>;
+
+/** A heartbeat's details. In version 1 they were the position alone. */
+export interface Heartbeat {
+  readonly iterations: Position;
+  /** The attempts that have failed since the last progress, this one included. */
+  readonly failures: number;
+  /** When the store began to fail, in milliseconds since 1970. */
+  readonly outageSince?: number | undefined;
+}
 
 /** A `WorkflowError` or a `RunError`, as data. */
 export type Fault =

@@ -62,8 +62,8 @@ async function openEntry() {
   async function read(first: number, from = first) {
     const range = await requireRecord(files, rangePath(entry, first));
     const iterations = [];
-    for await (const { rows } of readRange(filesUnder(files, entry), range, from))
-      iterations.push(JSON.parse(JSON.stringify(rowsOf(rows))));
+    for await (const { result } of readRange(filesUnder(files, entry), range, from))
+      iterations.push(JSON.parse(JSON.stringify(rowsOf(result.rows))));
     return iterations;
   }
 
@@ -101,7 +101,12 @@ test("a survey finds the gaps between ranges that overlap, and an edit holds fro
   ])
     await commit(first, new Array(length).fill(null));
   const survey = async (by) => {
-    const { done, missing } = await surveyRanges(files, entry, { first: 0, end: 10 }, by);
+    const { done, missing } = await surveyRanges(
+      files,
+      entry,
+      { first: 0, end: 10, skipsLeft: Infinity },
+      by,
+    );
     return [done, missing].map((ranges) => ranges.map(({ first, end }) => `${first}-${end}`).join(" "));
   };
   assert.equal(await survey(submission), ["0-3 2-4 6-8", "4-6 8-10"]);

@@ -32,7 +32,7 @@ export function start(workflow: Workflow, options: TemporalRunOptions): Temporal
     if (signal?.aborted) cancel();
     signal?.addEventListener("abort", cancel);
     try {
-      const accepted = await accept(workflow, options);
+      const accepted = await accept(workflow, options, cancellation.signal);
       const { submitAndWait } = await loadSdk(import("./submit-and-wait.ts"));
       const result = await submitAndWait(accepted, options, cancellation.signal, (event) =>
         events.next(event),

@@ -7,7 +7,7 @@ import {
   type WorkflowFailedError,
 } from "@temporalio/client";
 import { RunError } from "../../run/run-error.ts";
-import { errorOf } from "../fault.ts";
+import { errorOf, WORKERS_LOST } from "../fault.ts";
 import type { Fault } from "../protocol.ts";
 
 /** The error that a local run would have given, or else what became of the run on Temporal. */
@@ -19,7 +19,7 @@ export function failureOf(error: WorkflowFailedError): Error {
   if (fault) return errorOf(fault as Fault);
   const reason =
     cause instanceof TimeoutFailure
-      ? "one worker after another was lost on the same work, perhaps for lack of memory; running it again resumes it"
+      ? WORKERS_LOST
       : `the run failed on Temporal: ${(cause ?? error).message}`;
   return new RunError(reason, {}, { cause: error });
 }

@@ -17,12 +17,16 @@ export async function readResult(
   outputBytes = 256 * 2 ** 20,
 ): Promise<RunResult> {
   const { commit, damage } = await lastCommit(files);
-  const { variables, warnings } = await requireRecord<Report>(files, REPORT);
+  const { variables, warnings, failures } = await requireRecord<Report>(files, REPORT);
   if (!commit?.progress?.finished || !variables)
     throw damage ?? new Error(`The store "${files.location}" was started over before its results were read`);
 
   const tally = new Tally();
-  tally.add({ runs: new Map(commit.progress.runs), iterations: new Map(commit.progress.iterations) });
+  tally.add({
+    runs: new Map(commit.progress.runs),
+    iterations: new Map(commit.progress.iterations),
+    failures: new Map(failures),
+  });
   for (const [loop, saved] of variables)
     tally.enterLoop(loop, { read: () => restoreVariables(saved), release() {} });
   const documents = new SpillingDocuments(files, 0);

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Client, Connection, WorkflowFailedError, type WorkflowHandle } from "@temporalio/client";
 import { openFiles } from "../../iceberg/files/open-files.ts";
 import type { RunResult } from "../../run/run-result.ts";
+import { takeEvents } from "../event-files.ts";
 import { findServer, type Server, serverError } from "../find-server.ts";
 import type { TemporalRunOptions } from "../options.ts";
 import type { Accepted } from "./accept.ts";
@@ -41,13 +42,21 @@ export async function submitAndWait(
       const message = `attached to the run that is under way, as Temporal's workflow ${workflowId}`;
       emit({ type: "notice", about: "attached", message });
     }
-    void watch(client, server, workflowId, over.signal, emit);
+    const mayTell = [...accepted.graph.nodes.values()].some(
+      ({ policy, properties }) => policy?.retry || properties["onError"] === "skip",
+    );
+    let telling = Promise.resolve();
+    const tell = (): Promise<void> =>
+      (telling = telling.then(() => (mayTell ? takeEvents(files, emit) : undefined)).catch(() => {}));
+    void watch(client, server, workflowId, over.signal, emit, tell);
 
     const ended = client.withAbortSignal(over.signal, () => handle.result());
-    await Promise.race([ended, aborted(signal, over.signal)]).catch((error: unknown) => {
-      if (error instanceof WorkflowFailedError) throw failureOf(error);
-      throw serverError(server, "follow the run, which may go on, on", error);
-    });
+    await Promise.race([ended, aborted(signal, over.signal)])
+      .finally(tell)
+      .catch((error: unknown) => {
+        if (error instanceof WorkflowFailedError) throw failureOf(error);
+        throw serverError(server, "follow the run, which may go on, on", error);
+      });
     if (signal.aborted) {
       await cancel(handle, ended).catch((error: unknown) => {
         throw serverError(server, "cancel the run on", error);

@@ -17,6 +17,7 @@ import { definitionPath, DEFINITIONS, digestOf, ENTRIES, REPORT } from "../layou
 import type { TemporalRunOptions } from "../options.ts";
 import type { Submission } from "../protocol.ts";
 import { encodeRecord, removeUnder } from "../records.ts";
+import { VERSION } from "../workflow/version.ts";
 import type { dalsegno } from "../workflow/workflow.ts";
 import type { Accepted } from "./accept.ts";
 
@@ -50,7 +51,14 @@ export async function submit(
   const progress = (await lastCommit(files)).commit?.progress;
   await files.write(definitionPath(definition), encodeRecord(accepted.saved));
   signal.throwIfAborted();
-  const submission: Submission = { store: files.location, definition, id: randomUUID(), commitEvery, resume };
+  const submission: Submission = {
+    version: VERSION,
+    store: files.location,
+    definition,
+    id: randomUUID(),
+    commitEvery,
+    resume,
+  };
   const handle = await client.workflow
     .start<typeof dalsegno>("dalsegno", {
       workflowId,

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Client, defaultPayloadConverter } from "@temporalio/client";
 import type { Server } from "../find-server.ts";
-import type { Position } from "../protocol.ts";
+import type { Heartbeat, Position } from "../protocol.ts";
 import type { TemporalEvent } from "./events.ts";
 
 const EVERY_MS = 500;
@@ -18,6 +18,7 @@ export async function watch(
   workflowId: string,
   signal: AbortSignal,
   emit: (event: TemporalEvent) => void,
+  alsoEachTime: () => Promise<void>,
 ): Promise<void> {
   const request = { namespace, execution: { workflowId } };
   const retries = new Set<string>();
@@ -32,7 +33,8 @@ export async function watch(
     const running = pendingActivities.filter(({ state }) => Number(state) !== SCHEDULED);
     const [furthest] = running
       .flatMap(({ heartbeatDetails }) => heartbeatDetails?.payloads ?? [])
-      .map((payload) => defaultPayloadConverter.fromPayload<Position>(payload))
+      .map((payload) => defaultPayloadConverter.fromPayload<Heartbeat | Position>(payload))
+      .map((details) => ("iterations" in details ? details.iterations : details))
       .toSorted((a, b) => (b[0]?.iteration ?? -1) - (a[0]?.iteration ?? -1));
     if (furthest) emit({ type: "progress", iterations: furthest });
 
@@ -63,6 +65,7 @@ export async function watch(
   while (!signal.aborted) {
     // Whoever waits for the result reports a server that is gone.
     await sleep(EVERY_MS, undefined, { signal })
+      .then(alsoEachTime)
       .then(look)
       .catch(() => {});
   }

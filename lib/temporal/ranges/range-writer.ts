@@ -1,10 +1,13 @@
 // Gathers what a lane makes of consecutive iterations, and commits it as one range.
+import { dirname } from "node:path";
 import type { RecordBatch } from "apache-arrow";
+import type { FileNote } from "../../files/file-ledger.ts";
 import type { Files } from "../../iceberg/files/files.ts";
 import { encodeSchema, type StoredTable } from "../../iceberg/table/stored-table.ts";
 import { weightOf } from "../../tables/weight-of.ts";
 import { writeTable } from "../../iceberg/table/write-table.ts";
 import { saveForShow } from "../../snippets/javascript/saved-variables.ts";
+import { packError } from "../../run/lanes/packed-result.ts";
 import type { Done } from "../../run/lanes/lane.ts";
 import type { Warning } from "../../run/events.ts";
 import type { Variables } from "../../snippets/host.ts";
@@ -13,6 +16,7 @@ import { plainSchema } from "../../tables/schema-of.ts";
 import { loopPath, rangePath } from "../layout.ts";
 import type { RangeDone, RangeTask } from "../protocol.ts";
 import { encodeRecord, requireRecord } from "../records.ts";
+import type { RangeAttempt } from "./range-attempt.ts";
 import {
   filesUnder,
   type Last,
@@ -30,7 +34,9 @@ export class RangeWriter {
   end: number;
   /** About how many bytes of rows wait here. */
   weight = 0;
+  skipped = 0;
   readonly #task: RangeTask;
+  readonly #attempt: RangeAttempt | undefined;
   /** By encoded schema. */
   readonly #tables = new Map<string, { readonly index: number; readonly rows: ResultDocument }>();
   readonly #steps: [times: number, iteration: StoredIteration][] = [];
@@ -38,17 +44,29 @@ export class RangeWriter {
   readonly #variables = new Map<string, Last<Variables>>();
   readonly #warnings = new Map<string, Warning>();
   readonly #inputs = new Map<string, string>();
+  readonly #outputs = new Set<string>();
+  /** Of the iteration that is under way. */
+  readonly #notes: FileNote[] = [];
   #lastStep = "";
 
-  constructor(task: RangeTask) {
+  constructor(task: RangeTask, attempt?: RangeAttempt) {
+    this.#attempt = attempt;
     this.#task = task;
     this.end = task.first;
   }
 
-  add({ rows, listed, counts, variables }: Done): void {
+  add({ rows, listed, counts, variables, skipped }: Done): void {
     const iteration = this.end++;
     const pieces = rows.map((batch) => this.#append(batch));
-    const step = { rows: pieces, runs: [...counts.runs], iterations: [...counts.iterations] };
+    const step = {
+      rows: pieces,
+      runs: [...counts.runs],
+      iterations: [...counts.iterations],
+      failures: counts.failures?.size ? [...counts.failures] : undefined,
+      skipped: skipped && packError(skipped),
+      notes: this.#notes.splice(0),
+    };
+    if (skipped) this.skipped += 1;
     const [last, text] = [this.#steps.at(-1), JSON.stringify(step)];
     if (last && text === this.#lastStep) last[0] += 1;
     else this.#steps.push([1, step]);
@@ -61,8 +79,17 @@ export class RangeWriter {
     if (this.#warnings.size < MAX_WARNINGS) this.#warnings.set(JSON.stringify(warning), warning);
   }
 
-  async noteInput(path: string): Promise<void> {
-    if (!this.#inputs.has(path)) this.#inputs.set(path, await stampOf(path));
+  async note(note: FileNote): Promise<void> {
+    if (note.kind === "output") {
+      this.#notes.push({ ...note, draft: undefined });
+      this.#outputs.add(note.path).add(dirname(note.path));
+      return;
+    }
+    this.#notes.push(note);
+    // A folder's time changes when a file comes or goes.
+    for (const path of note.kind === "input" ? [note.path] : note.paths.map((each) => dirname(each))) {
+      if (!this.#inputs.has(path)) this.#inputs.set(path, await stampOf(path));
+    }
   }
 
   /** Gives the range that counts, which is another attempt's if that one was first. */
@@ -78,6 +105,8 @@ export class RangeWriter {
       first,
       end: this.end,
       millisecondsEach,
+      skipped: this.skipped,
+      rank: this.#attempt?.rank,
       submission: submission.id,
       definition: submission.definition,
       tables,
@@ -85,11 +114,16 @@ export class RangeWriter {
       listed,
       variables: [...this.#variables.values()].map((last) => ({ ...last, value: saveForShow(last.value) })),
       warnings: [...this.#warnings.values()],
-      inputs: [...this.#inputs],
+      inputs: [...this.#inputs].filter(([path]) => !this.#outputs.has(path)),
     };
 
     const path = rangePath(entry, first);
-    const won = await files.create(path, encodeRecord(range));
+    await this.#attempt?.requireOwner();
+    const isFirst = await files.create(path, encodeRecord(range));
+    // It is the owner's files that are in place, so its rows must be the ones that count.
+    if (!isFirst) await this.#attempt?.requireOwner().then(() => files.write(path, encodeRecord(range)));
+    const won = isFirst || this.#attempt !== undefined;
+    await this.#attempt?.end();
     // A worker can come back so late that the loop is over, and the range that was first has been cleared away.
     const isOver = !(await files.read(loopPath(entry, submission.definition)));
     if (won && !isOver) return range;

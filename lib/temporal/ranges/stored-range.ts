@@ -1,10 +1,13 @@
 // A committed range is one JSON file that names its tables. Loop End must meet each iteration's rows with the
 // columns they had, so a range has a table for each schema, and remembers where every batch ends.
 import { stat } from "node:fs/promises";
+import type { FileNote } from "../../files/file-ledger.ts";
 import { eachOf } from "../../iceberg/each-of.ts";
 import type { Files } from "../../iceberg/files/files.ts";
 import type { StoredTable } from "../../iceberg/table/stored-table.ts";
 import type { Warning } from "../../run/events.ts";
+import type { PackedError } from "../../run/lanes/packed-result.ts";
+import type { LoopFailure } from "../../run/tally.ts";
 import type { Range, RangeDone } from "../protocol.ts";
 
 /** A batch: the next so many rows of one of the range's tables. */
@@ -14,6 +17,11 @@ export interface StoredIteration {
   readonly rows: readonly Piece[];
   readonly runs: readonly (readonly [string, number])[];
   readonly iterations: readonly (readonly [string, number])[];
+  /** Of inner loops. */
+  readonly failures?: readonly (readonly [string, readonly LoopFailure[]])[] | undefined;
+  readonly skipped?: PackedError | undefined;
+  /** The files that it used. Version 1 has only the range's `inputs`. */
+  readonly notes?: readonly FileNote[] | undefined;
 }
 
 /** Of what each iteration replaces, a range keeps the last. */
@@ -26,13 +34,15 @@ export interface Last<Value> {
 export interface StoredRange extends Range, RangeDone {
   readonly submission: string;
   readonly definition: string;
+  /** Of the attempt that made it, if that could write files. */
+  readonly rank?: number | undefined;
   readonly tables: readonly StoredTable[];
   /** In order. Iterations that look the same are listed once. */
   readonly steps: readonly (readonly [times: number, iteration: StoredIteration])[];
   readonly listed: readonly Last<StoredTable>[];
   readonly variables: readonly Last<string>[];
   readonly warnings: readonly Warning[];
-  /** The files that the body read, each with its `stampOf`. */
+  /** The files that the body read and did not write, and the folders that it listed, each with its `stampOf`. */
   readonly inputs: readonly (readonly [path: string, stamp: string])[];
 }
 

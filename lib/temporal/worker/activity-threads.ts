@@ -15,7 +15,7 @@ export class ActivityThreads {
   }
 
   /** Rejects if the thread is gone before the activity has ended. */
-  run(task: Task, signal: AbortSignal, hear: (news: News) => void): Promise<Ending> {
+  async run(task: Task, signal: AbortSignal, hear: (news: News) => void): Promise<Ending> {
     signal.throwIfAborted();
     // The last to be used is the warmest.
     const thread = [...this.#idle].at(-1) ?? this.#start();

@@ -1,28 +1,30 @@
 // The activity that runs consecutive iterations of a loop in an ordinary lane, and commits them once.
-import { placeDraft } from "../../files/drafts.ts";
+import type { Table } from "apache-arrow";
+import { fatal } from "../../../actors/fatal.ts";
 import type { FileKeeper } from "../../files/file-ledger.ts";
 import { RunFiles } from "../../files/run-files.ts";
-import type { Files } from "../../iceberg/files/files.ts";
-import { openFiles } from "../../iceberg/files/open-files.ts";
-import type { Lane, Tables } from "../../run/lanes/lane.ts";
-import { LocalLane } from "../../run/lanes/local-lane.ts";
-import type { Each } from "../../operators/loop-start.ts";
-import { type Parts, splitEach } from "../../run/loops/split-each.ts";
+import { write } from "../../operators/files/write.ts";
+import { Assembly } from "../../run/assembly.ts";
 import { Hosts } from "../../run/hosts.ts";
+import type { Tables } from "../../run/lanes/lane.ts";
+import { LocalLane } from "../../run/lanes/local-lane.ts";
+import { Lifetime } from "../../run/lifetime.ts";
+import type { Parts } from "../../run/loops/split-each.ts";
 import { prepare } from "../../run/prepare.ts";
+import { Reporter } from "../../run/reporter.ts";
 import { tableOf } from "../../tables/table-of.ts";
+import { concurrencyOf } from "../../workflow/concurrency.ts";
+import { lookUp } from "../../workflow/graph.ts";
 import { type Definition, restoreDefinition } from "../definition.ts";
 import { loopPath, rangePath } from "../layout.ts";
 import type { RangeDone, RangeTask } from "../protocol.ts";
+import { RangeAttempt } from "../ranges/range-attempt.ts";
 import { RangeWriter } from "../ranges/range-writer.ts";
 import { readWhole, type StoredLoop } from "../ranges/stored-loop.ts";
 import type { StoredRange } from "../ranges/stored-range.ts";
 import { readRecord, requireRecord } from "../records.ts";
 import { RANGE_MS } from "../workflow/range-queue.ts";
 import type { ActivityContext } from "./thread-messages.ts";
-import { Assembly } from "../../run/assembly.ts";
-import { Lifetime } from "../../run/lifetime.ts";
-import { Reporter } from "../../run/reporter.ts";
 
 /** A range that reaches either of these is committed as far as it has come. */
 const LONGEST_MS = 2 * RANGE_MS;
@@ -30,10 +32,10 @@ const MOST_BYTES = 64 * 2 ** 20;
 
 interface LoadedLoop extends Definition {
   readonly key: string;
-  readonly files: Files;
   readonly loop: string;
-  readonly parts: Parts;
+  readonly input: Table;
   readonly sides: Tables;
+  parts?: Parts | undefined;
 }
 
 /** The next range on this thread is most likely of the same loop. */
@@ -42,77 +44,130 @@ let lastLoaded: LoadedLoop | undefined;
 const forgetting = setTimeout(() => (lastLoaded = undefined), 60_000).unref();
 
 export async function runRange(task: RangeTask, context: ActivityContext): Promise<RangeDone> {
+  const { files, rank } = context;
+  const { entry, first } = task;
   const loaded = await load(task, context);
+  const { workflow, options } = loaded;
+  const writes = Object.values(workflow.operators).some(({ type }) => type === write.type);
+  const attempt = writes
+    ? new RangeAttempt({ files, entry, directory: options.directory }, task, rank)
+    : undefined;
   try {
-    const committed = await readRecord<StoredRange>(loaded.files, rangePath(task.entry, task.first));
-    const { end, millisecondsEach } = committed ?? (await compute(task, loaded, context));
-    return { end, millisecondsEach };
+    await attempt?.begin();
+    const committed = await readRecord<StoredRange>(files, rangePath(entry, first));
+    // An attempt that was frozen just before its commit can make it after its files have been taken back.
+    const holds = committed && !attempt?.hasUndone(committed);
+    if (holds) await attempt?.end();
+    const { end, millisecondsEach, skipped } = holds
+      ? committed
+      : await compute(task, loaded, attempt, context);
+    return { end, millisecondsEach, skipped };
   } finally {
     lastLoaded = loaded;
     forgetting.refresh();
   }
 }
 
-async function compute(task: RangeTask, loaded: LoadedLoop, context: ActivityContext): Promise<RangeDone> {
-  const { workflow, options, files, loop, parts, sides } = loaded;
-  const writer = new RangeWriter(task);
+async function compute(
+  task: RangeTask,
+  loaded: LoadedLoop,
+  attempt: RangeAttempt | undefined,
+  context: ActivityContext,
+): Promise<RangeDone> {
+  const { workflow, options, loop, sides } = loaded;
+  const { signal, events } = context;
+  const writer = new RangeWriter(task, attempt);
   const lifetime = new Lifetime();
+  const reporter = new Reporter((warning) => writer.warn(warning));
   const hosts = new Hosts({ ...options, print: (text) => context.tell({ type: "print", text }) });
-  let lane: Lane | undefined;
-  const close = (): Promise<unknown> => Promise.allSettled([lifetime.end(), lane?.close(), hosts.close()]);
+  lifetime.atEnd(() => hosts.close());
+  reporter.events.subscribe((event) => events.add(event));
+  let ending: Promise<void> | undefined;
+  const end = (): Promise<void> => (ending ??= lifetime.end());
+  signal.addEventListener("abort", () => void end());
+  let started = performance.now();
+  const elapsed = (): number => performance.now() - started;
 
-  context.signal.addEventListener("abort", () => void close());
-  try {
-    context.signal.throwIfAborted();
-    const { graph, plan, parameters } = await prepare(workflow, options, hosts);
-    const { directory } = options;
-    const keeper: FileKeeper = {
-      note: (note) => (note.kind === "input" ? writer.noteInput(note.path) : undefined),
-      replace: ({ path, draft }) => (draft ? placeDraft(draft, path) : undefined),
-    };
-    const reporter = new Reporter((warning) => writer.warn(warning));
-    const assembly = new Assembly({
-      graph,
-      plan,
-      parameters,
-      hosts,
-      lifetime,
-      reporter,
-      files: new RunFiles({ directory, keeper, warn: reporter.warn, isConcurrent: (id) => id === loop }),
+  async function iterate(): Promise<void> {
+    signal.throwIfAborted();
+    const prepared = await prepare(workflow, options, hosts);
+    signal.throwIfAborted();
+    const files = new RunFiles({
+      directory: options.directory,
+      keeper: keeperOf(writer, attempt),
+      warn: reporter.warn,
+      isConcurrent: (id) => concurrencyOf(prepared.graph, id) > 1,
     });
-    lane = new LocalLane(assembly, { loop, number: 0, sides, outer: undefined });
-    const started = performance.now();
-    const elapsed = (): number => performance.now() - started;
+    const assembly = new Assembly({ ...prepared, hosts, lifetime, reporter, files });
+    const lane = new LocalLane(assembly, { loop, number: 0, sides, outer: undefined });
+    lifetime.atEnd(() => Promise.all([lane.close(), files.close()]));
+    const parts = (loaded.parts ??= (
+      await lookUp(assembly.loops, loop).createEntry(loaded.input, undefined)
+    ).parts!);
+    const longest = Math.min(LONGEST_MS, task.submission.commitEvery ?? Infinity);
+    started = performance.now();
     do {
-      context.signal.throwIfAborted();
+      signal.throwIfAborted();
       const iteration = writer.end;
       context.moveTo([{ loop, iteration }]);
-      writer.add(
-        await lane.run({ iteration, rows: parts.rows(iteration), variables: parts.variables(iteration) }),
-      );
-    } while (writer.end < task.end && elapsed() < LONGEST_MS && writer.weight < MOST_BYTES);
-    return await writer.commit(files, elapsed() / (writer.end - task.first));
-  } finally {
-    await close();
+      const result = await lane.run({
+        iteration,
+        rows: parts.rows(iteration),
+        variables: parts.variables(iteration),
+      });
+      if (result.status !== "done") throw new Error(`an iteration of a range has ${result.status}`);
+      await attempt?.finishIteration();
+      writer.add(result);
+      if (!result.skipped) continue;
+      const { operator = loop, reason: message, attempts } = result.skipped;
+      events.add({ type: "iterationSkipped", loop, iteration, operator, message, attempts });
+    } while (
+      writer.end < task.end &&
+      writer.skipped <= (task.skipsLeft ?? Infinity) &&
+      elapsed() < longest &&
+      writer.weight < MOST_BYTES
+    );
   }
+
+  const [iterated] = await Promise.allSettled([iterate().finally(end)]);
+  const commit = (): Promise<RangeDone> =>
+    writer.commit(context.files, elapsed() / (writer.end - task.first));
+  if (iterated.status === "fulfilled") return commit();
+  // A failure, a cancel and a worker's shutdown keep the iterations that are finished.
+  try {
+    await attempt?.undoIteration();
+    await (writer.end > task.first ? commit() : attempt?.end());
+  } catch {
+    // The next attempt, or the next run, takes the files back.
+  }
+  throw iterated.reason;
 }
 
-async function load({ submission, entry }: RangeTask, { s3 }: ActivityContext): Promise<LoadedLoop> {
+function keeperOf(writer: RangeWriter, attempt: RangeAttempt | undefined): FileKeeper {
+  return {
+    note: (note) => writer.note(note),
+    async replace(note) {
+      // Losing the range, or the store, is nothing that the body could retry or skip.
+      await attempt!.replace(note).catch((error: unknown) => {
+        throw fatal(error);
+      });
+      await writer.note(note);
+    },
+  };
+}
+
+async function load({ submission, entry }: RangeTask, { files }: ActivityContext): Promise<LoadedLoop> {
   const key = `${submission.id} ${entry}`;
   if (lastLoaded?.key === key) return lastLoaded;
   lastLoaded = undefined;
-  const files = await openFiles(submission.store, s3);
   const stored = await requireRecord<StoredLoop>(files, loopPath(entry, submission.definition));
-  const definition = restoreDefinition(stored);
-  const each = definition.workflow.operators[stored.loop]?.["each"] as Each;
-  const parts = splitEach(each, tableOf(await readWhole(files, stored.input)));
+  const input = tableOf(await readWhole(files, stored.input));
   const sides = stored.sides.map(async ([id, table]) => [id, await readWhole(files, table)] as const);
   return {
-    ...definition,
+    ...restoreDefinition(stored),
     key,
-    files,
     loop: stored.loop,
-    parts,
+    input,
     sides: new Map(await Promise.all(sides)),
   };
 }

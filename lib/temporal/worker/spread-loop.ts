@@ -1,29 +1,24 @@
 // A loop that spreads, as the advancing run sees it: its lanes compute nothing, and read committed ranges.
 import { lastCommit } from "../../iceberg/commits/last-commit.ts";
-import type { DurableRun } from "../../iceberg/run/durable-run.ts";
 import type { Files } from "../../iceberg/files/files.ts";
 import type { StoredTable } from "../../iceberg/table/stored-table.ts";
-import { concurrencyOf } from "../../workflow/concurrency.ts";
 import { laneWorkflow } from "../../run/lanes/lane-workflow.ts";
-import type { Done, Job, Lane } from "../../run/lanes/lane.ts";
+import type { Done, Job, Lane, Span } from "../../run/lanes/lane.ts";
+import { RunError } from "../../run/run-error.ts";
+import type { StoredRun } from "../../run/storage/store.ts";
+import { concurrencyOf } from "../../workflow/concurrency.ts";
+import { lookUp } from "../../workflow/graph.ts";
 import { sideInputsOf } from "../../workflow/loop-body.ts";
 import { outputUris } from "../../workflow/plan/uris.ts";
-import { Tally } from "../../run/tally.ts";
-import type { StoredRun } from "../../run/storage/store.ts";
-import { tableOf } from "../../tables/table-of.ts";
-import { lookUp } from "../../workflow/graph.ts";
 import { type Definition, saveDefinition } from "../definition.ts";
 import { digestOf, ENTRIES, loopPath, rangePath } from "../layout.ts";
-import type { Range, Spread, Submission } from "../protocol.ts";
-import { readRange } from "../ranges/read-range.ts";
+import type { Spread, Submission } from "../protocol.ts";
+import { settleAttempts } from "../ranges/range-attempt.ts";
+import { type ReadIteration, readRange } from "../ranges/read-range.ts";
 import type { StoredLoop } from "../ranges/stored-loop.ts";
 import { filesUnder, type StoredRange } from "../ranges/stored-range.ts";
-import { surveyRanges } from "../ranges/survey-ranges.ts";
+import { type Survey, surveyRanges } from "../ranges/survey-ranges.ts";
 import { encodeRecord, requireRecord } from "../records.ts";
-import { Loop } from "../../run/loops/loop.ts";
-import { Reporter } from "../../run/reporter.ts";
-import { Lifetime } from "../../run/lifetime.ts";
-import { Streams } from "../../run/streams.ts";
 
 /** Bounds a payload. The next advance finds the others. */
 const MOST_GAPS = 1000;
@@ -32,69 +27,90 @@ export interface Advancing extends Pick<Definition, "options"> {
   readonly files: Files;
   readonly submission: Submission;
   readonly run: StoredRun;
-  readonly store: DurableRun;
 }
 
-export class SpreadLoop implements Lane {
+export class SpreadLoop {
   /** Set when the run was stopped here, for iterations that no range holds. */
   wanted: Spread | undefined;
   /** Set when the run was stopped by the store, which is no fault of the loop's. */
   trouble: unknown;
   readonly #loop: string;
   readonly #advancing: Advancing;
-  #iterations: AsyncGenerator<Done> | undefined;
+  #iterations: AsyncGenerator<ReadIteration> | undefined;
+  #reading: Promise<Done> | undefined;
   #entry = "";
-  #done: readonly Range[] = [];
+  #done: Survey["done"] = [];
 
   constructor(loop: string, advancing: Advancing) {
     this.#loop = loop;
     this.#advancing = advancing;
   }
 
-  /** It stands for all the loop's lanes. Their jobs are consecutive, and a generator answers in order. */
-  async run({ iteration }: Job): Promise<Done> {
-    const next = await (this.#iterations ??= this.#from(iteration)).next().catch((error: unknown) => {
-      this.trouble = error;
-      throw error;
-    });
-    if (next.done) throw new Error(`no range holds iteration ${iteration}`);
-    return next.value;
+  /** One reader stands for all the loop's lanes, whose jobs come in order. */
+  openLane(span: Span): Lane {
+    const iterations = (this.#iterations ??= this.#read(span));
+    return {
+      run: (job) => (this.#reading = Promise.resolve(this.#reading).then(() => this.#take(iterations, job))),
+      close: async () => {
+        await this.#reading?.catch(() => {});
+      },
+    };
   }
 
-  async close(): Promise<void> {}
-
-  /** Loop End refused this iteration's rows. After an edit, they must be made again. */
+  /** Loop End refused this iteration, so the next run must make it again. After one skip too many, all later skips. */
   async discard(iteration: number): Promise<void> {
-    const holding = this.#done.filter(({ first, end }) => first <= iteration && iteration < end);
-    for (const { first } of holding) await this.#advancing.files.remove(rangePath(this.#entry, first));
+    const wasSkip = this.#done.some(({ skips }) => skips.includes(iteration));
+    const refused = this.#done.filter(
+      ({ first, end, skips }) => iteration < end && (first <= iteration || (wasSkip && skips.length > 0)),
+    );
+    for (const { first } of refused) await this.#advancing.files.remove(rangePath(this.#entry, first));
   }
 
-  async *#from(first: number): AsyncGenerator<Done> {
-    const { files, submission, run } = this.#advancing;
+  async #take(iterations: AsyncGenerator<ReadIteration>, job: Job): Promise<Done> {
+    for (;;) {
+      const next = await iterations.next().catch((error: unknown) => {
+        this.trouble = error;
+        throw error;
+      });
+      if (next.done) throw new Error(`no range holds iteration ${job.iteration}`);
+      const { iteration, result, notes } = next.value;
+      if (iteration < job.iteration) continue;
+      for (const note of notes) {
+        await Promise.resolve(this.#advancing.run.files.note({ ...note, elsewhere: true })).catch(
+          async (cause: Error) => {
+            await this.discard(iteration);
+            throw new RunError(
+              cause.message,
+              { operator: note.operator, iterations: note.iterations },
+              { cause },
+            );
+          },
+        );
+      }
+      return result;
+    }
+  }
+
+  async *#read(span: Span): AsyncGenerator<ReadIteration> {
+    const { files, submission, options, run } = this.#advancing;
     const stored = await this.#describe();
     // Data files have names of their own, so a run that starts over never meets the ranges of the one before.
     const entry = `${ENTRIES}/${digestOf(JSON.stringify([stored.loop, stored.input.files]))}`;
-    const { done, missing } = await surveyRanges(
-      files,
-      entry,
-      { first, end: await this.#count() },
-      submission,
-    );
+    await settleAttempts({ files, entry, directory: options.directory });
+    const { done, missing, skipsLeft } = await surveyRanges(files, entry, span, submission);
     [this.#entry, this.#done] = [entry, done];
     if (missing.length > 0) {
       await files.write(loopPath(entry, submission.definition), encodeRecord(stored));
       const concurrency = concurrencyOf(run.graph, this.#loop);
-      this.wanted = { entry, concurrency, missing: missing.slice(0, MOST_GAPS) };
+      this.wanted = { entry, concurrency, missing: missing.slice(0, MOST_GAPS), skipsLeft };
       return;
     }
 
-    let next = first;
+    let next = span.first;
     for (const each of done) {
       const range = await requireRecord<StoredRange>(files, rangePath(entry, each.first));
       if (range.end !== each.end) throw new Error(`the range from iteration ${each.first} has been replaced`);
       for (const warning of range.warnings) run.warn(warning);
-      for (const [path] of range.inputs)
-        await run.files.note({ kind: "input", path, operator: this.#loop, iterations: [] });
       yield* readRange(filesUnder(files, entry), range, next);
       next = range.end;
     }
@@ -108,33 +124,10 @@ export class SpreadLoop implements Lane {
     const resultOf = (id: string): StoredTable => lookUp(tables, outputUris(id).result);
     const workflow = laneWorkflow(run.graph, this.#loop);
     return {
-      ...saveDefinition({ workflow, options: { ...options, mode: run.plan.mode } }),
+      ...saveDefinition({ workflow, options: { ...options, mode: run.plan.mode, inputs: undefined } }),
       loop: this.#loop,
-      input: resultOf(this.#input),
+      input: resultOf(lookUp(run.graph.nodes, this.#loop).inputs[0]!.from),
       sides: sideInputsOf(run.graph, this.#loop).map((id) => [id, resultOf(id)]),
     };
-  }
-
-  /** How many iterations the run will ask for. */
-  async #count(): Promise<number> {
-    const { run, store } = this.#advancing;
-    const { nodes, ends } = run.graph;
-    const apart = {
-      hosts: run.hosts,
-      tally: new Tally(),
-      reporter: new Reporter(),
-      shared: { lifetime: new Lifetime() },
-      parameters: {},
-      streams: new Streams(),
-    };
-    const loop = new Loop(lookUp(nodes, this.#loop), lookUp(nodes, lookUp(ends, this.#loop)), apart);
-    const table = tableOf(await store.documents.readWhole(outputUris(this.#input).result));
-    const entry = await loop.createEntry(table, undefined);
-    entry.namespace.release();
-    return Math.min(entry.parts?.count ?? 0, loop.capOf(entry));
-  }
-
-  get #input(): string {
-    return lookUp(this.#advancing.run.graph.nodes, this.#loop).inputs[0]!.from;
   }
 }

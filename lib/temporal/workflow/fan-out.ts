@@ -30,7 +30,12 @@ export async function fanOut(submission: Submission, spread: Spread): Promise<Sp
   async function runAndRefill(range: Range): Promise<void> {
     running.add(range);
     try {
-      queue.settle(range, await scope.run(() => runRange({ submission, entry: spread.entry, ...range })));
+      queue.settle(
+        range,
+        await scope.run(() =>
+          runRange({ submission, entry: spread.entry, skipsLeft: queue.skipsLeft, ...range }),
+        ),
+      );
     } catch (error) {
       failures.push({ first: range.first, error });
     }

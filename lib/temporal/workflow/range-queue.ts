@@ -11,17 +11,28 @@ export class RangeQueue {
   readonly #spread: Spread;
   #missing: Range[];
   #millisecondsEach: number | undefined;
+  #skipsLeft: number | undefined;
 
   constructor(spread: Spread) {
     this.#spread = spread;
     this.#missing = [...spread.missing];
     this.#millisecondsEach = spread.millisecondsEach;
+    this.#skipsLeft = spread.skipsLeft;
+  }
+
+  get skipsLeft(): number | undefined {
+    return this.#skipsLeft;
   }
 
   /** What has not been handed out, for another queue to go on with. */
   get rest(): Spread | null {
     if (this.#missing.length === 0) return null;
-    return { ...this.#spread, missing: this.#missing, millisecondsEach: this.#millisecondsEach };
+    return {
+      ...this.#spread,
+      missing: this.#missing,
+      millisecondsEach: this.#millisecondsEach,
+      skipsLeft: this.#skipsLeft,
+    };
   }
 
   /** The earliest iterations. */
@@ -35,10 +46,15 @@ export class RangeQueue {
   }
 
   /** Learns from a range's time, and takes back what it left undone. */
-  settle(range: Range, { end, millisecondsEach }: RangeDone): void {
+  settle(range: Range, { end, millisecondsEach, skipped = 0 }: RangeDone): void {
     this.#millisecondsEach = millisecondsEach;
-    if (end >= range.end) return;
-    this.#missing = [...this.#missing, { first: end, end: range.end }].toSorted((a, b) => a.first - b.first);
+    if (this.#skipsLeft !== undefined) this.#skipsLeft -= skipped;
+    // The run is bound to fail. The next advance finds out where, and what is still missing up to there.
+    if ((this.#skipsLeft ?? 0) < 0) this.#missing = [];
+    else if (end < range.end)
+      this.#missing = [...this.#missing, { first: end, end: range.end }].toSorted(
+        (a, b) => a.first - b.first,
+      );
   }
 
   #size(): number {
