@@ -11,6 +11,7 @@ export const benchmarks: Readonly<Record<string, () => Promise<{ measure: Benchm
   memory: () => import("./loops/memory.ts"),
   streaming: () => import("./loops/streaming.ts"),
   "start-up": () => import("./loops/start-up.ts"),
+  "slow-call": () => import("./loops/slow-call.ts"),
   threads: () => import("./loops/threads.ts"),
   store: () => import("./store/overhead.ts"),
   "store-commits": () => import("./store/every-iteration.ts"),
