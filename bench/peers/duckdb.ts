@@ -1,9 +1,18 @@
 import { DuckDBInstance } from "@duckdb/node-api";
 import type { Revenue, Sales } from "../tables/sales.ts";
 
-/** A prepared statement on a table in memory. DuckDB uses every core, as it does by default. */
-export async function duckDbQuery(sales: Sales): Promise<(least: number) => Promise<Revenue[]>> {
-  const instance = await DuckDBInstance.create(":memory:", { autoinstall_known_extensions: "false" });
+export const revenueQuery = (table: string): string =>
+  `select shop, sum(quantity * price)::double as revenue from ${table} where quantity > $i group by shop`;
+
+/** A prepared statement on a table in memory. DuckDB uses every core, unless `settings` say otherwise. */
+export async function duckDbQuery(
+  sales: Sales,
+  settings: Record<string, string> = {},
+): Promise<(least: number) => Promise<Revenue[]>> {
+  const instance = await DuckDBInstance.create(":memory:", {
+    autoinstall_known_extensions: "false",
+    ...settings,
+  });
   const connection = await instance.connect();
   await connection.run("create table sales (shop varchar, quantity integer, price integer)");
   const appender = await connection.createAppender("sales");
@@ -15,9 +24,7 @@ export async function duckDbQuery(sales: Sales): Promise<(least: number) => Prom
   });
   appender.closeSync();
 
-  const statement = await connection.prepare(
-    "select shop, sum(quantity * price)::double as revenue from sales where quantity > $1 group by shop",
-  );
+  const statement = await connection.prepare(revenueQuery("sales"));
   return async (least) => {
     statement.bindInteger(1, least);
     const rows = (await statement.runAndReadAll()).getRowsJS();

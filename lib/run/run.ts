@@ -174,6 +174,9 @@ export class Run {
     if (outcome.status === "cancelled") throw this.#abortError;
     if (outcome.status === "waiting") throw new WaitingError([...questions.open.values()]);
 
+    // A caller may cancel on an unhandled rejection, which Node reports only once this task is over.
+    if (this.#signal) await new Promise((resolve) => setTimeout(resolve));
+    if (this.#abortError) throw this.#abortError;
     const outputs = await store.finish();
     for (const [loop, { length }] of tally.failures) {
       warn({
