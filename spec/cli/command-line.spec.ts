@@ -25,7 +25,7 @@ test("the help and the manual name every command and flag", async () => {
   }
 });
 
-test("--help loads no package, and a command does", async () => {
+test("--help loads no package, and a command for a module does", async () => {
   const cwd = temporaryFolder({
     "register.mjs": `import { register } from "node:module"; register("./hook.mjs", import.meta.url);`,
     "hook.mjs": `export function load(url, context, next) {
@@ -35,7 +35,7 @@ test("--help loads no package, and a command does", async () => {
   });
   const options = { cwd, env: { ...process.env, NODE_OPTIONS: "--import ./register.mjs" } };
   assert.is((await dalsegno(["--help"], options)).status, 0);
-  assert.match((await dalsegno(["check", "a.json"], options)).stderr, "loaded a package");
+  assert.match((await dalsegno(["check", "a.mjs"], options)).stderr, "loaded a package");
 });
 
 test("flags go before or after the file, with a space or an equals sign", () => {

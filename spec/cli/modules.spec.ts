@@ -7,6 +7,7 @@ import { userProject } from "../examples/user-project.ts";
 import { root } from "../run/builder/type-check.ts";
 import { dalsegno } from "../support/dalsegno.ts";
 import { temporaryFolder } from "../support/temporary-folder.ts";
+import { workflowFile } from "./workflow-file.ts";
 
 const { dependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
 
@@ -41,6 +42,22 @@ test("without tsx, Node strips the types, or the command says what to install", 
   if (process.features.typescript) return assert.equal(JSON.parse(stdout || "{}").outputs, expected, stderr);
   assert.is(status, 2);
   assert.match(stderr, "npm install --save-dev tsx");
+});
+
+test("a workflow file's snippet can import Arrow, and each knows the other's tables", async () => {
+  const code = `const { Table, Vector, tableFromArrays } = await import("apache-arrow");
+    const known = table instanceof Table && table.getChild("n") instanceof Vector;
+    output = tableFromArrays({ known: [known], text: ["a"], rows: [new Table(table.batches).numRows] })`;
+  const path = workflowFile({
+    two: { type: "range", count: 2 },
+    made: { type: "script", input: "two", code },
+    arrow: { type: "write", input: "made", path: "t.arrow" },
+    fromArrow: { type: "read", input: "arrow", path: "t.arrow" },
+    parquet: { type: "write", input: "fromArrow", path: "t.parquet" },
+    fromParquet: { type: "read", input: "parquet", path: "t.parquet" },
+  });
+  const { stdout, stderr } = await dalsegno(["run", path, "--jsonl"]);
+  assert.is(stdout, '{"known":true,"text":"a","rows":2}\n', stderr);
 });
 
 test("a mistake in a .ts module is refused with its line", async () => {

@@ -1,7 +1,7 @@
 import type { Execution } from "../../index.ts";
 import type { TemporalExecution } from "../../temporal/index.ts";
 import { type Command, UsageError } from "../command.ts";
-import { inspect, trace } from "../flags/inspect.ts";
+import { inspect, trace, traceLimit } from "../flags/inspect.ts";
 import { json, jsonl } from "../flags/json.ts";
 import { optionFlags } from "../flags/option-flags.ts";
 import { connectionFlags, temporal } from "../flags/temporal.ts";
@@ -22,6 +22,7 @@ export const run: Command = {
     ...optionFlags,
     inspect,
     trace,
+    traceLimit,
     temporal,
     ...connectionFlags,
     ...texeraFlags,
@@ -40,7 +41,7 @@ export const run: Command = {
     ]);
     const written = await openWorkflow(args, signal);
     refuseExit();
-    const isWatched = [inspect, trace].some(({ name }) => flags.has(name));
+    const isWatched = [inspect, trace, traceLimit].some(({ name }) => flags.has(name));
     const lines = flags.has(jsonl.name)
       ? (await import("../line-printer.ts")).linePrinter(written, {
           asWritten: isWatched || flags.has(store.name),

@@ -28,7 +28,7 @@ interface Retry {
 export interface SqlOptions extends OperatorOptions {
   /** More flows, each as the table of its name. */
   readonly tables?: Readonly<Record<string, Input>>;
-  /** Lets DuckDB use every core. */
+  /** Uses every core, so that row order and sums of floats may vary from run to run. */
   readonly parallel?: boolean;
 }
 

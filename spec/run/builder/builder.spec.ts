@@ -5,6 +5,8 @@ import * as assert from "uvu/assert";
 import * as v from "valibot";
 import {
   defineOperator,
+  files,
+  input,
   outputs,
   range,
   read,
@@ -15,6 +17,7 @@ import {
   WorkflowError,
 } from "../../../lib/index.ts";
 import { builtIn } from "../../../lib/operators/built-in.ts";
+import { texeraOperators } from "../../../lib/operators/texera/operators.ts";
 import { temporaryFolder } from "../../support/temporary-folder.ts";
 
 const sales = values([
@@ -48,6 +51,7 @@ test("it builds the plain workflow that one would have written", () => {
 
 test("every built-in operator has its place in the builder, and runs", async () => {
   const directory = temporaryFolder({ "towns.csv": "shop,town\na,x\nb,y\n" });
+  const listed = files("*.csv").files("t*.csv").sql("select name from input");
   const flow = sales
     .union([sales, range(1, { column: "price" }).join(text("b", { column: "shop" }), { how: "cross" })])
     .distinct()
@@ -69,12 +73,23 @@ test("every built-in operator has its place in the builder, and runs", async () 
     )
     .script(({ table, all }) => ({ ...table.get(0)!, of: all.numRows }), { tables: { all: sales } })
     .write("best.csv");
-  const types = new Set(Object.values(flow.build().operators).map(({ type }) => type));
+  const asked = input("names")
+    .loop({ each: { rows: 1 }, body: (one) => one.filter(() => JSON.parse("{")), onError: "skip" })
+    .failures()
+    .select(["name"])
+    .ask({ ok: "boolean" });
+  const types = Object.values(outputs({ flow, listed, asked }).build().operators).map(({ type }) => type);
+  // Only an import from Texera writes these.
   assert.equal(
-    builtIn.filter(({ type }) => !types.has(type)),
+    builtIn
+      .filter((each) => !types.includes(each.type) && !texeraOperators.includes(each))
+      .map(({ type }) => type),
     [],
   );
 
+  assert.equal((await listed.run({ directory })).rows, [{ name: "towns.csv" }]);
+  const given = { inputs: { names: [{ name: "a" }] }, onAsk: () => ({ ok: true }) };
+  assert.equal((await asked.run(given)).rows, [{ name: "a", ok: true }]);
   const { rows, table } = await flow.run({ directory });
   assert.equal(rows, [{ place: "y", sales: 2, of: 3 }]);
   assert.is(table.numRows, 1);
