@@ -1,4 +1,4 @@
-import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
@@ -110,18 +110,6 @@ test("an input is watched although a write's template could give its name", asyn
   await go();
   writeFileSync(join(folder, "sales.csv"), "n\n22\n");
   assert.match((await rejection(go())).message, `sales.csv" has changed`);
-});
-
-test("a store of format 1, stopped within nested loops, still resumes", async () => {
-  const folder = temporaryFolder({});
-  cpSync(join(import.meta.dirname, "format-1"), folder, { recursive: true });
-  const workflow = JSON.parse(readFileSync(join(folder, "workflow.json"), "utf8"));
-  let resumedAt: number[] = [];
-  const store = icebergStore(folder, {
-    onResume: ({ iterations }) => (resumedAt = iterations.map(({ iteration }) => iteration)),
-  });
-  assert.equal(plain(await run(workflow, { store })), plain(await run(workflow)));
-  assert.equal(resumedAt, [1, 1]);
 });
 
 test.run();

@@ -99,10 +99,7 @@ test("variables over the size limit fail the commit", async () => {
     store: storeOn(memoryFiles()),
   });
   const error = await rejection(running).finally(() => Object.assign(limits, { savedVariablesBytes }));
-  assert.match(
-    error.message,
-    /iteration 3 of "start": the variables of "start" take 12\d\d bytes .* limit of 1000/,
-  );
+  assert.match(error.message, /iteration 3 of "start": the variable "v" cannot be stored: .* limit of 1000/);
 });
 
 test.run();

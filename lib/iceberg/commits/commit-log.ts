@@ -6,8 +6,7 @@ import type { Files } from "../files/files.ts";
 import { commitPath, COMMITS, FORMAT, isOwnPath, ownerPath, OWNERS, TABLES } from "../layout.ts";
 import { publishTable } from "../table/publish-table.ts";
 import type { StoredTable } from "../table/stored-table.ts";
-import { encodeCommit } from "./commit-file.ts";
-import { type Commit, pathsOf } from "./commit.ts";
+import { checksumOf, type Commit, pathsOf } from "./commit.ts";
 import { FencedError } from "./fenced-error.ts";
 import { lastCommitNumber } from "./last-commit.ts";
 import { announceOwner, type Ownership } from "./ownership.ts";
@@ -129,7 +128,8 @@ export class CommitLog {
     // If creating throws, the commit may count all the same, and then its files must stay.
     const written = this.#written;
     this.#written = new Set();
-    const creating = this.unmanaged.create(commitPath(number), encodeCommit(commit));
+    const text = JSON.stringify({ ...commit, sha256: checksumOf(commit) });
+    const creating = this.unmanaged.create(commitPath(number), Buffer.from(`${text}\n`));
     await (this.#creating = creating.then((created) => created && (this.#last = commit)));
     if (this.#last !== commit) throw await this.#fenced(written);
     // Old commits are removed, so a name can be free although it has been used.

@@ -1,4 +1,5 @@
 // A commit is one JSON file, and the one with the highest number is all that counts in a store.
+import { createHash } from "node:crypto";
 import * as v from "valibot";
 import { metadataPaths } from "../layout.ts";
 import { storedTable } from "../table/stored-table.ts";
@@ -72,6 +73,11 @@ export type Progress = v.InferOutput<typeof progress>;
 export type Settled = v.InferOutput<typeof settled>;
 export type TakenInput = v.InferOutput<typeof takenInput>;
 export type SavedIteration = v.InferOutput<typeof savedIteration>;
+
+/** The file's last key, `sha256`, is this of all the others. */
+export function checksumOf(others: object): string {
+  return createHash("sha256").update(JSON.stringify(others)).digest("hex");
+}
 
 /** An owner publishes every table again, so all of a commit's metadata is its owner's. */
 export function publisherOf({ format, owner }: Commit): string | undefined {

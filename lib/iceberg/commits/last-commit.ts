@@ -3,8 +3,7 @@ import { WorkflowError } from "../../validation/workflow-error.ts";
 import { damageError } from "../damage-error.ts";
 import type { Files } from "../files/files.ts";
 import { commitNumberOf, commitPath, COMMITS, FORMAT, isOwnPath, TABLES } from "../layout.ts";
-import { matchesChecksum } from "./commit-file.ts";
-import { type Commit, commit } from "./commit.ts";
+import { checksumOf, type Commit, commit } from "./commit.ts";
 
 export interface LastCommit {
   /** 0 where there is no store yet. */
@@ -41,10 +40,9 @@ function parse(location: string, number: number, bytes: Uint8Array | undefined):
     number,
     damage: damageError(location, [`${commitPath(number)}, its last commit, ${fault}`]),
   });
-  const text = new TextDecoder().decode(bytes);
-  let json: { format?: unknown } | null;
+  let json: { format?: unknown; sha256?: unknown } | null;
   try {
-    json = JSON.parse(text) as typeof json;
+    json = JSON.parse(new TextDecoder().decode(bytes)) as typeof json;
   } catch {
     return damaged("is not whole JSON");
   }
@@ -55,8 +53,9 @@ function parse(location: string, number: number, bytes: Uint8Array | undefined):
   const { success, output, issues } = v.safeParse(commit, json);
   if (!success) return damaged(`has a wrong ${JSON.stringify(v.getDotPath(issues[0]) ?? "form")}`);
   // Format 1 has no checksum. A later commit whose format now reads 1 still ends in one.
-  const isChecked = output.format !== 1 || Object.hasOwn(json!, "sha256");
-  if (isChecked && !matchesChecksum(text)) return damaged("has been changed: its checksum differs");
+  const { sha256, ...others } = json!;
+  const isChecked = output.format !== 1 || sha256 !== undefined;
+  if (isChecked && sha256 !== checksumOf(others)) return damaged("has been changed: its checksum differs");
   if (output.number !== number) return damaged(`says that it is commit ${output.number}`);
   const foreign = output.tables.flatMap((table) => table.files).find(({ path }) => !isOwnPath(path));
   return foreign

@@ -4,7 +4,7 @@ import type { Checkpoint } from "../../../actors/store.ts";
 import { saveForShow } from "../../snippets/javascript/saved-variables.ts";
 import { Iteration } from "../../run/loops/iteration.ts";
 import { loopStateUri, outputUris } from "../../workflow/plan/uris.ts";
-import { runErrorFrom } from "../../run/run-error.ts";
+import { FailureElsewhere, runErrorFrom } from "../../run/run-error.ts";
 import type { Namespace } from "../../snippets/host.ts";
 import { saveNamespace } from "../../snippets/save-namespace.ts";
 import type { StoredRun } from "../../run/storage/store.ts";
@@ -55,7 +55,7 @@ export class LoopSaver {
       let content = this.#ended.get(namespace);
       if (content === undefined) {
         content = await saveVariables(loop, namespace).catch((cause: unknown) => {
-          throw runErrorFrom({ cause, operator: loop, state });
+          throw new FailureElsewhere(runErrorFrom({ cause, operator: loop, state }));
         });
         size.characters += content.length;
         if ("language" in namespace && namespace.language === "python") size.pythonLoops += 1;

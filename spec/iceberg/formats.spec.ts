@@ -1,0 +1,48 @@
+// Each store under formats/ was written by the version of dalsegno that introduced its format.
+import { cpSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { suite } from "uvu";
+import * as assert from "uvu/assert";
+import { loadWorkflow } from "../../lib/files/load-workflow.ts";
+import { localFiles } from "../../lib/iceberg/files/local-files.ts";
+import { icebergStore } from "../../lib/iceberg/index.ts";
+import { run, type Workflow } from "../../lib/index.ts";
+import { temporaryFolder } from "../support/temporary-folder.ts";
+import { assertTidy, plain, rejection } from "./workflows.ts";
+
+const test = suite("stores of each format");
+
+async function copyOf(name: string) {
+  const directory = temporaryFolder();
+  cpSync(join(import.meta.dirname, "formats", name), directory, { recursive: true });
+  const { workflow } = await loadWorkflow(join(directory, "workflow.json"));
+  return { directory, workflow: workflow as Workflow };
+}
+
+test("format 1, stopped within nested loops, resumes", async () => {
+  const { directory, workflow } = await copyOf("1-nested");
+  let resumedAt: number[] = [];
+  const store = icebergStore(directory, {
+    onResume: ({ iterations }) => (resumedAt = iterations.map(({ iteration }) => iteration)),
+  });
+  assert.equal(plain(await run(workflow, { store })), plain(await run(workflow)));
+  assert.equal(resumedAt, [1, 1]);
+});
+
+test("format 1, stopped or finished in a concurrent loop over files, gives its result and knows its inputs", async () => {
+  for (const name of ["stopped", "finished"]) {
+    const { directory, workflow } = await copyOf("1-files");
+    const location = join(directory, name);
+    const runOn = (resume: boolean) =>
+      run(workflow, { directory, store: icebergStore(location, { resume }) });
+    const expected = plain(await run(workflow, { directory }));
+    // It was stopped by a lower maxIterations.
+    assert.equal(plain(await runOn(name === "stopped")), expected);
+    assert.equal(plain(await runOn(false)), expected);
+    await assertTidy(localFiles(location));
+    writeFileSync(join(directory, "in/0.csv"), "n\n7\n");
+    assert.match((await rejection(runOn(false))).message, `"in/0.csv" has changed`);
+  }
+});
+
+test.run();
