@@ -112,6 +112,26 @@ test("the file that a failed iteration read may be mended, also while other lane
   }
 });
 
+test("a file that is added to a pattern or a folder, or removed, is noticed, but not the run's own", async () => {
+  const sources = [
+    { type: "files", pattern: "in/*.csv" },
+    { type: "read", path: "in/*.csv" },
+    { type: "read", path: "in" },
+  ];
+  for (const source of sources) {
+    const { directory, runOn } = newStore(parts);
+    const workflow = (visit?) => loopOf({ one: source, ...saving("in/made-{i}.csv") }, visit);
+    await rejection(runOn(workflow(failAt(2))));
+    writeFileSync(join(directory, "in/4.csv"), "n\n4\n");
+    rmSync(join(directory, "in/1.csv"));
+    const { message } = await rejection(runOn(workflow()));
+    for (const change of [`"in/4.csv" is new`, `"in/1.csv" is gone`]) assert.match(message, change);
+    rmSync(join(directory, "in/4.csv"));
+    writeFileSync(join(directory, "in/1.csv"), parts["in/1.csv"]!);
+    for (const _ of ["resumed", "finished"]) assert.is((await runOn(workflow())).outputs["end"]!.numRows, 16);
+  }
+});
+
 test("two values that lead to one file are noticed across a resume", async () => {
   const { runOn } = newStore({});
   const start = { initialization: "name = 1" };

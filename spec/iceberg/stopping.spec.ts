@@ -74,20 +74,19 @@ test("a mark that the run has left far behind is committed as it was, though row
   }
 });
 
-test("quick iterations spend a twentieth of their time on marks, and slow ones are all marked", () => {
-  const marksIn = (iterations: number, milliseconds: number) => {
+test("slow iterations are all marked, and quick ones spend a twentieth of their time on it, however slow a mark is", () => {
+  const marksIn = (iteration: number, mark: number) => {
     const budget = new MarkBudget();
     let marks = 0;
-    for (let now = 0; now < iterations * milliseconds; now += milliseconds) {
+    for (let count = 0, now = 0; count < 100_000; count++, now += iteration) {
       if (!budget.allows(now)) continue;
-      budget.spend(now, { pythonLoops: 0, characters: 50_000 });
+      budget.spend(now, (now += mark), { pythonLoops: 0, characters: 10_000 });
       marks++;
     }
     return marks;
   };
-  assert.is(marksIn(1000, 25), 1000);
-  const share = marksIn(100_000, 1) / 100_000;
-  assert.ok(share > 0.04 && share < 0.06, String(share));
+  assert.is(marksIn(25, 1), 100_000);
+  for (const mark of [1, 100]) assert.is(((marksIn(1, mark) * mark) / 100_000).toFixed(2), "0.05");
 });
 
 test("a store that fails at that commit does not hide the run's own failure", async () => {

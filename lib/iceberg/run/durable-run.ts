@@ -146,11 +146,12 @@ export class DurableRun implements OpenStore {
 
   async #reach(checkpoint: Checkpoint, mustLast: boolean): Promise<void> {
     if (this.#finished) return;
+    const began = performance.now();
     const mark = await this.#saver.mark(checkpoint);
     if (this.#stopped) return;
     this.#mark = mark;
     if (mustLast || this.isDue()) await this.#write(mark);
-    else this.#budget.spend(performance.now(), mark.loops.size);
+    else this.#budget.spend(began, performance.now(), mark.loops.size);
   }
 
   #write(mark: Mark): Promise<void> {

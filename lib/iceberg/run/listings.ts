@@ -1,6 +1,7 @@
 // Which files each pattern or folder gave, so that one which is added or removed is noticed.
 import { resolve, sep } from "node:path";
 import type { ListingNote } from "../../files/file-ledger.ts";
+import { matchFiles } from "../../files/match-files.ts";
 import type { Files } from "../files/files.ts";
 import type { StoredTable } from "../table/stored-table.ts";
 import { portablePath } from "./file-stamp.ts";
@@ -48,7 +49,23 @@ export class Listings {
     for (const text of await this.#records.adopt(tables)) {
       this.#latest.set((JSON.parse(text) as Listing).pattern, text);
     }
-    return [];
+    const changes = new Set<string>();
+    const report = (paths: Set<string>, others: Set<string>, change: string): void => {
+      for (const path of paths) {
+        if (!others.has(path))
+          changes.add(`${JSON.stringify(portablePath(this.#directory, path))} ${change}`);
+      }
+    };
+    for (const text of this.#latest.values()) {
+      const { pattern, paths } = JSON.parse(text) as Listing;
+      const matches = await matchFiles(pattern, this.#directory);
+      const [before, now] = [paths, matches.map(({ path }) => path)].map(
+        (each) => new Set(this.#foreign(each)),
+      );
+      report(now!, before!, "is new");
+      report(before!, now!, "is gone");
+    }
+    return [...changes];
   }
 
   #foreign(paths: readonly string[]): string[] {

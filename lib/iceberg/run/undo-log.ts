@@ -131,7 +131,9 @@ export class UndoLog {
 
   /** Last first. */
   async *#found(): AsyncGenerator<[string, Omit<UndoEntry, "number">]> {
-    const paths = [...(await this.#files.list(this.#folder)).keys()].filter((path) => path.includes("/undo-"));
+    const paths = [...(await this.#files.list(this.#folder)).keys()].filter((path) =>
+      path.includes("/undo-"),
+    );
     const absolute = (file: string | undefined): string | undefined => file && resolve(this.#directory, file);
     for (const path of paths.toSorted().toReversed()) {
       // An entry that was not written to its end has led to no rename.
