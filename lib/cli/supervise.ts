@@ -3,7 +3,7 @@
 import { Worker } from "node:worker_threads";
 import type { Arguments, Command } from "./command.ts";
 import { exitStatus } from "./exit-status.ts";
-import { isModule } from "./module-path.ts";
+import { mayImport } from "./may-import.ts";
 import { eraseLine, isTerminal, terminal } from "./terminal.ts";
 
 export interface Assignment {
@@ -17,8 +17,8 @@ const patience = { toAnswer: 500, toEnd: 300 };
 /** Executes a command, and gives its exit status. */
 export function supervise(command: Command, args: Arguments): Promise<number> {
   const workerData: Assignment = { command: command.name, args };
-  // The bundle starts sooner, but a workflow module imports the library itself, and must get the same copy.
-  const program = isModule(args.operand) ? "command-thread.js" : "bundled/command-thread.js";
+  // The bundle starts sooner, but has copies of the library and of Arrow, and what imports those must get the same.
+  const program = mayImport(args.operand) ? "command-thread.js" : "bundled/command-thread.js";
   // It writes to the descriptors itself, so its streams need not be piped to ours.
   const thread = new Worker(new URL(program, import.meta.url), { workerData, stdout: true, stderr: true });
   let interruptedAt: number | undefined;

@@ -3,10 +3,7 @@ import { join, relative, resolve, sep } from "node:path";
 import { build, type Plugin } from "esbuild";
 import { noticeBanner, writeNotices } from "./write-notices.ts";
 
-/**
- * What every run loads. A workflow module, which imports the library itself, is never run by the bundle. A snippet
- * may import Arrow, and gets another copy, whose classes know this one's instances by their symbols.
- */
+/** What every run loads. The bundle runs only workflows that import nothing, so no second copy meets these. */
 const BUNDLED = /^(xstate|rxjs|valibot|acorn|apache-arrow|flatbuffers|json-with-bigint|tslib)(\/|$)/;
 
 /** Importing one of Node's modules also loads all that it would otherwise load on first use. */

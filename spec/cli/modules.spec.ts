@@ -44,20 +44,29 @@ test("without tsx, Node strips the types, or the command says what to install", 
   assert.match(stderr, "npm install --save-dev tsx");
 });
 
-test("a workflow file's snippet can import Arrow, and each knows the other's tables", async () => {
-  const code = `const { Table, Vector, tableFromArrays } = await import("apache-arrow");
-    const known = table instanceof Table && table.getChild("n") instanceof Vector;
-    output = tableFromArrays({ known: [known], text: ["a"], rows: [new Table(table.batches).numRows] })`;
+test("a workflow file's snippet that imports Arrow gets the copy that its tables are of", async () => {
+  const code = `const { tableFromIPC, tableToIPC } = await import("apache-arrow");
+    output = tableFromIPC(tableToIPC(table))`;
   const path = workflowFile({
-    two: { type: "range", count: 2 },
-    made: { type: "script", input: "two", code },
+    one: { type: "range", count: 1 },
+    copy: { type: "script", input: "one", code },
+  });
+  const { stdout, stderr } = await dalsegno(["run", path, "--jsonl"]);
+  assert.is(stdout, '{"n":0}\n', stderr);
+});
+
+test("one that imports nothing runs from the bundle, whose Arrow writes and reads files", async () => {
+  const row = { text: "a", list: [1.5] };
+  const path = workflowFile({
+    made: { type: "values", rows: [row] },
     arrow: { type: "write", input: "made", path: "t.arrow" },
     fromArrow: { type: "read", input: "arrow", path: "t.arrow" },
     parquet: { type: "write", input: "fromArrow", path: "t.parquet" },
     fromParquet: { type: "read", input: "parquet", path: "t.parquet" },
+    where: { type: "map", input: "fromParquet", columns: { bundled: "/bundled/.test(new Error().stack)" } },
   });
   const { stdout, stderr } = await dalsegno(["run", path, "--jsonl"]);
-  assert.is(stdout, '{"known":true,"text":"a","rows":2}\n', stderr);
+  assert.is(stdout, `${JSON.stringify({ ...row, bundled: true })}\n`, stderr);
 });
 
 test("a mistake in a .ts module is refused with its line", async () => {
