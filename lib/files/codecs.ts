@@ -1,7 +1,7 @@
 // Each format's code, loaded when it is first used.
 import type { Decode, Encoding, TextReader } from "./codec.ts";
 import type { ReadOptions } from "./file-properties.ts";
-import type { FormatName } from "./formats.ts";
+import { type FormatName, workbooksAreOnlyRead } from "./formats.ts";
 
 type CreateReader = (options: ReadOptions) => TextReader;
 
@@ -30,6 +30,10 @@ const json = textCodec(
   async () => (await import("./json/read-json.ts")).jsonReader,
   async () => (await import("./json/json-encoding.ts")).jsonEncoding,
 );
+const xlsx = textCodec(
+  async () => (await import("./xlsx/read-xlsx.ts")).xlsxReader,
+  () => Promise.reject(new Error(workbooksAreOnlyRead)),
+);
 const parquet: Codec = {
   decoder: async () => (await import("./parquet/read-parquet.ts")).readParquet,
   encoder: async () => (await import("./parquet/parquet-encoding.ts")).parquetEncoding,
@@ -46,4 +50,5 @@ export const codecs: Readonly<Record<FormatName, Codec>> = {
   jsonl: json,
   parquet,
   arrow,
+  xlsx,
 };

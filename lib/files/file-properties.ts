@@ -3,7 +3,14 @@ import * as v from "valibot";
 import { declaredTypeNames } from "../tables/casting/type-names.ts";
 import type { PropertiesOf } from "../validation/schemas.ts";
 import { count, named } from "../validation/schemas.ts";
-import { formatNames, formatOf, formats, type FormatName } from "./formats.ts";
+import {
+  formatNames,
+  formatOf,
+  formats,
+  type FormatName,
+  readFormatNames,
+  workbooksAreOnlyRead,
+} from "./formats.ts";
 import { parsePath } from "./parse-path.ts";
 
 function option<T>(schema: v.GenericSchema<T>, description: string): v.GenericSchema<T | undefined> {
@@ -17,7 +24,7 @@ const path: v.GenericSchema<string> = v.pipe(
   v.nonEmpty("Expected a path but received empty text"),
   v.description("The file, relative to the workflow. In a loop, {name} stands for that variable."),
 );
-const format = option(v.picklist(formatNames), "The file's format. By default its extension tells.");
+const aboutFormat = "The file's format. By default its extension tells.";
 const delimiter = v.pipe(
   v.string(),
   v.regex(/^[^"\r\n]$/, "Expected one character, other than a quote or a line break"),
@@ -26,7 +33,7 @@ const decimal = v.picklist([".", ","]);
 
 export const readProperties = {
   path,
-  format,
+  format: option(v.picklist(readFormatNames), aboutFormat),
   encoding: option(v.string(), "The text encoding, such as utf-8 or shift_jis. Detected by default."),
   delimiter: option(delimiter, "The character between fields. Detected by default."),
   header: option(v.boolean(), "Whether the first row names the columns. True by default."),
@@ -48,12 +55,16 @@ export const readProperties = {
     v.picklist(["records", "columns", "index", "split", "table", "values"]),
     "How pandas laid out the JSON file. Detected by default.",
   ),
+  sheet: option(
+    v.union([v.string(), v.pipe(count, v.minValue(1))]),
+    "The sheet of a workbook, by its name or its number from 1. The first by default.",
+  ),
   fileColumn: option(v.pipe(v.string(), v.nonEmpty()), "Adds a column of this name, with each row's path."),
 };
 
 export const writeProperties = {
   path,
-  format,
+  format: option<FormatName>(v.picklist(formatNames), aboutFormat),
   keepOnFailure: option(v.boolean(), "Whether a finished file stays when the run fails later."),
   delimiter: option(delimiter, "The character between fields. A comma in CSV, a tab in TSV."),
   header: option(v.boolean(), "Whether the first row names the columns. True by default."),
@@ -70,13 +81,17 @@ export type ReadOptions = Options<PropertiesOf<typeof readProperties>>;
 export type WriteOptions = Options<PropertiesOf<typeof writeProperties>>;
 
 /** What is wrong with the path, or with the options for its format, as far as it shows before a run. */
-export function checkFile(properties: { path: string; format?: FormatName | undefined }): string[] {
+export function checkFile(
+  properties: { path: string; format?: FormatName | undefined },
+  verb: "read" | "write" = "read",
+): string[] {
   try {
     const last = parsePath(properties.path).at(-1);
     const extensionIsKnown =
       typeof last === "string" && (last === properties.path || last.replace(/\.gz$/i, "").includes("."));
     if (!properties.format && !extensionIsKnown) return [];
     const name = formatOf(properties.path, properties.format);
+    if (name === "xlsx" && verb === "write") return [workbooksAreOnlyRead];
     const known = ["path", "format", "keepOnFailure", "fileColumn", ...formats[name].options];
     return Object.entries(properties)
       .filter(([key, value]) => value !== undefined && !known.includes(key) && isOption(key))

@@ -7,6 +7,7 @@ function unavailable(): never {
 
 export {
   unavailable as createGunzip,
+  unavailable as fork,
   unavailable as isUtf8,
   unavailable as openFile,
   unavailable as pipeline,

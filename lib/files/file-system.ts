@@ -4,6 +4,7 @@ import { resolve } from "node:path";
 import { byteSource, type ByteSource } from "./byte-source.ts";
 
 export { isUtf8 } from "node:buffer";
+export { fork } from "node:child_process";
 export { pipeline } from "node:stream";
 export { createGunzip } from "node:zlib";
 

@@ -22,8 +22,10 @@ const delimited = [
 
 const gzipped = /\.gz$/i;
 
+/** Those that are both read and written. */
 export const formatNames = ["csv", "tsv", "json", "jsonl", "parquet", "arrow"] as const;
-export type FormatName = (typeof formatNames)[number];
+export const readFormatNames = [...formatNames, "xlsx"] as const;
+export type FormatName = (typeof readFormatNames)[number];
 
 export const formats: Readonly<Record<FormatName, Format>> = {
   csv: { extensions: ["csv"], options: delimited },
@@ -32,7 +34,13 @@ export const formats: Readonly<Record<FormatName, Format>> = {
   jsonl: { extensions: ["jsonl", "ndjson"], options: text },
   parquet: { extensions: ["parquet", "pq"], options: [] },
   arrow: { extensions: ["arrow", "feather", "ipc"], options: [] },
+  xlsx: {
+    extensions: ["xlsx", "xlsm"],
+    options: ["sheet", "types", "nulls", "dates", "header", "unnamed", "skip", "blankRows"],
+  },
 };
+
+export const workbooksAreOnlyRead = 'Excel workbooks are only read. For Excel, write CSV with "bom": true.';
 
 /** Other formats compress their parts themselves. */
 function isText(format: FormatName): boolean {
@@ -47,16 +55,16 @@ export function isGzipped(path: string, format?: FormatName): boolean {
 export function formatOf(path: string, format: FormatName | undefined): FormatName {
   if (format) return format;
   const extension = /\.([^./\\]*)$/.exec(path.replace(gzipped, ""))?.[1]?.toLowerCase() ?? "";
-  const found = formatNames.find((name) => formats[name].extensions.includes(extension));
+  const found = readFormatNames.find((name) => formats[name].extensions.includes(extension));
   if (found && gzipped.test(path) && !isText(found))
     throw new Error(
       `Only text can be gzipped. If ${JSON.stringify(path)} is plain ${found}, set "format" to "${found}".`,
     );
   if (found) return found;
-  const advice = /^(xls[xmb]?|ods)$/.test(extension)
-    ? "Spreadsheet workbooks are not supported: use CSV"
+  const advice = /^(xlsb?|ods)$/.test(extension)
+    ? "Save it as .xlsx or CSV"
     : /^(zip|zst|bz2|xz)$/.test(extension)
       ? "Of compressed files, only .gz is supported"
-      : `Set "format" to one of ${formatNames.join(", ")}`;
+      : `Set "format" to one of ${readFormatNames.join(", ")}`;
   throw new Error(`The extension of ${JSON.stringify(path)} names no known format. ${advice}.`);
 }

@@ -6,8 +6,9 @@ import { WorkflowError } from "../validation/workflow-error.ts";
 import { byteSource } from "./byte-source.ts";
 import type { Warn } from "./codec.ts";
 import { fileError } from "./file-error.ts";
-import { JsonNumber, JsonParser, type Json } from "./json/json-parser.ts";
+import { JsonParser } from "./json/json-parser.ts";
 import { noteFloats } from "./json/note-floats.ts";
+import { plainJson } from "./json/plain-json.ts";
 import { decodeText, detectEncoding } from "./text/decode-text.ts";
 
 /** Reads a workflow file, without validating it. `directory` is what its paths are relative to. */
@@ -28,7 +29,7 @@ export async function loadWorkflow(
     const parser = new JsonParser();
     parser.feed(text, true);
     if (parser.peek() === "") throw new Error("it is empty");
-    const workflow = plain(noteFloats(parser.value()));
+    const workflow = plainJson(noteFloats(parser.value()));
     if (parser.peek() !== "") throw parser.unexpected("the end of the file");
     return { workflow, directory: dirname(resolve(path)) };
   } catch (error) {
@@ -52,16 +53,4 @@ function tooLarge(): Error {
   return new Error(
     `it is larger than the limit of ${limits.workflowFileBytes / 2 ** 20} MiB for a workflow file. Keep data in a file of its own, for "read".`,
   );
-}
-
-function plain(json: Json): unknown {
-  if (json instanceof JsonNumber) {
-    const number = Number(json.text);
-    return Number.isSafeInteger(number) || !/^-?\d+$/.test(json.text) ? number : BigInt(json.text);
-  }
-  if (Array.isArray(json)) return json.map(plain);
-  // Unlike an assignment, `fromEntries` makes `__proto__` an ordinary key.
-  return json instanceof Map
-    ? Object.fromEntries(Array.from(json, ([key, value]) => [key, plain(value)]))
-    : json;
 }

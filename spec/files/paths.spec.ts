@@ -59,7 +59,7 @@ test("two different values cannot land on one file, and one value twice is a war
 
 test("a bad path or option is refused before the run", () => {
   assert.match(checkFile({ path: "a.dat" }).join(), /Set "format"/);
-  assert.match(checkFile({ path: "a.xlsx" }).join(), /workbooks are not supported/);
+  assert.match(checkFile({ path: "a.xlsx" }, "write").join(), /workbooks are only read/);
   assert.match(checkFile({ path: "{i:03}.csv" }).join(), /\{i:03\} in the path is not a variable/);
   assert.match(
     checkFile({ path: "a.parquet", skip: 1 } as never).join(),

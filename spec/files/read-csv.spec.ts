@@ -140,6 +140,18 @@ test("options settle what is ambiguous", async () => {
   });
 });
 
+test("nulls takes a quoted empty field, in text too", async () => {
+  assert.equal((await csv('a,b\n"",1\nx,""\n', { nulls: [""] })).rows, [
+    { a: null, b: 1 },
+    { a: "x", b: null },
+  ]);
+});
+
+test("types takes the widths that cast does", async () => {
+  assert.equal((await csv("a,b\n1,2\n", { types: { a: "int64", b: "int32" } })).types, ["Int64", "Int32"]);
+  await rejects(csv("a\n2147483648\n", { types: { a: "int32" } }), /"a" cannot be read as int32.*32 bits/);
+});
+
 test("one column stays one column, and its blank lines are nulls", async () => {
   assert.equal((await csv("note\na;b\nc;d\n")).rows, [{ note: "a;b" }, { note: "c;d" }]);
   const { rows, warnings } = await csv("n\n1\n\n2\n\n");
@@ -193,7 +205,6 @@ test("a fault names the file, the line and the cause", async () => {
   await rejects(csv("PK\x03\x04"), /Excel workbook/);
   await rejects(csv("a", { encoding: "klingon" }), /"klingon" is unknown/);
   await rejects(readPath(temporaryFolder(), "a.csv"), /a\.csv": there is no such file/);
-  await rejects(readPath(temporaryFolder({ "a.csv/b": "" }), "a.csv"), /it is a folder/);
 });
 
 test("text that is neither UTF-8 nor Western asks for its encoding", async () => {

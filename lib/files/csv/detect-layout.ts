@@ -51,7 +51,7 @@ export function detectLayout(sample: Sample, options: ReadOptions, warn: Warn): 
   const { delimiter, escape, rowNames, records, header } = choose(trials, usual, warn);
   if (mayEscape && escape === "\\")
     warn('it has \\" for a quote within quotes, as Spark and R write it. Set "escape" to settle it.');
-  if (header > 0) warnOfTitle(records, header, "line", warn);
+  if (header > 0) warnOfTitle(records, header, warn);
   return { delimiter, quotes, escape, trim, rowNames, skip: header > 0 ? records[header]!.line - 1 : skip };
 }
 

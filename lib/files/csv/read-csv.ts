@@ -7,6 +7,7 @@ import type { ReadOptions } from "../file-properties.ts";
 import { nameColumns } from "../name-columns.ts";
 import { BatchBuilder } from "../text/batch-builder.ts";
 import { checkHeader } from "../text/check-header.ts";
+import { heedCancel } from "../text/chunks-of.ts";
 import { ColumnsByName } from "../text/columns-by-name.ts";
 import { concatBytes, detectEncoding, utf8Of } from "../text/decode-text.ts";
 import { CsvColumn, isBareNa } from "./csv-column.ts";
@@ -93,8 +94,12 @@ class CsvReader implements TextReader {
     const columns = names.map((name) => all.get(name)!);
     const naIsNull = names.map((name) => this.#columns.get(name)!.naIsNull);
     const rows = new CsvRows(layout, this.options);
-    for await (const _ of fed(rows, utf8Of(source, encoding)))
-      while (fill(builder, rows, columns, naIsNull)) yield builder.take();
+    for await (const _ of fed(rows, utf8Of(source, encoding))) {
+      while (fill(builder, rows, columns, naIsNull)) {
+        yield builder.take();
+        await heedCancel(source);
+      }
+    }
     yield* builder.finish();
   }
 }

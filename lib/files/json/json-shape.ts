@@ -15,9 +15,6 @@ const nonFinite = /^(NaN|-?Infinity)$/;
 /** Beyond this, the keys are surely data, and a column for each would take memory for rows times keys. */
 export const maxFields = 10_000;
 
-/** pandas writes dates and whole seconds so. These are the years 1973 to 2096. */
-const epochMilliseconds = /^(?:[1-9]|[1-3]\d)\d{8}000$/;
-
 export class JsonShape {
   /** Where each kind of value is first seen. */
   readonly #kinds = new Map<Kind, string>();
@@ -42,7 +39,7 @@ export class JsonShape {
       this.#otherText ||= !(nonFinite.test(value) && this.#numbers.observe(value));
     } else if (value instanceof JsonNumber) {
       kind = "numbers";
-      this.#otherThanEpochs ||= !epochMilliseconds.test(value.text);
+      this.#otherThanEpochs ||= !isLikeEpoch(value.text);
       if (!this.#numbers.observe(value.text)) this.#outOfRange ??= value.text;
     } else if (Array.isArray(value)) {
       kind = "lists";
@@ -152,6 +149,11 @@ export class JsonShape {
         fields.map(({ name, parse }) => parse((value as Map<string, Json>).get(name) ?? null)),
     };
   }
+}
+
+/** Milliseconds since 1970, as pandas writes them: of any midnight, or of a time from 2001 to 2033. */
+function isLikeEpoch(numeral: string): boolean {
+  return /^1\d{12}$/.test(numeral) || (/^-?\d{8,13}$/.test(numeral) && Number(numeral) % 86_400_000 === 0);
 }
 
 /** Text as it is, and any other value as its JSON. */

@@ -178,7 +178,9 @@ export class ColumnProfile {
     if (needsDateOrder(first) && !this.options.dates) {
       warn(`${column} stays text. To read ${excerpt(first)} as a date, set "dates" to "dmy" or "mdy".`);
     } else if (fits >= misfits && !/^[+0]\d+$/.test(text)) {
-      warn(`${column} stays text, because ${misfit} is not ${candidate.noun}. ${adviceOn(text)}`);
+      const heading =
+        misfits === 1 && text === first ? ' If that line belongs to the header, set "skip".' : "";
+      warn(`${column} stays text, because ${misfit} is not ${candidate.noun}. ${adviceOn(text)}${heading}`);
     } else if (/^(\([\d.,]+\)|[\d.,]+(-| ?[%€$£]| [\p{L}°]{1,3})|-?[€$£] ?-?[\d.,]+)$/u.test(text)) {
       warn(`${column} stays text, because ${misfit} is more than a plain number.`);
     } else if (/^\d\d?([-/. ])(\d\d?|[a-z]{3})\1\d\d( \d.*)?$/i.test(text) && /[/a-z]/i.test(text)) {

@@ -5,6 +5,7 @@ import { LineError } from "../file-error.ts";
 import { isUtf8 } from "../file-system.ts";
 import { chunksOf } from "./chunks-of.ts";
 
+const appendedUtf16 = /^(?:\xff\xfe.\0|\xfe\xff\0)/m;
 const signatures = [
   [
     "PK\x03\x04",
@@ -90,8 +91,10 @@ export async function detectEncoding(source: ByteSource, warn: Warn): Promise<st
   if (head.startsWith("\xef\xbb\xbf")) return "utf-8";
   if (head.startsWith("\xff\xfe")) return "utf-16le";
   if (head.startsWith("\xfe\xff")) return "utf-16be";
+  // Where UTF-16 is appended to other text, its zeros say nothing of the start.
+  const [start = ""] = head.split(appendedUtf16);
   const zeros = (parity: number) =>
-    head.split("").filter((byte, at) => byte === "\0" && at % 2 === parity).length;
+    start.split("").filter((byte, at) => byte === "\0" && at % 2 === parity).length;
   if (zeros(1) > head.length / 8 + 2 * zeros(0)) return "utf-16le";
   if (zeros(0) > head.length / 8 + 2 * zeros(1)) return "utf-16be";
   try {
@@ -99,7 +102,7 @@ export async function detectEncoding(source: ByteSource, warn: Warn): Promise<st
     return "utf-8";
   } catch (error) {
     if (!(error instanceof LineError)) throw error;
-    const joint = await lineOf(source, "windows-1252", /^(\xff\xfe.\0|\xfe\xff\0)/m);
+    const joint = await lineOf(source, "windows-1252", appendedUtf16);
     if (joint > 0)
       throw new LineError(joint, "text in UTF-16 is appended to it here. Save it in one encoding.");
     const looksOtherwise = (await lineOf(source, "windows-1252", /[^\0-\x7f]{4}|[\x81\x8d\x8f\x90\x9d]/)) > 0;

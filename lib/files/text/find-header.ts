@@ -22,15 +22,10 @@ export function findHeader(records: readonly Line[]): number {
   return standsApart || headsFigures ? at : 0;
 }
 
-export function warnOfTitle(
-  records: readonly Line[],
-  header: number,
-  unit: "line" | "row",
-  warn: Warn,
-): void {
+export function warnOfTitle(records: readonly Line[], header: number, warn: Warn): void {
   const title = records[0]?.fields.find((field) => field) ?? "";
   warn(
-    `${unit} ${records[header]!.line} is taken as the header, and what is above it (${excerpt(title)}) is left out. Set "skip" to settle it.`,
+    `line ${records[header]!.line} is taken as the header, and what is above it (${excerpt(title)}) is left out. Set "skip" to settle it.`,
   );
 }
 

@@ -6,6 +6,6 @@ export function totalIn(fields: readonly (string | null)[]): string | undefined 
   return fields.find((field) => /^((grand )?totals?|sum|summe|gesamt):?$/i.test(field ?? "")) ?? undefined;
 }
 
-export function describeTotal(label: string, line: number, unit: "line" | "row" = "line"): string {
-  return `${unit} ${line} (${excerpt(label)}) looks like a row of totals. It is read as data.`;
+export function describeTotal(label: string, line: number): string {
+  return `line ${line} (${excerpt(label)}) looks like a row of totals. It is read as data.`;
 }
