@@ -20,6 +20,14 @@ export const sql = defineOperator({
       false,
     ),
   },
+  async verify({ query }) {
+    try {
+      const { queryProblems } = await import("./database.ts");
+      return (await queryProblems(query)).map((problem) => `"query": ${problem}`);
+    } catch (error) {
+      return [(error as Error).message];
+    }
+  },
   setUp: async (_, { signal }) => (await import("./database.ts")).databasesOf(signal),
   async dispose({ serial, parallel }) {
     await Promise.all([serial.close(), parallel.close()]);

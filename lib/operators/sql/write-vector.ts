@@ -40,7 +40,9 @@ export function writeVector(vector: Vector, data: Data, around?: IsValid): void 
 }
 
 function copy(vector: Vector, { buffer, byteOffset, byteLength }: ArrayBufferView): void {
-  duckdb.copy_data_to_vector(vector, 0, buffer as ArrayBuffer, byteOffset, byteLength);
+  // The bindings take no memory that threads share.
+  if (buffer instanceof ArrayBuffer) duckdb.copy_data_to_vector(vector, 0, buffer, byteOffset, byteLength);
+  else copy(vector, new Uint8Array(buffer, byteOffset, byteLength).slice());
 }
 
 function writeValidity(vector: Vector, data: Data, around: IsValid | undefined): IsValid | undefined {
