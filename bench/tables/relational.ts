@@ -1,5 +1,5 @@
 // Filter, map and aggregate inside a loop. The filter reads the loop's counter, so no iteration repeats another.
-import { makeVector, Table, Utf8, vectorFromArray } from "apache-arrow";
+import type { Table } from "apache-arrow";
 import type { Workflow } from "../dalsegno.ts";
 import { formatNumber } from "../harness/format-number.ts";
 import { type Contender, race } from "../harness/race.ts";
@@ -7,7 +7,7 @@ import type { Benchmark } from "../harness/row.ts";
 import { timedWorkflow } from "../harness/timed-workflow.ts";
 import { arqueroQuery } from "../peers/arquero.ts";
 import { duckDbQuery } from "../peers/duckdb.ts";
-import { makeSales, type Revenue, revenueOf } from "./sales.ts";
+import { inAnyOrder, makeSales, type Revenue, revenueOf, tableOfSales } from "./sales.ts";
 import { sourceOf } from "./source-of.ts";
 
 const ITERATIONS = 5;
@@ -44,19 +44,10 @@ function inLoop(query: (least: number) => Revenue[] | Promise<Revenue[]>): Conte
   };
 }
 
-/** SQL promises no order. */
-function inAnyOrder(rows: unknown): string[] {
-  return (rows as Revenue[]).map(({ shop, revenue }) => `${shop}: ${revenue}`).toSorted();
-}
-
 export const measure: Benchmark = async ({ quick }) => {
   const count = quick ? 10_000 : 1_000_000;
   const sales = makeSales(count);
-  const table = new Table({
-    shop: vectorFromArray(sales.shop, new Utf8()),
-    quantity: makeVector(sales.quantity),
-    price: makeVector(sales.price),
-  });
+  const table = tableOfSales(sales);
   const expected = inAnyOrder(Array.from({ length: ITERATIONS }, (_, i) => revenueOf(sales, i)).flat());
   const entry = (name: string, run: Contender["run"]): Contender => ({
     name,

@@ -1,4 +1,6 @@
 // The relational benchmark's data: whole numbers, so that every engine's sums are exact.
+import { makeVector, Table, Utf8, vectorFromArray } from "apache-arrow";
+
 export interface Sales {
   readonly shop: readonly string[];
   readonly quantity: Int32Array;
@@ -28,4 +30,17 @@ export function revenueOf({ shop, quantity, price }: Sales, least: number): Reve
     if (quantity[row]! > least) totals.set(name, (totals.get(name) ?? 0) + quantity[row]! * price[row]!);
   });
   return [...totals].map(([name, revenue]) => ({ shop: name, revenue }));
+}
+
+export function tableOfSales({ shop, quantity, price }: Sales): Table {
+  return new Table({
+    shop: vectorFromArray(shop, new Utf8()),
+    quantity: makeVector(quantity),
+    price: makeVector(price),
+  });
+}
+
+/** SQL promises no order. */
+export function inAnyOrder(rows: unknown): string[] {
+  return (rows as Revenue[]).map(({ shop, revenue }) => `${shop}: ${revenue}`).toSorted();
 }
