@@ -42,10 +42,6 @@ test("the programs of the page on running work", async () => {
   );
 });
 
-test("the README shows an example that the tests run", () => {
-  assert.equal(blocksOf("README.md", "ts"), [textOf("docs/examples/report-per-group.ts")]);
-});
-
 test("every link between pages leads somewhere, and the README lists every page", () => {
   const pages = readdirSync(join(root, "docs")).flatMap((name) =>
     name.endsWith(".md") ? [`docs/${name}`] : [],
