@@ -50,6 +50,8 @@ export class AdaptedOperator implements Operator {
   #outermost: { readonly attempt: number; readonly signal: AbortSignal; readonly scope: Scope } | undefined;
   /** The hooks of a run that has begun and not finished. */
   #unfinished: OperatorHooks | undefined;
+  /** An attempt can fail before that, as when its question times out. */
+  #isOpen = false;
   /** Ends the attempt that `events$` was told of. */
   #tellEnd: ((error: Error | undefined) => void) | undefined;
   /** How many rows of its input came before the batch at hand, and how many with it. */
@@ -108,6 +110,8 @@ export class AdaptedOperator implements Operator {
   }
 
   endAttempt(failure?: Failure): void {
+    if (failure?.attempts === 1 && !this.#isOpen) this.#needs.tally.countRun(this.#node.id);
+    this.#isOpen = false;
     if (failure?.cause instanceof SnippetError) rowsBefore.set(failure.cause, this.#rowsBefore);
     this.#tellEnd?.(failure && runErrorFrom(failure));
     this.#tellEnd = undefined;
@@ -128,6 +132,7 @@ export class AdaptedOperator implements Operator {
       tally,
       reporter: { events },
     } = this.#needs;
+    this.#isOpen = true;
     this.#rowsBefore = this.#rowsSeen = 0;
     if (this.#counted && attempt === 1) {
       tally.countRun(operator);

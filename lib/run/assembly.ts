@@ -32,6 +32,8 @@ import type { Operator } from "../../actors/operator.ts";
 import type { FileLedger } from "../files/file-ledger.ts";
 import { limitedSources } from "../workflow/limited-sources.ts";
 import { stopEarly, type Wrap } from "./stop-early.ts";
+import { wideningInputOf } from "../workflow/plan/widening.ts";
+import { settleTypes } from "./settle-types.ts";
 
 export type KernelOptions = Pick<
   ActorsOptions,
@@ -171,7 +173,10 @@ export class Assembly {
       : undefined;
     // Which of several workers failed first would be a matter of chance.
     const abandonable = node.policy !== undefined || worker.skipsTo !== undefined;
-    const count = definition.takesWorkers && !abandonable ? Number(properties["workers"] ?? 1) : 1;
+    const widening = early ? undefined : wideningInputOf(this.graph, this.plan, node);
+    const around = early ?? (widening && ((operator: Operator) => settleTypes(operator, widening)));
+    const count =
+      definition.takesWorkers && !abandonable && !widening ? Number(properties["workers"] ?? 1) : 1;
     const operators = Array.from(
       { length: count },
       (_, turn) =>
@@ -183,7 +188,7 @@ export class Assembly {
         ),
     );
     const workers = operators.map((operator, turn) => {
-      const role = wrap({ kind: "operator", operator: early?.(operator) ?? operator });
+      const role = wrap({ kind: "operator", operator: around?.(operator) ?? operator });
       const own =
         count > 1
           ? everyNth(role.operator as Operator, turn, count, (batch) => operator.countRows(batch))

@@ -37,7 +37,8 @@ for (const page of ["README.md", ...guide.filter((each) => !each.endsWith("READM
 
 test("the guide's index lists every page of it, and their links lead somewhere", () => {
   for (const page of guide) {
-    if (!page.endsWith("README.md")) assert.match(textOf("docs/guide/README.md"), `(${page.split("/").at(-1)})`);
+    if (!page.endsWith("README.md"))
+      assert.match(textOf("docs/guide/README.md"), `(${page.split("/").at(-1)})`);
     for (const [, target] of textOf(page).matchAll(/\]\(([^)#\s]+)[^)]*\)/g))
       assert.ok(existsSync(join(root, "docs/guide", target)), `${page}: ${target}`);
   }

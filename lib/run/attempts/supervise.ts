@@ -60,7 +60,7 @@ export function supervise(
         })
       );
     },
-    onCompleted: policy && (() => adapted?.endAttempt()),
+    onCompleted: adapted && (() => adapted.endAttempt()),
     onFailed(failure) {
       adapted?.endAttempt(failure);
       const isRetried = mayRetry(retry, failure) && !isFatal(failure.cause);

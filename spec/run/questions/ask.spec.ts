@@ -67,8 +67,9 @@ test("a question holds up no pause, and can be answered through the execution", 
 test("a timeout bounds the wait for an answer, and a retry asks again", async () => {
   let asked = 0;
   const onAsk = () => (++asked === 1 ? new Promise(() => {}) : { ok: true });
-  await onFakeClock(reviewing(undefined, { timeout: "5m", retry: 2 }), { onAsk }).result;
-  assert.is(asked, 3);
+  const { operators } = await onFakeClock(reviewing(undefined, { timeout: "5m", retry: 2 }), { onAsk })
+    .result;
+  assert.equal([asked, operators.review.runs], [3, 3]);
 });
 
 test("with a store the run goes on from the ask itself, so what was approved is what goes on", async () => {

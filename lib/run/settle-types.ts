@@ -1,0 +1,56 @@
+// Lets an operator that tells 1 from 1.0 see a stream's rows with the types that they end up with.
+import { DataType, type RecordBatch } from "apache-arrow";
+import { andThen } from "../../actors/awaitable.ts";
+import type { Batches, Operator, OperatorRun } from "../../actors/operator.ts";
+import { bytesOf } from "../tables/batch-size.ts";
+import { matchBatches } from "../tables/match-batches.ts";
+import type { Widening } from "../workflow/plan/widening.ts";
+
+const MOST_BYTES = 256 * 2 ** 20;
+
+/** The batches of a finite stream wait for the last one, up to a limit. Integers that were let through may not widen. */
+export function settleTypes(operator: Operator, widening: Widening): Operator {
+  return {
+    open: (...given) => andThen(operator.open(...given), (run) => settled(run, widening)),
+  };
+}
+
+function settled(run: OperatorRun, { isFinite, tells }: Widening): OperatorRun {
+  let room = isFinite ? MOST_BYTES : 0;
+  const held: RecordBatch[] = [];
+  /** The names of the integer columns that the operator has seen. */
+  const seen = new Set<string>();
+
+  function give(batch: RecordBatch): ReturnType<OperatorRun["batch"]> {
+    for (const { name, type } of batch.numRows > 0 ? batch.schema.fields : []) {
+      if (DataType.isInt(type)) seen.add(name);
+      else if (DataType.isFloat(type) && seen.has(name) && tells(name)) {
+        throw new Error(
+          `Column ${JSON.stringify(name)} holds floats from here on, but its earlier rows were taken as integers; ` +
+            `give it floats from the first row, or run with "mode": "materialized"`,
+        );
+      }
+    }
+    return run.batch(batch, 0);
+  }
+
+  async function* giveEach(batches: readonly RecordBatch[]): AsyncGenerator<RecordBatch> {
+    for (const batch of matchBatches(batches, "merge")) yield* await give(batch);
+  }
+
+  const release = (): Batches | PromiseLike<Batches> =>
+    held.length > 1 ? giveEach(held.splice(0)) : held.length === 0 ? [] : give(held.pop()!);
+
+  return {
+    ...run,
+    batch(batch) {
+      held.push(batch);
+      room -= bytesOf(batch);
+      return room > 0 && batch.schema.fields.some(({ name, type }) => DataType.isInt(type) && tells(name))
+        ? []
+        : release();
+    },
+    // Only pure operators come here, whose `finish` does nothing.
+    finish: () => andThen(run.finish(), release),
+  };
+}

@@ -1,0 +1,43 @@
+// A column of integers can turn out to be one of floats in a later batch. A stored link has settled that before it
+// is read, and a stream has not. This finds the readers that could tell.
+import { builtIn } from "../../operators/built-in.ts";
+import { cast } from "../../operators/cast.ts";
+import { input } from "../../operators/input.ts";
+import { map } from "../../operators/map.ts";
+import { type Graph, lookUp, type Node } from "../graph.ts";
+import type { Plan } from "./plan-graph.ts";
+
+export interface Widening {
+  /** Whether the stream is sure to end. One from the caller's own code may be slow or endless. */
+  readonly isFinite: boolean;
+  /** Whether the operator's result can depend on that column's type. */
+  readonly tells: (column: string) => boolean;
+}
+
+export function wideningInputOf({ nodes }: Graph, { regions }: Plan, node: Node): Widening | undefined {
+  const tells = node.definition === cast ? castTells(node) : pythonTells(node);
+  if (!tells) return undefined;
+  const region = new Set(regions.find(({ operators }) => operators.includes(node.id))?.operators);
+  const streaming = new Set([node]);
+  for (const { inputs } of streaming) {
+    for (const { from } of inputs) if (region.has(from)) streaming.add(lookUp(nodes, from));
+  }
+  const before = [...streaming].slice(1).map(({ definition }) => definition);
+  const isFinite = before.every((definition) => definition !== input && builtIn.includes(definition));
+  return !isFinite || before.includes(map) ? { isFinite, tells } : undefined;
+}
+
+function castTells({ properties }: Node): Widening["tells"] {
+  const targets = new Map(Object.entries(properties["columns"] as Record<string, unknown>));
+  const alike: unknown[] = [undefined, "float", "boolean", "integer", "int32", "int64"];
+  return (column) => !alike.includes(targets.get(column));
+}
+
+function pythonTells({ definition, snippets }: Node): Widening["tells"] | undefined {
+  const code = [...snippets.values()]
+    .flatMap(({ language, source }) => (language === "python" ? String(source) : []))
+    .join("\n");
+  if (!definition.pure || code === "") return undefined;
+  const takesAnyColumn = /\brow\b(?!\.\w+\b(?!\()|\[["'])/.test(code);
+  return (column) => takesAnyColumn || code.includes(column);
+}

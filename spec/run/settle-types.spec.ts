@@ -1,0 +1,44 @@
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { defineOperator, run } from "../../lib/index.ts";
+import { rejection, report } from "../support/report.ts";
+
+const asText = { type: "cast", input: "turning", columns: { x: "text" } };
+
+for (const mode of ["materialized", "pipelined"]) {
+  test(`Python and cast see floats in a column that turns to floats only later, ${mode}`, async () => {
+    const operators = {
+      n: { type: "range", count: 65_537 },
+      turning: { type: "map", input: "n", columns: { x: ({ row }) => (row.n < 65_536 ? 1 : 0.5) } },
+      few: { type: "filter", input: "turning", where: ({ row }) => row.n % 65_536 === 0 },
+      python: { type: "map", input: "few", columns: { x: "repr(row.x)" }, workers: 2 },
+      text: { ...asText, input: "few" },
+    };
+    const { python, text } = (await report({ operators }, { mode })).outputs;
+    assert.equal(
+      [...python, ...text].map(({ x }) => x),
+      ["1.0", "0.5", "1.0", "0.5"],
+    );
+  });
+}
+
+test("a stream that cannot be waited for fails when it turns, and names the column", async () => {
+  const turning = defineOperator({
+    type: "turning",
+    ports: {},
+    open: () => ({
+      *finish() {
+        yield { x: 1 };
+        yield { x: 0.5 };
+      },
+    }),
+  });
+  await rejection(
+    run({ operators: { turning: { type: turning }, asText } }),
+    "RunError",
+    'Column "x"',
+    "materialized",
+  );
+});
+
+test.run();
