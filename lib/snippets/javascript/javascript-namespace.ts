@@ -1,5 +1,5 @@
 import type { RecordBatch, Table } from "apache-arrow";
-import { andThen, type Awaitable } from "../../../actors/awaitable.ts";
+import { andThen, type Awaitable, isPending } from "../../../actors/awaitable.ts";
 import { isRecord } from "../../validation/is-record.ts";
 import {
   type Advance,
@@ -99,17 +99,23 @@ export class JavaScriptNamespace implements Namespace, Visible {
     throw new Error(`the variable ${JSON.stringify(name)} cannot be stored: ${reason}`);
   }
 
-  #advance({ update, condition, result }: Advance): Awaitable<boolean> {
-    const hidden = result && Object.getOwnPropertyDescriptor(this.#own, result.name);
+  #advance(step: Advance): Awaitable<boolean> {
+    const { result } = step;
+    if (!result) return this.#updateAndTest(step);
+    const hidden = Object.getOwnPropertyDescriptor(this.#own, result.name);
+    return andFinally(
+      () => this.#updateAndTest(step),
+      () => {
+        if (hidden) Object.defineProperty(this.#own, result.name, hidden);
+        else if (Object.hasOwn(this.#own, result.name)) Reflect.deleteProperty(this.#own, result.name);
+      },
+    );
+  }
+
+  #updateAndTest({ update, condition, result }: Advance): Awaitable<boolean> {
     this.#update = update;
     const updated = update && this.#statements(update, result);
-    const holds = andThen(updated, () => !condition || this.#run(condition, result, Boolean));
-    if (!result) return holds;
-    return andThen(holds, (value) => {
-      if (hidden) Object.defineProperty(this.#own, result.name, hidden);
-      else if (Object.hasOwn(this.#own, result.name)) Reflect.deleteProperty(this.#own, result.name);
-      return value;
-    });
+    return andThen(updated, () => !condition || this.#run(condition, result, Boolean));
   }
 
   holds(snippet: Snippet): Awaitable<boolean> {
@@ -161,7 +167,10 @@ export class JavaScriptNamespace implements Namespace, Visible {
   }
 
   #places(): { outer: Places; initial: Places | undefined } {
-    return { outer: new Places(this.#outer), initial: this.#initialPlaces };
+    // Only a namespace is restored with what was done to it. Any other layer is made afresh.
+    const held = Object.entries(flattenScope(this.#scope.filter((layer) => "namespace" in layer)));
+    const outer = Object.fromEntries(held.filter(([name, value]) => this.#outer[name] === value));
+    return { outer: new Places(outer), initial: this.#initialPlaces };
   }
 
   async #restoreCode(name: string, saved: SavedCode): Promise<void> {
@@ -222,4 +231,14 @@ export class JavaScriptNamespace implements Namespace, Visible {
 
 function isCode(value: unknown): boolean {
   return typeof value === "function" || Object.prototype.toString.call(value) === "[object Module]";
+}
+
+function andFinally<T>(work: () => Awaitable<T>, after: () => void): Awaitable<T> {
+  let result: Awaitable<T> | undefined;
+  try {
+    result = work();
+    return isPending(result) ? Promise.resolve(result).finally(after) : result;
+  } finally {
+    if (!isPending(result)) after();
+  }
 }

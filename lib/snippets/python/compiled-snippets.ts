@@ -23,6 +23,11 @@ export class CompiledSnippets {
     return this.#ids.get(snippet)!;
   }
 
+  /** For an interpreter that has not seen them. */
+  all(): WireSnippet[] {
+    return this.#snippets.map((snippet) => this.describe(snippet));
+  }
+
   learn(snippet: Snippet, reads: Reads): void {
     this.#reads.set(snippet, reads);
   }
@@ -31,13 +36,13 @@ export class CompiledSnippets {
   reads(snippets: readonly Snippet[]): Reads {
     if (snippets.length === 1) return this.#reads.get(snippets[0]!) ?? ANYTHING;
     const all = snippets.map((snippet) => this.#reads.get(snippet) ?? ANYTHING);
-    const union = (key: keyof Reads): string[] | null =>
+    const union = (key: "names" | "columns"): string[] | null =>
       all.every((reads) => reads[key]) ? all.flatMap((reads) => reads[key]!) : null;
-    return { names: union("names"), columns: union("columns") };
+    return { names: union("names"), columns: union("columns"), pure: all.every(({ pure }) => pure) };
   }
 
-  errorOf({ snippet, message, line }: Failure): Error {
+  errorOf({ snippet, message, line, ...details }: Failure): Error {
     if (snippet === undefined) return new Error(message);
-    return new SnippetError(this.#snippets[snippet]!, message, line ?? undefined);
+    return new SnippetError(this.#snippets[snippet]!, message, line ?? undefined, details);
   }
 }

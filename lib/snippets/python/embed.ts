@@ -42,12 +42,19 @@ export function packageName(entry: string): string {
   return entry.endsWith(".whl") ? entry.split("-")[0]! : entry;
 }
 
+export interface Embedding {
+  readonly packages: readonly Package[];
+  readonly wheels: string;
+  readonly print: (text: string) => void;
+  readonly interrupt: Int32Array | undefined;
+  /** Gives the text of moment-timezone's packed data. */
+  readonly readZones: () => string;
+}
+
 /** Loads the packages, and gives the function that answers requests. It throws only if Python has died. */
 export async function embed(
   pyodide: PyodideAPI,
-  packages: readonly Package[],
-  wheels: string,
-  print: (text: string) => void,
+  { packages, wheels, print, interrupt, readZones }: Embedding,
 ): Promise<(request: Message) => Message> {
   const writer = () => {
     const decoder = new TextDecoder();
@@ -58,8 +65,14 @@ export async function embed(
   pyodide.setStdin({ stdin: () => null });
   const embedded = pyodide.pyimport("dalsegno.embedded") as {
     import_package(name: string): string;
+    prepare(readZones: () => string, wait?: (milliseconds: number) => void): void;
     start(): (text: string, buffers?: readonly Uint8Array[]) => string | PySequence;
   };
+  embedded.prepare(
+    readZones,
+    interrupt && ((milliseconds) => void Atomics.wait(interrupt, 0, 0, milliseconds)),
+  );
+  if (interrupt) pyodide.setInterruptBuffer(interrupt);
   const problems: string[] = [];
   for (const { source } of packages) {
     const callbacks = { messageCallback: () => {}, errorCallback: (text: string) => problems.push(text) };

@@ -19,6 +19,8 @@ export interface Interpreter {
   call(request: Message): Awaitable<Message>;
   /** Says whether it holds the process open. */
   hold(open: boolean): void;
+  /** Has the call that is at work answered soon. If it is not, the interpreter is ended. */
+  interrupt(): void;
   stop(): Promise<void>;
 }
 
@@ -84,12 +86,13 @@ export type Command =
       condition: number | null,
       result: NamedTable | null,
       storable: boolean,
+      ahead: Ahead | null,
     ]
   | ["read", namespace: number, names: readonly string[] | null]
-  | ["digests" | "save" | "release", namespace: number]
+  | ["digests" | "release", namespace: number]
+  | ["save", namespace: number, limit: number]
   | ["restore", namespace: number, saved: string]
-  | ["filter", snippet: number, batch: WireTable, scope: WireScope]
-  | ["map", snippets: number[], batch: WireTable, scope: WireScope]
+  | ["each_row", kind: RowWork, snippets: number[], batch: WireTable, scope: WireScope]
   | ["script", snippet: number, tables: NamedTable[], scope: WireScope]
   | [
       "call",
@@ -100,7 +103,12 @@ export type Command =
       tables: number[],
       rest: readonly unknown[],
     ]
-  | ["reset"];
+  | ["leave" | "reset"];
+
+export type RowWork = "filter" | "map";
+
+/** The `output` to evaluate if the loop goes on, and what to do then for each of its rows. */
+export type Ahead = [output: number, step: [kind: RowWork, snippets: number[], scope: WireScope] | null];
 
 /** A variable that a `udf` set: its value for JavaScript, and as `save` keeps it. */
 export type WireChange = readonly [name: string, value: WireValue, saved: string];
@@ -116,6 +124,9 @@ export interface Failure {
   readonly message: string;
   readonly snippet?: number;
   readonly line?: number | null;
+  readonly row?: number;
+  readonly retryable?: boolean;
+  readonly retryAfter?: number;
 }
 
 export interface Answer {
@@ -127,6 +138,10 @@ export interface Answer {
 export interface Reads {
   readonly names: readonly string[] | null;
   readonly columns: readonly string[] | null;
+  /** The columns whose cells it gives unchanged, if it does nothing else. */
+  readonly copies?: readonly string[] | null;
+  /** Whether it is quick and changes nothing, as long as its names hold plain values. */
+  readonly pure?: boolean;
 }
 
 /** How to start interpreters for some options. Those with the same key can stand in for one another. */

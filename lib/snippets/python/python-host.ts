@@ -3,9 +3,7 @@ import { Connection } from "./connection.ts";
 import { InterpreterHost } from "./interpreter-host.ts";
 import { launcherFor } from "./node/launcher.ts";
 import type { PythonOptions } from "./options.ts";
-import { Pool } from "./pool.ts";
-
-const pools = new Map<string, Pool>();
+import { pool } from "./pool.ts";
 
 /**
  * Python for one run. It does not wait for the interpreter, so that a run can be cancelled while one starts:
@@ -14,8 +12,5 @@ const pools = new Map<string, Pool>();
 export async function createPythonHost(
   options: HostOptions & { readonly python?: PythonOptions | undefined },
 ): Promise<SnippetHost> {
-  const { key, start } = launcherFor(options.python ?? {});
-  let pool = pools.get(key);
-  if (!pool) pools.set(key, (pool = new Pool(start)));
-  return new InterpreterHost(new Connection(pool, options.print));
+  return new InterpreterHost(new Connection(pool, launcherFor(options.python ?? {}), options.print));
 }

@@ -1,8 +1,12 @@
 import type { Awaitable } from "../../../actors/awaitable.ts";
+import { fatal } from "../../../actors/fatal.ts";
 import type { Report } from "./embed.ts";
 import type { Interpreter, Message } from "./protocol.ts";
 
 const NOTHING: Message = { text: "", buffers: [] };
+/** A signal can be lost, or come when no snippet is running, and a snippet can catch it. */
+const SIGNAL_EVERY_MS = 250;
+const MOST_SIGNALS = 20;
 
 /** What all interpreters share: they report that they are ready, what they print, their replies and their death. */
 export abstract class RemoteInterpreter implements Interpreter {
@@ -10,6 +14,8 @@ export abstract class RemoteInterpreter implements Interpreter {
   readonly ready: Promise<void>;
   print: (text: string) => void = () => {};
   #death: Error | undefined;
+  #signals: ReturnType<typeof setInterval> | undefined;
+  #stopped: Promise<void> | undefined;
   #awaited: { resolve(reply: Message): void; reject(error: Error): void } | undefined;
 
   constructor() {
@@ -28,15 +34,31 @@ export abstract class RemoteInterpreter implements Interpreter {
     return new Promise((resolve, reject) => (this.#awaited = { resolve, reject }));
   }
 
+  interrupt(): void {
+    if (!this.#awaited || this.#signals) return;
+    let sent = 1;
+    this.signal();
+    this.#signals = setInterval(() => {
+      if (sent++ < MOST_SIGNALS) return this.signal();
+      const waited = `${(SIGNAL_EVERY_MS * MOST_SIGNALS) / 1000} s`;
+      this.receive({
+        fatal: `Python could not be interrupted within ${waited}, so it was ended, and its variables with it`,
+      });
+      void this.stop();
+    }, SIGNAL_EVERY_MS);
+  }
+
   stop(): Promise<void> {
     this.receive({ fatal: "Python was stopped" });
     this.hold(true);
-    return this.terminate();
+    return (this.#stopped ??= this.terminate());
   }
 
   abstract hold(open: boolean): void;
   /** Gives the reply if it came at once. */
   protected abstract send(request: Message): Message | undefined;
+  /** Has dalsegno/interrupts.py raise an exception in the snippet that is running, if that can be done here. */
+  protected abstract signal(): void;
   protected abstract terminate(): Promise<void>;
 
   protected receive(report: Report): void {
@@ -44,9 +66,11 @@ export abstract class RemoteInterpreter implements Interpreter {
     if ("print" in report) return this.print(report.print);
     const awaited = this.#awaited;
     this.#awaited = undefined;
+    clearInterval(this.#signals);
+    this.#signals = undefined;
     this.hold(false);
     if (!("fatal" in report)) return awaited?.resolve("reply" in report ? report.reply : NOTHING);
-    this.#death = new Error(report.fatal);
+    this.#death = fatal(new Error(report.fatal));
     awaited?.reject(this.#death);
   }
 }

@@ -43,6 +43,11 @@ export class SentTables {
     return sent.id;
   }
 
+  /** For an interpreter that has none of them. */
+  forget(): void {
+    for (const map of [this.#byPlace, this.#byTable, this.#byId]) map.clear();
+  }
+
   vacate(place: string, request: Request): void {
     const sent = this.#byPlace.get(place);
     this.#byPlace.delete(place);

@@ -1,4 +1,5 @@
 // Drives a Python host as the operators do, with little ceremony.
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Table } from "apache-arrow";
 import { suite, type Test } from "uvu";
 import * as assert from "uvu/assert";
@@ -105,3 +106,22 @@ export function onCpython(title: string) {
 }
 
 export const onBoth = (title: string) => [onPyodide(title), onCpython(title)];
+
+/** For what differs between pandas' major versions. DALSEGNO_PANDAS2 names a Python that has pandas 2. */
+export function onEachPandas(title: string) {
+  const executable = process.env["DALSEGNO_PANDAS2"];
+  const older = suite<Context>(`${title}, on pandas 2`);
+  const skip = (name = ""): void => {
+    console.log(`skipped: ${name} (needs DALSEGNO_PANDAS2)`);
+    older.skip(name);
+  };
+  const test = executable ? withHost(older, { executable }) : Object.assign(skip, older);
+  return [onCpython(title), { test, options: { executable } }];
+}
+
+export async function until(holds: () => boolean): Promise<void> {
+  for (let tries = 0; !holds(); tries++) {
+    assert.ok(tries < 6000, `${String(holds)} never came to hold`);
+    await sleep(10);
+  }
+}

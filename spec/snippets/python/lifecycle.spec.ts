@@ -16,14 +16,8 @@ import {
   statements,
   tableFrom,
   THREE,
+  until,
 } from "./harness.ts";
-
-async function until(holds: () => boolean): Promise<void> {
-  for (let tries = 0; !holds(); tries++) {
-    assert.ok(tries < 6000, `${String(holds)} never came to hold`);
-    await sleep(10);
-  }
-}
 
 /** A Node process that has `python`, a host that is never closed. */
 function program(options: object, code: string) {

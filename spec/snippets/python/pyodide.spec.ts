@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 import { test } from "uvu";
@@ -82,6 +82,37 @@ test("a snapshot is written once, used with fresh random numbers, and replaced w
   const [afterDamage, withoutCache] = await Promise.all([boot(cache), boot(file)]);
   assert.equal([typeof afterDamage.number, typeof withoutCache.number], ["number", "number"]);
   assert.is.not(statSync(file).ino, written);
+});
+
+test("a snapshot made in one time zone is not used in another", async () => {
+  const { TZ, XDG_CACHE_HOME } = process.env;
+  process.env["XDG_CACHE_HOME"] = temporaryFolder();
+  const offsets = [];
+  for (const zone of ["Asia/Tokyo", "America/Lima"]) {
+    process.env["TZ"] = zone;
+    offsets.push((await variables("import time\noffset = time.timezone // 3600")).offset);
+  }
+  for (const [name, value] of Object.entries({ TZ, XDG_CACHE_HOME })) {
+    if (value === undefined) Reflect.deleteProperty(process.env, name);
+    else process.env[name] = value;
+  }
+  assert.equal(offsets, [-9, 5]);
+});
+
+test("it reads, writes and imports in the working folder", async () => {
+  const usual = process.cwd();
+  const folder = temporaryFolder({ "months/1.csv": "a", "mine.py": "answer = 42", "shlex.py": "broken" });
+  process.chdir(folder);
+  try {
+    const write = "with open('out.txt', 'w') as file: file.write('b')\ndel file";
+    const source = `import glob, mine, shlex\nfound = [glob.glob('months/*.csv'), mine.answer]\n${write}`;
+    assert.equal(await variables(source), { found: [["months/1.csv"], 42] });
+    rmSync("out.txt");
+    await variables(write);
+    assert.is(readFileSync("out.txt", "utf8"), "b");
+  } finally {
+    process.chdir(usual);
+  }
 });
 
 test("a host works inside a worker thread", async () => {

@@ -27,7 +27,7 @@ const TABLE = tableFrom([
 /** A namespace that knows the variables only through their saved text. */
 async function restored(python: Python, source: string) {
   const saved = await (await python.enter(source, TABLE)).save();
-  const namespace = await python.enter("");
+  const namespace = await python.enter("", TABLE);
   await namespace.restore(JSON.stringify(JSON.parse(saved)));
   return namespace;
 }
@@ -82,7 +82,7 @@ for (const { test } of onBoth("saved variables")) {
 
   test("rows and tables keep their cells and labels", async ({ python }) => {
     await checkSame(python, "", ["table", "table.iloc[0]", "table.tail(1)", "table['id']", "table.head(0)"]);
-    const namespace = await restored(python, "kept = table");
+    const namespace = await restored(python, "kept = table.head(2)");
     assert.equal(rows(tableOf(await namespace.output(expression("kept")))), rows(TABLE));
     assert.equal(
       await namespace.advance({

@@ -154,7 +154,7 @@ const { test, options } = onCpython("types without pyarrow");
 test("DataFrames keep types and values without Arrow IPC", async () => {
   const child = Object.assign(new CpythonChild(options.executable!, []), { arrow: false });
   const python = new Python();
-  python.host = new InterpreterHost(new Connection(new Pool(() => child), () => {}));
+  python.host = new InterpreterHost(new Connection(new Pool(), { key: "", start: () => child }, () => {}));
   await python.enter("import dalsegno.results as r\nr.Reply.arrow = property(lambda _: False)");
   await checkTrips(python);
   await child.stop();

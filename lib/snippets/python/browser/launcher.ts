@@ -1,5 +1,6 @@
 // Starts interpreters in a browser, in place of ../node/launcher.ts.
 import { type Report, transferables } from "../embed.ts";
+import { clearSignal, createInterruptWord, signalThrough } from "../interrupt-word.ts";
 import type { PythonOptions } from "../options.ts";
 import type { Launcher, Message } from "../protocol.ts";
 import { RemoteInterpreter } from "../remote-interpreter.ts";
@@ -11,6 +12,7 @@ export interface WorkerSettings {
   readonly wheels: string;
   readonly packages: readonly string[];
   readonly sources: Readonly<Record<string, string>>;
+  readonly interrupt?: Int32Array | undefined;
 }
 
 export function launcherFor({ executable, packages = [], wheels, pyodideUrl }: PythonOptions): Launcher {
@@ -28,6 +30,7 @@ export function launcherFor({ executable, packages = [], wheels, pyodideUrl }: P
 
 class PyodideWorker extends RemoteInterpreter {
   readonly arrow = false;
+  readonly #interrupt = createInterruptWord();
   readonly #worker = new Worker(new URL("./pyodide-worker.js", import.meta.url), { type: "module" });
 
   constructor(settings: WorkerSettings) {
@@ -39,14 +42,19 @@ class PyodideWorker extends RemoteInterpreter {
     this.#worker.addEventListener("error", ({ message }) => {
       this.receive({ fatal: `Pyodide's worker failed: ${message ?? "its script could not be loaded"}` });
     });
-    this.#worker.postMessage(settings);
+    this.#worker.postMessage({ ...settings, interrupt: this.#interrupt });
   }
 
   /** A page stays open by itself. */
   hold(): void {}
 
   protected send(request: Message): undefined {
+    clearSignal(this.#interrupt);
     this.#worker.postMessage(request, transferables(request));
+  }
+
+  protected signal(): void {
+    signalThrough(this.#interrupt);
   }
 
   protected async terminate(): Promise<void> {

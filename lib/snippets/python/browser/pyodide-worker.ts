@@ -1,4 +1,5 @@
 // The Web Worker in which Pyodide runs in a browser.
+import zones from "moment-timezone/data/packed/latest.json" with { type: "json" };
 import type { loadPyodide } from "pyodide";
 import { describeDeath, embed, importSources, packageName, type Report, transferables } from "../embed.ts";
 import type { Message } from "../protocol.ts";
@@ -30,7 +31,13 @@ async function start(settings: WorkerSettings): Promise<(request: Message) => Me
     name: packageName(item),
     source: item.endsWith(".whl") ? wheels + item : item,
   }));
-  return embed(pyodide, packages, wheels, (text) => report({ print: text }));
+  return embed(pyodide, {
+    packages,
+    wheels,
+    interrupt: settings.interrupt,
+    print: (text) => report({ print: text }),
+    readZones: () => JSON.stringify(zones),
+  });
 }
 
 function serve(handle: (request: Message) => Message): void {

@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from importlib import metadata
 from typing import Any
 
+from .interrupts import interrupt_on
 from .session import Session
 
 CHANNEL = 3
@@ -106,6 +107,8 @@ def lack_of(package: str) -> str | None:
 def main(packages: list[str]) -> None:
     # Ctrl-C reaches the whole process group, and the host decides what it means.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if hasattr(signal, "SIGUSR1"):
+        interrupt_on(signal.SIGUSR1)
     die_with_host()
     del sys.argv[1:]
     channel = Channel()

@@ -1,5 +1,6 @@
 """Frames as pandas DataFrames, and back. Nothing here needs pyarrow unless the host sent Arrow IPC."""
 
+from copy import deepcopy
 from datetime import datetime
 from typing import Any
 
@@ -8,11 +9,8 @@ import pandas
 
 from .frame import Cells, Frame
 from .results import LARGE, Reply, column_name, encode_column
+from .saved_views import copies_on_write
 from .values import UnkeptError, is_missing
-
-
-def copies_on_write() -> bool:
-    return int(pandas.__version__.split(".")[0]) >= 3 or pandas.options.mode.copy_on_write is True
 
 
 class EmptyFrame(pandas.DataFrame):  # type: ignore[misc]
@@ -51,6 +49,21 @@ def dataframe_of(frame: Frame) -> Any:
         if cells.nested:
             dataframe[name] = objects(cells.take(range(frame.length)))
     return dataframe
+
+
+def copy_of(dataframe: Any, frame: Frame) -> Any:
+    """One that no change to the DataFrame reaches, not even to a list in a cell."""
+    copy = dataframe.copy(deep=not copies_on_write())
+    for name, cells in frame.columns.items():
+        if cells.nested and name in copy and copy.columns.is_unique:
+            copy[name] = copy[name].map(deepcopy)
+    return copy
+
+
+def is_unchanged(dataframe: Any, before: Any) -> bool:
+    if not dataframe.index.identical(before.index) or not dataframe.columns.identical(before.columns):
+        return False
+    return bool(dataframe.equals(before))
 
 
 def objects(values: list[Any]) -> Any:

@@ -2,11 +2,23 @@
 
 import importlib
 import re
+import signal
 import sys
 from collections.abc import Callable
 from typing import Any
 
+from .interrupts import interrupt_on, sleep_by
 from .session import Session
+from .time_zones import ZoneFinder
+
+
+def prepare(read_zones: Callable[[], str], wait: Callable[[float], None] | None = None) -> None:
+    sys.meta_path.append(ZoneFinder(read_zones))
+    interrupt_on(signal.SIGINT)
+    if wait:
+        sleep_by(wait)
+    # A file in the working folder may be imported, but hides no module of the standard library.
+    sys.path.sort(key=lambda folder: folder == "")
 
 
 def start() -> Callable[..., str | list[Any]]:

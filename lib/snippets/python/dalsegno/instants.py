@@ -98,7 +98,7 @@ def zone_of(name: str, offset: int) -> tzinfo:
 
         return ZoneInfo(name)
     except (ImportError, KeyError, ValueError):
-        # Pyodide has no zone database. The host's offset gives the right wall-clock time.
+        # This Python does not know the zone. The host's offset gives the right wall-clock time.
         return timezone(timedelta(seconds=offset), name)
 
 

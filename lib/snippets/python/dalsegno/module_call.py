@@ -17,7 +17,5 @@ class Call:
     frames: list[Frame]
     present: Callable[[Frame], Any]
     reply: Reply
-    #: For what must outlive the call. It is emptied when the interpreter is handed back.
-    held: dict[object, Any]
     #: For the function to fill with the variables that it sets.
     changes: dict[str, Any] = field(default_factory=dict)

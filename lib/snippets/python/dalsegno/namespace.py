@@ -3,10 +3,11 @@
 import builtins
 from copy import copy
 from inspect import isclass, ismodule, isroutine
-from typing import Any
+from typing import Any, NoReturn
 
 from .frame import Frame
 from .snippet import Snippet
+from .values import UnkeptError
 
 HIDDEN = frozenset(
     {"__builtins__", "__name__", "__doc__", "__annotations__", "__annotate__", "__warningregistry__"}
@@ -24,6 +25,24 @@ class Foreign:
         return self.description
 
 
+class Lost:
+    """Stands for code that could not be stored. Most such code is made again before it is next used."""
+
+    def __init__(self, name: str, reason: str) -> None:
+        self.__name = name
+        self.lost_because = reason
+
+    def __call__(self, *_: object, **__: object) -> NoReturn:
+        raise UnkeptError(
+            f"the variable {self.__name!r} could not be stored: it holds code that {self.lost_because}"
+        )
+
+    def __getattr__(self, name: str) -> NoReturn:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        self()
+
+
 class Namespace:
     """Its own variables are a snippet's globals, and all it may only read stands in for the builtins.
 
@@ -31,15 +50,30 @@ class Namespace:
     and comprehensions see both kinds.
     """
 
-    def __init__(self, readable: dict[str, Any]) -> None:
-        self.readable = {**vars(builtins), **readable}
+    def __init__(self, layers: list[dict[str, Any]], table: Any = None, frame: Frame | None = None) -> None:
+        #: The variables around it, outermost first.
+        self.layers = layers
+        #: What `table` was made from. A script has none.
+        self.frame = frame
+        self.readable: dict[str, Any] = {}
+        self.look_around(table)
         self.own: dict[str, Any] = {"__builtins__": self.readable, "__name__": "__main__"}
-        #: If set, `table` is made anew from it for each call.
-        self.fresh: Frame | None = None
+        #: Whether `table` is made anew for each call.
+        self.fresh_table = False
+        #: A copy of `table` as `initialization` left it, if that may have changed it.
+        self.initial_table: Any = None
+        self.update: Snippet | None = None
         #: The names that `initialization` bound, with the value of those that may be code.
         self.initial: dict[str, Any] = {}
         #: For each large variable, the iterations until `check_storable` next walks all of it.
         self.waits: dict[str, int] = {}
+
+    def look_around(self, table: Any) -> None:
+        self.readable.update(vars(builtins))
+        for layer in self.layers:
+            self.readable.update(layer)
+        if table is not None:
+            self.readable["table"] = table
 
     def run(self, snippet: Snippet) -> Any:
         own = self.own
@@ -49,16 +83,13 @@ class Namespace:
                 own[name] = copy(outer)
         return eval(snippet.code, own)
 
-    def variables(self) -> dict[str, Any]:
-        return variables_among(self.own)
-
 
 def variables_among(names: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in names.items() if name not in HIDDEN and not is_code(value)}
 
 
 def is_code(value: object) -> bool:
-    return ismodule(value) or isclass(value) or is_function(value)
+    return type(value) is Lost or ismodule(value) or isclass(value) or is_function(value)
 
 
 def changes_in_place(value: object) -> bool:

@@ -1,13 +1,21 @@
 """Evaluates an expression on `row` for every row of a frame."""
 
 import ast
+from collections.abc import Sequence
 from copy import deepcopy
 from types import CodeType, FunctionType
 from typing import Any
 
 from .frame import Frame
 from .row import Row
-from .snippet import Snippet, column_named
+from .snippet import Snippet
+from .syntax import column_named
+
+
+class RowError(Exception):
+    def __init__(self, row: int, error: BaseException) -> None:
+        self.row = row
+        self.error = error
 
 
 class CellsForRow(ast.NodeTransformer):
@@ -37,17 +45,25 @@ class RowExpression:
         body = CellsForRow(parameters).visit(deepcopy(body)) if parameters else body
         self.of_cells = function_code(list(parameters.values()), body, snippet.filename)
 
-    def evaluate(self, frame: Frame, variables: dict[str, Any]) -> list[Any]:
-        positions = range(frame.length)
-        if self.named and self.named <= frame.columns.keys():
-            columns = map(frame.columns.__getitem__, self.columns)
-            cells = [column.take(positions) if column.nested else column.values for column in columns]
-            results = list(map(FunctionType(self.of_cells, variables), *cells))
-            # map() ends quietly on a StopIteration, which the plain way below reports.
-            if len(results) == frame.length:
-                return results
-        function = FunctionType(self.of_row, variables)
-        return [function(Row(frame, position)) for position in positions]
+    def evaluate(self, frame: Frame, variables: dict[str, Any], some: Sequence[int] | None) -> list[Any]:
+        positions = range(frame.length) if some is None else some
+        results: list[Any] = []
+        try:
+            if self.named and self.named <= frame.columns.keys():
+                columns = map(frame.columns.__getitem__, self.columns)
+                cells = [
+                    each.take(positions) if each.nested or some is not None else each.values
+                    for each in columns
+                ]
+                results.extend(map(FunctionType(self.of_cells, variables), *cells))
+            # map() ends quietly on a StopIteration, which the plain way then reports.
+            if len(results) < len(positions):
+                function = FunctionType(self.of_row, variables)
+                for position in positions[len(results) :]:
+                    results.append(function(Row(frame, position)))
+        except BaseException as error:
+            raise RowError(len(results), error) from None
+        return results
 
 
 def function_code(parameters: list[str], body: ast.expr, filename: str) -> CodeType:

@@ -6,11 +6,14 @@ from collections.abc import Callable, Sequence
 from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from decimal import Decimal
 from fractions import Fraction
+from importlib import import_module
+from math import inf
 from random import Random
 from typing import Any
 
 from .frame import Cells, Frame
 from .instants import NanoDatetime, with_nanosecond
+from .places import Places
 from .row import Row
 from .values import SCALARS, UnkeptError, encode, type_name
 from .view import Column, Names, Table
@@ -22,6 +25,21 @@ def zone_info(key: str) -> tzinfo:
     from zoneinfo import ZoneInfo
 
     return ZoneInfo(key)
+
+
+def pytz_parts(zone: Any) -> list[Any]:
+    """pytz has an object for each offset that a zone has had, which is found by what it calls itself."""
+    return [zone.zone, *zone.__reduce__()[1][-3 if hasattr(zone, "_tzinfos") else 0 :]]
+
+
+def pytz_zone(name: str | None, *which: Any) -> Any:
+    try:
+        pytz = import_module("pytz")
+    except ImportError:
+        return zone_info(name) if name else timezone(timedelta(minutes=which[0]))
+    if name is None:
+        return pytz.FixedOffset(*which)
+    return pytz._p(name, *which) if len(which) == 3 else pytz.timezone(name)
 
 
 def clock(value: Any) -> list[Any]:
@@ -74,26 +92,76 @@ PARTS: dict[type, tuple[Callable[[Any], Sequence[Any]], Callable[..., Any]]] = {
         lambda factory, items: defaultdict(FACTORIES.get(factory), items),
     ),
 }
-BUILDERS = {kind.__name__: build for kind, (_, build) in PARTS.items()} | {"ZoneInfo": zone_info}
+BUILDERS: dict[str, Callable[..., Any]] = {kind.__name__: build for kind, (_, build) in PARTS.items()} | {
+    "ZoneInfo": zone_info,
+    "pytz": pytz_zone,
+}
 PLAIN = frozenset({type(None), bool, int, float, str, bytes, date})
+PANDAS_TABLES = ("DataFrame", "Series")
 
 
 class Saver:
     """A value met twice is written once, so two names for one list are still that after a restore."""
 
-    def __init__(self) -> None:
+    def __init__(self, limit: float = inf, outer: Places | None = None, views: Any = None) -> None:
+        #: It refuses as soon as the text is sure to be longer.
+        self.limit = limit
+        self.size = 0
+        #: The objects that will be there already when the values are restored.
+        self.outer = outer
+        #: A `saved_views.Views`, once it is known which arrays share memory.
+        self.views = views
+        #: Each numpy array that it has met, with the DataFrame or Series that it is a column of.
+        self.arrays: list[tuple[Any, Any]] = []
         # Holds the values too, or a temporary's id could be used again.
         self.seen: dict[int, tuple[int, object]] = {}
 
-    def pack(self, value: Any) -> Any:
+    def pack_variable(self, name: str, value: Any) -> Any:
+        """After a failure, it is as if the value had never been met."""
+        seen, arrays, size = len(self.seen), len(self.arrays), self.size
+        try:
+            return self.pack(value)
+        except (UnkeptError, RecursionError) as error:
+            while len(self.seen) > seen:
+                self.seen.popitem()
+            del self.arrays[arrays:]
+            self.size = size
+            refusal = TooLargeError if isinstance(error, TooLargeError) else UnkeptError
+            raise refusal(f"cannot save the variable {name!r}: {error}") from None
+
+    def count(self, characters: int) -> None:
+        self.size += characters
+        if self.size > self.limit:
+            raise TooLargeError(
+                f"encoded, it takes the loop's variables over the limit of {self.limit} bytes"
+            )
+
+    def pack(self, value: Any, holder: Any = None) -> Any:
         kind = type(value)
         if kind in PLAIN:
+            if kind is str or kind is bytes:
+                self.count(len(value) if kind is str else len(value) * 4 // 3)
             return encode(value)
         if id(value) in self.seen:
             return ["same", self.seen[id(value)][0]]
         self.seen[id(value)] = len(self.seen), value
-        tag, parts = take_apart(value)
-        return [tag, *map(self.pack, parts)]
+        if self.outer and (path := self.outer.path_of(value)):
+            # The copy serves once the loop has ended, and is read without the loops around it.
+            return ["outer", path, Saver(self.limit).pack(value)]
+        is_array = kind.__name__ == "ndarray" and kind.__module__ == "numpy"
+        if is_array:
+            self.arrays.append((value, holder))
+        tag, parts = (is_array and self.views and self.views.take_apart(value, holder)) or take_apart(value)
+        self.count(2 * len(parts))
+        if tag in PANDAS_TABLES or tag.endswith("Index"):
+            holder = value
+        elif tag == "objects":
+            holder = None
+        return [tag, *[self.pack(part, holder) for part in parts]]
+
+
+class TooLargeError(UnkeptError):
+    pass
 
 
 def take_apart(value: Any) -> tuple[str, Sequence[Any]]:
@@ -112,6 +180,8 @@ def take_apart(value: Any) -> tuple[str, Sequence[Any]]:
         return "Column", [column_parts(value._cells, value._positions)]
     if kind.__module__ == "zoneinfo" and value.key:
         return "ZoneInfo", [value.key]
+    if kind.__module__.partition(".")[0] == "pytz":
+        return "pytz", pytz_parts(value)
     if kind.__module__.partition(".")[0] in ("numpy", "pandas") or kind.__name__ == "EmptyFrame":
         from .saved_arrays import take_array_apart
 
@@ -145,9 +215,16 @@ def frame_of(labels: Sequence[int], columns: Sequence[list[Any]]) -> Frame:
 
 
 class Restorer:
-    def __init__(self, present: Callable[[Frame], Any]) -> None:
+    def __init__(self, present: Callable[[Frame], Any], outer: Places | None = None) -> None:
         self.present = present
+        self.outer = outer
         self.seen: list[Any] = []
+
+    def unpack_variable(self, name: str, wire: Any) -> Any:
+        try:
+            return self.unpack(wire)
+        except Exception as error:
+            raise UnkeptError(f"cannot restore the variable {name!r}: {error}") from None
 
     def unpack(self, wire: Any) -> Any:
         if type(wire) is not list:
@@ -157,6 +234,10 @@ class Restorer:
             return SCALARS[tag](*packed)
         if tag == "same":
             return self.seen[packed[0]]
+        if tag == "outer":
+            found = self.outer and self.outer.at(packed[0])
+            self.seen.append(Restorer(self.present).unpack(packed[1]) if found is None else found)
+            return self.seen[-1]
         # These exist before their items do, so they may contain themselves.
         value: Any = [] if tag == "list" else {} if tag == "dict" else None
         place = len(self.seen)
@@ -190,20 +271,10 @@ class Restorer:
 
 
 def save(variables: dict[str, Any]) -> list[Any]:
-    saver, saved = Saver(), []
-    for name, value in variables.items():
-        try:
-            saved.append([name, saver.pack(value)])
-        except (UnkeptError, RecursionError) as error:
-            raise UnkeptError(f"cannot save the variable {name!r}: {error}") from None
-    return saved
+    saver = Saver()
+    return [[name, saver.pack_variable(name, value)] for name, value in variables.items()]
 
 
 def restore(saved: list[Any], present: Callable[[Frame], Any]) -> dict[str, Any]:
-    restorer, variables = Restorer(present), {}
-    for name, wire in saved:
-        try:
-            variables[name] = restorer.unpack(wire)
-        except Exception as error:
-            raise UnkeptError(f"cannot restore the variable {name!r}: {error}") from None
-    return variables
+    restorer = Restorer(present)
+    return {name: restorer.unpack_variable(name, wire) for name, wire in saved}

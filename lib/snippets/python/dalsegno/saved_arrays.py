@@ -14,7 +14,15 @@ def take_array_apart(value: Any) -> tuple[str, list[Any]]:
             return "objects", [array.shape, list(array.ravel())]
         if array.dtype.kind in "biufcmMSU":
             tag = "ndarray" if array is value else "numpy scalar"
-            return tag, [array.dtype.str, array.shape, array.tobytes()]
+            # A view of it, in an inner loop, counts on the order of its memory.
+            order = ["F"] if numpy.isfortran(array) else []
+            return tag, [array.dtype.str, array.shape, array.tobytes(*order), *order]
+    elif type(value) is numpy.random.RandomState:
+        return "RandomState", [value.get_state(legacy=False)]
+    elif type(value) is numpy.random.Generator:
+        bits = value.bit_generator
+        # `spawn` goes by the seed, not by the state.
+        return "Generator", [bits.state, getattr(getattr(bits, "seed_seq", None), "state", {})]
     elif not type(value).__module__.startswith("numpy") and (found := take_pandas_apart(value)):
         return found
     raise UnkeptError(f"a value of type {type_name(value)} cannot be saved")
@@ -54,7 +62,8 @@ def take_pandas_apart(value: Any) -> tuple[str, list[Any]] | None:
 
 
 def array_in(labelled: Any) -> Any:
-    return labelled.to_numpy() if isinstance(labelled.dtype, numpy.dtype) else labelled.array
+    """A view of its own, since pandas 2 gives out one array again and again."""
+    return labelled.to_numpy().view() if isinstance(labelled.dtype, numpy.dtype) else labelled.array
 
 
 def build_array(tag: str, parts: list[Any]) -> Any:
@@ -62,10 +71,33 @@ def build_array(tag: str, parts: list[Any]) -> Any:
         shape, items = parts
         return numpy.fromiter(items, object, len(items)).reshape(shape)
     if tag in ("ndarray", "numpy scalar"):
-        dtype, shape, data = parts
-        array = numpy.frombuffer(data, dtype).reshape(shape).copy()
+        dtype, shape, data, order = [*parts, "C"][:4]
+        array = numpy.frombuffer(data, dtype).reshape(shape, order=order).copy(order)
         return array if tag == "ndarray" else array[()]
+    if tag == "view":
+        return build_view(*parts)
+    if tag in ("RandomState", "Generator"):
+        return build_generator(tag, *parts)
     return build_pandas(tag, parts)
+
+
+def build_view(memory: Any, dtype: str, shape: Any, strides: Any, offset: int, writeable: bool) -> Any:
+    if numpy.dtype(dtype).hasobject:
+        raise ValueError("a view cannot hold objects")
+    view = numpy.ndarray(shape, dtype, memory.ravel("K").view("u1"), offset, strides)
+    view.flags.writeable = writeable and view.flags.writeable
+    return view
+
+
+def build_generator(tag: str, state: dict[str, Any], seed: dict[str, Any] | None = None) -> Any:
+    kinds = {kind.__name__: kind for kind in numpy.random.BitGenerator.__subclasses__()}
+    bits = kinds[state["bit_generator"]](numpy.random.SeedSequence(**seed or {}))
+    if tag == "Generator":
+        bits.state = state
+        return numpy.random.Generator(bits)
+    generator = numpy.random.RandomState(bits)
+    generator.set_state(state)
+    return generator
 
 
 def build_pandas(tag: str, parts: list[Any]) -> Any:
@@ -75,11 +107,16 @@ def build_pandas(tag: str, parts: list[Any]) -> Any:
         return instants.tz_localize("UTC").tz_convert(zone) if zone else instants
 
     def series(array: Any, index: Any = None, name: Any = None) -> Any:
-        return pandas.Series(array, index, array.dtype, name)
+        return pandas.Series(array, index, array.dtype, name, copy=not is_view(array))
+
+    def is_view(array: Any) -> bool:
+        return type(array) is numpy.ndarray and array.base is not None and not array.dtype.hasobject
 
     def dataframe(index: Any, columns: Any, arrays: list[Any]) -> Any:
-        unlabelled = pandas.DataFrame(dict(enumerate(map(series, arrays))), pandas.RangeIndex(len(index)))
-        return unlabelled.set_axis(index).set_axis(columns, axis=1)
+        unlabelled = dict(enumerate(map(series, arrays)))
+        made = pandas.DataFrame(unlabelled, pandas.RangeIndex(len(index)), copy=not any(map(is_view, arrays)))
+        made.index, made.columns = index, columns
+        return made
 
     masked = {
         name: getattr(pandas.arrays, name) for name in ("IntegerArray", "FloatingArray", "BooleanArray")

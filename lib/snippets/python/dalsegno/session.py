@@ -1,26 +1,26 @@
 """Carries out the host's commands for one run at a time. protocol.ts lists them."""
 
 import builtins
-import decimal
 import gc
 import json
-import os
-import random
-import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import compress
 from typing import Any, NoReturn
 
 from .frame import Buffers, Frame
 from .json_text import parse_json, write_json
+from .look_ahead import few_rows_of, reads_plain_values
 from .module_call import Call
 from .namespace import Foreign, Namespace, variables_among
 from .outputs import encode_rows, encode_variable
 from .results import Reply, encode_cells
-from .row_expression import RowExpression
+from .row_expression import RowError, RowExpression
 from .saved import restore, save
+from .saved_namespace import digests_of, restore_namespace, save_namespace
+from .settings import Settings
 from .snippet import RESERVED, Snippet, SnippetError, describe, module_named
 from .storable import check_storable, may_be_code
+from .syntax import EXACT
 from .values import UnkeptError, decode
 from .view import Table
 
@@ -37,9 +37,9 @@ class Session:
         self.present: Callable[[Frame], Any] = Table
         if pandas:
             from .dataframes import dataframe_of
-            from .exact_rows import make_rows_exact
+            from .exact_rows import exact
 
-            make_rows_exact()
+            setattr(builtins, EXACT, exact)
             self.present = dataframe_of
         self.reply = Reply(arrow)
         self.buffers: Buffers = ()
@@ -48,16 +48,13 @@ class Session:
         self.expressions: dict[int, RowExpression] = {}
         self.namespaces: dict[int, Namespace] = {}
         self.frames: dict[int, Frame] = {}
-        self.held: dict[object, Any] = {}
         self.has_foreign = False
         #: The snippet to blame for whatever is raised.
         self.running: Snippet | None = None
-        self.streams = sys.stdout, sys.stderr
-        self.folder = os.getcwd()
-        self.recursion_limit = sys.getrecursionlimit()
+        #: Whether the run may have left something in a module.
+        self.changed_modules = False
+        self.settings = Settings()
         builtins.input = no_input
-        # A memory snapshot would give every run the same numbers.
-        random.seed()
         # Collecting after a run then looks only at what the run made.
         gc.freeze()
 
@@ -72,7 +69,7 @@ class Session:
             except BaseException as error:
                 failure = failure or self.failure(error)
         self.buffers = ()
-        for stream in self.streams:
+        for stream in self.settings.streams:
             if not stream.closed:
                 stream.flush()
         attached, self.reply.buffers = self.reply.buffers, []
@@ -81,12 +78,15 @@ class Session:
     def failure(self, error: BaseException) -> Wire:
         if isinstance(error, SnippetError):
             return error.wire
-        return self.running.failure(error).wire if self.running else {"message": describe(error)}
+        if isinstance(error, RowError):
+            return {**self.failure(error.error), "row": error.row}
+        return self.running.failure(error) if self.running else {"message": describe(error)}
 
     def begin(self, snippet: int, variables: dict[str, Any], outer: dict[str, Any] | None = None) -> Snippet:
         if snippet in self.refused:
             raise self.refused[snippet]
         running = self.running = self.snippets[snippet]
+        self.changed_modules |= running.changes_modules
         if self.has_foreign:
             for name in running.names:
                 if type(value := variables.get(name, outer and outer.get(name))) is Foreign:
@@ -111,20 +111,63 @@ class Session:
                 variables[name] = other(["opaque", f"a value out of Python's reach ({error})"])
         return variables
 
+    def layers_of(self, scope: list[Any]) -> list[dict[str, Any]]:
+        return [
+            self.namespaces[each].own if type(each) is int else self.decode_variables(each) for each in scope
+        ]
+
     def flatten(self, scope: list[Any]) -> dict[str, Any]:
         variables: dict[str, Any] = {}
-        for layer in scope:
-            variables.update(
-                self.namespaces[layer].own if type(layer) is int else self.decode_variables(layer)
-            )
+        for layer in self.layers_of(scope):
+            variables |= layer
         variables["__builtins__"] = vars(builtins)
         return variables
 
-    def evaluate(self, snippet: int, frame: Frame, variables: dict[str, Any]) -> list[Any]:
-        running = self.begin(snippet, variables)
-        if snippet not in self.expressions:
-            self.expressions[snippet] = RowExpression(running)
-        return self.expressions[snippet].evaluate(frame, variables)
+    def evaluate(
+        self,
+        kind: str,
+        snippets: list[int],
+        frame: Frame,
+        variables: dict[str, Any],
+        some: Sequence[int] | None = None,
+    ) -> list[Wire]:
+        """A column for each snippet. That of a filter holds the positions of the rows that pass."""
+        columns = []
+        for snippet in snippets:
+            running = self.begin(snippet, variables)
+            if snippet not in self.expressions:
+                self.expressions[snippet] = RowExpression(running)
+            cells = self.expressions[snippet].evaluate(frame, variables, some)
+            if kind == "filter":
+                cells = list(compress(range(len(cells)), cells))
+            columns.append(encode_cells(cells, self.reply))
+        return columns
+
+    def refreshed(self, namespace: int) -> Namespace:
+        space = self.namespaces[namespace]
+        if space.fresh_table and space.frame:
+            space.readable["table"] = self.present(space.frame)
+        return space
+
+    def look_ahead(self, space: Namespace, output: int, step: list[Any] | None) -> list[Any]:
+        """What the next iteration will ask for first, as far as that can be had without a trace."""
+        answers: list[Any] = []
+        try:
+            if space.fresh_table or not reads_plain_values(self.snippets[output], space.own, space.readable):
+                return answers
+            value = eval(self.snippets[output].code, space.own)
+            answers.append(encode_rows(value, self.reply))
+            if step and (rows := few_rows_of(value)):
+                kind, snippets, scope = step
+                variables = self.flatten(scope)
+                for snippet in snippets:
+                    if not reads_plain_values(self.snippets[snippet], variables, vars(builtins)):
+                        return answers
+                answers.append(self.evaluate(kind, snippets, rows[0], variables, rows[1]))
+        except Exception:
+            # It will fail again, in its own place, if it is really asked for.
+            return answers
+        return answers
 
     def run_in_loop(self, namespace: Namespace, snippet: int) -> Any:
         value = namespace.run(self.begin(snippet, namespace.own, namespace.readable))
@@ -139,13 +182,12 @@ class Session:
         results: list[Wire] = []
         for arguments in snippets:
             try:
-                snippet = self.snippets[arguments[0]] = Snippet(*arguments)
+                snippet = self.snippets[arguments[0]] = Snippet(arguments, self.present is not Table)
             except SnippetError as error:
                 self.refused[arguments[0]] = error
                 results.append({"error": error.wire})
             else:
-                names = None if snippet.reflective else sorted(snippet.names)
-                results.append({"names": names, "columns": snippet.columns})
+                results.append(snippet.reads)
         return results
 
     def keep(self, table: int, wire: Wire) -> None:
@@ -157,14 +199,8 @@ class Session:
 
     def create(self, namespace: int, table: int, scope: list[Any], fresh_table: bool) -> None:
         frame = self.frames[table]
-        space = self.namespaces[namespace] = Namespace({**self.flatten(scope), "table": self.present(frame)})
-        space.fresh = frame if fresh_table else None
-
-    def refreshed(self, namespace: int) -> Namespace:
-        space = self.namespaces[namespace]
-        if space.fresh:
-            space.readable["table"] = self.present(space.fresh)
-        return space
+        space = self.namespaces[namespace] = Namespace(self.layers_of(scope), self.present(frame), frame)
+        space.fresh_table = fresh_table
 
     def release(self, namespace: int) -> None:
         self.namespaces.pop(namespace, None)
@@ -176,13 +212,23 @@ class Session:
         space = self.namespaces[namespace]
         self.run_in_loop(space, snippet)
         space.initial = {name: value if may_be_code(value) else None for name, value in space.own.items()}
+        if space.frame and self.present is not Table and "table" in self.snippets[snippet].names:
+            from .dataframes import copy_of
+
+            space.initial_table = copy_of(space.readable["table"], space.frame)
 
     def output(self, namespace: int, snippet: int) -> Wire:
         return encode_rows(self.run_in_loop(self.refreshed(namespace), snippet), self.reply)
 
     def advance(
-        self, namespace: int, update: int | None, condition: int | None, result: Any, storable: bool
-    ) -> bool:
+        self,
+        namespace: int,
+        update: int | None,
+        condition: int | None,
+        result: Any,
+        storable: bool,
+        ahead: list[Any] | None,
+    ) -> bool | list[Any]:
         space = self.refreshed(namespace)
         if result:
             name, table = result
@@ -190,6 +236,7 @@ class Session:
             space.own[name] = self.present(self.frames[table])
         try:
             if update is not None:
+                space.update = self.snippets.get(update)
                 self.run_in_loop(space, update)
             holds = condition is None or bool(self.run_in_loop(space, condition))
         finally:
@@ -199,7 +246,7 @@ class Session:
                     space.own[name] = shadowed
         if storable:
             check_storable(space)
-        return holds
+        return (self.look_ahead(space, *ahead) or True) if holds and ahead else holds
 
     def holds(self, namespace: int, snippet: int) -> bool:
         space = self.namespaces[namespace]
@@ -213,28 +260,23 @@ class Session:
         return [[name, encode_variable(value, self.reply)] for name, value in variables.items()]
 
     def digests(self, namespace: int) -> list[Any]:
-        variables = self.namespaces[namespace].variables()
-        return [[name, write_json(save({name: value}))] for name, value in variables.items()]
+        return digests_of(self.namespaces[namespace], [*self.snippets.values()])
 
-    def save(self, namespace: int) -> str:
-        return write_json(save(self.namespaces[namespace].variables()))
+    def save(self, namespace: int, limit: int) -> str:
+        return save_namespace(self.namespaces[namespace], self.present, [*self.snippets.values()], limit)
 
     def restore(self, namespace: int, saved: str) -> None:
-        self.namespaces[namespace].own.update(restore(json.loads(saved), self.present))
+        restore_namespace(
+            self.namespaces[namespace], json.loads(saved), self.present, [*self.snippets.values()]
+        )
 
-    def filter(self, snippet: int, batch: Wire, scope: list[Any]) -> Wire:
-        results = self.evaluate(snippet, Frame(batch, self.buffers), self.flatten(scope))
-        return encode_cells(list(compress(range(len(results)), results)), self.reply)
-
-    def map(self, snippets: list[int], batch: Wire, scope: list[Any]) -> list[Wire]:
-        frame, variables = Frame(batch, self.buffers), self.flatten(scope)
-        return [encode_cells(self.evaluate(snippet, frame, variables), self.reply) for snippet in snippets]
+    def each_row(self, kind: str, snippets: list[int], batch: Wire, scope: list[Any]) -> list[Wire]:
+        return self.evaluate(kind, snippets, Frame(batch, self.buffers), self.flatten(scope))
 
     def script(self, snippet: int, tables: list[Any], scope: list[Any]) -> Wire:
-        variables = self.flatten(scope)
-        variables.update((name, self.present(self.frames[table])) for name, table in tables)
-        space = Namespace(variables)
-        space.run(self.begin(snippet, variables))
+        named = {name: self.present(self.frames[table]) for name, table in tables}
+        space = Namespace([*self.layers_of(scope), named])
+        space.run(self.begin(snippet, space.readable))
         if "output" not in space.own:
             raise UnkeptError("the script did not set `output`; for no rows, set it to None")
         return encode_rows(space.own["output"], self.reply)
@@ -245,7 +287,7 @@ class Session:
         code = self.begin(snippet, {})
         variables = None if scope is None else variables_among(self.flatten(scope))
         frames = [self.frames[table] for table in tables]
-        call = Call(code, variables, frames, self.present, self.reply, self.held)
+        call = Call(code, variables, frames, self.present, self.reply)
         rows = getattr(module_named(module), function)(call, *arguments)
         changes = [
             [name, encode_variable(value, self.reply), write_json(save({name: value}))]
@@ -253,28 +295,20 @@ class Session:
         ]
         return {"rows": rows, "changes": changes}
 
+    def leave(self) -> bool:
+        """Forgets the run, if it could go on in another interpreter and never notice."""
+        if self.namespaces or self.changed_modules or self.settings.are_changed():
+            return False
+        self.reset()
+        return True
+
     def reset(self) -> None:
         """Forgets the run, and the settings of the interpreter that snippets commonly change.
 
         If this fails, the host ends the interpreter.
         """
-        for held in (
-            self.snippets,
-            self.refused,
-            self.expressions,
-            self.namespaces,
-            self.frames,
-            self.held,
-        ):
+        for held in (self.snippets, self.refused, self.expressions, self.namespaces, self.frames):
             held.clear()
-        self.has_foreign = False
-        if any(stream.closed for stream in self.streams):
-            raise UnkeptError("this interpreter can no longer print")
-        sys.stdout, sys.stderr = self.streams
-        os.chdir(self.folder)
-        sys.setrecursionlimit(self.recursion_limit)
-        decimal.setcontext(decimal.Context())
-        random.seed()
-        if "numpy.random" in sys.modules:
-            sys.modules["numpy.random"].seed()
+        self.has_foreign = self.changed_modules = False
+        self.settings.reset()
         gc.collect()

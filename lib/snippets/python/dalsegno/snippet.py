@@ -4,12 +4,15 @@ import ast
 import dis
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
+from datetime import timedelta
 from importlib import import_module
+from math import isfinite
 from types import CodeType, TracebackType
 from typing import Any
 
 from .frame import MissingColumn
-from .row import Row
+from .syntax import ExactRows, changes_modules, columns_copied, columns_read, functions_called, is_pure
 from .values import UnkeptError
 
 RESERVED = "`table` is the loop's input and cannot be bound; use another name"
@@ -23,26 +26,24 @@ REFLECTIVE = frozenset({"eval", "exec", "globals", "locals", "vars", "dir"})
 
 class SnippetError(Exception):
     def __init__(self, snippet: int, message: str, line: int | None = None) -> None:
-        self.wire = {"snippet": snippet, "message": message, "line": line}
+        self.wire: dict[str, Any] = {"snippet": snippet, "message": message, "line": line}
 
 
 class Snippet:
-    def __init__(
-        self,
-        identity: int,
-        name: str,
-        kind: str,
-        of_loop: bool,
-        source: str,
-        operator: str,
-        module: str | None,
-    ) -> None:
-        self.id = identity
-        self.name = name
-        self.operator = operator
+    def __init__(self, wire: list[Any], has_pandas: bool) -> None:
+        identity, name, kind, of_loop, source, operator, module = wire
+        self.id: int = identity
+        self.name: str = name
+        self.operator: str = operator
         self.filename = f"<{name} #{identity}>"
         try:
             tree = parse_expression(source) if kind == "expression" else parse(source)
+            self.study(tree)
+            if module:
+                check_by(module, tree, identity)
+            if has_pandas and (not module or getattr(module_named(module), "EXACT_ROWS", True)):
+                ExactRows().visit(tree)
+            self.tree = tree
             mode = "eval" if kind == "expression" else "exec"
             self.code: CodeType = compile(tree, self.filename, mode, dont_inherit=True)
         except SyntaxError as error:
@@ -51,19 +52,27 @@ class Snippet:
             raise SnippetError(identity, describe(error)) from None
         if of_loop and (line := line_binding_table(self.code)):
             raise SnippetError(identity, RESERVED, line)
-        if module:
-            check_by(module, tree, identity)
+
+    def study(self, tree: ast.AST) -> None:
         nodes = list(ast.walk(tree))
-        self.tree = tree
         self.names = {node.id for node in nodes if isinstance(node, ast.Name)}
-        self.reflective = not REFLECTIVE.isdisjoint(self.names)
+        reflective = not REFLECTIVE.isdisjoint(self.names)
         targets = [node.target for node in nodes if isinstance(node, ast.AugAssign)]
         #: The names on the left of `+=` and its like.
         self.augmented = {target.id for target in targets if isinstance(target, ast.Name)}
         #: The only columns that it can read from `row`, or None if that cannot be told.
-        self.columns = None if self.reflective else columns_read(nodes)
+        self.columns = None if reflective else columns_read(nodes)
+        self.seeds = "seed" in functions_called(nodes)
+        self.changes_modules = changes_modules(nodes)
+        #: What protocol.ts calls `Reads`.
+        self.reads = {
+            "names": None if reflective else sorted(self.names),
+            "columns": self.columns,
+            "copies": columns_copied(tree),
+            "pure": all(map(is_pure, nodes)),
+        }
 
-    def failure(self, error: BaseException) -> SnippetError:
+    def failure(self, error: BaseException) -> dict[str, Any]:
         """The user's error, at the last line of this snippet that it passed through."""
         frames = list(snippet_frames(error.__traceback__))
         own = [line for filename, line in frames if filename == self.filename]
@@ -71,7 +80,24 @@ class Snippet:
         if own and frames[-1][0] != self.filename:
             filename, line = frames[-1]
             message += f" (raised in {filename[1:].rpartition(' #')[0]}, line {line})"
-        return SnippetError(self.id, message, own[-1] if own else None)
+        return {**SnippetError(self.id, message, own[-1] if own else None).wire, **advice_on_retrying(error)}
+
+
+def is_snippet(code: CodeType) -> bool:
+    return code.co_filename.startswith("<") and " #" in code.co_filename
+
+
+def advice_on_retrying(error: BaseException) -> dict[str, Any]:
+    advice: dict[str, Any] = {}
+    # Either may be a property of the user's that fails.
+    with suppress(Exception):
+        if isinstance(retryable := getattr(error, "retryable", None), bool):
+            advice["retryable"] = retryable
+        wait: Any = getattr(error, "retry_after", None)
+        seconds = wait.total_seconds() if isinstance(wait, timedelta) else float(wait)
+        if isfinite(seconds * 1000):
+            advice["retryAfter"] = seconds * 1000
+    return advice
 
 
 def module_named(name: str) -> Any:
@@ -131,29 +157,10 @@ def line_binding_table(code: CodeType, top: bool = True) -> int | None:
     return next(filter(None, inner), None)
 
 
-def column_named(node: ast.AST) -> str | None:
-    """The column, if the node is `row["name"]` or `row.name`."""
-    if not isinstance(node, ast.Subscript | ast.Attribute) or not isinstance(node.ctx, ast.Load):
-        return None
-    if not isinstance(node.value, ast.Name) or node.value.id != "row":
-        return None
-    if isinstance(node, ast.Attribute):
-        return None if hasattr(Row, node.attr) or node.attr in ("get", "items") else node.attr
-    key = node.slice
-    return key.value if isinstance(key, ast.Constant) and isinstance(key.value, str) else None
-
-
-def columns_read(nodes: list[ast.AST]) -> list[str] | None:
-    named = [name for name in map(column_named, nodes) if name is not None]
-    uses = sum(getattr(node, "id", None) == "row" or getattr(node, "arg", None) == "row" for node in nodes)
-    return list(dict.fromkeys(named)) if uses == len(named) else None
-
-
 def snippet_frames(trace: TracebackType | None) -> Iterator[tuple[str, int]]:
     while trace is not None:
-        filename = trace.tb_frame.f_code.co_filename
-        if filename.startswith("<") and " #" in filename:
-            yield filename, trace.tb_lineno
+        if is_snippet(code := trace.tb_frame.f_code):
+            yield code.co_filename, trace.tb_lineno
         trace = trace.tb_next
 
 

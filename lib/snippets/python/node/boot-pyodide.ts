@@ -16,10 +16,11 @@ export interface Boot {
   readonly wheels: string;
   /** The folder for snapshots, if any. */
   readonly cache: string | undefined;
+  readonly zone: string;
   readonly sources: Readonly<Record<string, string>>;
 }
 
-export async function bootPyodide({ home, wheels, cache, sources }: Boot): Promise<PyodideAPI> {
+export async function bootPyodide({ home, wheels, cache, zone, sources }: Boot): Promise<PyodideAPI> {
   const load = async (snapshot: object): Promise<PyodideAPI> => {
     // Without a base of ours, Pyodide would turn to its CDN for a wheel that is missing.
     const pyodide = await loadPyodide({ indexURL: home, packageBaseUrl: wheels, ...snapshot });
@@ -27,7 +28,10 @@ export async function bootPyodide({ home, wheels, cache, sources }: Boot): Promi
     return pyodide;
   };
   if (cache === undefined) return load({});
-  const digest = createHash("sha256").update(JSON.stringify(sources)).digest("hex").slice(0, 16);
+  const digest = createHash("sha256")
+    .update(JSON.stringify([sources, zone]))
+    .digest("hex")
+    .slice(0, 16);
   const file = join(cache, `pyodide-${version}-${digest}.snapshot`);
   try {
     return await load({ _loadSnapshot: readSnapshot(file) });

@@ -78,6 +78,10 @@ export class CpythonChild extends RemoteInterpreter {
     this.#channel.write(encodePacket([Buffer.from(text), ...buffers]));
   }
 
+  protected signal(): void {
+    if (process.platform !== "win32") this.#child.kill("SIGUSR1");
+  }
+
   protected terminate(): Promise<void> {
     this.#child.kill("SIGKILL");
     return this.#exited;

@@ -19,10 +19,18 @@ export function launcherFor({ executable, packages = [], wheels }: PythonOptions
     packages,
     wheels: wheels === undefined ? undefined : resolve(wheels),
     cache: cacheFolder(),
+    folder: process.cwd(),
+    zone: localZone(),
   };
   if (settings.wheels && !statSync(settings.wheels, { throwIfNoEntry: false })?.isDirectory())
     throw new Error(`python.wheels: there is no folder ${settings.wheels}`);
   return { key: JSON.stringify(settings), start: () => new PyodideThread(settings) };
+}
+
+/** What Pyodide reads once: this year's offsets in winter and in summer. Asking `Intl` would take longer. */
+function localZone(): string {
+  const year = new Date().getFullYear();
+  return [0, 6].map((month) => new Date(year, month, 1).getTimezoneOffset()).join();
 }
 
 /** The user's own, never a shared temporary folder: a snapshot is code. */

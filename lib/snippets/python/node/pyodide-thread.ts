@@ -1,5 +1,6 @@
 import { MessageChannel, type MessagePort, type Worker } from "node:worker_threads";
 import { type Report, transferables } from "../embed.ts";
+import { clearSignal, createInterruptWord, signalThrough } from "../interrupt-word.ts";
 import type { Message } from "../protocol.ts";
 import { RemoteInterpreter } from "../remote-interpreter.ts";
 import { Mailbox } from "./mailbox.ts";
@@ -9,10 +10,14 @@ export interface ThreadSettings {
   readonly packages: readonly string[];
   readonly wheels: string | undefined;
   readonly cache: string | undefined;
+  readonly folder: string;
+  /** The local time zone, which a snapshot keeps. */
+  readonly zone: string;
 }
 
 export interface ThreadData extends ThreadSettings {
   readonly mailbox: SharedArrayBuffer;
+  readonly interrupt: Int32Array | undefined;
   readonly requests: MessagePort;
 }
 
@@ -23,6 +28,7 @@ const STACK_MB = 32;
 export class PyodideThread extends RemoteInterpreter {
   readonly arrow = false;
   readonly #mailbox = new Mailbox();
+  readonly #interrupt = createInterruptWord();
   readonly #worker: Worker;
   readonly #post: (request: Message) => void;
 
@@ -30,7 +36,12 @@ export class PyodideThread extends RemoteInterpreter {
     super();
     const { port1, port2 } = new MessageChannel();
     this.#post = (request) => port1.postMessage(request, transferables(request));
-    this.#worker = startPyodide({ ...settings, mailbox: this.#mailbox.memory, requests: port2 });
+    this.#worker = startPyodide({
+      ...settings,
+      mailbox: this.#mailbox.memory,
+      interrupt: this.#interrupt,
+      requests: port2,
+    });
     this.#worker.on("message", (report: Report) => {
       if ("print" in report) this.#mailbox.afterPrint();
       this.receive(report);
@@ -45,7 +56,12 @@ export class PyodideThread extends RemoteInterpreter {
   }
 
   protected send(request: Message): Message | undefined {
+    clearSignal(this.#interrupt);
     return this.#mailbox.ask(request, this.#post);
+  }
+
+  protected signal(): void {
+    signalThrough(this.#interrupt);
   }
 
   protected async terminate(): Promise<void> {

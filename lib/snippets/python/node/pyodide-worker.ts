@@ -36,18 +36,31 @@ function findPackage(entry: string, wheels: string, pyodide: PyodideAPI): Packag
   throw new Error(`python.packages: ${wheels} has several wheels of "${name}". Name one: ${own.join(", ")}.`);
 }
 
+/** Under its own path, so that absolute paths into it work too, unless Pyodide needs that path for itself. */
+function enterFolder(pyodide: PyodideAPI, folder: string): void {
+  const isTaken = !folder.startsWith("/") || /^\/(?:home|opt|(?:dev|proc|lib)(?:\/.*)?)?$/.test(folder);
+  const path = isTaken ? "/working-folder" : folder;
+  pyodide.mountNodeFS(path, folder);
+  pyodide.FS.chdir(path);
+}
+
 async function start(): Promise<(request: Message) => Message> {
-  const home = dirname(createRequire(import.meta.url).resolve("pyodide/package.json"));
+  const require = createRequire(import.meta.url);
+  const home = dirname(require.resolve("pyodide/package.json"));
   const wheels = data.wheels ?? home;
   const sources = Object.entries(SOURCES).map(([name, url]) => [name, readFileSync(url, "utf8")] as const);
   const pyodide = await bootPyodide({
     home,
     wheels,
     cache: data.cache,
+    zone: data.zone,
     sources: Object.fromEntries(sources),
   });
   const packages = data.packages.map((entry) => findPackage(entry, wheels, pyodide));
-  return embed(pyodide, packages, wheels, print);
+  enterFolder(pyodide, data.folder);
+  const readZones = (): string =>
+    readFileSync(require.resolve("moment-timezone/data/packed/latest.json"), "utf8");
+  return embed(pyodide, { packages, wheels, print, readZones, interrupt: data.interrupt });
 }
 
 function serve(handle: (request: Message) => Message): void {

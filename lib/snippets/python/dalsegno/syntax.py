@@ -1,0 +1,113 @@
+"""What can be told about a snippet from its syntax, and the one change that is made to it."""
+
+import ast
+import sys
+from typing import Any
+
+from .row import Row
+
+#: The built-in name under which a snippet finds `exact_rows.exact`.
+EXACT = "__exact_rows__"
+ROW_ACCESS = frozenset({"iloc", "loc", "xs", "iterrows", "to_dict"})
+#: Modules that hold nothing of a run's unless it sets something in them.
+STATELESS = sys.stdlib_module_names | {"numpy", "pandas", "pyarrow", "pytexera"}
+SETTERS = frozenset({"seed", "setattr", "set_option", "seterr", "basicConfig", "setlocale", "filterwarnings"})
+PURE_FUNCTIONS = frozenset({"len", "abs", "min", "max", "round", "int", "float", "str"})
+PURE_NODES = (
+    *(ast.Expression, ast.Name, ast.Constant, ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.Compare, ast.IfExp),
+    *(ast.Slice, ast.Dict, ast.List, ast.Tuple, ast.JoinedStr, ast.FormattedValue),
+    *(ast.Load, ast.operator, ast.unaryop, ast.boolop, ast.cmpop),
+)
+
+
+class ExactRows(ast.NodeTransformer):
+    """Turns `frame.iloc` and its like into `exact(frame.iloc)`."""
+
+    def visit_Attribute(self, node: ast.Attribute) -> Any:
+        self.generic_visit(node)
+        if node.attr not in ROW_ACCESS or not isinstance(node.ctx, ast.Load):
+            return node
+        return ast.fix_missing_locations(
+            ast.copy_location(ast.Call(ast.Name(EXACT, ast.Load()), [node], []), node)
+        )
+
+    def visit_MatchValue(self, node: ast.MatchValue) -> Any:
+        """A pattern cannot hold a call."""
+        return node
+
+
+def column_named(node: ast.AST) -> str | None:
+    """The column, if the node is `row["name"]` or `row.name`."""
+    if not isinstance(node, ast.Subscript | ast.Attribute) or not isinstance(node.ctx, ast.Load):
+        return None
+    if not isinstance(node.value, ast.Name) or node.value.id != "row":
+        return None
+    if isinstance(node, ast.Attribute):
+        return None if hasattr(Row, node.attr) or node.attr in ("get", "items") else node.attr
+    key = node.slice
+    return key.value if isinstance(key, ast.Constant) and isinstance(key.value, str) else None
+
+
+def columns_read(nodes: list[ast.AST]) -> list[str] | None:
+    named = [name for name in map(column_named, nodes) if name is not None]
+    uses = sum(getattr(node, "id", None) == "row" or getattr(node, "arg", None) == "row" for node in nodes)
+    return list(dict.fromkeys(named)) if uses == len(named) else None
+
+
+def columns_copied(node: ast.AST) -> list[str] | None:
+    """If the expression only ever gives a cell as it is, or None: the columns that it takes them from."""
+    if (name := column_named(node)) is not None:
+        return [name]
+    if isinstance(node, ast.Constant) and node.value is None:
+        return []
+    choices: list[ast.expr] = []
+    match node:
+        case ast.Expression(body):
+            choices = [body]
+        case ast.IfExp(_, body, otherwise):
+            choices = [body, otherwise]
+        case ast.BoolOp(_, values):
+            choices = values
+        case ast.Call(ast.Attribute(ast.Name("row"), "get"), [ast.Constant(str(key))]):
+            return [key]
+    found = [columns_copied(choice) for choice in choices]
+    return [name for names in found for name in names or ()] if found and None not in found else None
+
+
+def functions_called(nodes: list[ast.AST]) -> set[str]:
+    called = (node.func for node in nodes if isinstance(node, ast.Call))
+    return {getattr(function, "id", getattr(function, "attr", "")) for function in called}
+
+
+def changes_modules(nodes: list[ast.AST]) -> bool:
+    """Whether it may leave something in a module that a later snippet of the run counts on."""
+    imports = [node for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)]
+    modules = [getattr(node, "module", None) or alias.name for node in imports for alias in node.names]
+    names = {alias.asname or alias.name.partition(".")[0] for node in imports for alias in node.names}
+    parts = (node for node in nodes if isinstance(node, ast.Attribute | ast.Subscript))
+    return (
+        any(module.partition(".")[0] not in STATELESS for module in modules)
+        or not SETTERS.isdisjoint(functions_called(nodes))
+        or any(root_of(node) in names for node in parts if not isinstance(node.ctx, ast.Load))
+    )
+
+
+def root_of(node: ast.AST) -> str | None:
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        node = node.value
+    return getattr(node, "id", None)
+
+
+def is_pure(node: ast.AST) -> bool:
+    """Whether it is quick and changes nothing, as long as its names hold plain values."""
+    match node:
+        case ast.Pow() | ast.LShift():
+            return False
+        case ast.Call(ast.Name(name)):
+            return name in PURE_FUNCTIONS
+        case ast.Attribute(ast.Name(name), attribute):
+            return attribute == "iloc" or name == "row"
+        case ast.Subscript(value):
+            # What lies deeper could be a defaultdict.
+            return isinstance(value, ast.Name | ast.Attribute)
+    return isinstance(node, PURE_NODES)

@@ -1,0 +1,49 @@
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { run } from "../../../lib/index.ts";
+import { js, rejection, report } from "../../support/report.ts";
+
+const apply = (operator, count = 1) =>
+  js({ numbers: { type: "range", count }, out: { input: "numbers", ...operator } });
+const describe = ({ attempt, signal }) => `${attempt} ${signal.aborted}`;
+
+test("attempt and signal can be read however a snippet reaches its scope", async () => {
+  const columns = { a: "`${attempt} ${signal.aborted}`", b: describe, c: (scope) => describe(scope) };
+  const { outputs } = await report(apply({ type: "map", columns }));
+  assert.equal(outputs.out, [{ n: 0, a: "1 false", b: "1 false", c: "1 false" }]);
+});
+
+test("a spread scope does not hold them, and a variable of the same name wins", async () => {
+  const { outputs, loops } = await report(
+    js({
+      numbers: { type: "range", count: 1 },
+      start: {
+        type: "loopStart",
+        input: "numbers",
+        initialization: (scope) => ({ ...scope, i: 0, attempt: 7 }),
+      },
+      body: {
+        type: "map",
+        input: "start",
+        columns: { a: "attempt", names: (scope) => Object.keys(scope).join() },
+      },
+      end: { type: "loopEnd", input: "body" },
+    }),
+  );
+  assert.equal(outputs.end, [{ n: 0, a: 7, names: "i,attempt,row" }]);
+  assert.equal(loops.start.variables, { i: 1, attempt: 7 });
+});
+
+test("a failure says which row, in small and large batches and in async snippets", async () => {
+  const failing = [
+    ["row.n === 3 && null.x", 5, 3],
+    ["row.n === 4500 && null.x", 5000, 4500],
+    ["(await row.n) === 2 && null.x", 5, 2],
+  ] as const;
+  for (const [where, count, row] of failing) {
+    const error = await rejection(run(apply({ type: "filter", where }, count)), "RunError", "TypeError");
+    assert.is(error.row, row);
+  }
+});
+
+test.run();

@@ -1,0 +1,96 @@
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { JavaScriptHost } from "../../../lib/snippets/javascript/javascript-host.ts";
+import { tableOf } from "../../../lib/tables/table-of.ts";
+import { rejection } from "../../support/report.ts";
+import { assertResumes, type Habit, resumedAt } from "../resuming.ts";
+
+const expected = [1, 2, 3, 4];
+const habits: Record<string, Omit<Habit, "expected">> = {
+  "a view of a typed array": {
+    initialization: "p = new Float64Array(4); w = p.subarray(1, 3)",
+    update: "p[1] += 1; seen = w[0]",
+  },
+  "views that only overlap": {
+    initialization:
+      "{ const all = new Int32Array(6); a = all.subarray(1, 4); b = new Uint8Array(all.buffer, 11, 9) }",
+    update: "a[2] += 1; seen = b[1]",
+  },
+  "a part of an outer loop's variable": {
+    outer: "lists = new Map([['a', { items: [] }]])",
+    initialization: "mine = lists.get('a').items",
+    update: "mine.push(0); seen = lists.get('a').items.length",
+  },
+  "a view of an outer loop's array": {
+    outer: "p = new Int32Array(4)",
+    initialization: "w = p.subarray(2)",
+    update: "w[0] += 1; seen = p[2]",
+  },
+  "an alias of a copy from another language": {
+    given: () => ({ list: [] }),
+    initialization: "mine = list",
+    update: "seen = mine.push(0)",
+  },
+  "a function that closes over a variable's object": {
+    initialization: () => {
+      const state = { items: [], sizes: new Int8Array(1) };
+      const { items, sizes } = state;
+      return { state, add: () => (sizes[0] = items.push(0)) };
+    },
+    update: ({ state, add }) => (add(), { seen: (state.items.length + state.sizes[0]) / 2 }),
+  },
+  "a function and an import from update": {
+    initialization: "i = 0",
+    update: `if (i === 0) { path = await import("node:path"); next = () => i + 1 }
+      seen = Number(path.basename("a/" + next())); i += 1`,
+  },
+  "a function that counts in a variable": {
+    initialization: "n = 0; next = () => ++n",
+    update: "seen = next()",
+  },
+  "a deleted variable": {
+    outer: "first = false",
+    initialization: "first = true; n = 0",
+    update: "n = first ? 1 : n + 1; delete first; seen = n",
+  },
+  "a function that update makes each time": {
+    initialization: () => ({ seen: 0 }),
+    update: ({ seen }) => ({ seen: seen + 1, last: () => seen }),
+  },
+};
+
+for (const [title, habit] of Object.entries(habits))
+  test(`${title} gives the same after a resume`, () =>
+    assertResumes(new JavaScriptHost(), "javascript", { ...habit, expected }));
+
+test("a function with state of its own fails by name after a resume, and only then", async () => {
+  const habit = { initialization: "next = ((n) => () => ++n)(0)", update: "seen = next()", expected };
+  assert.equal(await resumedAt(new JavaScriptHost(), "javascript", habit, []), expected);
+  await rejection(
+    resumedAt(new JavaScriptHost(), "javascript", habit, [2]),
+    "SnippetError",
+    '"next"',
+    "state",
+  );
+});
+
+test("digests tell a change in place from a reading", async () => {
+  const namespace = new JavaScriptHost().createNamespace(tableOf([]), []);
+  const [list, other] = [[1], new Set([1])];
+  namespace.assign({ list, other });
+  const before = await namespace.digests();
+  list.push(other.size);
+  const changed = [...(await namespace.digests())].filter(([name, digest]) => before.get(name) !== digest);
+  assert.equal(
+    changed.map(([name]) => name),
+    ["list"],
+  );
+});
+
+test("a variable that is too large is refused by name, before it is encoded", async () => {
+  const namespace = new JavaScriptHost().createNamespace(tableOf([]), []);
+  namespace.assign({ big: new Uint8Array(300 * 2 ** 20) });
+  await rejection(Promise.resolve(namespace.save()), "Error", '"big"', "over the limit");
+});
+
+test.run();

@@ -1,0 +1,66 @@
+import * as assert from "uvu/assert";
+import { run } from "../../../lib/index.ts";
+import { RemoteInterpreter } from "../../../lib/snippets/python/remote-interpreter.ts";
+import { rowsOf } from "../../../lib/tables/row-reader.ts";
+import { expression, failure, onPyodide, statements, tableFrom } from "./harness.ts";
+
+const { test } = onPyodide("looking ahead");
+const COUNT = 40;
+const numbers = Array.from({ length: COUNT }, (_, n) => n);
+
+function mapping(column: string, initialization = "") {
+  const operators = {
+    numbers: { type: "range", count: COUNT },
+    start: { type: "loopStart", input: "numbers", initialization: `i = 0\n${initialization}` },
+    body: { type: "map", input: "start", columns: { m: column } },
+    end: { type: "loopEnd", input: "body" },
+  };
+  return { operators };
+}
+
+test("an iteration takes one trip", async ({ python }) => {
+  await python.close();
+  const { prototype } = RemoteInterpreter;
+  const call = Reflect.get(prototype, "call");
+  let trips = 0;
+  prototype.call = function (request) {
+    trips++;
+    return call.call(this, request);
+  };
+  const { outputs } = await run(mapping("row.n * 2 + i")).finally(() => (prototype.call = call));
+  assert.equal(
+    rowsOf(outputs["end"]!.batches),
+    numbers.map((n) => ({ n, m: 3 * n })),
+  );
+  assert.ok(trips < COUNT + 25, `${trips} trips`);
+});
+
+test("a failure comes from its own operator and iteration", async ({ python }) => {
+  await python.close();
+  const { operator, iterations } = await failure(() => run(mapping("1 / (30 - row.n)")));
+  assert.equal([operator, iterations], ["body", [{ loop: "start", iteration: 30 }]]);
+});
+
+test("what is asked in between is heeded, and nothing that leaves a trace runs early", async ({ python }) => {
+  const loop = await python.enter(
+    "from collections import defaultdict\ni, k, met = 0, 1, defaultdict(int)",
+    tableFrom(numbers.map((n) => ({ n }))),
+  );
+  const [output, update] = [expression("table.iloc[i]"), statements("i += 1")];
+  const [scaled, noted] = ["row.n * k", "met[row.n]"].map((source) => expression(source, "columns.m", false));
+  await python.host.compile([output, update, scaled!, noted!]);
+  const iterate = async (column, between = () => {}) => {
+    const [batch] = await loop.output(output);
+    between();
+    const [cells] = await python.host.map([column], batch!, [{ namespace: loop }]);
+    await loop.advance({ update, condition: undefined, result: undefined });
+    return cells!.values[0];
+  };
+  for (let n = 0; n < 10; n++) assert.is(await iterate(scaled), n);
+  assert.is(await iterate(scaled, () => loop.assign({ k: 2 })), 20);
+  loop.assign({ i: 0 });
+  for (let n = 0; n < 12; n++) await iterate(noted);
+  assert.equal([...((await loop.read()).met as Map<number, number>).keys()], numbers.slice(0, 12));
+});
+
+test.run();

@@ -1,0 +1,167 @@
+import * as assert from "uvu/assert";
+import { assertResumes, type Habit, resumedAt } from "../resuming.ts";
+import { failure, onBoth, onEachPandas, statements } from "./harness.ts";
+
+type Habits = Record<string, Omit<Habit, "expected"> & Partial<Habit>>;
+const expected = [1, 2, 3, 4];
+
+const plain: Habits = {
+  "imports and definitions in update": {
+    initialization: "i = 0",
+    update: `if i == 0:
+    import math, os.path as paths
+    from operator import neg
+    def after(k=1): return i + k
+    same = lambda n: n
+    class Box: scale = 1
+seen = same(neg(-math.floor(after()))) * Box.scale * len(paths.sep)
+i += 1`,
+  },
+  "a bound method": { initialization: "items = []\nadd = items.append", update: "add(0)\nseen = len(items)" },
+  "a closure, a default, a partial and a class attribute": {
+    initialization: `import functools
+def counter(n=0):
+    def count():
+        nonlocal n
+        n += 1
+        return n
+    return count
+count, items = counter(), []
+def add(into=items): into.append(0)
+size = functools.partial(len, items)
+class Tally: n = 0`,
+    update: "add()\nTally.n += 1\nseen = min(count(), size(), len(items), Tally.n)",
+  },
+  "a part of an outer loop's variable": {
+    outer: "lists = {'a': ([], 1)}",
+    initialization: "mine = lists['a'][0]",
+    update: "mine.append(0)\nseen = len(lists['a'][0])",
+  },
+  "a parameter that is changed in place": {
+    given: () => ({ settings: { items: [] } }),
+    initialization: "mine = settings['items']",
+    update: "mine.append(0)\nseen = len(settings['items'])",
+  },
+  "a deleted variable": {
+    initialization: "first, n = True, 0",
+    update: "seen = n = 1 if globals().pop('first', False) else n + 1",
+  },
+  "the seeded global generator": {
+    initialization:
+      "import random\nrandom.seed(1)\ndraws = [random.random() for _ in range(5)]\nrandom.seed(1)",
+    update: "seen = draws.index(random.random()) + 1",
+  },
+  "a decorated function that update makes each time": {
+    initialization: "import functools\nseen = 0",
+    update: "@functools.cache\ndef after(n): return n + 1\nseen = after(seen)",
+  },
+};
+
+for (const { test } of onBoth("resuming")) {
+  for (const [title, habit] of Object.entries(plain))
+    test(`${title} gives the same`, ({ python }) =>
+      assertResumes(python.host, "python", { expected, ...habit }));
+
+  test("code that cannot come back fails by name when it is used", async ({ python }) => {
+    const lost = [
+      ["import itertools\nafter = itertools.count(1).__next__", "seen = after()"],
+      ["seen = 0", "if not seen: after = (lambda k: lambda: seen + k)(1)\nseen = after()"],
+    ];
+    for (const [initialization, update] of lost) {
+      const resumed = () => resumedAt(python.host, "python", { initialization, update, expected }, [2]);
+      assert.match((await failure(resumed)).message, "the variable 'after' could not be stored");
+    }
+  });
+
+  test("digests tell a change in place from a reading", async ({ python }) => {
+    const namespace = await python.enter("import random\nrng, items, other = random.Random(1), [], {1}");
+    const before = await namespace.digests();
+    await python.script("rng.random()\nitems.append(len(other))\noutput = None", undefined, [{ namespace }]);
+    const changed = [...(await namespace.digests())].filter(([name, digest]) => before.get(name) !== digest);
+    assert.equal(
+      changed.map(([name]) => name),
+      ["rng", "items"],
+    );
+  });
+
+  test("a variable that is too large is refused by name", async ({ python }) => {
+    const namespace = await python.enter("big = [bytes(2 ** 20)] * 2 + [bytes(200 * 2 ** 20)]");
+    assert.match((await failure(() => namespace.save())).message, /'big'.*over the limit/);
+  });
+
+  test.run();
+}
+
+const NP = "import numpy as np, pandas as pd\n";
+const withPandas: Habits = {
+  "rows dropped from table in place": {
+    initialization: "same = table",
+    update: "table.drop(table.index[0], inplace=True)\nseen = int(same.iloc[0]['n'])",
+  },
+  "a table that initialization changed too": {
+    initialization: "table['m'] = 0",
+    update: "table['m'] += 1\nseen = int(table.m[0])",
+  },
+  "a slice of an array": {
+    initialization: `${NP}p = np.zeros(4)\nw = p[:2]`,
+    update: "p[:] += 1\nseen = int(w.sum()) // 2",
+  },
+  "views whose array has no name": {
+    initialization: `${NP}a = np.zeros((3, 4), 'i2').T[::-1]\nb = {'part': a[1:, 1]}`,
+    update: "a += 1\nseen = int(b['part'][0])",
+  },
+  "a row of an outer loop's matrix": {
+    outer: `${NP}grid = np.zeros((2, 3), order='F')`,
+    initialization: "line = grid[1]",
+    update: "line += 1\nseen = int(grid[1, 2] + grid[0].sum())",
+  },
+  "an array that looks into a DataFrame": {
+    initialization: `${NP}frame = pd.DataFrame({'a': [0, 0], 'b': [0, 0]})\nlook = frame['b'].to_numpy()`,
+    update: "frame.iloc[0, 1] += 1\nseen = int(look[0])",
+  },
+  "numpy's generators": {
+    initialization: `${NP}draws = list(np.random.default_rng(1).random(5))
+rng = np.random.default_rng(1)
+olds = list(np.random.RandomState(1).rand(5))
+np.random.seed(1)`,
+    update: "seen = min(draws.index(rng.random()), olds.index(np.random.rand())) + 1",
+  },
+  "a zoned timestamp, which has a pytz zone on pandas 2": {
+    initialization: `${NP}at = pd.Timestamp('2026-03-27 12:00', tz='Europe/Paris')
+plain, days = at.to_pydatetime(), pd.Series([at])
+others = [pd.Timestamp('2026-01-01', tz=zone) for zone in ('UTC', 'Etc/GMT+5', 3600)]`,
+    update:
+      "at += pd.Timedelta(days=1)\nseen = f'{at:%H %Z} {plain:%z} {days[0].hour} {others[1]:%z} {others[2]:%z}'",
+    expected: ["12 CET", "13 CEST", "13 CEST"].map((time) => `${time} +0100 12 -0500 +0100`),
+  },
+};
+
+for (const { test } of onEachPandas("resuming arrays")) {
+  for (const [title, habit] of Object.entries(withPandas))
+    test(`${title} gives the same`, ({ python }) =>
+      assertResumes(python.host, "python", { expected, ...habit }));
+
+  test("a column follows its table exactly when it does in a plain run", async ({ python }) => {
+    const habit = {
+      initialization: "column = table['n']",
+      update: "table.iloc[0, 0] += 1\nseen = int(column[0])",
+      expected,
+    };
+    const inPlainRun = await resumedAt(python.host, "python", habit, []);
+    await assertResumes(python.host, "python", { ...habit, expected: inPlainRun });
+  });
+
+  test("a table that is only read is not saved, nor the rest of an array that a slice was cut from", async ({
+    python,
+  }) => {
+    const namespace = await python.enter(`${NP}few = np.zeros(10 ** 5)[:2]`);
+    await namespace.advance({
+      update: statements("total = int(table.n.sum())"),
+      condition: undefined,
+      result: undefined,
+    });
+    assert.ok((await namespace.save()).length < 200);
+  });
+
+  test.run();
+}
