@@ -31,6 +31,7 @@ export class Controller implements ControllerEffects {
   /** Of the iteration that ended last. */
   #endedDepth = 0;
   #jump: Jump | undefined;
+  #asked: { readonly at: Boundary; readonly isDue: boolean } | undefined;
 
   constructor(system: ActorSystem, schedule: Schedule, options: ControllerOptions) {
     const id = system.nameOf("controller");
@@ -54,8 +55,12 @@ export class Controller implements ControllerEffects {
     if (this.actor.getSnapshot().status === "active") this.actor.send(message);
   }
 
-  commitIsDue({ position }: Boundary): boolean {
-    return this.#options.committer?.isDue(position) ?? false;
+  /** A guard can be asked twice and must say the same, which a store's clock would not. */
+  commitIsDue(next: Boundary): boolean {
+    const { committer } = this.#options;
+    if (!committer) return false;
+    if (this.#asked?.at !== next) this.#asked = { at: next, isDue: committer.isDue(next.position) };
+    return this.#asked.isDue;
   }
 
   isInnermost({ ended }: Boundary): boolean {

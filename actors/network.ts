@@ -70,6 +70,12 @@ export class Network {
     this.end();
   }
 
+  track(work: PromiseLike<unknown>): void {
+    const end = (): void => this.end();
+    this.begin();
+    work.then(end, end);
+  }
+
   begin(): void {
     this.#pending += 1;
   }

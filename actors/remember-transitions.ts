@@ -1,6 +1,6 @@
 // A warm actor takes the same few transitions in every iteration, and XState works each out anew, which is most
 // of an iteration's cost. A transition is a pure function, so this keeps XState's own answer for the next time.
-// The machine's guards still choose among the answers, for every event.
+// The machine's guards still choose among the answers, for every event. As XState asks, they must be pure.
 import type { AnyActorScope, AnyEventObject, AnyMachineSnapshot, AnyStateMachine } from "xstate";
 import { type Choice, choicesOf } from "./choices.ts";
 

@@ -183,6 +183,8 @@ export class Worker implements WorkerEffects {
 
   #timeOut(): void {
     if (this.#fiber.isHeld) return;
+    // The run is not at rest while a call to the store is under way, even one that nothing waits for.
+    if (this.#store.pending) this.#system.network.track(this.#store.pending);
     this.#fiber.stop();
     if (this.isWaiting) this.#endWait();
     this.#fail(this.#deadline?.error);

@@ -8,6 +8,7 @@ import type { RegionPlan, Role, Schedule, WorkerPlan } from "../../actors/schedu
 import { startActors } from "../../actors/start-actors.ts";
 import type { Delivery } from "../../actors/transport.ts";
 import { MemoryDocuments } from "../../lib/run/storage/memory-documents.ts";
+import type { Committer } from "../../actors/store.ts";
 
 const ADDRESS = "input-state:start";
 const stateOf = (iteration: number): LoopState => ({ iteration, combine: (copy) => copy });
@@ -34,10 +35,11 @@ interface Meddling {
   read?: (rows: readonly StampedState[]) => Promise<readonly StampedState[]>;
   /** Gives a promise to keep a message back. */
   hold?: (delivery: Delivery) => Promise<void> | undefined;
+  committer?: Committer;
   addresses?: Map<string, string>;
 }
 
-function begin({ write = (perform) => perform(), read, hold, addresses }: Meddling = {}) {
+function begin({ write = (perform) => perform(), read, hold, addresses, committer }: Meddling = {}) {
   const log: string[] = [];
   const sent: Delivery[] = [];
   const documents = { result: "result:start", state: "state:start" };
@@ -94,7 +96,7 @@ function begin({ write = (perform) => perform(), read, hold, addresses }: Meddli
     await new Promise(setImmediate);
     if (onTheirWay > 0) await idle();
   };
-  const { outcome } = startActors(schedule, { storeFor: () => store, transport: { send } });
+  const { outcome } = startActors(schedule, { storeFor: () => store, transport: { send }, committer });
   return { log, sent, outcome, idle };
 }
 
@@ -192,6 +194,18 @@ test("an address that is missing at Loop End fails before any jump or write", as
   addresses.clear();
   assert.match(await failureOf(run), `no state document to write the next state of "start" to`);
   assert.equal(run.log, ["iteration 0"]);
+});
+
+test("a store is asked once at each place whether a commit is due", async () => {
+  const answers = [false, true, false];
+  const committed = [];
+  const committer = {
+    isDue: () => answers.shift()!,
+    commit: ({ reentry }) => void committed.push(reentry?.content.iteration),
+  };
+  const { log, outcome } = begin({ committer });
+  await outcome;
+  assert.equal([log, committed, answers], [whole, [2], []]);
 });
 
 test.run();

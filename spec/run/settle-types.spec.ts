@@ -4,6 +4,16 @@ import { defineOperator, run } from "../../lib/index.ts";
 import { rejection, report } from "../support/report.ts";
 
 const asText = { type: "cast", input: "turning", columns: { x: "text" } };
+const turning = defineOperator({
+  type: "turning",
+  ports: {},
+  open: () => ({
+    *finish() {
+      yield { x: 1 };
+      yield { x: 0.5 };
+    },
+  }),
+});
 
 for (const mode of ["materialized", "pipelined"]) {
   test(`Python and cast see floats in a column that turns to floats only later, ${mode}`, async () => {
@@ -23,22 +33,19 @@ for (const mode of ["materialized", "pipelined"]) {
 }
 
 test("a stream that cannot be waited for fails when it turns, and names the column", async () => {
-  const turning = defineOperator({
-    type: "turning",
-    ports: {},
-    open: () => ({
-      *finish() {
-        yield { x: 1 };
-        yield { x: 0.5 };
-      },
-    }),
-  });
   await rejection(
     run({ operators: { turning: { type: turning }, asText } }),
     "RunError",
     'Column "x"',
     "materialized",
   );
+});
+
+test("it goes through operators that cannot tell", async () => {
+  const asFloat = { ...asText, columns: { x: "float" } };
+  const other = { type: "map", input: "turning", columns: { y: "1" } };
+  const { outputs } = await report({ operators: { turning: { type: turning }, asFloat, other } });
+  assert.equal([outputs.asFloat, outputs.other.length], [[{ x: 1 }, { x: 0.5 }], 2]);
 });
 
 test.run();
