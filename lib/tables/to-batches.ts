@@ -2,6 +2,7 @@ import { RecordBatch, type Schema, Table } from "apache-arrow";
 import { batchFromRows, isRow } from "./batch-from-rows.ts";
 import { conform, emptyBatch } from "./conform.ts";
 import { buildBatches } from "./in-batches.ts";
+import { ownBatch, ownSchema } from "./own-arrow.ts";
 import { plainSchema } from "./schema-of.ts";
 import { describeValue } from "./value-kind.ts";
 
@@ -24,12 +25,13 @@ function batchesFromRows(rows: readonly object[], hint: Schema | undefined): Rec
   );
 }
 
-function plainBatch(batch: RecordBatch): RecordBatch {
+function plainBatch(given: RecordBatch): RecordBatch {
+  const batch = ownBatch(given);
   return conform(batch, plainSchema(batch.schema));
 }
 
 function batchesOf({ batches, schema }: Table): readonly RecordBatch[] {
   const filled = batches.filter((batch) => batch.numRows > 0);
   if (filled.length > 0) return filled.map(plainBatch);
-  return schema.fields.length > 0 ? [emptyBatch(schema)] : [];
+  return schema.fields.length > 0 ? [emptyBatch(ownSchema(schema))] : [];
 }
