@@ -46,19 +46,40 @@ export class ColumnExtent {
   }
 
   #addNumbers(data: Data, unit: number): void {
-    const read = roundingReader(data);
-    const validity = validityOf(data);
-    let min = 0;
-    let max = 0;
-    for (let i = 0; i < data.length; i++) {
-      if (validity && !hasBit(validity, data.offset + i)) continue;
-      const number = read(i);
-      if (number < min) min = number;
-      if (number > max) max = number;
-    }
+    const [min, max] = isPlainInt64(data) ? boundsOfWords(wordsOf(data.values), data.length) : boundsOf(data);
     this.min = Math.min(this.min, min * unit);
     this.max = Math.max(this.max, max * unit);
   }
+}
+
+function isPlainInt64(data: Data): boolean {
+  return data.length > FEW && data.values instanceof BigInt64Array && !validityOf(data);
+}
+
+/** The commonest long column, in a loop that calls nothing. */
+function boundsOfWords(words: Int32Array, length: number): [min: number, max: number] {
+  let min = 0;
+  let max = 0;
+  for (let i = 0; i < length; i++) {
+    const number = words[2 * i + 1]! * 2 ** 32 + (words[2 * i]! >>> 0);
+    if (number < min) min = number;
+    else if (number > max) max = number;
+  }
+  return [min, max];
+}
+
+function boundsOf(data: Data): [min: number, max: number] {
+  const read = roundingReader(data);
+  const validity = validityOf(data);
+  let min = 0;
+  let max = 0;
+  for (let i = 0; i < data.length; i++) {
+    if (validity && !hasBit(validity, data.offset + i)) continue;
+    const number = read(i);
+    if (number < min) min = number;
+    if (number > max) max = number;
+  }
+  return [min, max];
 }
 
 /** Of narrower integers only the sign matters: it says whether they fit beside unsigned 64-bit ones. */

@@ -46,6 +46,10 @@ export function wordsOf(values: Omit<Elements, "set" | "subarray">): Int32Array 
   return new Int32Array(values.buffer, values.byteOffset, (values.length * values.BYTES_PER_ELEMENT) / 4);
 }
 
+export function viewOf(bytes: Uint8Array): DataView {
+  return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+}
+
 export function bitmapOf(length: number): Uint8Array {
   return new Uint8Array((length + 7) >> 3);
 }

@@ -13,6 +13,7 @@ import {
   nullsWhere,
   setBit,
   validityOf,
+  viewOf,
   wordsOf,
 } from "./column-layout.ts";
 import { nullColumn } from "./null-column.ts";
@@ -84,21 +85,25 @@ function takeOffsets(source: Int32Array, indices: Indices): Int32Array {
   for (let i = 0; i < indices.length; i++) {
     const index = indices[i]!;
     if (index >= 0) end += source[index + 1]! - source[index]!;
-    offsets[i + 1] = end;
+    offsets[i + 1] = checkedOffset(end);
   }
-  checkedOffset(end);
   return offsets;
 }
 
 function takeBytes(data: Data, indices: Indices, offsets: Int32Array): Uint8Array {
   const source = data.values as Uint8Array;
   const starts = data.valueOffsets as Int32Array;
-  const bytes = new Uint8Array(offsets[indices.length]!);
-  for (let i = 0, at = 0; i < indices.length; i++) {
+  const { length } = indices;
+  const bytes = new Uint8Array(offsets[length]!);
+  // Among many cells, a short one is copied in whole words. What runs over is covered by the next.
+  const words = length > FEW && { from: viewOf(source), to: viewOf(bytes) };
+  for (let i = 0, at = 0; i < length; i++) {
     const end = offsets[i + 1]!;
     if (at === end) continue;
     let from = starts[indices[i]!]!;
     if (end - at > 2 * FEW) bytes.set(source.subarray(from, from + end - at), at);
+    else if (words && end + 3 <= bytes.length && from + end - at + 3 <= source.length)
+      for (; at < end; at += 4, from += 4) words.to.setInt32(at, words.from.getInt32(from, true), true);
     else while (at < end) bytes[at++] = source[from++]!;
     at = end;
   }
@@ -109,7 +114,9 @@ function takeFixed({ type, values, stride }: Data, indices: Indices): Elements {
   const source = values as Elements;
   const taken = allocate(type, indices.length * stride);
   const width = source.BYTES_PER_ELEMENT;
-  if (indices.length > FEW && width >= 4)
+  if (indices.length > FEW && width === 8 && stride === 1)
+    takePairs(wordsOf(source), wordsOf(taken), indices);
+  else if (indices.length > FEW && width >= 4)
     takeWords(wordsOf(source), wordsOf(taken), (stride * width) / 4, indices);
   else {
     for (let i = 0; i < indices.length; i++) {
@@ -121,16 +128,20 @@ function takeFixed({ type, values, stride }: Data, indices: Indices): Elements {
   return taken;
 }
 
-/** One loop for every wide type, so that the engine sees a single kind of array. */
+/** Every wide type is taken as words, so that the engine sees a single kind of array. */
 function takeWords(source: Int32Array, taken: Int32Array, stride: number, indices: Indices): void {
-  for (let i = 0; i < indices.length; i++) {
-    const index = indices[i]!;
-    if (index < 0) continue;
-    if (stride === 1) taken[i] = source[index]!;
-    else if (stride === 2) {
-      taken[2 * i] = source[2 * index]!;
-      taken[2 * i + 1] = source[2 * index + 1]!;
-    } else
-      for (let word = 0; word < stride; word++) taken[i * stride + word] = source[index * stride + word]!;
+  for (let i = 0, { length } = indices; i < length; i++) {
+    const from = indices[i]! * stride;
+    if (from >= 0) for (let word = 0; word < stride; word++) taken[i * stride + word] = source[from + word]!;
+  }
+}
+
+/** The same for the commonest width, without an inner loop. */
+function takePairs(source: Int32Array, taken: Int32Array, indices: Indices): void {
+  for (let i = 0, { length } = indices; i < length; i++) {
+    const from = indices[i]! << 1;
+    if (from < 0) continue;
+    taken[i << 1] = source[from]!;
+    taken[(i << 1) | 1] = source[from | 1]!;
   }
 }

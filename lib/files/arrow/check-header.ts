@@ -1,6 +1,7 @@
 // Arrow's JavaScript reader ignores a file's byte order, and stumbles over what it lacks. So look first.
+import { viewOf } from "../../tables/column-layout.ts";
 import type { ByteSource } from "../byte-source.ts";
-import { FlatTable, viewOf } from "./flat-table.ts";
+import { FlatTable } from "./flat-table.ts";
 
 const MAGIC = "ARROW1";
 const MARKER = "\xff\xff\xff\xff";

@@ -1,6 +1,4 @@
-export function viewOf(bytes: Uint8Array): DataView {
-  return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-}
+import { viewOf } from "../../tables/column-layout.ts";
 
 /** A FlatBuffers table, whose fields go by position. Unlike that library, it throws where it would read past the end. */
 export class FlatTable {

@@ -4,6 +4,7 @@ import type { CompressionCodec, PageHeader, SchemaTree } from "hyparquet";
 import { convert, DEFAULT_PARSERS } from "hyparquet/src/convert.js";
 import { parquetHeader, readPage } from "hyparquet/src/column.js";
 import { decompressPage } from "hyparquet/src/datapage.js";
+import { viewOf } from "../../tables/column-layout.ts";
 import { WholeTable } from "../../tables/whole-table.ts";
 import { batchFromColumns } from "../../tables/with-columns.ts";
 import { takeColumn } from "../../tables/take-column.ts";
@@ -11,7 +12,7 @@ import { buildData } from "../build-data.ts";
 import { BARE_VALUES } from "./bare-values.ts";
 import type { ArrowColumn } from "./from-parquet.ts";
 import { plainReader } from "./plain-values.ts";
-import { readHybrid } from "./read-hybrid.ts";
+import { isRunOfOnes, readHybrid } from "./read-hybrid.ts";
 
 interface Page {
   readonly header: PageHeader;
@@ -75,7 +76,7 @@ export function* flatPages(
 }
 
 function readerOf(bytes: Uint8Array): { view: DataView; offset: number } {
-  return { view: new DataView(bytes.buffer, bytes.byteOffset, bytes.length), offset: 0 };
+  return { view: viewOf(bytes), offset: 0 };
 }
 
 /** The page from `start` on, which is the part that may be compressed. */
@@ -95,17 +96,16 @@ function splitPage(
   const start = v2 ? v2.repetition_levels_byte_length + v2.definition_levels_byte_length : 0;
   let bytes = unpack(page, start);
   if (!isOptional) return { present: count, bytes };
-  const places = new Int32Array(count);
-  if (v2) readHybrid(page.body.subarray(v2.repetition_levels_byte_length, start), 1, places);
-  else {
+  let levels = v2 && page.body.subarray(v2.repetition_levels_byte_length, start);
+  if (!levels) {
     const encoding = page.header.data_page_header!.definition_level_encoding;
     if (encoding !== "RLE")
       throw new Error(`its nulls are in the old ${encoding} encoding, which is not supported.`);
-    const end = 4 + readerOf(bytes).view.getUint32(0, true);
-    readHybrid(bytes.subarray(4, end), 1, places);
-    bytes = bytes.subarray(end);
+    levels = bytes.subarray(4, 4 + viewOf(bytes).getUint32(0, true));
+    bytes = bytes.subarray(4 + levels.length);
   }
-  if (!places.includes(0)) return { present: count, bytes };
+  if (isRunOfOnes(levels, count)) return { present: count, bytes };
+  const places = readHybrid(levels, 1, count);
   let present = 0;
   for (let i = 0; i < count; i++) places[i] = places[i] ? present++ : -1;
   return { places, present, bytes };
@@ -118,8 +118,7 @@ function* lookUp(
   present: number,
   places?: Int32Array,
 ): Generator<Data> {
-  const entries = new Int32Array(present);
-  readHybrid(bytes.subarray(1), bytes[0] ?? 0, entries);
+  const entries = readHybrid(bytes.subarray(1), bytes[0] ?? 0, present);
   if (places) for (let i = 0; i < places.length; i++) if (places[i]! >= 0) places[i] = entries[places[i]!]!;
   for (const { data } of dictionary.takeInBatches(places ?? entries)) yield data.children[0]!;
 }

@@ -3,6 +3,9 @@ import { BATCH_BYTES, BATCH_ROWS, cellBytes } from "../../tables/batch-size.ts";
 import { concatColumns } from "../../tables/concat-columns.ts";
 import { sliceColumn } from "../../tables/slice-batch.ts";
 
+/** A page this long is a batch as it is, which saves copying it. */
+const ENOUGH_ROWS = 16_384;
+
 /** Each column is cut into pages in its own way. This hands out one column's cells in the lengths of batches. */
 export class PieceQueue {
   readonly #pieces: Iterator<Data>;
@@ -17,7 +20,7 @@ export class PieceQueue {
   /** Decodes a batch's worth, and gives how many cells are ready. None means that the column has ended. */
   fill(): number {
     let [rows, bytes] = [0, 0];
-    for (let at = 0; rows < BATCH_ROWS && bytes < BATCH_BYTES; at++) {
+    for (let at = 0; rows < ENOUGH_ROWS && bytes < BATCH_BYTES; at++) {
       const piece = this.#ready[at] ?? (this.#pieces.next().value as Data | undefined);
       if (!piece) break;
       this.#ready[at] = piece;

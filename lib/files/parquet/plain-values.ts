@@ -1,7 +1,7 @@
 // Parquet's plain encoding, which for most types is nearly Arrow's layout.
 import { type Data, DataType, Type } from "apache-arrow";
 import type { ParquetType } from "hyparquet";
-import { allocate, dataOf, FEW, NO_NULLS } from "../../tables/column-layout.ts";
+import { allocate, dataOf, FEW, NO_NULLS, viewOf } from "../../tables/column-layout.ts";
 
 export type PlainReader = (bytes: Uint8Array, count: number) => Data;
 
@@ -35,7 +35,7 @@ function first(bytes: Uint8Array, length: number): Uint8Array {
 
 /** Each value follows its length. */
 function readByteArrays(type: DataType, bytes: Uint8Array, count: number): Data {
-  const source = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const source = viewOf(bytes);
   // Short values are copied in whole words, so the last may run over.
   const values = new Uint8Array(bytes.length - 4 * count + 3);
   const target = new DataView(values.buffer);

@@ -1,41 +1,58 @@
-/**
- * Parquet's mix of runs and bit-packed groups, in which levels and dictionary positions are written.
- * hyparquet's own decoder is several times slower, and trusts the length of a run.
- */
-export function readHybrid(bytes: Uint8Array, width: number, output: Int32Array): void {
+// Parquet's mix of runs and bit-packed groups, in which levels and dictionary positions are written.
+// hyparquet's own decoder is several times slower, and trusts the length of a run.
+import { viewOf } from "../../tables/column-layout.ts";
+
+export function readHybrid(bytes: Uint8Array, width: number, count: number): Int32Array {
   if (width > 31) throw new RangeError(`numbers are said to be ${width} bits wide`);
-  if (width === 0) return;
-  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  const mask = 2 ** width - 1;
-  for (let at = 0, filled = 0; filled < output.length;) {
-    let header = 0;
-    for (let shift = 0, byte = 0x80; byte & 0x80; shift += 7) {
-      byte = view.getUint8(at++);
-      header |= (byte & 0x7f) << shift;
-    }
-    const count = header >>> 1;
-    if (header & 1) {
-      const end = Math.min(filled + 8 * count, output.length);
-      if (at + ((end - filled) * width) / 8 > bytes.length) throw new RangeError("a page is too short");
-      for (let bit = 0; filled < end; bit += width) {
-        const from = at + (bit >>> 3);
-        const shift = bit & 7;
-        const low = from + 4 <= bytes.length ? view.getInt32(from, true) : littleEndian(bytes, from, 4);
-        const high = shift + width > 32 ? bytes[from + 4]! << (32 - shift) : 0;
-        output[filled++] = ((low >>> shift) | high) & mask;
-      }
-      at += count * width;
-    } else {
-      const size = (width + 7) >> 3;
-      if (at + size > bytes.length) throw new RangeError("a page is too short");
-      output.fill(littleEndian(bytes, at, size) & mask, filled, (filled += count));
-      at += size;
-    }
+  const output = new Int32Array(count);
+  if (width === 0) return output;
+  // With room to read whole words at the end.
+  const padded = new Uint8Array(bytes.length + 8);
+  padded.set(bytes);
+  const view = viewOf(padded);
+  for (let at = 0, filled = 0; filled < count;) {
+    const [header, start] = readHeader(bytes, at);
+    const isPacked = (header & 1) === 1;
+    const end = Math.min(filled + (isPacked ? 8 : 1) * (header >>> 1), count);
+    at = start + Math.ceil(((isPacked ? end - filled : 1) * width) / 8);
+    if (at > bytes.length) throw new RangeError("a page is too short");
+    if (isPacked) unpack(view, start, width, output, filled, end);
+    else output.fill(view.getInt32(start, true) & (-1 >>> (32 - width)), filled, end);
+    filled = end;
   }
+  return output;
 }
 
-function littleEndian(bytes: Uint8Array, at: number, size: number): number {
-  let value = 0;
-  for (let i = 0; i < size; i++) value |= (bytes[at + i] ?? 0) << (8 * i);
-  return value;
+/** Whether the first `count` numbers of one bit are a single run of ones, as the levels of most pages are. */
+export function isRunOfOnes(bytes: Uint8Array, count: number): boolean {
+  const [header, start] = readHeader(bytes, 0);
+  return (header & 1) === 0 && header >>> 1 >= count && bytes[start] === 1;
+}
+
+function readHeader(bytes: Uint8Array, start: number): [header: number, end: number] {
+  let header = 0;
+  let at = start;
+  for (let shift = 0, byte = 0x80; byte & 0x80; shift += 7) {
+    byte = bytes[at++] ?? 0;
+    header |= (byte & 0x7f) << shift;
+  }
+  return [header, at];
+}
+
+function unpack(
+  view: DataView,
+  start: number,
+  width: number,
+  output: Int32Array,
+  from: number,
+  to: number,
+): void {
+  const mask = (-1 >>> (32 - width)) | 0;
+  for (let i = from, at = start, shift = 0; i < to; i++) {
+    const low = view.getInt32(at, true) >>> shift;
+    output[i] = (shift + width > 32 ? low | (view.getUint8(at + 4) << (32 - shift)) : low) & mask;
+    shift += width;
+    at += shift >> 3;
+    shift &= 7;
+  }
 }
