@@ -11,6 +11,7 @@ export {
 } from "./operators/define-operator.ts";
 export type { Mode } from "./workflow/plan/levels.ts";
 export type { Plan } from "./workflow/plan/plan-graph.ts";
+export { pythonInterpreters, type WarmOptions } from "./snippets/python/interpreters.ts";
 export type { PythonOptions } from "./snippets/python/options.ts";
 export type { RunEvent, Warning } from "./run/events.ts";
 export { type Execution, run, start } from "./run/execution.ts";
