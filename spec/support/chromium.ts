@@ -37,8 +37,9 @@ export function browserSuite(name: string) {
     const page = await context.newPage();
     page.on("pageerror", (error) => problems.push(error.message));
     page.on("console", (message) => {
-      // A server that a test has stopped on purpose.
-      if (message.type() === "error" && !message.text().includes("net::ERR_")) problems.push(message.text());
+      // A server that a test has stopped, or a command that it has had refused, on purpose.
+      if (message.type() === "error" && !/net::ERR_|status of 400/.test(message.text()))
+        problems.push(message.text());
     });
     await page.goto(url);
     return page;
