@@ -1,12 +1,13 @@
 import type { RecordBatch, Schema } from "apache-arrow";
 import type { Awaitable } from "../../actors/awaitable.ts";
+import { BATCH_BYTES, BATCH_ROWS, bytesOf } from "../tables/batch-size.ts";
 import { sameType } from "../tables/column-types.ts";
 import { ColumnMatcher } from "../tables/column-matcher.ts";
 import { concatBatches } from "../tables/concat-batches.ts";
 import { conform } from "../tables/conform.ts";
+import { inBatches } from "../tables/in-batches.ts";
 import { schemaOf } from "../tables/schema-of.ts";
-import { sliceBatch } from "../tables/slice-batch.ts";
-import { batchBytes, batchRows, type Encoder } from "./codec.ts";
+import type { Encoder } from "./codec.ts";
 import { codecs } from "./codecs.ts";
 import { createDraft, type Draft } from "./drafts.ts";
 import { fileError } from "./file-error.ts";
@@ -47,8 +48,8 @@ export class FileWriter {
       this.#waiting.push(batch);
       this.#waitingRows += batch.numRows;
       // A batch costs memory of its own, however few rows it has.
-      this.#waitingBytes += batch.data.byteLength + 512;
-      if (this.#waitingRows >= batchRows || this.#waitingBytes >= batchBytes) await this.#flush();
+      this.#waitingBytes += bytesOf(batch) + 512;
+      if (this.#waitingRows >= BATCH_ROWS || this.#waitingBytes >= BATCH_BYTES) await this.#flush();
     });
   }
 
@@ -96,9 +97,9 @@ export class FileWriter {
     const rows = concatBatches(this.#waiting.map((batch) => conform(batch, schema)));
     this.#waiting = [];
     this.#waitingRows = this.#waitingBytes = 0;
-    for (let start = 0; start < rows.numRows; start += batchRows) {
+    for (const part of rows.numRows > 0 ? inBatches(rows) : []) {
       this.signal.throwIfAborted();
-      await output.draft.append(output.encoder.encode(sliceBatch(rows, start, start + batchRows)));
+      await output.draft.append(output.encoder.encode(part));
     }
     return output;
   }

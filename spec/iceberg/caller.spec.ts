@@ -2,7 +2,7 @@
 import { tableFromArrays } from "apache-arrow";
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
-import { run, type RunOptions, type Workflow } from "../../lib/index.ts";
+import { run, type RunOptions, start, type Workflow } from "../../lib/index.ts";
 import { WaitingError } from "../../lib/run/questions/question.ts";
 import { type Remains, runFrom } from "./crash-points.ts";
 import { memoryFiles, storeOn } from "./memory-files.ts";
@@ -76,7 +76,7 @@ function approving(count: number, loopStart = {}) {
 const answersTo = ({ questions }: WaitingError) =>
   Object.fromEntries(questions.map(({ id, rows }) => [id, { approved: plain([...rows])[0].text }]));
 
-for (const concurrency of [1]) {
+for (const concurrency of [1, 2]) {
   test(`what goes on is what was approved, after a crash at any step, with concurrency ${concurrency}`, async () => {
     const { workflow } = approving(2, { concurrency });
     const crashes: [Remains, RunOptions["answers"]][] = [];
@@ -105,6 +105,21 @@ for (const concurrency of [1]) {
   });
 }
 
+test("a concurrent loop leaves 1,000 questions, which are answered in any order", async () => {
+  const { workflow, drafts } = approving(1000, { concurrency: 8 });
+  const store = storeOn(memoryFiles(), { commitEvery: 1000 });
+  const answers = Object.entries(answersTo(await rejection(run(workflow, { store }))));
+  assert.is(answers.length, 1000);
+  const half = (odd: number) => ({
+    store,
+    answers: Object.fromEntries(answers.filter((_, at) => at % 2 === odd)),
+  });
+  assert.is((await rejection<WaitingError>(run(workflow, half(1)))).questions.length, 500);
+  const rows = plain(await run(workflow, half(0))).outputs.end;
+  assert.equal([rows.length, drafts()], [1000, 1000]);
+  assert.ok(rows.every(({ i, text, approved }, at) => i === at && text === approved));
+});
+
 test("an answer that committed work has used cannot be changed", async () => {
   const { workflow } = approving(2);
   const store = storeOn(memoryFiles(), { commitEvery: Infinity });
@@ -112,6 +127,26 @@ test("an answer that committed work has used cannot be changed", async () => {
   await rejection(run(workflow, { store, answers }));
   const other = { [Object.keys(answers)[0]!]: { approved: "no" } };
   await assertRefused(run(workflow, { store, answers: other }), "another answer");
+});
+
+test("an edit to a paused loop's variables is committed, also just after a resume", async () => {
+  const workflow: Workflow = {
+    language: "javascript",
+    operators: {
+      one: { type: "range", count: 1 },
+      start: { type: "loopStart", input: "one", each: { times: 3 }, initialization: "total = 0; step = 1" },
+      end: { type: "loopEnd", input: "start", update: "total += step" },
+    },
+  };
+  const store = storeOn(memoryFiles(), { commitEvery: Infinity });
+  for (const values of [{ total: 100 }, { step: 10 }]) {
+    const execution = start(workflow, { store, paused: true });
+    await ("total" in values ? execution.step() : execution.pause());
+    await execution.setVariables("start", values);
+    execution.cancel();
+    await rejection(execution.result);
+  }
+  assert.is((await run(workflow, { store })).loops["start"]!.variables["total"], 120);
 });
 
 test.run();

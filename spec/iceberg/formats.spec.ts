@@ -45,4 +45,29 @@ test("format 1, stopped or finished in a concurrent loop over files, gives its r
   }
 });
 
+test("format 2, with one of two questions answered, goes on with all that it has kept", async () => {
+  const { directory, workflow } = await copyOf("2-waiting");
+  const options = { directory, parameters: { rate: 0.5 }, inputs: { given: [{ n: 1 }, { n: 2 }, { n: 3 }] } };
+  const stored = { ...options, store: icebergStore(join(directory, "store")) };
+  const refusals = [
+    [{ parameters: { rate: 1 } }, "rate = 0.5"],
+    [{ inputs: { given: [] } }, `"given" differ`],
+    [{ answers: { "approve@1": { approved: false } } }, "another answer"],
+  ] as const;
+  for (const [other, reason] of refusals) {
+    assert.match((await rejection(run(workflow, { ...stored, ...other }))).message, reason);
+  }
+  const answers = { "approve@0": { approved: false } };
+  const result = plain(await run(workflow, { ...stored, answers }));
+  assert.equal(result.outputs.end, [
+    { n: 0, approved: false },
+    { n: 1, approved: true },
+  ]);
+  const onAsk = ({ id }) => ({ approved: id === "approve@1" });
+  const expected = plain(await run(workflow, { ...options, onAsk }));
+  // A file's row has the time of its copying.
+  for (const each of [result, expected]) delete each.loops.start.variables.file.modified;
+  assert.equal(result, expected);
+});
+
 test.run();

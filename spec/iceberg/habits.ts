@@ -38,7 +38,7 @@ const languages = {
     pass: "output = table",
     borrow: ["mine = shared", "mine.push(i)", "shared"] as Habit,
     lend: ["shared = []", "shared.push(-1)", "shared"] as Habit,
-    meddle: "shared.push(i)\n",
+    meddle: "shared.push(7)\n",
     count: "row.count + 1",
   },
   python: {
@@ -47,7 +47,7 @@ const languages = {
     pass: "output = table",
     borrow: ["mine = shared", "mine.append(i)", "shared"] as Habit,
     lend: ["shared = []", "shared.append(-1)", "shared"] as Habit,
-    meddle: "shared.append(i)\n",
+    meddle: "shared.append(7)\n",
     count: "row['count'] + 1",
   },
 };
@@ -69,7 +69,7 @@ const shapeIn = (language: Language) =>
     outer: loopShape(languages[language].habits),
     inner: fc.option(loopShape(languages[language].habits), { freq: 4 }),
     concurrent: fc.boolean(),
-    /** The inner loop changes a list of the outer one. */
+    /** The inner loop changes a list of the outer one. Lanes do so in a way that their order does not show in. */
     shares: fc.constantFrom(false, false, true),
   });
 

@@ -17,7 +17,7 @@ function failingOdd(end: object, concurrency = 1): Workflow {
   return { operators: { ...operators, start, failed }, outputs: ["end", "failed", "body"] };
 }
 
-for (const concurrency of [1]) {
+for (const concurrency of [1, 3]) {
   test(`skipped iterations, their rows and maxFailures survive every commit, with concurrency ${concurrency}`, async () => {
     for (const maxFailures of [3, 2]) {
       const workflow = failingOdd({ maxFailures }, concurrency);

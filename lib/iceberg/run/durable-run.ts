@@ -85,7 +85,7 @@ export class DurableRun implements OpenStore {
     this.#stopped = true;
     const mark = this.#mark;
     if (!mark || !(await this.#isSound())) return;
-    if (mark === this.#committed && !this.#run.ahead?.hasNews) return;
+    if (mark === this.#committed && !this.#run.ahead.hasNews) return;
     await this.#write(mark).catch((error: Error) =>
       this.warn(`the work since its last commit could not be kept. ${error.message}`),
     );

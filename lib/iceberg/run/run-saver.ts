@@ -1,7 +1,7 @@
 // Turns a run into a commit's contents in two steps. A mark notes a checkpoint in memory; its tables can be
 // written at any later time, as when the run has gone on from there and failed.
 import type { Checkpoint } from "../../../actors/store.ts";
-import type { Iterations } from "../../files/file-ledger.ts";
+import type { Cut } from "../../run/lanes/ahead.ts";
 import type { StoredRun } from "../../run/storage/store.ts";
 import { concurrencyOf } from "../../workflow/concurrency.ts";
 import type { Progress } from "../commits/commit.ts";
@@ -65,17 +65,16 @@ export class RunSaver {
     const { position, reentry } = mark.checkpoint;
     const finished = position === this.#run.schedule.regions.length;
     // Lanes go on working meanwhile, so what is covered is decided before anything is awaited.
-    const ahead = this.#run.ahead?.cut(mark.checkpoint);
+    const ahead = this.#run.ahead.cut(mark.checkpoint);
     // Warnings and answers do not say which lane they are from. One too many does no harm.
-    const lengths = ahead?.records.length
-      ? { ...this.#lists.lengths(), failures: mark.lists.failures }
-      : mark.lists;
+    const lengths =
+      ahead.records.length > 0 ? { ...this.#lists.lengths(), failures: mark.lists.failures } : mark.lists;
     const { tables, settled } = await this.#history.cut(this.#coverage(mark, ahead));
-    if (!ahead?.keep) this.#ahead.clear();
+    if (ahead.keep === 0) this.#ahead.clear();
     for (const snapshot of mark.documents) tables.push(await snapshot());
     tables.push(
       ...(await this.#stateTables.write(mark.loops.states)),
-      ...(await this.#ahead.append(ahead?.records ?? [])),
+      ...(await this.#ahead.append(ahead.records)),
       ...(await this.#lists.write(lengths)),
     );
     const place = { finished, position, jumped: reentry !== undefined, nest: mark.loops.nest };
@@ -85,15 +84,12 @@ export class RunSaver {
   async restore(tables: Tables, progress: Progress): Promise<Checkpoint> {
     await this.#lists.restore(tables);
     const from = await restoreRun(this.#run, this.#documents, this.#stateTables, tables, progress);
-    this.#run.ahead?.restore(await this.#ahead.adopt(tables));
+    this.#run.ahead.restore(await this.#ahead.adopt(tables));
     return from;
   }
 
   /** All that came before the mark, but inside its concurrent loop just the iterations that the commit holds. */
-  #coverage(
-    { checkpoint, loops, fileUses }: Mark,
-    ahead: { holds(at: Iterations): boolean } | undefined,
-  ): Covers {
+  #coverage({ checkpoint, loops, fileUses }: Mark, ahead: Cut): Covers {
     const { graph, schedule } = this.#run;
     const nest = schedule.regions[checkpoint.position]?.loops ?? [];
     const depth = nest.length - 1;
@@ -106,7 +102,7 @@ export class RunSaver {
         (each, at) => at === depth || each.iteration === iterations[at]?.iteration,
       );
       if (own?.loop !== loop || !isInEntry) return number < fileUses;
-      return own.iteration < next || (ahead?.holds(iterations) ?? false);
+      return own.iteration < next || ahead.holds(iterations);
     };
   }
 }

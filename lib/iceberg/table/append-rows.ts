@@ -1,7 +1,7 @@
 // Data files are never changed. Adding rows gives a new description of the table, and leaves the old one valid.
 import { crc32 } from "node:zlib";
 import type { RecordBatch, Schema } from "apache-arrow";
-import { batchRows } from "../../files/codec.ts";
+import { BATCH_ROWS } from "../../tables/batch-size.ts";
 import { createParquetEncoder } from "../../files/parquet/parquet-encoding.ts";
 import { concatBatches } from "../../tables/concat-batches.ts";
 import { conform } from "../../tables/conform.ts";
@@ -89,13 +89,13 @@ async function* inRowGroups(rows: AsyncIterable<RecordBatch>, schema: Schema): A
   let [count, weight] = [0, 0];
   for await (const batch of rows) {
     const fitting = Math.ceil((batch.numRows * ROW_GROUP_WEIGHT) / weightOf(batch));
-    const step = Math.min(batchRows, fitting);
+    const step = Math.min(BATCH_ROWS, fitting);
     for (let start = 0; start < batch.numRows; start += step) {
       const part = conform(sliceBatch(batch, start, start + step), schema);
       waiting.push(part);
       count += part.numRows;
       weight += weightOf(part);
-      if (count < batchRows && weight < ROW_GROUP_WEIGHT) continue;
+      if (count < BATCH_ROWS && weight < ROW_GROUP_WEIGHT) continue;
       yield concatBatches(waiting);
       [waiting, count, weight] = [[], 0, 0];
     }

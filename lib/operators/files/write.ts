@@ -7,7 +7,7 @@ export const write = defineOperator({
   type: "write",
   description: "Writes its input to a CSV, TSV, JSON, JSON Lines, Parquet or Arrow file, and passes it on.",
   properties: writeProperties,
-  check: checkFile,
+  check: (properties) => checkFile(properties, "write"),
   async open(properties, context) {
     const { resolvePath } = await import("../../files/file-system.ts");
     const { FileWriter } = await import("../../files/file-writer.ts");
