@@ -1,3 +1,5 @@
+import { attemptLeavesNothing } from "./checks/attempt-leaves-nothing.ts";
+import { balanceAfterSkip } from "./checks/balance-after-skip.ts";
 import { bounded } from "./checks/bounded.ts";
 import { consumedOnce } from "./checks/consumed-once.ts";
 import { countersBalance } from "./checks/counters-balance.ts";
@@ -8,6 +10,7 @@ import { nothingLeft } from "./checks/nothing-left.ts";
 import { oneReset } from "./checks/one-reset.ts";
 import { reentryAfterRead } from "./checks/reentry-after-read.ts";
 import { runsOnce } from "./checks/runs-once.ts";
+import { skipLeavesNothing } from "./checks/skip-leaves-nothing.ts";
 import { stateBeforeData } from "./checks/state-before-data.ts";
 import { stillWhilePaused } from "./checks/still-while-paused.ts";
 import { type Timeline, timelineOf } from "./timeline.ts";
@@ -23,6 +26,9 @@ const checks = {
   iterationsApart,
   oneReset,
   runsOnce,
+  attemptLeavesNothing,
+  skipLeavesNothing,
+  balanceAfterSkip,
   stillWhilePaused,
   ends,
   nothingLeft,

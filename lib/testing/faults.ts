@@ -1,6 +1,6 @@
 import { seededRandom } from "./random.ts";
 
-const kinds = ["operatorError", "storeError", "pause", "step", "resume", "cancel"] as const;
+const kinds = ["operatorError", "storeError", "timeout", "pause", "step", "resume", "cancel"] as const;
 
 export type Fault = (typeof kinds)[number];
 

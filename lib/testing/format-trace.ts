@@ -1,4 +1,5 @@
 import type { Message, StampedState } from "../../actors/messages.ts";
+import { isRecord } from "../validation/is-record.ts";
 import type { Observation, Trace } from "./observation.ts";
 
 /** A line for each observation. Two runs with the same seed give the same text. */
@@ -24,6 +25,10 @@ export function formatObservation(seen: Observation): string {
     }
     case "operatorCalled":
       return `${seen.actor} calls ${seen.call}${seen.state ? ` in iteration ${seen.state.iteration}` : ""}`;
+    case "timer":
+      return `${seen.actor} is woken at ${Math.round(seen.now)} ms`;
+    case "timerLeft":
+      return `${seen.actor} has left a timer`;
     case "planned":
       return `channels hold ${seen.channelCapacity}`;
     case "scheduled":
@@ -31,7 +36,7 @@ export function formatObservation(seen: Observation): string {
     case "injected":
       return `the simulation injects ${seen.fault}`;
     case "event":
-      return `event ${Object.values(seen.event).map(String).join(" ")}`;
+      return `event ${Object.values(seen.event).map(formatField).join(" ")}`;
     case "eventsCompleted":
       return "events$ completes";
     case "storeClosed":
@@ -45,7 +50,18 @@ export function formatMessage(message: Message): string {
   if (message.type === "state") return `state ${formatState(message.state)}`;
   if (message.type === "data") return `data (${message.batch.numRows} rows)`;
   if ("reentry" in message && message.reentry) return `${message.type} ${formatState(message.reentry)}`;
+  if ("skipped" in message && message.skipped) return `${message.type} (after a skip)`;
+  if ("attempt" in message && message.attempt > 1) return `${message.type} (attempt ${message.attempt})`;
   return "ending" in message && message.ending ? `${message.type} (${message.ending})` : message.type;
+}
+
+function formatField(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(formatField).join(", ")}]`;
+  if (!isRecord(value) || value instanceof Error) return String(value);
+  // A question, or the iteration of one loop.
+  return ["operator", "loop", "iteration", "iterations"]
+    .flatMap((key) => (key in value ? formatField(value[key]) : []))
+    .join(" ");
 }
 
 function formatState({ loop_start_id, loop_counter, content }: StampedState): string {

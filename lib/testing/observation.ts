@@ -15,7 +15,12 @@ export type ActorObservation = { readonly actor: string } & (
   | { readonly type: "received"; readonly event: { readonly type: string } }
   /** Its machine is in another state, or has stopped. */
   | { readonly type: "changed"; readonly state: string; readonly active: boolean }
-  | ({ readonly type: "storeCalled" | "storeAnswered" } & StoreCall)
+  /** A call and its answer have the same `asked`. */
+  | ({ readonly type: "storeCalled" | "storeAnswered"; readonly asked: StoreCall } & StoreCall)
+  /** Time has passed, up to a timer that it had set. */
+  | { readonly type: "timer"; readonly now: number }
+  /** The run is over, and a timer of its own is not. */
+  | { readonly type: "timerLeft" }
   | ({ readonly type: "operatorCalled" } & OperatorCall)
 );
 
@@ -31,5 +36,5 @@ export type Observation =
   | { readonly type: "gaveUp"; readonly reason: string };
 
 export function isEnding(seen: Observation): boolean {
-  return seen.type === "event" && ["completed", "failed", "cancelled"].includes(seen.event.type);
+  return seen.type === "event" && ["completed", "failed", "cancelled", "parked"].includes(seen.event.type);
 }

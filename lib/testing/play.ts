@@ -14,6 +14,9 @@ import { simulatedTransport } from "./simulated-transport.ts";
 import type { Trace } from "./observation.ts";
 import type { World } from "./world.ts";
 
+const TIME = { name: "time passes" };
+const RESUME = { name: "resume" };
+
 export interface Rules {
   faultsAt(turn: number): readonly Fault[];
   readonly maxTurns: number;
@@ -40,7 +43,7 @@ export async function play(
   world: World,
   rules: Rules,
 ): Promise<Played> {
-  const { agenda, strategy, trace } = world;
+  const { agenda, clock, strategy, trace } = world;
   const execution = launchIn(world, workflow, options, rules.launch);
   let ending: Partial<Pick<Played, "result" | "error">> | undefined;
   let paused = false;
@@ -67,22 +70,44 @@ export async function play(
 
   function inject(fault: Fault): void {
     if (fault === "operatorError" || fault === "storeError") return void world.armed.add(fault);
+    if (fault === "timeout") return world.timeOut();
     world.observe({ type: "injected", fault });
     void execution[fault]();
+  }
+
+  const isIdle = (): boolean => agenda.choices.length === 0 && clock.timers.length === 0;
+
+  /** Work that has outlasted `patience` gets the whole of its timeout, in real time. */
+  function realWait(): number {
+    const [timer] = clock.timers;
+    const isTimeout = timer && agenda.choices.length === 0 && world.mayBeTimeout(timer);
+    return isTimeout ? Math.min(timer.due - clock.now(), rules.timeout) : 0;
+  }
+
+  /** A timeout comes only when nothing else can, so that it is the work that decides, and not the order. */
+  function takeTurn(): void {
+    const [timer] = clock.timers;
+    const { length } = agenda.choices;
+    const others = [
+      ...(timer && (length === 0 || !world.mayBeTimeout(timer)) ? [TIME] : []),
+      ...(length === 0 && paused ? [RESUME] : []),
+    ];
+    if (length + others.length === 0) return;
+    const at = strategy.choose(others.length === 0 ? agenda.choices : [...agenda.choices, ...others]);
+    if (at < length) agenda.take(at);
+    else if (others[at - length] === TIME) world.fireTimer();
+    else execution.resume();
   }
 
   let turns = 0;
   for (;;) {
     await quiet();
     if (ending) break;
-    if (
-      agenda.awaitsRealWork &&
-      (await agenda.sleep(agenda.choices.length > 0 ? rules.patience : rules.timeout))
-    )
-      continue;
-    const timedOut = agenda.awaitsRealWork && agenda.choices.length === 0;
+    if (agenda.awaitsRealWork && (await agenda.sleep(isIdle() ? rules.timeout : rules.patience))) continue;
+    const timedOut = agenda.awaitsRealWork && isIdle();
     world.endTurn();
-    if (agenda.choices.length === 0 && !paused) {
+    if (!agenda.exact && realWait() > 0 && (await agenda.sleep(realWait()))) continue;
+    if (isIdle() && !paused) {
       if (!timedOut && (await agenda.sleep(rules.timeout))) continue;
       if (gaveUp) break;
       giveUp(`nothing happened for ${rules.timeout} ms`);
@@ -90,9 +115,9 @@ export async function play(
     }
     if (turns === rules.maxTurns) giveUp(`it was still going after ${turns} turns, which is maxTurns`);
     for (const fault of rules.faultsAt(turns++)) inject(fault);
-    if (agenda.choices.length > 0) agenda.take(strategy.choose(agenda.choices));
-    else execution.resume();
+    takeTurn();
   }
+  for (const { actor } of clock.timers) world.observe({ type: "timerLeft", actor });
   const exact = agenda.exact && (options.threads ?? 1) === 1;
   world.endTurn();
   return { result: ending?.result, error: ending?.error, trace, turns, exact };
@@ -100,16 +125,24 @@ export async function play(
 
 function launchIn(world: World, workflow: Workflow, options: RunOptions, begin = launch): Execution {
   const { channelCapacity } = world.strategy;
-  const { store = memoryStore } = options;
+  const { store = memoryStore, onAsk } = options;
   let closed = false;
   const simulated = {
     ...options,
     // What is no store is left for the run to refuse.
     store: typeof store.open === "function" ? simulatedStore(world, store, () => (closed = true)) : store,
     inspect: observeMachines(world, options.inspect),
+    ...(typeof onAsk === "function" && {
+      onAsk: (...asked: Parameters<typeof onAsk>) => world.agenda.later("the caller", () => onAsk(...asked)),
+    }),
   };
   return begin(workflow, simulated, {
-    kernel: { warm: options.inspect === undefined, transport: simulatedTransport(world), channelCapacity },
+    kernel: {
+      warm: options.inspect === undefined,
+      transport: simulatedTransport(world),
+      channelCapacity,
+      clock: world.clock,
+    },
     watcher: {
       wrapDocuments: (documents, actor) => simulatedDocuments(world, documents, actor, () => closed),
       awaited: (work) => void world.agenda.tame("", Promise.allSettled([work]), false),

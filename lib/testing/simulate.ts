@@ -84,5 +84,5 @@ function failedByItself({ error }: Simulation): boolean {
   for (let depth = 0; cause instanceof Error && depth < 10; depth++, cause = cause.cause) {
     if (cause.name === "InjectedError") return false;
   }
-  return error !== undefined && error.name !== "AbortError";
+  return error !== undefined && !["AbortError", "WaitingError"].includes(error.name);
 }

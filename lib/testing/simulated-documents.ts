@@ -13,10 +13,10 @@ export function simulatedDocuments(
 ): DocumentStore {
   function maybeLater<T>(call: StoreCall, work: () => Awaitable<T>): Awaitable<T> {
     if (call.call === "release") {
-      world.observe({ type: "storeAnswered", actor, ...call });
+      world.observe({ type: "storeAnswered", actor, asked: call, ...call });
       return work();
     }
-    world.observe({ type: "storeCalled", actor, ...call });
+    world.observe({ type: "storeCalled", actor, asked: call, ...call });
     const attempt = (): Awaitable<T> => {
       // Its caller has been stopped, and nobody hears of this.
       if (isClosed()) throw new Error("the store is closed");
@@ -29,7 +29,7 @@ export function simulatedDocuments(
       delayed ? agenda.later(actor, attempt) : agenda.tame(actor, attempt(), false),
       (answer) => {
         const read = call.call === "readState" && { states: answer as readonly StampedState[] };
-        world.observe({ type: "storeAnswered", actor, ...call, ...read });
+        world.observe({ type: "storeAnswered", actor, asked: call, ...call, ...read });
         return answer;
       },
     );

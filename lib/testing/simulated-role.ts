@@ -1,5 +1,6 @@
 import type { Role } from "../../actors/schedule.ts";
 import { interceptRole, type OperatorCall, type Perform } from "../run/intercept.ts";
+import { noticingNever } from "./never.ts";
 import type { World } from "./world.ts";
 
 /** An operator whose calls are observed, can be made to fail, and are answered when their turn comes. */
@@ -10,7 +11,8 @@ export function simulatedRole(world: World, role: Role): Role {
     world.observe({ type: "operatorCalled", actor, ...call });
     world.failIfArmed("operatorError", `the operator's ${call.call}`);
     const delayed = strategy.delays("operator");
-    return agenda.tame(actor, work(), delayed);
+    const { value, hangs } = noticingNever(work);
+    return hangs ? value : agenda.tame(actor, value, delayed);
   };
   return interceptRole(role, perform, (batches) => world.tameBatches(agenda.actor, batches));
 }

@@ -5,7 +5,7 @@ import type { World } from "./world.ts";
 /** Takes a durable store's commits off the clock, and notes when the store is closed. */
 export function simulatedStore(world: World, store: Store, onClose: () => void): Store {
   const simulated = (committer: Committer): Committer => ({
-    isDue: () => world.strategy.commits(),
+    isDue: () => world.commitIsDue(),
     commit(checkpoint, mustLast) {
       world.failIfArmed("storeError", "a commit");
       return world.agenda.tame("controller", committer.commit(checkpoint, mustLast), true);
@@ -17,6 +17,8 @@ export function simulatedStore(world: World, store: Store, onClose: () => void):
       return {
         documents: open.documents,
         from: open.from,
+        ...(open.commitEvery !== undefined && { commitEvery: open.commitEvery }),
+        ...(open.watchInput && { watchInput: open.watchInput.bind(open) }),
         ...(open.committer && { committer: simulated(open.committer) }),
         ...(open.files && { files: open.files }),
         stop: () => open.stop?.(),

@@ -14,6 +14,8 @@ export interface Strategy {
   delays(callee: "store" | "operator"): boolean;
   /** For a durable store, which would otherwise go by the clock. */
   commits(): boolean;
+  /** From 0 up to 1, for what is added to a retry's delay. */
+  readonly jitter: () => number;
 }
 
 /** Each seed has a temper of its own. A fair pick would hardly ever leave one message behind for long. */
@@ -40,5 +42,6 @@ export function seededStrategy(seed: number): Strategy {
     },
     delays: (callee) => random() < delays[callee],
     commits: () => random() < 0.3,
+    jitter: random,
   };
 }

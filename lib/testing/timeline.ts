@@ -1,5 +1,5 @@
 // A trace, sorted into sets of actors, their runs of regions, and each worker's part in those.
-import type { Ending, Message, StampedState } from "../../actors/messages.ts";
+import type { Ending, Enter, Message, StampedState } from "../../actors/messages.ts";
 import type { RegionPlan, Schedule, WorkerPlan } from "../../actors/schedule.ts";
 import type { Route } from "../../actors/transport.ts";
 import type { ActorObservation, Trace } from "./observation.ts";
@@ -19,17 +19,22 @@ export interface ActorSet {
   completed: boolean;
 }
 
-/** From one `enter` to the next. */
+/** One attempt: from an `enter`, or the wait for a retry, to the next. */
 export interface RegionRun {
   readonly plan: RegionPlan;
   readonly position: number;
   readonly reentry: StampedState | undefined;
+  /** What ended the iteration, if it was entered by a skip. */
+  readonly skipped: Enter["skipped"];
+  /** From 1. */
+  readonly attempt: number;
   /** For each loop around it, the latest run of that loop's Loop Start: this is what tells iterations apart. */
   readonly rounds: ReadonlyMap<string, WorkerRun | undefined>;
   readonly observations: ActorObservation[];
   /** By actor id. */
   readonly workers: ReadonlyMap<string, WorkerRun>;
   completed: boolean;
+  abandoned: boolean;
 }
 
 export interface WorkerRun {
@@ -71,13 +76,28 @@ function readerOf(set: ActorSet): (observation: ActorObservation) => void {
   const positions = new Map(schedule.regions.map(({ id }, at) => [`${prefix}coordinator:${id}`, at]));
   const latest = new Map<string, WorkerRun>();
 
-  function enter(coordinator: string, reentry: StampedState | undefined): void {
+  function enter(
+    coordinator: string,
+    { reentry, skipped }: Pick<Enter, "reentry" | "skipped">,
+    attempt = 1,
+  ): void {
     const position = positions.get(coordinator) ?? -1;
     const plan = schedule.regions[position];
     if (!plan) return;
     const workers = new Map<string, WorkerRun>();
     const rounds = new Map<string, WorkerRun | undefined>();
-    const region = { plan, position, reentry, rounds, observations: [], workers, completed: false };
+    const region = {
+      plan,
+      position,
+      reentry,
+      skipped,
+      attempt,
+      rounds,
+      observations: [],
+      workers,
+      completed: false,
+      abandoned: false,
+    };
     for (const each of plan.workers) {
       const actor = `${prefix}worker:${each.id}`;
       const nothingYet = { written: undefined, completed: false, ending: undefined };
@@ -91,7 +111,10 @@ function readerOf(set: ActorSet): (observation: ActorObservation) => void {
 
   return (observation) => {
     const sent = observation.type === "sent" ? observation.message : undefined;
-    if (observation.type === "sent" && sent?.type === "enter") enter(observation.route.to, sent.reentry);
+    if (observation.type === "sent" && sent?.type === "enter") enter(observation.route.to, sent);
+    if (observation.type === "changed" && observation.state === "waitingToRetry") {
+      enter(observation.actor, runs.at(-1)!, runs.at(-1)!.attempt + 1);
+    }
     if (observation.type === "changed" && observation.actor === `${prefix}controller`) {
       set.completed = observation.state === "completed";
     }
@@ -99,6 +122,7 @@ function readerOf(set: ActorSet): (observation: ActorObservation) => void {
     if (!region) return;
     region.observations.push(observation);
     if (sent?.type === "regionCompleted") region.completed = true;
+    if (sent?.type === "abandon") region.abandoned = true;
     const worker = region.workers.get(observation.actor);
     if (worker) note(worker, observation);
   };
@@ -137,4 +161,13 @@ export function stampOf(start: WorkerRun): StampedState | undefined {
 /** The loops around a worker's output. */
 export function loopsAfter({ plan, region }: WorkerRun): readonly string[] {
   return plan.role.kind === "loopEnd" ? region.plan.loops.slice(0, -1) : region.plan.loops;
+}
+
+/** The two ends of each iteration that was skipped. */
+export function* skipsOf({ runs }: ActorSet): Iterable<{ start: WorkerRun; end: WorkerRun }> {
+  for (const { skipped, plan, rounds, workers } of runs) {
+    const start = skipped && rounds.get(plan.loops.at(-1) ?? "");
+    const end = start && [...workers.values()].find((worker) => worker.plan.role.kind === "loopEnd");
+    if (end) yield { start, end };
+  }
 }

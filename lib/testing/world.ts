@@ -3,11 +3,16 @@ import type { RecordBatch } from "apache-arrow";
 import type { Batches } from "../../actors/operator.ts";
 import { Agenda } from "./agenda.ts";
 import { InjectedError } from "./faults.ts";
+import { SimulatedClock, type Timer } from "./simulated-clock.ts";
 import type { Strategy } from "./strategy.ts";
 import { type ActorObservation, isEnding, type Observation } from "./observation.ts";
 
 export class World {
   readonly agenda = new Agenda();
+  readonly clock = new SimulatedClock(
+    () => this.agenda.actor,
+    () => this.strategy.jitter(),
+  );
   readonly trace: Observation[] = [];
   /** An error waits here for the next call of its kind. */
   readonly armed = new Set<"operatorError" | "storeError">();
@@ -18,11 +23,20 @@ export class World {
    */
   readonly #changes: ActorObservation[] = [];
 
+  /** The workers whose attempts have a timeout. */
+  readonly #timed = new Set<string>();
+
+  #commitIsDue: boolean | undefined;
+
   constructor(readonly strategy: Strategy) {}
 
   observe(observation: Observation): void {
     // How long a run takes to tidy up is a matter of real time, so its last turns end here at the latest.
     if (observation.type === "storeClosed" || isEnding(observation)) this.#tellChanges();
+    if (observation.type === "scheduled") {
+      for (const { id, timeout } of observation.schedule.regions.flatMap(({ workers }) => workers))
+        if (timeout !== undefined) this.#timed.add(`${observation.prefix}worker:${id}`);
+    }
     if (observation.type === "changed") this.#changes.push(observation);
     else this.trace.push(observation);
   }
@@ -30,6 +44,32 @@ export class World {
   endTurn(): void {
     this.#tellChanges();
     this.agenda.collect();
+    this.#commitIsDue = undefined;
+  }
+
+  /** The same for a whole turn, since a machine may ask a guard twice. */
+  commitIsDue(): boolean {
+    return (this.#commitIsDue ??= this.strategy.commits());
+  }
+
+  mayBeTimeout({ actor }: Timer): boolean {
+    return this.#timed.has(actor);
+  }
+
+  fireTimer(): void {
+    const timer = this.clock.advance();
+    if (!timer) return;
+    this.observe({ type: "timer", actor: timer.actor, now: this.clock.now() });
+    this.agenda.actor = timer.actor;
+    timer.callback();
+  }
+
+  /** Lets time pass until an attempt that is under way has had its timeout. */
+  timeOut(): void {
+    const timer = this.clock.timers.find((each) => this.mayBeTimeout(each));
+    if (!timer) return;
+    this.observe({ type: "injected", fault: "timeout" });
+    while (this.clock.timers.includes(timer)) this.fireTimer();
   }
 
   failIfArmed(fault: "operatorError" | "storeError", call: string): void {

@@ -3,6 +3,7 @@ import * as fc from "fast-check";
 import {
   forms,
   type Loop,
+  manners,
   type Operation,
   operationKinds,
   type Program,
@@ -15,11 +16,18 @@ export const MAX_DEPTH = 5;
 type Common = { initial: string; back: number; otherBack: number; n: number; listed: boolean; width: number };
 type Sketch = Common &
   (
-    | { kind: Operation["kind"] }
+    | { kind: Operation["kind"]; policy: Pick<Operation, "attempts" | "manner" | "guarded" | "limited"> }
     | { kind: "source"; rows: Row[] }
     | { kind: "loop"; form: Loop["form"]; body: Sketch[]; endBack: number; flags: Flags }
   );
-type Flags = { plain: boolean; last: boolean; twoInputs: boolean };
+type Flags = {
+  plain: boolean;
+  last: boolean;
+  twoInputs: boolean;
+  skips: boolean;
+  capped: boolean;
+  fails: boolean;
+};
 
 const mostly = <T>(usual: T, other: fc.Arbitrary<T>, weight = 2) =>
   fc.oneof(
@@ -28,6 +36,8 @@ const mostly = <T>(usual: T, other: fc.Arbitrary<T>, weight = 2) =>
     { arbitrary: other, weight: 1 },
   );
 const seldom = mostly(false, fc.constant(true), 3);
+
+const rarely = mostly(false, fc.constant(true), 7);
 
 const common = {
   // Ids decide the order of operators that are free to run in any.
@@ -45,7 +55,20 @@ const rows = mostly(undefined, fc.constant([]), 15).chain((none) =>
 const source = fc.record({ ...common, kind: fc.constant("source" as const), rows });
 const operation = fc.record({
   ...common,
-  kind: fc.constantFrom(...operationKinds, "map", "union", "change"),
+  kind: fc.constantFrom(
+    ...operationKinds.filter((kind) => kind !== "failures"),
+    "map",
+    "union",
+    "change",
+    "flaky",
+    "flaky",
+  ),
+  policy: fc.record({
+    attempts: fc.integer({ min: 1, max: 3 }),
+    manner: fc.constantFrom(...manners),
+    guarded: rarely,
+    limited: rarely,
+  }),
 });
 
 function body(depth: number): fc.Arbitrary<Sketch[]> {
@@ -69,7 +92,14 @@ function loop(depth: number): fc.Arbitrary<Sketch> {
     form: fc.constantFrom(...forms),
     body: body(depth),
     endBack: mostly(0, fc.nat(3), 3),
-    flags: fc.record({ plain: fc.boolean(), last: seldom, twoInputs: seldom }),
+    flags: fc.record({
+      plain: fc.boolean(),
+      last: seldom,
+      twoInputs: seldom,
+      skips: mostly(false, fc.constant(true)),
+      capped: rarely,
+      fails: seldom,
+    }),
   });
 }
 
@@ -93,6 +123,7 @@ interface Level {
   loop?: Pick<Loop, "variable">;
   depth: number;
   inLanes: boolean;
+  inSkipping: boolean;
 }
 
 const pick = (ids: string[], back: number) => ids.at(-1 - (back % ids.length))!;
@@ -102,13 +133,24 @@ function resolve(sketches: Sketch[]): Program {
   let count = 0;
 
   function block(sketches: Sketch[], level: Level): Step[] {
-    return sketches.map((sketch) => {
+    return sketches.flatMap((sketch) => {
       const step = stepOf(sketch, `${sketch.initial}${count++}`, level);
-      const result = step.kind === "loop" ? step.end : step.id;
-      level.own.push(result);
-      if (level.depth === 0 || sketch.listed) outputs.push(result);
-      if (step.kind === "loop" && sketch.listed && sketch.n % 2 === 0) outputs.push(step.id);
-      return step;
+      level.own.push(resultOf(step));
+      // Some top-level results are left unlisted, so that their documents have to be released.
+      const isLast = level.depth === 0 && sketch === sketches.at(-1);
+      if (sketch.listed || isLast || (level.depth === 0 && sketch.n % 2 === 1)) outputs.push(resultOf(step));
+      if (step.kind !== "loop") return [step];
+      if (sketch.listed && sketch.n % 2 === 0) outputs.push(step.id);
+      if (!step.skips || sketch.otherBack % 2 === 0) return [step];
+      const policy = { attempts: 1, manner: manners[0], guarded: false, limited: false };
+      const failures = stepOf(
+        { ...sketch, kind: "failures", back: 0, policy },
+        `${sketch.initial}${count++}`,
+        level,
+      );
+      level.own.splice(-1, 0, failures.id);
+      outputs.push(failures.id);
+      return [step, failures];
     });
   }
 
@@ -116,16 +158,26 @@ function resolve(sketches: Sketch[]): Program {
     if (sketch.kind === "source") return { kind: "source", id, rows: sketch.rows };
     if (sketch.kind === "loop") return loopOf(sketch, id, level);
     const { n, width, back, otherBack } = sketch;
-    const barred =
-      sketch.kind === "change" ? !level.loop?.variable : sketch.kind === "accumulate" && level.inLanes;
+    const barred = ["change", "score"].includes(sketch.kind)
+      ? !level.loop?.variable
+      : sketch.kind === "accumulate" && (level.inLanes || level.inSkipping);
     const kind = barred ? "split" : sketch.kind;
     const inputs = [pick(level.own, back)];
     if (kind === "union" || kind === "script" || kind === "join") {
       inputs.splice(n % 3 === 0 ? 0 : 1, 0, pick([...level.outer, ...level.own], otherBack));
     }
-    const variable = (n % 2 === 0 && level.loop?.variable) || "a";
+    const own = level.loop?.variable;
+    const variable = own && (n % 2 === 0 ? own : kind === "flaky" ? undefined : "a");
     const workers = kind === "map" || kind === "filter" ? width : 1;
-    return { kind, id, inputs, n, workers, reach: level.reach, variable };
+    const policy = { ...sketch.policy };
+    // Where nothing skips, most of them get through in the end, or few runs would.
+    if (!level.inSkipping && n < 11) {
+      policy.attempts = 4;
+      if (policy.manner === "for good") policy.manner = "after rows";
+    }
+    if (["flaky", "join", "ask", "failures"].includes(kind)) policy.guarded = false;
+    if (["join", "ask", "failures"].includes(kind)) policy.limited = false;
+    return { kind, id, inputs, n, workers, reach: level.reach, variable, ...policy };
   }
 
   function loopOf(sketch: Sketch & { kind: "loop" }, id: string, level: Level): Loop {
@@ -141,6 +193,7 @@ function resolve(sketches: Sketch[]): Program {
       loop: { variable },
       depth: level.depth + 1,
       inLanes: level.inLanes || concurrency > 1,
+      inSkipping: level.inSkipping || flags.skips,
     };
     const input = pick(level.own, sketch.back);
     const body = block(sketch.body, inside);
@@ -161,17 +214,22 @@ function resolve(sketches: Sketch[]): Program {
       variable,
       concurrency,
       collect,
+      skips: flags.skips,
+      maxFailures: flags.skips && flags.capped ? sketch.n % 2 : undefined,
+      failsIn: variable && flags.fails && (level.inSkipping || sketch.n === 10) ? sketch.n % 3 : undefined,
       reach: level.reach,
     };
   }
 
-  const steps = block(sketches, { own: [], outer: [], reach: [], depth: 0, inLanes: false });
-  // Some top-level results are left unlisted, so that their documents have to be released.
-  const last = outputs.at(-1);
-  const unlisted = new Set(
-    steps.filter((_, at) => !sketches[at]!.listed && sketches[at]!.n % 2 === 0).map(resultOf),
-  );
-  return { steps, outputs: outputs.filter((id) => id === last || !unlisted.has(id)) };
+  const steps = block(sketches, {
+    own: [],
+    outer: [],
+    reach: [],
+    depth: 0,
+    inLanes: false,
+    inSkipping: false,
+  });
+  return { steps, outputs };
 }
 
 const resultOf = (step: Step) => (step.kind === "loop" ? step.end : step.id);

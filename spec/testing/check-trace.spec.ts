@@ -1,6 +1,7 @@
 // Each check must be able to fail: it is given a sound trace with one thing changed.
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { defineOperator } from "../../lib/index.ts";
 import {
   checkTrace,
   formatTrace,
@@ -8,22 +9,54 @@ import {
   guarantees,
   type Observation,
   simulate,
+  type Trace,
 } from "../../lib/testing/index.ts";
 import { twoByTwo } from "./workflows.ts";
 
-const { trace } = await simulate(twoByTwo, { seed: 1, mode: "pipelined", channelCapacity: 1 });
-const lines = trace.map((seen) => formatTrace([seen]));
-
-function find(text: string, from = 0): number {
-  const at = lines.findIndex((line, index) => index >= from && line.startsWith(text));
-  assert.ok(at >= 0, `the trace has no "${text}"`);
-  return at;
+function forger(trace: Trace) {
+  const lines = trace.map((seen) => formatTrace([seen]));
+  function find(text: string, from = 0): number {
+    const at = lines.findIndex((line, index) => index >= from && line.startsWith(text));
+    assert.ok(at >= 0, `the trace has no "${text}"`);
+    return at;
+  }
+  const without = (text: string, from = 0) => trace.toSpliced(find(text, from), 1);
+  const twice = (text: string) => trace.toSpliced(find(text), 0, trace[find(text)]!);
+  const moved = (text: string, before: string) =>
+    without(text).toSpliced(find(before), 0, trace[find(text)]!);
+  const changed = (text: string, change: (seen: never) => object) =>
+    trace.with(find(text), { ...trace[find(text)], ...change(trace[find(text)] as never) } as Observation);
+  return { trace, lines, find, without, twice, moved, changed };
 }
-const without = (text: string) => trace.toSpliced(find(text), 1);
-const twice = (text: string) => trace.toSpliced(find(text), 0, trace[find(text)]!);
-const moved = (text: string, before: string) => without(text).toSpliced(find(before), 0, trace[find(text)]!);
-const changed = (text: string, change: (seen: never) => object) =>
-  trace.with(find(text), { ...trace[find(text)], ...change(trace[find(text)] as never) } as Observation);
+
+const sound = await simulate(twoByTwo, { seed: 1, mode: "pipelined", channelCapacity: 1 });
+const { trace, lines, find, without, twice, moved, changed } = forger(sound.trace);
+
+/** Gives its rows, and then fails: in the first attempt, and in every one for the row 0. */
+const shaky = defineOperator({
+  type: "shaky",
+  open(_, { attempt }) {
+    let fails = attempt === 1;
+    return {
+      batch(batch) {
+        fails ||= batch.getChild("n")!.get(0) === 0;
+        return batch;
+      },
+      finish() {
+        if (fails) throw new Error("not yet");
+      },
+    };
+  },
+});
+const { innerEnd } = twoByTwo.operators;
+const skipping = {
+  ...twoByTwo.operators,
+  first: { type: "limit", input: "inner", count: 1 },
+  body: { type: shaky, input: "first", retry: 2 },
+  innerEnd: { ...innerEnd!, onError: "skip" },
+};
+const failing = forger((await simulate({ ...twoByTwo, operators: skipping }, { seed: 1 })).trace);
+
 const eachState = (change: (state: { loop_counter: number }) => object) => (seen: { states: never[] }) => ({
   states: seen.states.map((state: { loop_counter: number }) => ({ ...state, ...change(state) })),
 });
@@ -111,6 +144,58 @@ const forgeries: [Guarantee, string, () => Observation[]][] = [
     "out of turn",
     () => changed("worker:innerEnd sends workerCompleted", () => ({ message: { type: "workerCompleted" } })),
   ],
+  [
+    "attemptLeavesNothing",
+    "in a failed attempt",
+    () =>
+      failing.trace.filter(
+        (_, at) =>
+          at < failing.find("worker:body calls open") ||
+          !/(create|release) result:body/.test(failing.lines[at]!),
+      ),
+  ],
+  [
+    "attemptLeavesNothing",
+    "went on with a failed attempt",
+    () => failing.without("worker:body calls open", failing.find("worker:body gets initialize (attempt 2)")),
+  ],
+  [
+    "skipLeavesNothing",
+    "took the rows",
+    () => failing.changed("worker:innerEnd calls skip", () => ({ call: "advance" })),
+  ],
+  [
+    "skipLeavesNothing",
+    "took a change",
+    () => failing.changed("worker:innerEnd calls skip", () => ({ state: { iteration: 0 } })),
+  ],
+  [
+    "skipLeavesNothing",
+    "in a skipped iteration",
+    () =>
+      failing.trace.filter(
+        (_, at) =>
+          at < failing.find("worker:body calls open") ||
+          !/(create|release) result:first/.test(failing.lines[at]!),
+      ),
+  ],
+  [
+    "balanceAfterSkip",
+    "not [outer #0 at 0]",
+    () =>
+      failing.changed(
+        passesOuter,
+        eachState(() => ({ loop_counter: 1 })),
+      ),
+  ],
+  [
+    "balanceAfterSkip",
+    "came inner #2",
+    () =>
+      failing.changed("controller sends enter inner #1", ({ message }: { message: { reentry: object } }) => ({
+        message: { ...message, reentry: { ...message.reentry, content: { iteration: 2 } } },
+      })),
+  ],
   ["stillWhilePaused", "while paused", () => trace.toSpliced(find("worker:body calls open"), 0, paused)],
   ["ends", "ended 0 times", () => without("event completed")],
   ["ends", "in spite of", () => [{ type: "injected", fault: "storeError" }, ...trace]],
@@ -122,12 +207,13 @@ const forgeries: [Guarantee, string, () => Observation[]][] = [
   ["nothingLeft", "worker:body is still alive", () => without("worker:body is terminated and stops")],
   ["nothingLeft", "never released", () => without("coordinator:4 is through with release input-state:outer")],
   ["nothingLeft", "still on their way", () => without("worker:body gets terminate")],
+  ["nothingLeft", "left a timer", () => [...trace, { type: "timerLeft", actor: "worker:body" }]],
   ["nothingLeft", "not closed", () => without("the store is closed")],
 ];
 
 for (const [guarantee, words, forge] of forgeries) {
   test(`${guarantee} finds "${words}"`, () => {
-    assert.equal(checkTrace(trace, [guarantee]), []);
+    for (const each of [trace, failing.trace]) assert.equal(checkTrace(each, [guarantee]), []);
     assert.match(checkTrace(forge(), [guarantee])[0]?.message ?? "nothing was found", words);
   });
 }

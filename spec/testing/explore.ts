@@ -67,7 +67,7 @@ export async function explore(
     }
 
     const delays = (callee: string) => delaysStore && callee === "store";
-    const world = new World({ channelCapacity, choose, delays, commits: () => false });
+    const world = new World({ channelCapacity, choose, delays, commits: () => false, jitter: () => 0 });
     check(
       await play(workflow, runOptions, world, {
         faultsAt: () => [],

@@ -5,7 +5,7 @@ import { run, type Workflow } from "../../lib/index.ts";
 import { checkTrace, simulate } from "../../lib/testing/index.ts";
 import { seededStrategy } from "../../lib/testing/strategy.ts";
 import { World } from "../../lib/testing/world.ts";
-import { customOperators } from "./workflow-of.ts";
+import { customOperators } from "./custom-operators.ts";
 import { jsonOf } from "./workflows.ts";
 
 /** The result, which must not depend on the concurrency. */

@@ -1,5 +1,13 @@
 // What a program means, in plain `for` loops over arrays. It imports nothing of the runtime.
-import type { Loop, Operation, Program, Row, Step } from "./program.ts";
+import {
+  allSteps,
+  type Loop,
+  type Operation,
+  partsOf,
+  type Program,
+  type Row,
+  type Step,
+} from "./program.ts";
 
 type Variables = Record<string, unknown>;
 /** By loop and variable: a new value, and the operators whose changes it follows from. */
@@ -10,35 +18,77 @@ type Results = Map<string, { rows: Row[]; changes: Changes }>;
 interface Place {
   loop: string | undefined;
   variables: Variables | undefined;
+  /** The iteration of each loop around it, outermost first. */
+  path: number[];
+}
+
+interface Failure {
+  iteration: number;
+  operator: string;
+  attempts: number;
 }
 
 export interface Expected {
   outputs: Record<string, Row[]>;
-  loops: Record<string, { iterations: number; variables: Variables }>;
+  loops: Record<string, { iterations: number; variables: Variables; failures?: Failure[] }>;
   operators: Record<string, { runs: number }>;
 }
 
+type Ending = "conflict" | "failure" | "too big";
+
 class Stop extends Error {}
 
-/** Gives "conflict" if two branches change one variable, and "too big" past `budget` runs of operators. */
-export function interpret(program: Program, budget: number): Expected | "conflict" | "too big" {
+/** What a loop around it may skip. */
+class Failed extends Error {
+  constructor(
+    readonly operator: string,
+    readonly attempts: number,
+  ) {
+    super("failure");
+  }
+}
+
+/**
+ * Gives "conflict" if two branches change one variable, "failure" if one is not skipped, and "too big" past
+ * `budget` runs of operators. What has run when a failure comes depends on `order`, that of the operators' ids.
+ */
+export function interpret(program: Program, budget: number, order?: string[]): Expected | Ending {
   const operators: Expected["operators"] = {};
   const loops: Expected["loops"] = {};
-  const latest = new Map<string, Row[]>();
+  let latest = new Map<string, Row[]>();
+  /** By Loop End: the rows that its last entry skipped, each with its iteration added. */
+  const skipped = new Map<string, Row[]>();
+  const position = (id: string) => order?.indexOf(id) ?? 0;
+
+  for (const step of allSteps(program.steps)) {
+    const ids =
+      step.kind === "loop" ? [step.id, step.end] : step.kind === "source" ? [step.id] : partsOf(step);
+    for (const id of ids) operators[id] = { runs: 0 };
+    if (step.kind === "loop")
+      loops[step.id] = { iterations: 0, variables: {}, ...(step.skips && { failures: [] }) };
+  }
 
   function count(id: string, runs: number): void {
-    (operators[id] ??= { runs: 0 }).runs += runs;
+    operators[id]!.runs += runs;
     if ((budget -= 1) < 0) throw new Stop("too big");
   }
 
   function block(steps: Step[], results: Results, place: Place): void {
-    for (const step of steps) {
+    const units = steps.flatMap((step) =>
+      step.kind === "loop" || step.kind === "source"
+        ? [{ step, id: step.id }]
+        : partsOf(step).map((id) => ({ step: step as Step, id })),
+    );
+    for (const { step, id } of units.toSorted((a, b) => position(a.id) - position(b.id))) {
       if (step.kind === "loop") loop(step, results, place);
       else if (step.kind === "source") {
-        count(step.id, 1);
-        keep(step.id, step.rows);
-        results.set(step.id, { rows: step.rows, changes: new Map() });
-      } else operation(step, results, place);
+        count(id, 1);
+        keep(id, step.rows);
+        results.set(id, { rows: step.rows, changes: new Map() });
+      } else {
+        count(id, place.variables ? 1 : 0);
+        if (id === step.id) operation(step, results, place);
+      }
     }
   }
 
@@ -52,18 +102,24 @@ export function interpret(program: Program, budget: number): Expected | "conflic
     const inputs = step.inputs.map((input) => results.get(input)!);
     const changes = merge(inputs);
     const variables = place.variables && { ...place.variables, ...changed(changes, place.loop) };
-    for (const each of kind === "join" ? [`${id}.join`, `${id}.sum`, id] : [id])
-      count(each, variables ? 1 : 0);
-    let rows: Row[] = [];
-    if (variables) {
-      rows = compute(step, inputs[0]!.rows, inputs[1]?.rows ?? [], sum(step.reach, variables));
-      if (kind === "accumulate") rows = [...(latest.get(id) ?? []), ...rows];
-      keep(id, rows);
+    if (!variables) return void results.set(id, { rows: [], changes });
+
+    let rows = compute(step, inputs[0]!.rows, inputs[1]?.rows ?? [], sum(step.reach, variables));
+    const total = rows.reduce((all, { v }) => all + v, 0);
+    const attempt = kind === "flaky" ? attemptThatWorks(step, sum(step.reach, variables)) : 1;
+    if (kind === "flaky") rows = rows.map(({ k, v }) => ({ k, v: v + attempt }));
+    if (kind === "accumulate") rows = [...(latest.get(id) ?? []), ...rows];
+    if (kind === "failures") rows = skipped.get(step.inputs[0]!)!;
+    if (kind === "ask") {
+      const answer = place.path.reduce((all, iteration, at) => all + (at + 2) * iteration, total) % 11;
+      rows = rows.map(({ k, v }) => ({ k, v: (v + answer) % 1009 }));
     }
-    if (variables && kind === "change") {
-      const name = step.variable;
+    keep(id, rows);
+    const name = step.variable;
+    if (name && ["change", "score", "flaky"].includes(kind)) {
       const key = `${place.loop} ${name}`;
-      const value = ((Number(variables[name]) * 7 + 1) % 89) * 100 + Number(id.slice(1));
+      const added = kind === "score" ? total : attempt;
+      const value = ((Number(variables[name]) * 7 + added) % 89) * 100 + Number(id.slice(1));
       const by = [...(changes.get(key)?.by ?? []), id];
       if (value !== variables[name]) changes.set(key, { loop: place.loop!, name, value, by });
     }
@@ -76,17 +132,40 @@ export function interpret(program: Program, budget: number): Expected | "conflic
     const around = place.variables && { ...place.variables, ...changed(entering, place.loop) };
     const keys = [...new Set(table.map(({ k }) => k))];
     const parts = { chunks: Math.ceil(table.length / n), groups: keys.length, times: n }[form as string];
-    const report = (loops[id] ??= { iterations: 0, variables: {} });
+    const report = loops[id]!;
     const own: Variables = {};
     const number = (i: number) =>
       Object.assign(own, { i }, form === "groups" && i < keys.length && { key: { k: keys[i] } });
 
-    function runBody(rows: Row[], variables: Variables | undefined) {
+    function runBody(rows: Row[], variables?: Variables, i = 0) {
       const inside = new Map(results).set(id, { rows, changes: entering });
-      block(step.body, inside, { loop: id, variables });
+      block(step.body, inside, { loop: id, variables, path: [...place.path, i] });
       const inputs = step.endInputs.map((input) => inside.get(input)!);
-      count(end, variables ? 1 : 0);
       return { rows: inputs.flatMap((input) => input.rows), changes: merge(inputs) };
+    }
+
+    const failed: Row[] = [];
+    let failures = 0;
+
+    /** An iteration that is skipped gives no rows, and what it had replaced is put back. */
+    function iterate(given: Row[], i: number) {
+      const before = new Map(latest);
+      keep(id, given);
+      try {
+        return runBody(given, { ...around, ...own }, i);
+      } catch (error) {
+        if (!step.skips || !(error instanceof Failed)) throw error;
+        if (++failures > (step.maxFailures ?? Infinity)) throw new Stop("failure");
+        report.failures!.push({ iteration: i, operator: error.operator, attempts: error.attempts });
+        // An iteration without rows is told of too.
+        failed.push(
+          ...(given.length > 0 ? given : [{ k: 0, v: 0 }]).map(({ k, v }) => ({ k, v: (v + i) % 1009 })),
+        );
+        // A body that does not run tells what the outer loops' variables learn from its side inputs.
+        const { changes } = runBody([]);
+        latest = before;
+        return { rows: [], changes };
+      }
     }
 
     if (around) {
@@ -101,7 +180,7 @@ export function interpret(program: Program, budget: number): Expected | "conflic
     let leaving: Changes = new Map();
     if (!around || table.length === 0 || parts === 0) {
       count(id, around ? 1 : 0);
-      leaving = runBody([], undefined).changes;
+      leaving = runBody([]).changes;
     } else {
       for (let i = 0, again = true; again; i++) {
         if (parts !== undefined) number(i);
@@ -115,12 +194,13 @@ export function interpret(program: Program, budget: number): Expected | "conflic
           times: table,
         }[form];
         count(id, 1);
-        keep(id, given);
         report.iterations += 1;
-        const { rows, changes } = runBody(given, { ...around, ...own });
+        const { rows, changes } = iterate(given, i);
+        count(end, 1);
         kept = step.collect === "all" ? [...kept, ...rows] : rows;
         leaving = changes;
         Object.assign(own, changed(changes, id));
+        if (i === step.failsIn) throw new Failed(end, 1);
         if (variable) own.a = (Number(own.a) * 2 + Number(own[variable]) + i) % 97;
         if (form === "feedback") own.t = rows;
         if (parts === undefined) own.i = i + 1;
@@ -130,6 +210,7 @@ export function interpret(program: Program, budget: number): Expected | "conflic
     }
     // A Loop End starts empty in each outer iteration, whether or not its loop then runs.
     keep(end, kept);
+    skipped.set(end, failed);
     results.set(end, {
       rows: kept,
       changes: new Map([...leaving].filter(([, change]) => change.loop !== id)),
@@ -137,9 +218,9 @@ export function interpret(program: Program, budget: number): Expected | "conflic
   }
 
   try {
-    block(program.steps, new Map(), { loop: undefined, variables: {} });
+    block(program.steps, new Map(), { loop: undefined, variables: {}, path: [] });
   } catch (error) {
-    if (error instanceof Stop) return error.message as "conflict" | "too big";
+    if (error instanceof Stop || error instanceof Failed) return error.message as Ending;
     throw error;
   }
   return {
@@ -147,6 +228,13 @@ export function interpret(program: Program, budget: number): Expected | "conflic
     loops,
     operators,
   };
+}
+
+function attemptThatWorks({ id, n, manner, attempts }: Operation, variables: number): number {
+  const failing = [0, 0, 1, 2, 3][(variables + n) % 5]!;
+  const allowed = manner === "for good" ? 1 : attempts;
+  if (failing >= allowed) throw new Failed(id, allowed);
+  return failing + 1;
 }
 
 function compute({ kind, n }: Operation, first: Row[], second: Row[], variables: number): Row[] {

@@ -26,6 +26,10 @@ export const operationKinds = [
   "join",
   "change",
   "accumulate",
+  "score",
+  "flaky",
+  "ask",
+  "failures",
 ] as const;
 
 export interface Operation {
@@ -38,8 +42,44 @@ export interface Operation {
   workers: number;
   /** The variables in reach, as expressions. */
   reach: string[];
-  /** The one that `change` changes. */
-  variable: string;
+  /** The one that `change`, `score` and `flaky` change. */
+  variable: string | undefined;
+  /** How many attempts `flaky` has. */
+  attempts: number;
+  /** How `flaky` fails. */
+  manner: (typeof manners)[number];
+  /** It has a timeout, and more attempts than a simulation can cut short. */
+  guarded: boolean;
+  /** It has the rate `RATE`. */
+  limited: boolean;
+}
+
+export const manners = ["at once", "after rows", "after state", "hangs", "for good"] as const;
+
+export const RATE = { count: 2, per: 3 };
+
+/** The operators that one step is written as. The last has the step's id. */
+export function partsOf({ kind, id }: Operation): string[] {
+  if (kind === "failures") return [`${id}.${kind}`, id];
+  return kind === "join" || kind === "ask" ? [`${id}.${kind}`, `${id}.sum`, id] : [id];
+}
+
+/** The same program without timeouts, which a real clock would let strike at random. */
+export function untimed(program: Program): Program {
+  const copy = structuredClone(program);
+  for (const step of allSteps(copy.steps)) {
+    if (!("manner" in step)) continue;
+    step.guarded = false;
+    if (step.manner === "hangs") step.manner = "after rows";
+  }
+  return copy;
+}
+
+export function* allSteps(steps: Step[]): Iterable<Step> {
+  for (const step of steps) {
+    yield step;
+    if (step.kind === "loop") yield* allSteps(step.body);
+  }
 }
 
 export const forms = ["row", "whole", "gaps", "feedback", "chunks", "groups", "times"] as const;
@@ -58,6 +98,10 @@ export interface Loop {
   variable: string | undefined;
   concurrency: number;
   collect: "all" | "last";
+  skips: boolean;
+  maxFailures: number | undefined;
+  /** The iteration in which its own `update` fails. */
+  failsIn: number | undefined;
   /** The variables in reach of `initialization`. */
   reach: string[];
 }

@@ -6,9 +6,8 @@ import * as assert from "uvu/assert";
 import { formatTrace } from "../../lib/testing/index.ts";
 import { readTrace } from "../../lib/inspector/trace/read-trace.ts";
 import { watchLeaks } from "./leaks.ts";
-import { interpret } from "./oracle.ts";
-import { forms, type Loop, operationKinds, type Step } from "./program.ts";
-import { checkSeed, play, scenarioOf } from "./scenario.ts";
+import { allSteps, forms, type Loop, manners, operationKinds, type Step } from "./program.ts";
+import { checkSeed, expectedOf, play, scenarioOf } from "./scenario.ts";
 
 const seeds = (first: number, count: number) => Array.from({ length: count }, (_, at) => first + at);
 
@@ -64,6 +63,15 @@ test("the 2,000 scenarios hold every feature that they are meant to, ten times o
     "cancel",
     "operatorError",
     "storeError",
+    "timeout",
+    ...manners.map((manner) => `skipped after it fails ${manner}`),
+    ...[1, 2, 3, 4].map((depth) => `skip at depth ${depth}`),
+    "skip of an inner loop",
+    "skip of a snippet's failure",
+    "skip in lanes",
+    "question in lanes",
+    "guarded",
+    "limited",
     "depth 5",
     "siblings",
     "consecutive",
@@ -84,9 +92,9 @@ test("the 2,000 scenarios hold every feature that they are meant to, ten times o
 
 function* featuresOf(seed: number): Iterable<string> {
   const { program, mode, faults } = scenarioOf(seed);
-  const expected = interpret(program, Infinity);
+  const expected = expectedOf(program);
   if (typeof expected === "string") return;
-  yield* [mode, ...Object.keys(faults)];
+  yield* [mode, ...Object.entries(faults).flatMap(([fault, when]) => (when ? fault : []))];
   const inputsOf = (step: Step) =>
     step.kind === "loop" ? [step.input] : step.kind === "source" ? [] : step.inputs;
   const resultOf = (step: Step) => (step.kind === "loop" ? step.end : step.id);
@@ -108,10 +116,19 @@ function* featuresOf(seed: number): Iterable<string> {
       if (loop && program.outputs.includes(step.id)) yield "listed inside";
       if ("workers" in step && step.workers > 1) yield "workers";
       yield step.kind;
+      if ("guarded" in step) yield* (["guarded", "limited"] as const).filter((policy) => step[policy]);
+      if (step.kind === "ask" && around.some(({ concurrency }) => concurrency > 1)) yield "question in lanes";
       if (step.kind !== "loop") continue;
       yield* [step.form, step.collect, `depth ${around.length + 1}`];
       if (step.concurrency > 1) yield "concurrency";
       if (step.body.length > 0 && !step.body.some(ran)) yield "no iterations";
+      for (const { operator } of expected.loops[step.id]!.failures ?? []) {
+        const failed = [...allSteps(step.body)].find((each) => resultOf(each) === operator)!;
+        yield `skip at depth ${around.length + 1}`;
+        yield "manner" in failed ? `skipped after it fails ${failed.manner}` : "skip of a snippet's failure";
+        if (!step.body.includes(failed)) yield "skip of an inner loop";
+        if ([...around, step].some(({ concurrency }) => concurrency > 1)) yield "skip in lanes";
+      }
       yield* walk(step.body, [...around, step]);
     }
   }

@@ -37,6 +37,36 @@ test("different seeds give different schedules and the same result", async () =>
   assert.is(schedules.size, 20);
 });
 
+test("an hour's delay takes no real time, and the fault `timeout` makes an attempt late", async () => {
+  const workflow = inLanes({
+    columns: { n: ({ row }) => row.n },
+    timeout: "60m",
+    retry: { attempts: 200, delay: "60m" },
+  });
+  const { result, trace, exact } = await simulate(workflow, { seed: 3, faults: { timeout: 0.1 } });
+  assert.equal(
+    jsonOf(result).outputs.end,
+    [0, 1, 2, 3].map((n) => ({ n })),
+  );
+  assert.match(formatTrace(trace), /event retrying body .*timeout/);
+  assert.ok(exact);
+});
+
+test("the answers to questions come in the order that the seed picks", async () => {
+  const orders = new Set<string>();
+  for (let seed = 0; seed < 12; seed++) {
+    const order: unknown[] = [];
+    const onAsk = ({ rows }) => ({ ok: order.push(rows[0].n) > 0 });
+    const { result } = await simulate(inLanes({ type: "ask", columns: { ok: "boolean" } }), { seed, onAsk });
+    assert.equal(
+      jsonOf(result).outputs.end,
+      [0, 1, 2, 3].map((n) => ({ n, ok: true })),
+    );
+    orders.add(order.join());
+  }
+  assert.ok(orders.size > 2);
+});
+
 test("a seed replays exactly, however long the user's promises and generators really take", async () => {
   const dawdle = () => sleep(Math.random() * 4);
   const slow = defineOperator({

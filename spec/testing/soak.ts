@@ -1,4 +1,5 @@
-// Checks many scenarios, on every core. Usage: npm run soak -- [COUNT] [FIRST SEED]
+// Checks many scenarios, on every core, and a store under one crash for each hundred of them.
+// Usage: npm run soak -- [COUNT] [FIRST SEED]
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { rmSync } from "node:fs";
@@ -7,6 +8,7 @@ import { join } from "node:path";
 import { build } from "esbuild";
 
 const MAX_FAILURES = 5;
+const SCHEDULES_PER_CRASH = 100;
 
 const [count = 100_000, first = 1, ...rest] = process.argv.slice(2).map(Number);
 if (rest.length > 0 || !Number.isSafeInteger(count) || !Number.isSafeInteger(first) || count < 1) {
@@ -58,4 +60,9 @@ async function work(): Promise<void> {
 
 await Promise.all(Array.from({ length: Math.min(count, availableParallelism()) }, work));
 report();
+if (count >= SCHEDULES_PER_CRASH && failures === 0) {
+  const { crashAndResume } = await import("../iceberg/crash-soak.ts");
+  const done = await crashAndResume({ crashes: Math.floor(count / SCHEDULES_PER_CRASH), seed: first });
+  console.log(`${done.crashes} crashes and resumes in ${done.workflows} workflows, none failed`);
+}
 process.exitCode = failures > 0 ? 1 : 0;

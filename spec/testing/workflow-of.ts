@@ -1,48 +1,20 @@
 // Writes a program out as plain JSON. The arithmetic reads the same in Python and in JavaScript.
-import * as v from "valibot";
-import { defineOperator, type Workflow, type WorkflowOperator } from "../../lib/index.ts";
-import type { Loop, Operation, Program, Step } from "./program.ts";
+import type { Workflow, WorkflowOperator } from "../../lib/index.ts";
+import { type Loop, type Operation, partsOf, type Program, RATE, type Step } from "./program.ts";
 
 type Language = "javascript" | "python";
-
-export const customOperators = [
-  defineOperator({
-    type: "split",
-    properties: { later: v.boolean() },
-    open: ({ later }) => ({
-      batch(batch) {
-        const rows = Array.from({ length: batch.numRows }, (_, at) => batch.slice(at, at + 1));
-        return later ? oneByOne(rows) : rows;
-      },
-    }),
-  }),
-  defineOperator({
-    type: "change",
-    properties: { variable: v.string() },
-    open: ({ variable }, { id }) => ({
-      state: (variables) => ({
-        [variable]: ((Number(variables[variable]) * 7 + 1) % 89) * 100 + Number(id.slice(1)),
-      }),
-      batch: (batch) => batch,
-    }),
-  }),
-  defineOperator({
-    type: "accumulate",
-    reusesOutputStorageOnReExecution: true,
-    open: () => ({ batch: (batch) => batch }),
-  }),
-];
-
-async function* oneByOne<T>(items: T[]) {
-  yield* items;
-}
 
 export function workflowOf({ steps, outputs }: Program, language: Language = "javascript"): Workflow {
   const operators: Record<string, WorkflowOperator> = {};
   const add = (step: Step): void => {
     if (step.kind === "source") operators[step.id] = { type: "values", rows: step.rows };
-    else Object.assign(operators, step.kind === "loop" ? ends(step, language) : operatorsOf(step, language));
-    if (step.kind === "loop") step.body.forEach(add);
+    else if (step.kind === "loop") {
+      Object.assign(operators, ends(step, language));
+      step.body.forEach(add);
+    } else {
+      Object.assign(operators, operatorsOf(step, language));
+      operators[step.id] = { ...operators[step.id]!, ...policyOf(step) };
+    }
   };
   steps.forEach(add);
   return { language, operators, outputs };
@@ -50,11 +22,29 @@ export function workflowOf({ steps, outputs }: Program, language: Language = "ja
 
 const sum = (reach: string[]) => reach.map((name, at) => `${at + 1} * ${name}`).join(" + ") || "0";
 
+function policyOf({ kind, n, attempts, manner, guarded, limited }: Operation) {
+  const delay = [0, 1, 5][n % 3];
+  return {
+    ...(kind === "flaky" && attempts > 1 && { retry: { attempts, delay } }),
+    ...(kind === "flaky" && manner === "hangs" && { timeout: 4 }),
+    ...(guarded && { retry: { attempts: 200, delay, factor: 1 }, timeout: 4 }),
+    ...(limited && { rate: RATE }),
+  };
+}
+
 function operatorsOf(step: Operation, language: Language): Workflow["operators"] {
   const { kind, id, inputs, n, variable } = step;
   const [input, other] = inputs;
   const variables = sum(step.reach);
   const workers = step.workers > 1 && { workers: step.workers };
+  const adding = (first: WorkflowOperator, column: string) => {
+    const [one, two] = partsOf(step) as [string, string];
+    return {
+      [one]: first,
+      [two]: { type: "map", input: one, columns: { v: `(row.v + row.${column}) % 1009` } },
+      [id]: { type: "select", input: two, columns: ["k", "v"] },
+    };
+  };
   switch (kind) {
     case "map":
       return {
@@ -72,14 +62,20 @@ function operatorsOf(step: Operation, language: Language): Workflow["operators"]
       return { [id]: { type: kind, input, tables: { side: other }, code } };
     }
     case "join":
+      return adding({ type: kind, left: input, right: other, on: "k" }, "v_right");
+    case "ask":
+      return adding({ type: kind, input, columns: { add: "integer" } }, "add");
+    case "failures":
       return {
-        [`${id}.join`]: { type: kind, left: input, right: other, on: "k" },
-        [`${id}.sum`]: { type: "map", input: `${id}.join`, columns: { v: "(row.v + row.v_right) % 1009" } },
-        [id]: { type: "select", input: `${id}.sum`, columns: ["k", "v"] },
+        [`${id}.failures`]: { type: kind, input },
+        [id]: { type: "numbered", input: `${id}.failures` },
       };
+    case "flaky":
+      return { [id]: { type: kind, input, n, manner: step.manner, reach: step.reach, variable } };
     case "split":
       return { [id]: { type: kind, input, later: n % 2 === 1 } };
     case "change":
+    case "score":
       return { [id]: { type: kind, input, variable } };
     case "accumulate":
       return { [id]: { type: kind, input } };
@@ -87,7 +83,7 @@ function operatorsOf(step: Operation, language: Language): Workflow["operators"]
 }
 
 function ends(loop: Loop, language: Language): Workflow["operators"] {
-  const { form, n, variable, concurrency, collect } = loop;
+  const { form, n, variable, concurrency, collect, maxFailures, failsIn } = loop;
   const python = language === "python";
   const each = { chunks: { rows: n }, groups: { group: ["k"] }, times: { times: n } }[form as string];
   const output = {
@@ -98,6 +94,13 @@ function ends(loop: Loop, language: Language): Workflow["operators"] {
   }[form as string];
   const initialization = [`${variable} = (${sum(loop.reach)}) % 97`, `a = ${n}`];
   const update = [`a = (a * 2 + ${variable} + i) % 97`];
+  if (failsIn !== undefined) {
+    update.unshift(
+      python
+        ? `assert i != ${failsIn}, "a planned failure"`
+        : `if (i == ${failsIn}) throw new Error("a planned failure")`,
+    );
+  }
   let condition = "i < 2";
   if (!each) {
     initialization.push("i = 0");
@@ -121,6 +124,7 @@ function ends(loop: Loop, language: Language): Workflow["operators"] {
       type: "loopEnd",
       input: loop.endInputs,
       collect,
+      ...(loop.skips && { onError: "skip", maxFailures }),
       ...(variable && { update: update.join("; "), condition }),
       ...(form === "feedback" && { resultAs: "result" }),
     },

@@ -1,3 +1,4 @@
+import { usesOf } from "../document-uses.ts";
 import {
   type ActorSet,
   type Timeline,
@@ -32,27 +33,16 @@ export function* iterationsApart({ sets, regionRuns, workerRuns }: Timeline): It
   for (const set of sets) yield* staleReads(set);
 }
 
-function* staleReads({ runs }: ActorSet): Iterable<string> {
-  /** For each document, the runs whose rows it holds. */
-  const writers = new Map<string, Set<WorkerRun> | "released">();
-  for (const { observations, workers, rounds } of runs) {
-    for (const seen of observations) {
-      if (seen.type !== "storeAnswered") continue;
-      const { actor, call, uri } = seen;
-      const worker = workers.get(actor);
-      if (call === "release") writers.set(uri, "released");
-      else if (call === "create" || call === "writeState") writers.set(uri, new Set());
-      const held = writers.get(uri);
-      if (!worker || !held) continue;
-      if (held === "released") yield `${actor} used ${JSON.stringify(uri)} after its release`;
-      else if (call === "append" ? !accumulates(worker) : call === "writeState") held.add(worker);
-      // A skipped operator is handed its dependees too, and does not look at them.
-      else if (call === "read" || call === "readState" || (call === "readWhole" && worker.calls.length > 0)) {
-        for (const writer of held) {
-          const loop = loopsAfter(writer).find((each) => writer.region.rounds.get(each) !== rounds.get(each));
-          if (loop === undefined) continue;
-          yield `${actor} read what ${writer.actor} wrote in another iteration of ${JSON.stringify(loop)}`;
-        }
+function* staleReads(set: ActorSet): Iterable<string> {
+  for (const { actor, reader, uri, writers } of usesOf(set)) {
+    if (writers === "released") yield `${actor} used ${JSON.stringify(uri)} after its release`;
+    else if (reader) {
+      for (const writer of writers.filter((each) => !accumulates(each))) {
+        const loop = loopsAfter(writer).find(
+          (each) => writer.region.rounds.get(each) !== reader.region.rounds.get(each),
+        );
+        if (loop === undefined) continue;
+        yield `${actor} read what ${writer.actor} wrote in another iteration of ${JSON.stringify(loop)}`;
       }
     }
   }

@@ -1,7 +1,7 @@
 import { outputUris } from "../../workflow/plan/uris.ts";
 import type { Timeline } from "../timeline.ts";
 
-/** No actor, message or document outlives the run, and `events$` completes. */
+/** No actor, message, timer or document outlives the run, and `events$` completes. */
 export function* nothingLeft({ trace, sets }: Timeline): Iterable<string> {
   const active = new Set<string>();
   const outputs = new Set<string>();
@@ -10,6 +10,7 @@ export function* nothingLeft({ trace, sets }: Timeline): Iterable<string> {
   for (const seen of trace) {
     happened.add(seen.type);
     if (seen.type === "planned") for (const id of seen.outputs) outputs.add(outputUris(id).result);
+    else if (seen.type === "timerLeft") yield `${seen.actor} has left a timer`;
     else if (seen.type === "sent") onTheirWay += 1;
     else if (seen.type === "delivered") onTheirWay -= 1;
     else if (seen.type === "changed" && seen.active) active.add(seen.actor);

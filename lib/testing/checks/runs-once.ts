@@ -1,15 +1,21 @@
 import type { Timeline, RegionRun } from "../timeline.ts";
 
-/** A jump repeats its own loop's regions and no others, and each runs its operators once. */
+/** A jump repeats its own loop's regions and no others, and each attempt runs its operators once. */
 export function* runsOnce({ sets, workerRuns }: Timeline): Iterable<string> {
   for (const { runs, schedule, completed } of sets) {
     const after = ({ plan, position, workers }: RegionRun): number =>
       [...workers.values()].some(({ ending }) => ending === "jumped")
         ? schedule.regions.findIndex(({ loops }) => loops.includes(plan.loops.at(-1) ?? ""))
         : position + 1;
+    const skipTarget = ({ plan }: RegionRun): number =>
+      schedule.regions.findLastIndex(({ loops }) => loops.at(-1) === plan.workers[0]?.skipsTo);
     for (const [at, run] of runs.entries()) {
       const next = runs[at + 1];
-      if (next && !run.completed)
+      if (next && run.abandoned) {
+        const due = next.attempt > 1 ? run.position : skipTarget(run);
+        if (next.position !== due)
+          yield `region ${next.plan.id} ran out of turn, after ${run.plan.id} was abandoned`;
+      } else if (next && !run.completed)
         yield `region ${next.plan.id} was entered before ${run.plan.id} had completed`;
       else if (next && next.position !== after(run)) {
         const operators = next.plan.workers.map(({ id }) => JSON.stringify(id)).join(", ");

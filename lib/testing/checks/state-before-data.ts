@@ -24,10 +24,11 @@ export function* stateBeforeData({ regionRuns, workerRuns }: Timeline): Iterable
   for (const { observations, workers } of regionRuns) {
     const appending = new Set<string>();
     for (const seen of observations) {
-      if (seen.type === "storeCalled" && seen.call === "append") appending.add(seen.actor);
+      const output = workers.get(seen.actor)?.plan.output;
+      if (seen.type === "storeCalled" && seen.call === "append" && seen.uri === output?.result)
+        appending.add(seen.actor);
       if (seen.type !== "storeAnswered" || seen.call !== "writeState" || !appending.has(seen.actor)) continue;
-      if (seen.uri === workers.get(seen.actor)?.plan.output?.state)
-        yield `${seen.actor} wrote its states after rows`;
+      if (seen.uri === output?.state) yield `${seen.actor} wrote its states after rows`;
     }
   }
 }
