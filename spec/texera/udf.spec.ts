@@ -319,6 +319,19 @@ onPyodide("a UDF that does not parse is refused before anything runs", async () 
   assert.is(error.name, "WorkflowError");
 });
 
+onPyodide("a UDF that never returns is timed out, and tried again", async () => {
+  const code = perTuple(
+    "import os",
+    "if not os.environ.pop('tried', None):",
+    "  os.environ['tried'] = 'once'",
+    "  while True: pass",
+    "yield tuple_",
+  );
+  const it = { type: "udf", input: "numbers", code, timeout: "2s", retry: { attempts: 5, delay: 0 } };
+  const { outputs } = await run({ operators: { numbers: { type: "range", count: 1 }, it } });
+  assert.equal(outputs.it!.toArray(), [{ n: 0 }]);
+});
+
 onPyodide("JavaScript reads the variables that a UDF has set", async () => {
   const { outputs } = await run({
     operators: {

@@ -1,6 +1,6 @@
 import type { RecordBatch } from "apache-arrow";
 import * as v from "valibot";
-import type { Variables } from "../../snippets/host.ts";
+import { attemptOf, type Variables } from "../../snippets/host.ts";
 import { isPythonHost } from "../../snippets/python/module-call.ts";
 import { repeatedNames } from "../../tables/relational/column-names.ts";
 import { tableOf } from "../../tables/table-of.ts";
@@ -70,6 +70,7 @@ export const udf = defineOperator({
           module: "udf",
           function: "run",
           snippet,
+          attempt: attemptOf(scope),
           scope: context.inLoop ? scope : undefined,
           tables: inputs.map((batches) => tableOf(batches)),
           arguments: [ports, kept, columns, values, key ? [...key] : null, inLoop],
