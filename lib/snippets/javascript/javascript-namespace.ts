@@ -44,6 +44,8 @@ export class JavaScriptNamespace implements Namespace, Visible {
   readonly #own: Record<string, unknown>;
   /** The names that `initialization` bound, with the value of those that are code. */
   readonly #initial = new Map<string, unknown>();
+  /** How the code that each name last held is to come back. */
+  #fates: Map<string, { readonly code: unknown; readonly saved: SavedCode | undefined }> | undefined;
   #initialPlaces: Places | undefined;
   #initializedByText = false;
   #update: Snippet | undefined;
@@ -144,10 +146,8 @@ export class JavaScriptNamespace implements Namespace, Visible {
     for (const name of this.#initial.keys())
       if (!Object.hasOwn(this.#own, name)) others.set(name, ["deleted"]);
     for (const [name, value] of entries.filter((entry) => isCode(entry[1]))) {
-      const { saveCode } = await (savedCode ??= import("./saved-code.ts"));
-      const isInitial = this.#initial.get(name) === value;
-      const origin = { isInitial, update: this.#update, isText: this.#initializedByText };
-      const saved = saveCode(name, value as object, origin, { ...this.#outer, ...this.#own });
+      const known = this.#fates?.get(name);
+      const saved = known && known.code === value ? known.saved : await this.#saveCode(name, value as object);
       if (saved) others.set(name, saved);
     }
     const { saveVariables } = await (savedVariables ??= import("./saved-variables.ts"));
@@ -173,14 +173,23 @@ export class JavaScriptNamespace implements Namespace, Visible {
     return { outer: new Places(outer), initial: this.#initialPlaces };
   }
 
+  async #saveCode(name: string, code: object): Promise<SavedCode | undefined> {
+    const { saveCode } = await (savedCode ??= import("./saved-code.ts"));
+    const isInitial = this.#initial.get(name) === code;
+    const origin = { isInitial, update: this.#update, isText: this.#initializedByText };
+    const saved = saveCode(name, code, origin, { ...this.#outer, ...this.#own });
+    (this.#fates ??= new Map()).set(name, { code, saved });
+    return saved;
+  }
+
   async #restoreCode(name: string, saved: SavedCode): Promise<void> {
     if (saved[0] === "deleted") return void Reflect.deleteProperty(this.#own, name);
-    const { definitionOf, remember, standIn } = await (savedCode ??= import("./saved-code.ts"));
+    const { definitionOf, standIn } = await (savedCode ??= import("./saved-code.ts"));
     const definition =
       saved[0] === "defined" && definitionOf(name, this.#snippets.update(saved[1]), saved[2]);
     if (definition) await this.#run(definition.snippet, undefined, () => {}, definition.compiled);
     else this.#own[name] = standIn(name, saved);
-    remember(this.#own[name] as object, saved);
+    (this.#fates ??= new Map()).set(name, { code: this.#own[name], saved });
     if (this.#initial.has(name)) this.#initial.set(name, this.#own[name]);
   }
 

@@ -27,7 +27,6 @@ interface Definition {
   readonly text?: string;
 }
 
-const known = new WeakMap<object, SavedCode | undefined>();
 const definitions = new WeakMap<Snippet, readonly Definition[]>();
 
 /** Nothing, if running `initialization` brings it back. */
@@ -38,11 +37,10 @@ export function saveCode(
   variables: Variables,
 ): SavedCode | undefined {
   const { isInitial, isText, update } = origin;
-  if (known.has(code) && (isInitial || known.get(code))) return known.get(code);
   const text = typeof code === "function" ? Function.prototype.toString.call(code) : undefined;
   if (isInitial) {
     const isLost = text !== undefined && keepsState(text, variables, isText);
-    return remember(code, isLost ? ["lost", "keeps state of its own; keep that in a variable"] : undefined);
+    return isLost ? ["lost", "keeps state of its own; keep that in a variable"] : undefined;
   }
   const candidates = definitionsIn(update).filter(({ names }) => names.includes(name));
   const exact = candidates.findIndex((each) => text !== undefined && each.text === text);
@@ -50,11 +48,6 @@ export function saveCode(
   const which = exact < 0 && imports.size === 1 ? candidates.findIndex((each) => !each.text) : exact;
   if (update && which >= 0) return ["defined", update.operator, which];
   return ["lost", "was made after initialization; make it there"];
-}
-
-export function remember(code: object, saved: SavedCode | undefined): SavedCode | undefined {
-  known.set(code, saved);
-  return saved;
 }
 
 export function definitionOf(

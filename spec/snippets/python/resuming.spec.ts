@@ -73,6 +73,15 @@ for (const { test } of onBoth("resuming")) {
     }
   });
 
+  test("an inner loop that has ended can be saved after the outer one has bound a new name", async ({
+    python,
+  }) => {
+    const outer = await python.enter("");
+    const inner = await python.enter("mine = []", undefined, [{ namespace: outer }]);
+    await outer.advance({ update: statements("later = []"), condition: undefined, result: undefined });
+    assert.equal(JSON.parse(await inner.save()), [["mine", ["list"]]]);
+  });
+
   test("digests tell a change in place from a reading", async ({ python }) => {
     const namespace = await python.enter("import random\nrng, items, other = random.Random(1), [], {1}");
     const before = await namespace.digests();

@@ -39,7 +39,7 @@ def places_around(space: Namespace, with_table: bool) -> Places:
         for layer in space.layers
         if "__builtins__" in layer
         for name, value in layer.items()
-        if type(value) not in PLAIN and name not in HIDDEN and space.readable[name] is value
+        if type(value) not in PLAIN and name not in HIDDEN and space.readable.get(name) is value
     }
     table = space.readable["table"]
     return Places({**around, "table": table} if with_table and type(table) is not Table else around)
@@ -86,7 +86,7 @@ def copies_around(space: Namespace) -> Iterator[tuple[str, Any]]:
     """Of parameters and of JavaScript's variables. What is done to one lasts as long as this entry."""
     for layer in space.layers:
         for name, value in () if "__builtins__" in layer else layer.items():
-            if type(value) in (list, dict, set) and space.readable[name] is value:
+            if type(value) in (list, dict, set) and space.readable.get(name) is value:
                 yield name, value
 
 

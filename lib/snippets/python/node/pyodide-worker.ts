@@ -8,6 +8,7 @@ import { describeDeath, embed, type Package, packageName, type Report, transfera
 import type { Message } from "../protocol.ts";
 import { SOURCES } from "../sources.ts";
 import { bootPyodide } from "./boot-pyodide.ts";
+import { enterFolder } from "./enter-folder.ts";
 import { Mailbox } from "./mailbox.ts";
 import type { ThreadData } from "./pyodide-thread.ts";
 
@@ -34,14 +35,6 @@ function findPackage(entry: string, wheels: string, pyodide: PyodideAPI): Packag
     return { name, source: name };
   if (own.length === 1) return { name, source: join(wheels, own[0]!) };
   throw new Error(`python.packages: ${wheels} has several wheels of "${name}". Name one: ${own.join(", ")}.`);
-}
-
-/** Under its own path, so that absolute paths into it work too, unless Pyodide needs that path for itself. */
-function enterFolder(pyodide: PyodideAPI, folder: string): void {
-  const isTaken = !folder.startsWith("/") || /^\/(?:home|opt|(?:dev|proc|lib)(?:\/.*)?)?$/.test(folder);
-  const path = isTaken ? "/working-folder" : folder;
-  pyodide.mountNodeFS(path, folder);
-  pyodide.FS.chdir(path);
 }
 
 async function start(): Promise<(request: Message) => Message> {
