@@ -71,6 +71,8 @@ test("what cannot be inspected is refused with status 2, and nothing is served",
   const refusals = [
     [["run", "refused.json", "--inspect"], "columns.product"],
     [["run", "good.json", "--inspect", "70000"], "A port is a whole number"],
+    [["run", "good.json", "--trace", "t", "--trace-limit", "0"], "--trace-limit is a number of megabytes"],
+    [["run", "good.json", "--trace-limit", "5"], "--trace-limit needs --trace"],
     [["inspect", "good.json"], "it is not a trace"],
   ] as const;
   for (const [args, wanted] of refusals) {

@@ -2,7 +2,7 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { History } from "../../lib/inspector/history/history.ts";
 import { makeView } from "../../lib/inspector/history/make-view.ts";
-import { applyRecord, copyMoment } from "../../lib/inspector/summary/moment.ts";
+import { applyRecord, copyMoment, type Moment } from "../../lib/inspector/summary/moment.ts";
 import { messageKinds, type TraceRecord } from "../../lib/inspector/trace/records.ts";
 import { record } from "../../lib/inspector/trace/record.ts";
 import { concurrent, counting, nested } from "./workflows.ts";
@@ -100,6 +100,18 @@ test("a concurrent loop's iterations are counted once", async () => {
     plots[0].buckets.map(({ values }) => values[0][2]),
     [0, 1, 2, 3, 4, 5],
   );
+});
+
+test("every iteration of a nest in lanes has its own variables and rows", async () => {
+  const history = historyOf(await recordsOf(concurrent));
+  for (let n = 0; n < 12; n++) {
+    const path = [Math.floor(n / 2), n % 2];
+    const { ports, loops } = view(history, { filter: { loop: "inner", path } }).moment as Moment;
+    const rows = Object.entries(ports).flatMap(([id, { preview }]) => (id.endsWith(":twice") ? preview!.rows : []));
+    assert.equal(rows, [[`${n}`, `${2 * n}`]]);
+    const places = new Set(Object.values(loops).map((each) => `${each.loop} ${each.path.join()}`));
+    assert.equal([...places].toSorted(), [`inner ${path.join()}`, `start ${path[0]}`]);
+  }
 });
 
 test.run();

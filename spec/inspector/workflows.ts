@@ -77,3 +77,15 @@ export const thirty = javascript({
   byUnits: { type: "sort", input: "pagesEnd", by: [{ column: "units", descending: true }] },
   topTen: { type: "limit", input: "byUnits", count: 10 },
 });
+
+/** A loop of two iterations, and after it one of six. */
+export function twoLoops(value: unknown = "1"): Workflow {
+  return javascript({
+    numbers: { type: "range", count: 2 },
+    first: { type: "loopStart", input: "numbers" },
+    firstEnd: { type: "loopEnd", input: "first" },
+    second: { type: "loopStart", input: "firstEnd", each: { times: 6 } },
+    body: map("second", { value }),
+    secondEnd: { type: "loopEnd", input: "body" },
+  });
+}

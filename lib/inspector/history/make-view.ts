@@ -2,7 +2,7 @@ import type { Query, Step, View } from "../protocol.ts";
 import { loopKey, type Moment } from "../summary/moment.ts";
 import type { Scene } from "./chapter.ts";
 import type { History } from "./history.ts";
-import { withOwnLanes } from "./own-lanes.ts";
+import { endOfIteration, withOwnLanes } from "./own-lanes.ts";
 import { Search } from "./search.ts";
 
 /** How many messages the timeline shows at once. */
@@ -21,7 +21,7 @@ export function makeView(history: History, query: Query): Omit<View, "title" | "
 
   let at = messages;
   if (query.at !== undefined) at = search.upTo(query.at, 1)[0]?.message.number ?? first ?? messages;
-  else if (isOfAnIteration) at = last ?? messages;
+  else if (isOfAnIteration) at = endOfIteration(history, filter, search.upTo(messages, WINDOW)) ?? messages;
   const chapter = at === messages ? undefined : history.chapters.findLast((each) => each.first <= at);
   const moment = chapter?.momentAt(at) ?? now;
 

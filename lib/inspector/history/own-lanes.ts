@@ -1,8 +1,9 @@
 // Lanes run ahead of the iteration that is asked for, or are through with it long before. So what they show of it
 // is taken from its own records, and not from what they hold at its last message.
 import type { Filter } from "../protocol.ts";
-import { applyRecord, copyMoment, type Moment } from "../summary/moment.ts";
-import type { Path, TraceRecord } from "../trace/records.ts";
+import { applyRecord, copyMoment, isLaneOf, type Moment } from "../summary/moment.ts";
+import type { MessageRecord, Path, TraceRecord } from "../trace/records.ts";
+import type { Scene } from "./chapter.ts";
 import type { History } from "./history.ts";
 
 /** A long iteration is read from its last chapters. The first of them says what came before. */
@@ -56,8 +57,21 @@ export function withOwnLanes(history: History, filter: Filter, at: number, momen
     ...moment,
     ports: replace(moment.ports, own?.ports, actorFits),
     threw: replace(moment.threw, own?.threw, actorFits),
-    loops: replace(moment.loops, own?.loops, loopFits),
+    // The actors around the lanes may not have come to that iteration, and then have nothing to say of it.
+    loops: Object.fromEntries(
+      Object.entries(replace(moment.loops, own?.loops, loopFits)).filter(([, { loop, path }]) => !wanted.includes(loop) || fits(nests.get(loop), path)),
+    ),
   };
+}
+
+/** A lane may end its last iteration only when its loop does. The iteration itself ended when it was handed on. */
+export function endOfIteration({ summary }: History, { loop, path }: Filter, lastScenes: readonly Scene[]): number | undefined {
+  const isInOwnLane = ({ from, to }: MessageRecord): boolean =>
+    summary.actors.some(({ id, lane }) => (id === from || id === to) && loop !== undefined && isLaneOf(loop, lane));
+  const messages = lastScenes.map(({ message }) => message);
+  const outside = messages.findLast((message) => !isInOwnLane(message));
+  const hasEnded = messages.some((each) => each.name === "regionCompleted" && each.note && each.loop === loop && !isInOwnLane(each));
+  return (hasEnded && !path.includes(null) ? outside : messages.at(-1))?.number;
 }
 
 function replace<T>(

@@ -116,8 +116,11 @@ export function applyRecord(now: Moment, record: TraceRecord): void {
 
 /** True once for each. A lane's own loop is one that the actors around the lane go through as well, and in order. */
 export function endsIteration({ lane, loop, phase }: IterationRecord): boolean {
-  if (phase !== "jumped" && phase !== "exited") return false;
-  return !lane.replace(/#\d+\/$/, "").endsWith(`lane:${loop}`);
+  return (phase === "jumped" || phase === "exited") && !isLaneOf(loop, lane);
+}
+
+export function isLaneOf(loop: string, lane: string): boolean {
+  return lane.replace(/#\d+\/$/, "").endsWith(`lane:${loop}`);
 }
 
 function advanceLoop(before: LoopMoment | undefined, record: IterationRecord): LoopMoment {

@@ -33,9 +33,6 @@ export function describeMessage(message: Message): Content {
     case "workerCompleted":
     case "regionCompleted":
       return { kind: "control", name, note: message.ending };
-    case "failed":
-    case "abandon":
-      return { kind: "control", name, note: message.failure.operator };
     case "step":
       return { kind: "control", name, note: message.loop };
     default:

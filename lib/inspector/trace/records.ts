@@ -206,6 +206,7 @@ export const traceRecord = v.variant("type", [
   skipped,
   asked,
   v.object({ type: v.literal("answered"), id: text }),
+  // Only a live page is told of these.
   v.object({ type: v.literal("breakpoints"), breakpoints: v.array(breakpoint) }),
   status,
   workflow,

@@ -10,7 +10,7 @@ export function explainPhase(roster: Roster, entry: LoopMoment): VNode | string 
   const condition = text === undefined ? undefined : <code>{text}</code>;
   switch (entry.phase) {
     case "began":
-      return "Loop Start is at work.";
+      return entry.stopped ? "It is about to begin." : "Loop Start is at work.";
     case "output":
     case "stopped":
     case "edited":

@@ -67,7 +67,7 @@ export function VariablePlot({
 
   function caption(): string {
     const broken = pointed ? pointed.broken : firstBreak;
-    const range = least <= greatest ? `${round(least)} to ${round(greatest)}` : "";
+    const range = least > greatest ? "" : [...new Set([least, greatest])].map(round).join(" to ");
     if (broken)
       return `${pointed || !range ? "" : `${range}; `}${shorten(broken.text, 12)} after iteration ${formatPath(broken.path)}`;
     return pointed ? `${round(pointed.last ?? 0)} after iteration ${formatPath(pointed.path)}` : range;
@@ -113,5 +113,7 @@ export function VariablePlot({
 }
 
 function round(value: number): string {
-  return String(Number.isSafeInteger(value) ? value : Number(value.toPrecision(5)));
+  if (Number.isSafeInteger(value)) return String(value);
+  // Written out, the zeros would pass for digits.
+  return Math.abs(value) < 1e5 ? String(Number(value.toPrecision(5))) : value.toExponential(4);
 }

@@ -30,7 +30,7 @@ export function MessageList({ roster, view: { steps, at }, goTo }: Props): VNode
             <span class="what">
               <b>{name}</b> {summaryOf(message)}
             </span>
-            <span class="route">
+            <span class="route" title={`${roster.nameOf(from)} → ${roster.nameOf(to)}`}>
               {roster.nameOf(from, 16)} → {roster.nameOf(to, 16)}
             </span>
             {number === at && <Particulars message={message} arrivedAfter={arrivedAfter} />}

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useMemo, useRef } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { STORE } from "../../trace/records.ts";
 import type { Step, View } from "../../protocol.ts";
 import type { Roster } from "../roster.ts";
@@ -22,7 +22,7 @@ interface Props {
 }
 
 /** A lane for each actor, coloured by its state, and an arrow from where each message is sent to where it arrives. */
-export function Swimlanes({ roster, view: { steps, at, moment }, goTo, select }: Props): VNode {
+export function Swimlanes({ roster, view: { steps, at, moment, messages }, goTo, select }: Props): VNode {
   const frame = useRef<HTMLDivElement>(null);
   const size = useSize(frame);
   const lanes = lanesOf(roster, steps);
@@ -40,6 +40,14 @@ export function Swimlanes({ roster, view: { steps, at, moment }, goTo, select }:
   const x = (position: number): number => labels + position * column;
   // The client has no lane: what it says comes in from above.
   const y = (id: string): number => HEAD + (lanes.includes(id) ? row * (lanes.indexOf(id) + 0.5) : -4);
+  const sender = steps.find(({ message }) => message.number === at)?.message.from;
+  // Only for a message that the user went to: the latest changes too fast to follow.
+  useLayoutEffect(() => {
+    const element = frame.current;
+    if (!element || sender === undefined || at === messages) return;
+    const top = y(sender) - element.scrollTop;
+    if (top < HEAD || top > size.height - row) element.scrollTop = y(sender) - size.height / 2;
+  }, [at]);
 
   return (
     <div class="swimlanes" ref={frame}>

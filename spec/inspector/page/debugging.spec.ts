@@ -1,0 +1,145 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import * as assert from "uvu/assert";
+import { counting, javascript, nested } from "../workflows.ts";
+import { button, loop, pageSuite, rows, shows, states, status, texts } from "./page-suite.ts";
+
+const { test, inspected } = pageSuite("debugging on the inspector's page");
+
+const eachRow = (body, start = {}, end = {}) =>
+  javascript({
+    numbers: { type: "range", count: 6 },
+    start: { type: "loopStart", input: "numbers", each: { rows: 1 }, ...start },
+    m: { type: "map", input: "start", ...body },
+    end: { type: "loopEnd", input: "m", ...end },
+  });
+
+test("a breakpoint stops before an operator each time, until it is taken away", async () => {
+  const { page } = await inspected(nested());
+  await button(page, "operator times").click();
+  await button(page, "Pause before it runs").click();
+  await page.locator(".operator .breakpoint").waitFor();
+  for (const n of ["1", "2"]) {
+    await button(page, "Resume").click();
+    await shows(rows(page, "Input from inner"), [n]);
+    await shows(status(page), ["paused"]);
+    await shows(async () => (await states(page)())[3], "at a breakpoint");
+  }
+  await button(page, "Breakpoints").click();
+  await button(page, "Remove the breakpoint").click();
+  await shows(() => page.locator(".breakpoint").count(), 0);
+  await button(page, "Resume").click();
+  await shows(status(page), ["completed"]);
+});
+
+test("a condition stops a loop, whose variables can then be edited; slips are refused where they were typed", async () => {
+  const { page, execution } = await inspected(counting(10));
+  await page.getByRole("button", { name: "start", exact: true }).click();
+  await page.getByLabel("Pause when").fill("i ===");
+  await button(page, "Add").click();
+  await page.locator("form .refusal").waitFor();
+  await page.getByLabel("Pause when").fill(`i === 3 || "<img src=x>" === ""`);
+  await button(page, "Add").click();
+  await page.locator(".breakpoints .what").waitFor();
+  await button(page, "Resume").click();
+  await shows(loop(page, "start"), ["iteration 3", "i", "3", "", "square", "9", ""]);
+  assert.match(await page.locator(".reason").innerText(), `i === 3 || "<img src=x>" === "" in "start" holds`);
+
+  await button(page, "Edit i").click();
+  await page.getByLabel("i =").fill("4 + 4");
+  await button(page, "Set").click();
+  assert.match(await page.locator("form .refusal").innerText(), "That is not JSON");
+  await page.getByLabel("i =").fill("8");
+  await page.keyboard.press("Enter");
+  await shows(loop(page, "start"), ["iteration 3", "i", "8", "", "square", "9", ""]);
+  await button(page, "Resume").click();
+  assert.is((await execution.result).loops.start.iterations, 5);
+  assert.is(await page.locator("img").count(), 0);
+});
+
+test("a breakpoint on a failure shows its row before the run ends", async () => {
+  const { page, execution } = await inspected(eachRow({ columns: { v: "row.n === 2 ? null.boom : 0" } }));
+  await button(page, "Breakpoints").click();
+  await button(page, "Pause on a failure").click();
+  await page.locator(".switch[aria-pressed=true]").waitFor();
+  await button(page, "Resume").click();
+  await page.locator(".reason", { hasText: "reading 'boom'" }).getByRole("button").click();
+  await shows(rows(page, "Failure of m"), ["2"]);
+  assert.is(execution.status, "paused");
+  await button(page, "Resume").click();
+  await shows(status(page), ["failed"]);
+});
+
+test("waiting out a retry's delay, or a rate, is a state that the page shows", async () => {
+  const retry = { attempts: 3, delay: "100m", maxDelay: "100m" };
+  const { page } = await inspected(eachRow({ columns: { v: "null.boom" }, retry }), { paused: false });
+  await shows(async () => /^retry in 1\d\d min$/.test((await states(page)())[2]), true);
+  await button(page, "operator m").click();
+  assert.match(await page.locator(".trouble .caption").innerText(), "attempt 1 failed; the next is due after");
+  await page.locator(".shape.region[data-state=waitingToRetry]").press("Enter");
+  await shows(texts(page, ".statechart [aria-current=true]"), ["waiting to retry"]);
+
+  const rated = await inspected(eachRow({ columns: { v: "1" }, rate: { count: 1, per: "100m" } }), { paused: false });
+  await shows(async () => (await states(rated.page)())[2], "waits for its rate");
+});
+
+for (const concurrency of [1, 3]) {
+  test(`a loop lists its failed iterations, and a click goes to each, at concurrency ${concurrency}`, async () => {
+    const body = { columns: { v: "row.n % 3 === 1 ? null.boom : 0" }, retry: { attempts: 2, delay: 1 } };
+    const { page } = await inspected(eachRow(body, { concurrency }, { onError: "skip" }), { paused: false });
+    await shows(status(page), ["completed"]);
+    await shows(texts(page, ".skipped b"), ["1", "4"]);
+    for (const [at, n] of ["1", "4"].entries()) {
+      await page.locator(".skipped button").nth(at).click();
+      await shows(rows(page, "Failure of m"), [n]);
+      await shows(async () => (await texts(page, ".phase.failed")()).includes("Skipped, since m failed 2 times."), true);
+    }
+    await button(page, "operator m").click();
+    assert.match(await page.getByLabel("Work", { exact: true }).innerText(), "retried 2 times");
+  });
+}
+
+test("a question is answered on the page, and a wrong answer leaves it open", async () => {
+  const draft = "<img src=x> ".repeat(20);
+  const workflow = javascript({
+    drafts: { type: "values", rows: [{ draft }] },
+    review: { type: "ask", input: "drafts", columns: { approved: "boolean", score: "integer", note: "text" } },
+  });
+  const { page, execution } = await inspected(workflow, { paused: false });
+  await shows(rows(page, "Question of review"), [draft]);
+  await shows(states(page), ["completed", "waits for answer"]);
+  await page.getByLabel("approved").selectOption("true");
+  await page.getByLabel("score").fill("high");
+  await page.getByLabel("note").fill("42");
+  await button(page, "Answer").click();
+  assert.match(await page.locator("form .refusal").innerText(), "expected an integer");
+  await page.getByLabel("score").fill("7");
+  await button(page, "Answer").click();
+  const { outputs } = await execution.result;
+  assert.equal(outputs.review.get(0)!.toJSON(), { draft, approved: true, score: 7, note: "42" });
+  await shows(() => page.locator(".question, .asking, img").count(), 0);
+});
+
+test("the time goes to the slow operator and the slow iteration, and a pause counts for none", async () => {
+  let begun = 0;
+  const workflow = eachRow({});
+  // As long as all that came before, so that it is the slowest however loaded the machine is.
+  const code = async ({ i }) => (i === 5 && (await sleep(300 + 2 * (performance.now() - begun))), []);
+  workflow.operators.m = { type: "script", input: "start", code };
+  const { page, execution } = await inspected(workflow);
+  await execution.setBreakpoints([{ before: "end" }]);
+  execution.resume();
+  await page.locator(".reason").waitFor();
+  await sleep(1500);
+  await execution.setBreakpoints([]);
+  begun = performance.now();
+  execution.resume();
+  await shows(status(page), ["completed"]);
+  await button(page, "Time").click();
+  const first = (label: string) => async () => (await texts(page, `[aria-label="${label}"] .bar span`)())[0];
+  await shows(first("Time by operator"), "m");
+  await shows(first("Slowest iterations of start"), "iteration 5");
+  await page.getByLabel("Slowest iterations of start").getByRole("button").first().click();
+  await shows(() => page.getByLabel("Iteration of start").inputValue(), "5");
+});
+
+test.run();
