@@ -17,6 +17,7 @@ const toneOfState = new Map<string, Tone>([
   ["committing", "preparing"],
   ["awaitingWrite", "preparing"],
   ["awaitingJump", "preparing"],
+  ["skipping", "preparing"],
   ["abandoning", "failed"],
   ...["paused", "pausing", "pausingRegion", "regionPaused", "parking", "parked"].map(
     (state) => [state, "paused"] as const,
@@ -36,20 +37,18 @@ export interface Look {
 }
 
 /** An actor's state, as all parts of the page give it. */
-export function stateOf(id: string, { states, failed, busy, waits, status }: Moment): string | undefined {
+export function stateOf(id: string, { states, failed, busy, status }: Moment): string | undefined {
   const state = states[id];
   if (failed[id]) return "failed";
-  // A pause does not interrupt a call, and a lane with no iteration to run is not told of a pause.
+  // A pause does not interrupt a call, and a coordinator has no state for one.
   if (state === "paused" && busy[id]) return "running";
-  const isIdle = state === "running" || (state === "waiting" && waits[id]?.reason === "lanes");
-  return status === "paused" && isIdle && !busy[id] ? "paused" : state;
+  return status === "paused" && state === "running" && !busy[id] ? "paused" : state;
 }
 
 const waitLabels = new Map([
   ["rate", "waits for its rate"],
   ["answer", "waits for answer"],
   ["reader", "waits for reader"],
-  ["lanes", "waits for lanes"],
   ["breakpoint", "at a breakpoint"],
 ]);
 

@@ -129,7 +129,7 @@ export const threw = v.object({
   row: v.optional(v.object({ index: v.optional(count), preview })),
 });
 
-/** A worker waits: for a `retry`, its `rate`, an `answer`, a `reader`, its `lanes`, or at a `breakpoint`. */
+/** A worker waits: for a `retry`, its `rate`, an `answer`, a `reader`, or at a `breakpoint`. */
 export const wait = v.object({
   type: v.literal("wait"),
   actor: text,

@@ -115,7 +115,7 @@ test("a question is answered on the page, and a wrong answer leaves it open", as
   await page.getByLabel("score").fill("7");
   await button(page, "Answer").click();
   const { outputs } = await execution.result;
-  assert.equal(outputs.review.get(0)!.toJSON(), { draft, approved: true, score: 7, note: "42" });
+  assert.equal({ ...outputs.review.get(0) }, { draft, approved: true, score: 7, note: "42" });
   await shows(() => page.locator(".question, .asking, img").count(), 0);
 });
 
