@@ -107,7 +107,9 @@ test("every iteration of a nest in lanes has its own variables and rows", async 
   for (let n = 0; n < 12; n++) {
     const path = [Math.floor(n / 2), n % 2];
     const { ports, loops } = view(history, { filter: { loop: "inner", path } }).moment as Moment;
-    const rows = Object.entries(ports).flatMap(([id, { preview }]) => (id.endsWith(":twice") ? preview!.rows : []));
+    const rows = Object.entries(ports).flatMap(([id, { preview }]) =>
+      id.endsWith(":twice") ? preview!.rows : [],
+    );
     assert.equal(rows, [[`${n}`, `${2 * n}`]]);
     const places = new Set(Object.values(loops).map((each) => `${each.loop} ${each.path.join()}`));
     assert.equal([...places].toSorted(), [`inner ${path.join()}`, `start ${path[0]}`]);

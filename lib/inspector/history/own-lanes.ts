@@ -59,18 +59,28 @@ export function withOwnLanes(history: History, filter: Filter, at: number, momen
     threw: replace(moment.threw, own?.threw, actorFits),
     // The actors around the lanes may not have come to that iteration, and then have nothing to say of it.
     loops: Object.fromEntries(
-      Object.entries(replace(moment.loops, own?.loops, loopFits)).filter(([, { loop, path }]) => !wanted.includes(loop) || fits(nests.get(loop), path)),
+      Object.entries(replace(moment.loops, own?.loops, loopFits)).filter(
+        ([, { loop, path }]) => !wanted.includes(loop) || fits(nests.get(loop), path),
+      ),
     ),
   };
 }
 
 /** A lane may end its last iteration only when its loop does. The iteration itself ended when it was handed on. */
-export function endOfIteration({ summary }: History, { loop, path }: Filter, lastScenes: readonly Scene[]): number | undefined {
+export function endOfIteration(
+  { summary }: History,
+  { loop, path }: Filter,
+  lastScenes: readonly Scene[],
+): number | undefined {
   const isInOwnLane = ({ from, to }: MessageRecord): boolean =>
-    summary.actors.some(({ id, lane }) => (id === from || id === to) && loop !== undefined && isLaneOf(loop, lane));
+    summary.actors.some(
+      ({ id, lane }) => (id === from || id === to) && loop !== undefined && isLaneOf(loop, lane),
+    );
   const messages = lastScenes.map(({ message }) => message);
   const outside = messages.findLast((message) => !isInOwnLane(message));
-  const hasEnded = messages.some((each) => each.name === "regionCompleted" && each.note && each.loop === loop && !isInOwnLane(each));
+  const hasEnded = messages.some(
+    (each) => each.name === "regionCompleted" && each.note && each.loop === loop && !isInOwnLane(each),
+  );
   return (hasEnded && !path.includes(null) ? outside : messages.at(-1))?.number;
 }
 

@@ -74,11 +74,16 @@ test("waiting out a retry's delay, or a rate, is a state that the page shows", a
   const { page } = await inspected(eachRow({ columns: { v: "null.boom" }, retry }), { paused: false });
   await shows(async () => /^retry in 1\d\d min$/.test((await states(page)())[2]), true);
   await button(page, "operator m").click();
-  assert.match(await page.locator(".trouble .caption").innerText(), "attempt 1 failed; the next is due after");
+  assert.match(
+    await page.locator(".trouble .caption").innerText(),
+    "attempt 1 failed; the next is due after",
+  );
   await page.locator(".shape.region[data-state=waitingToRetry]").press("Enter");
   await shows(texts(page, ".statechart [aria-current=true]"), ["waiting to retry"]);
 
-  const rated = await inspected(eachRow({ columns: { v: "1" }, rate: { count: 1, per: "100m" } }), { paused: false });
+  const rated = await inspected(eachRow({ columns: { v: "1" }, rate: { count: 1, per: "100m" } }), {
+    paused: false,
+  });
   await shows(async () => (await states(rated.page)())[2], "waits for its rate");
 });
 
@@ -91,7 +96,10 @@ for (const concurrency of [1, 3]) {
     for (const [at, n] of ["1", "4"].entries()) {
       await page.locator(".skipped button").nth(at).click();
       await shows(rows(page, "Failure of m"), [n]);
-      await shows(async () => (await texts(page, ".phase.failed")()).includes("Skipped, since m failed 2 times."), true);
+      await shows(
+        async () => (await texts(page, ".phase.failed")()).includes("Skipped, since m failed 2 times."),
+        true,
+      );
     }
     await button(page, "operator m").click();
     assert.match(await page.getByLabel("Work", { exact: true }).innerText(), "retried 2 times");
@@ -102,7 +110,11 @@ test("a question is answered on the page, and a wrong answer leaves it open", as
   const draft = "<img src=x> ".repeat(20);
   const workflow = javascript({
     drafts: { type: "values", rows: [{ draft }] },
-    review: { type: "ask", input: "drafts", columns: { approved: "boolean", score: "integer", note: "text" } },
+    review: {
+      type: "ask",
+      input: "drafts",
+      columns: { approved: "boolean", score: "integer", note: "text" },
+    },
   });
   const { page, execution } = await inspected(workflow, { paused: false });
   await shows(rows(page, "Question of review"), [draft]);

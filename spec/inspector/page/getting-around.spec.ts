@@ -10,8 +10,10 @@ const boxOf = async (page: Page, name: string) => (await button(page, name).loca
 const isInSight = (page: Page, name: string) => async () => {
   const [box, frame] = [await boxOf(page, name), (await page.locator(".graph").boundingBox())!];
   return (
-    box.x >= frame.x && box.x + box.width <= frame.x + frame.width &&
-    box.y >= frame.y && box.y + box.height <= frame.y + frame.height
+    box.x >= frame.x &&
+    box.x + box.width <= frame.x + frame.width &&
+    box.y >= frame.y &&
+    box.y + box.height <= frame.y + frame.height
   );
 };
 
@@ -22,7 +24,10 @@ test("a large workflow opens legibly, and the view follows the find box, the foc
   assert.is(await isInSight(page, "operator gradient")(), false);
 
   await page.keyboard.press("/");
-  await shows(() => page.getByLabel("Find an operator").evaluate((field) => field === document.activeElement), true);
+  await shows(
+    () => page.getByLabel("Find an operator").evaluate((field) => field === document.activeElement),
+    true,
+  );
   await page.keyboard.type("GRADI");
   await shows(texts(page, ".outline .item"), ["gradient"]);
   await page.keyboard.press("Enter");
@@ -60,14 +65,19 @@ test("long and CJK ids stay in their boxes, and are cut where they do not differ
     "注文データの読み込みと検証の処理ステップ乙",
     "W".repeat(40),
   ];
-  const { page } = await inspected(javascript(Object.fromEntries(ids.map((id) => [id, { type: "range", count: 1 }]))));
+  const { page } = await inspected(
+    javascript(Object.fromEntries(ids.map((id) => [id, { type: "range", count: 1 }]))),
+  );
   const names = (await texts(page, ".operator .name")()).join("|");
   for (const telling of ["one", "two", "north", "south", "甲", "乙"]) assert.match(names, telling);
-  const overflows = await page.locator(".shape.operator").evaluateAll((all) =>
-    all.filter((each) => {
-      const [name, body] = [".name", ".body"].map((part) => each.querySelector(part)!.getBoundingClientRect());
-      return name.right > body.right;
-    }).length,
+  const overflows = await page.locator(".shape.operator").evaluateAll(
+    (all) =>
+      all.filter((each) => {
+        const [name, body] = [".name", ".body"].map((part) =>
+          each.querySelector(part)!.getBoundingClientRect(),
+        );
+        return name.right > body.right;
+      }).length,
   );
   assert.is(overflows, 0);
 });

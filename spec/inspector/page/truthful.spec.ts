@@ -19,7 +19,10 @@ const around = (start, body, end = {}) =>
     end: { type: "loopEnd", input: "m", ...end },
   });
 
-const hanging = around({ each: { times: 50 } }, { columns: { v: "(() => { if (i === 30) for (console.error('hung'); ; ); })()" } });
+const hanging = around(
+  { each: { times: 50 } },
+  { columns: { v: "(() => { if (i === 30) for (console.error('hung'); ; ); })()" } },
+);
 const children: ReturnType<typeof startDalsegno>["child"][] = [];
 test.after(() => children.forEach((child) => child.kill("SIGKILL")));
 
@@ -42,7 +45,10 @@ for (const [signal, name] of [
     const { page } = await replayed(join(cwd, name));
     await shows(loop(page, "start"), ["iteration 30", "i", "30", ""]);
     await shows(states(page), ["completed", "completed", "running", "completed"]);
-    assert.match(await page.locator(".notice").innerText(), "The run was inside m, in iteration 30 of start.");
+    assert.match(
+      await page.locator(".notice").innerText(),
+      "The run was inside m, in iteration 30 of start.",
+    );
   });
 }
 
@@ -89,7 +95,9 @@ test("the jump DCM is sent before the state is written, and arrives after", asyn
   const number = Number(await jump.locator(".number").innerText());
   assert.match(await jump.locator(".particulars").innerText(), `arrived after message ${number + 2}`);
   const arrow = page.locator(".arrow[aria-current=true]");
-  const columns = Number(await arrow.locator("line").getAttribute("x2")) / Number(await arrow.locator("rect").getAttribute("width"));
+  const columns =
+    Number(await arrow.locator("line").getAttribute("x2")) /
+    Number(await arrow.locator("rect").getAttribute("width"));
   assert.is(columns.toFixed(1), "2.5");
 });
 
@@ -98,11 +106,16 @@ test("a loop that has exited cannot be stepped, nor an iteration past its last b
   await execution.step("first");
   await execution.step("first");
   await page.getByRole("button", { name: "first", exact: true }).click();
-  await shows(() => button(page, "Step first").getAttribute("title"), "There is no step to take: first has exited after iteration 1");
+  await shows(
+    () => button(page, "Step first").getAttribute("title"),
+    "There is no step to take: first has exited after iteration 1",
+  );
   assert.ok(await button(page, "Step first").isDisabled());
   await execution.step("second");
   await askFor(page, "second", 9);
-  await shows(texts(page, ".timeline .empty"), ["No message passes this filter, and none will: the last iteration of second is 5."]);
+  await shows(texts(page, ".timeline .empty"), [
+    "No message passes this filter, and none will: the last iteration of second is 5.",
+  ]);
 });
 
 test("a run to an iteration that turns out not to come pauses with the reason, before what follows", async () => {
@@ -110,7 +123,9 @@ test("a run to an iteration that turns out not to come pauses with the reason, b
   const { page } = await inspected(twoLoops(() => after.push(1)));
   await askFor(page, "first", 7);
   await button(page, "Run to it").click();
-  await shows(texts(page, ".reason"), ["Paused: That iteration cannot come: first has exited after iteration 1"]);
+  await shows(texts(page, ".reason"), [
+    "Paused: That iteration cannot come: first has exited after iteration 1",
+  ]);
   assert.equal(after, []);
 });
 
@@ -130,11 +145,17 @@ test("an iteration of a concurrent loop shows its own variables and rows", async
 });
 
 test("a command that runs nothing leaves the earlier trace", async () => {
-  const cwd = temporaryFolder({ "good.json": JSON.stringify(nested()), "bad.json": JSON.stringify(nested("1 +")) });
+  const cwd = temporaryFolder({
+    "good.json": JSON.stringify(nested()),
+    "bad.json": JSON.stringify(nested("1 +")),
+  });
   const run = (file: string) => dalsegno(["run", file, "--store", "store", "--trace", "run.trace"], { cwd });
   await run("good.json");
   const recorded = readFileSync(join(cwd, "run.trace"), "utf8");
-  assert.match((await run("good.json")).stderr, "Nothing ran, so the trace run.trace is still that of an earlier run");
+  assert.match(
+    (await run("good.json")).stderr,
+    "Nothing ran, so the trace run.trace is still that of an earlier run",
+  );
   assert.is((await run("bad.json")).status, 2);
   assert.ok(readFileSync(join(cwd, "run.trace"), "utf8") === recorded);
   const { page } = await replayed(join(cwd, "run.trace"));
@@ -142,15 +163,23 @@ test("a command that runs nothing leaves the earlier trace", async () => {
 });
 
 test("the failing row is in sight with its input, and the failing lane is marked", async () => {
-  const workflow = around({ each: { rows: 20 }, concurrency: 3 }, { columns: { v: "row.n === 37 ? null.boom : 0" } });
+  const workflow = around(
+    { each: { rows: 20 }, concurrency: 3 },
+    { columns: { v: "row.n === 37 ? null.boom : 0" } },
+  );
   workflow.operators.numbers.count = 60;
   const { page } = await inspected(workflow, { paused: false });
   await shows(texts(page, ".iteration .broken"), [" · lane 2"]);
   await button(page, "Show that moment").click();
   await shows(rows(page, "Failure of m"), ["37"]);
-  await shows(texts(page, ".trouble .caption"), ["Iteration 1 · lane 2 · on row 17 of its input, counting from 0"]);
+  await shows(texts(page, ".trouble .caption"), [
+    "Iteration 1 · lane 2 · on row 17 of its input, counting from 0",
+  ]);
   const input = page.getByLabel("Input from start");
-  assert.is(await input.locator(".caption").first().innerText(), "Iteration 1 · lane 2, which failed · First 10 of 20 rows");
+  assert.is(
+    await input.locator(".caption").first().innerText(),
+    "Iteration 1 · lane 2, which failed · First 10 of 20 rows",
+  );
   assert.ok((await input.locator("td").first().boundingBox())!.y < 600);
   await page.keyboard.press("End");
   await shows(texts(page, ".messages li[aria-current=true] b"), ["terminate"]);
@@ -159,23 +188,35 @@ test("the failing row is in sight with its input, and the failing lane is marked
 
 test("a loop says whether it converged, ran out or reached its cap", async () => {
   const operators = { one: { type: "range", count: 1 } };
-  const ends = { converges: ["x > 0.2"], justInTime: ["x > 0.04"], runsOut: ["x > 0"], capped: ["x > 0", 2] } as const;
+  const ends = {
+    converges: ["x > 0.2"],
+    justInTime: ["x > 0.04"],
+    runsOut: ["x > 0"],
+    capped: ["x > 0", 2],
+  } as const;
   for (const [id, [condition, maxIterations]] of Object.entries(ends)) {
     operators[id] = { type: "loopStart", input: "one", each: { times: 5 }, initialization: "x = 1" };
     const cap = maxIterations && { maxIterations, onMaxIterations: "stop" };
     operators[`${id}End`] = { type: "loopEnd", input: id, update: "x /= 2", condition, ...cap };
   }
   const { page } = await inspected(javascript(operators), { paused: false });
-  await shows(() => Promise.all(Object.keys(ends).map((id) => page.locator(`[aria-label="Loop ${id}"] .phase`).innerText())), [
-    "Exited after 3 of 5 parts, since x > 0.2 is false.",
-    "Exited, since x > 0.04 is false.",
-    "Ran out after the last of 5 parts, although x > 0 still holds.",
-    "Stopped at its maxIterations, although x > 0 still holds.",
-  ]);
+  await shows(
+    () =>
+      Promise.all(
+        Object.keys(ends).map((id) => page.locator(`[aria-label="Loop ${id}"] .phase`).innerText()),
+      ),
+    [
+      "Exited after 3 of 5 parts, since x > 0.2 is false.",
+      "Exited, since x > 0.04 is false.",
+      "Ran out after the last of 5 parts, although x > 0 still holds.",
+      "Stopped at its maxIterations, although x > 0 still holds.",
+    ],
+  );
 });
 
 test("a NaN is marked in its plot, and tables and lists show their changes and contents", async () => {
-  const initialization = "i = 0; loss = 1; far = Array(30).fill(0); same = Array(30).fill(0); centres = [{ x: 1 }]";
+  const initialization =
+    "i = 0; loss = 1; far = Array(30).fill(0); same = Array(30).fill(0); centres = [{ x: 1 }]";
   const update = "i += 1; loss = i < 3 ? loss / 2 : NaN; far[29] = i; centres = [{ x: 2 * i }]";
   const workflow = counting(5, update);
   Object.assign(workflow.operators.start, { initialization });
@@ -198,11 +239,16 @@ test("counts follow the scrubber, and an operator without rows says why", async 
   await button(page, "port none").click();
   await shows(texts(page, '[aria-label="Output"] p'), ["It has not run yet."]);
   await button(page, "Back to the latest").click();
-  await shows(async () => /gave no rows|^0 rows/.test((await texts(page, '[aria-label="Output"] p')())[0]), true);
+  await shows(
+    async () => /gave no rows|^0 rows/.test((await texts(page, '[aria-label="Output"] p')())[0]),
+    true,
+  );
 });
 
 test("nothing of a paused concurrent loop says that it runs", async () => {
-  const { page, execution } = await inspected(around({ each: { rows: 1 }, concurrency: 2 }, { columns: { v: "1" } }));
+  const { page, execution } = await inspected(
+    around({ each: { rows: 1 }, concurrency: 2 }, { columns: { v: "1" } }),
+  );
   await execution.step();
   await shows(texts(page, ".loop .state"), ["iteration 0"]);
   await shows(status(page), ["paused"]);
@@ -214,21 +260,28 @@ test("after a resume, rows from before it are owned up to, and a loop that is be
   const workflow = twoLoops(({ i }) => (fails && i === 4 ? assert.unreachable("once") : 0));
   const folder = temporaryFolder();
   const options = () => ({ store: icebergStore(folder, { commitEvery: 0 }) });
-  await startTraced(workflow, { ...options(), trace: join(temporaryFolder(), "first.trace") }).result.catch(() => {});
+  await startTraced(workflow, { ...options(), trace: join(temporaryFolder(), "first.trace") }).result.catch(
+    () => {},
+  );
   fails = false;
   const { page, execution } = await inspected(workflow, options());
   await page.getByRole("button", { name: "first", exact: true }).click();
   await shows(() => button(page, "Step first").isDisabled(), true);
   execution.resume();
   await button(page, "port secondEnd").click();
-  await shows(texts(page, '[aria-label="Output"] .caption'), ["4 rows since the resume. Those from before it are not shown"]);
+  await shows(texts(page, '[aria-label="Output"] .caption'), [
+    "4 rows since the resume. Those from before it are not shown",
+  ]);
 });
 
 test("a trace past its limit says which iterations it dropped, and still plots them all", async () => {
   const trace = join(temporaryFolder(), "run.trace");
   await startTraced(counting(300), { trace, traceMegabytes: 1 }).result;
   const { page } = await replayed(trace);
-  assert.match(await page.locator(".notice").innerText(), /^What happened after iteration \d+ of start and before iteration \d+ of start was dropped/);
+  assert.match(
+    await page.locator(".notice").innerText(),
+    /^What happened after iteration \d+ of start and before iteration \d+ of start was dropped/,
+  );
   await shows(texts(page, '[aria-label="Plot of i"] figcaption span'), ["1 to 300"]);
   await askFor(page, "start", 298);
   await shows(async () => (await loop(page, "start")()).slice(0, 4), ["iteration 298", "i", "298", "299"]);
@@ -236,7 +289,9 @@ test("a trace past its limit says which iterations it dropped, and still plots t
 
 for (const version of [1, 2]) {
   test(`a trace of version ${version} opens whole`, async () => {
-    const { page, truncated } = await replayed(join(import.meta.dirname, `../fixtures/version-${version}.trace.gz`));
+    const { page, truncated } = await replayed(
+      join(import.meta.dirname, `../fixtures/version-${version}.trace.gz`),
+    );
     assert.is(truncated, false);
     await shows(texts(page, "[role=alert] b"), ["halved", "condition", "1", "2"]);
     await shows(loop(page, "halve"), ["iteration 2", "loss", "0.25", "0.125"]);

@@ -78,7 +78,9 @@ export function LoopShape(props: Placed): VNode {
   const all = Object.values(moment.loops);
   const entries = all.filter(({ loop }) => loop === id);
   // Of the iterations that lanes are in, the one to name is that around a failure.
-  const failed = all.find(({ loop, lane, phase }) => phase === "failed" && lane !== "" && roster.nestOf(loop).includes(id));
+  const failed = all.find(
+    ({ loop, lane, phase }) => phase === "failed" && lane !== "" && roster.nestOf(loop).includes(id),
+  );
   const own = entries.find(({ lane }) => lane === "") ?? entries[0];
   const entry = failed ? { ...failed, path: failed.path.slice(0, roster.nestOf(id).length) } : own;
   const isOver = entry?.phase === "exited" || entry?.phase === "empty" || entry?.phase === "over";

@@ -91,7 +91,9 @@ function Overview(props: CardProps): VNode {
       {loops.length === 0 && <Details {...props} selection={{ kind: "controller", id: "" }} />}
       <p class="quiet card">
         {counted(operators.length, "operator")}, {counted(regions.length, "region")} and{" "}
-        {counted(loops.length, "loop")}.{loops.length > MOST_LOOPS && ` The first ${MOST_LOOPS} loops are shown here.`} Select one in the graph to see more of it.
+        {counted(loops.length, "loop")}.
+        {loops.length > MOST_LOOPS && ` The first ${MOST_LOOPS} loops are shown here.`} Select one in the
+        graph to see more of it.
       </p>
     </>
   );

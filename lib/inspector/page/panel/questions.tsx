@@ -14,13 +14,18 @@ export function Questions({ view, isLive, operator }: CardProps & { readonly ope
           <h3>
             {asker} asks
             <span class="quiet">
-              {[path.length > 0 && `iteration ${formatPath(path)}`, `${total > preview.rows.length ? `first ${preview.rows.length} of ` : ""}${counted(total, "row")}`]
+              {[
+                path.length > 0 && `iteration ${formatPath(path)}`,
+                `${total > preview.rows.length ? `first ${preview.rows.length} of ` : ""}${counted(total, "row")}`,
+              ]
                 .filter(Boolean)
                 .join(" · ")}
             </span>
           </h3>
           <RowsTable {...preview} />
-{preview.moreColumns > 0 && <p class="quiet caption">{counted(preview.moreColumns, "more column")} not shown</p>}
+          {preview.moreColumns > 0 && (
+            <p class="quiet caption">{counted(preview.moreColumns, "more column")} not shown</p>
+          )}
           {isLive ? (
             <CommandForm
               label="Answer"
