@@ -19,7 +19,7 @@ import { runStateHook } from "./state-hook.ts";
 import type { Tally } from "./tally.ts";
 import { type FileLedger, fileNotes } from "../files/file-ledger.ts";
 
-interface OperatorNeeds {
+export interface OperatorNeeds {
   readonly hosts: Hosts;
   readonly files: FileLedger;
   readonly tally: Tally;

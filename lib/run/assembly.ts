@@ -6,34 +6,27 @@ import { concurrencyOf } from "../workflow/concurrency.ts";
 import { type Graph, lookUp } from "../workflow/graph.ts";
 import type { RegionOutline, WorkerOutline } from "../workflow/plan/outline-regions.ts";
 import type { Plan } from "../workflow/plan/plan-graph.ts";
-import { AdaptedOperator } from "./adapt-operator.ts";
 import type { Hosts } from "./hosts.ts";
 import { Lifetime } from "./lifetime.ts";
 import { Loop } from "./loops/loop.ts";
 import type { Reporter } from "./reporter.ts";
 import { SharedValues } from "./shared-values.ts";
-import { everyNth, spreadOverWorkers } from "./spread-over-workers.ts";
 import { Tally } from "./tally.ts";
 import type { Watcher } from "./watcher.ts";
 import { type Clock, realClock } from "../../actors/clock.ts";
-import type { OperatorDefinition } from "../operators/define-operator.ts";
+import type { LoopDefinition } from "../operators/define-operator.ts";
 import type { Variables } from "../snippets/host.ts";
-import { isAsk } from "../workflow/asking.ts";
-import { laterAsks } from "../workflow/plan/later-asks.ts";
 import { readerGate } from "./attempts/gates.ts";
 import { type Rates, ratesOf } from "./attempts/rates.ts";
 import { supervise } from "./attempts/supervise.ts";
 import type { InputRows } from "../tables/input-batches.ts";
-import { AskGate } from "./questions/ask-gate.ts";
 import type { Asker } from "./questions/questions.ts";
 import type { Breakpoints } from "./steering/breakpoints.ts";
 import { Streams } from "./streams.ts";
-import type { Operator } from "../../actors/operator.ts";
 import type { FileLedger } from "../files/file-ledger.ts";
 import { limitedSources } from "../workflow/limited-sources.ts";
-import { stopEarly, type Wrap } from "./stop-early.ts";
-import { wideningInputOf } from "../workflow/plan/widening.ts";
-import { settleTypes } from "./settle-types.ts";
+import { stopEarly } from "./stop-early.ts";
+import { operatorWorkers } from "./operator-workers.ts";
 
 export type KernelOptions = Pick<
   ActorsOptions,
@@ -124,23 +117,16 @@ export class Assembly {
     const concurrent = (loop: string): boolean => !given.has(loop) && concurrencyOf(this.graph, loop) > 1;
     const depth = outline[0]?.loops.findIndex((loop) => given.has(loop)) ?? -1;
     // A lane has no sources.
-    const early = stopEarly(
-      given.size > 0 ? [] : limitedSources(this.graph),
-      this.parameters,
-      (node) =>
-        new AdaptedOperator(node, node.definition as OperatorDefinition, this, {
-          counted: false,
-          abandonable: false,
-        }),
-    );
+    const early = stopEarly(given.size > 0 ? [] : limitedSources(this.graph), this);
+    const workersOf = (worker: WorkerOutline): WorkerPlan | WorkerPlan[] => {
+      const { id, definition } = lookUp(this.graph.nodes, worker.id);
+      return "role" in definition
+        ? this.#loopWorker(worker, definition.role, given.get(id))
+        : operatorWorkers(worker, this, early.get(id));
+    };
     const regions = outline.flatMap((region) => {
       const loop = region.loops.slice(depth + 1).find(concurrent);
-      if (loop === undefined) {
-        return {
-          ...region,
-          workers: region.workers.flatMap((worker) => this.#workersFor(worker, given, early.get(worker.id))),
-        };
-      }
+      if (loop === undefined) return { ...region, workers: region.workers.flatMap(workersOf) };
       if (!region.workers.some(({ id }) => id === loop)) return [];
       const inside = outline.filter((each) => each.loops.includes(loop));
       return concurrentRegion(loop, inside);
@@ -154,52 +140,12 @@ export class Assembly {
     return startActors(schedule, { ...this.#options.kernel, ...options, storeFor });
   }
 
-  #workersFor(
-    worker: WorkerOutline,
-    given: ReadonlyMap<string, Role>,
-    early: Wrap | undefined,
-  ): WorkerPlan[] {
-    const node = lookUp(this.graph.nodes, worker.id);
-    const { id, definition, properties } = node;
-    const wrap = (role: Role): Role => this.watcher.wrapRole?.(role, id) ?? role;
-    if ("role" in definition) {
-      const loop = lookUp(this.loops, lookUp(this.graph.nests, id).at(-1) ?? id);
-      const role = given.get(id) ?? wrap({ kind: definition.role, operator: loop });
-      const gate = definition.role === "loopStart" ? readerGate(loop.streams) : undefined;
-      return [{ ...worker, role, ...supervise(node, this, gate) }];
-    }
-    const asking = isAsk(node)
-      ? new AskGate([node, ...laterAsks(this.graph, this.plan, id)], this.questions)
-      : undefined;
-    // Which of several workers failed first would be a matter of chance.
-    const abandonable = node.policy !== undefined || worker.skipsTo !== undefined;
-    const widening = early ? undefined : wideningInputOf(this.graph, this.plan, node);
-    const around = early ?? (widening && ((operator: Operator) => settleTypes(operator, widening)));
-    const count =
-      definition.takesWorkers && !abandonable && !widening ? Number(properties["workers"] ?? 1) : 1;
-    const operators = Array.from(
-      { length: count },
-      (_, turn) =>
-        new AdaptedOperator(
-          node,
-          (asking?.definition as OperatorDefinition | undefined) ?? definition,
-          this,
-          { counted: turn === 0, abandonable },
-        ),
-    );
-    const workers = operators.map((operator, turn) => {
-      const role = wrap({ kind: "operator", operator: around?.(operator) ?? operator });
-      const own =
-        count > 1
-          ? everyNth(role.operator as Operator, turn, count, (batch) => operator.countRows(batch))
-          : undefined;
-      return {
-        ...supervise(node, this, asking, operator),
-        role: own ? { kind: "operator" as const, operator: own } : role,
-      };
-    });
-    return count > 1
-      ? spreadOverWorkers(worker, workers, this.graph)
-      : workers.map((only) => ({ ...worker, ...only }));
+  #loopWorker(worker: WorkerOutline, kind: LoopDefinition["role"], given: Role | undefined): WorkerPlan {
+    const { id } = worker;
+    const loop = lookUp(this.loops, lookUp(this.graph.nests, id).at(-1) ?? id);
+    const own: Role = { kind, operator: loop };
+    const gate = kind === "loopStart" ? readerGate(loop.streams) : undefined;
+    const role = given ?? this.watcher.wrapRole?.(own, id) ?? own;
+    return { ...worker, role, ...supervise(lookUp(this.graph.nodes, id), this, gate) };
   }
 }

@@ -8,20 +8,20 @@ import type { OperatorDefinition } from "../operators/define-operator.ts";
 import type { Variables } from "../snippets/host.ts";
 import type { Node } from "../workflow/graph.ts";
 import type { Branch } from "../workflow/limited-sources.ts";
-import type { AdaptedOperator } from "./adapt-operator.ts";
+import { AdaptedOperator, type OperatorNeeds } from "./adapt-operator.ts";
 import { FailureElsewhere, runErrorFrom } from "./run-error.ts";
 
-export type Wrap = (operator: AdaptedOperator) => Operator;
+export type Wrap = (operator: Operator) => Operator;
 
-/** For each operator concerned, what its worker is to run. `adapt` gives an operator whose runs are not counted. */
-export function stopEarly(
-  sources: readonly Branch[],
-  parameters: Variables,
-  adapt: (node: Node) => AdaptedOperator,
-): Map<string, Wrap> {
+/** For each operator concerned, what its worker is to run. */
+export function stopEarly(sources: readonly Branch[], needs: OperatorNeeds): Map<string, Wrap> {
   const wraps = new Map<string, Wrap>();
   function stageOf({ node, next }: Branch): Stage {
-    const stage = new Stage(node, next.map(stageOf), adapt(node), parameters);
+    const uncounted = new AdaptedOperator(node, node.definition as OperatorDefinition, needs, {
+      counted: false,
+      abandonable: false,
+    });
+    const stage = new Stage(node, next.map(stageOf), uncounted, needs.parameters);
     wraps.set(node.id, (operator) => changing(operator, (run) => stage.handOn(run)));
     return stage;
   }

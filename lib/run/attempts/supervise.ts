@@ -18,7 +18,7 @@ export type Supervision = Pick<
   "gate" | "retry" | "timeout" | "onCompleted" | "onFailed" | "abandon"
 >;
 
-interface Supervisors {
+export interface Supervisors {
   readonly reporter: Reporter;
   readonly rates: Rates;
   readonly breakpoints: Breakpoints | undefined;
