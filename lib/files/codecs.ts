@@ -6,13 +6,13 @@ import { type FormatName, workbooksAreOnlyRead } from "./formats.ts";
 type CreateReader = (options: ReadOptions) => TextReader;
 
 interface Codec {
-  decoder(): Promise<Decode>;
-  /** Only for formats that do not state their types. */
-  readonly reader?: () => Promise<CreateReader>;
+  reader(): Promise<CreateReader>;
   encoder(): Promise<Encoding>;
+  /** The reader's two passes in one, for a single file. */
+  decoder(): Promise<Decode>;
 }
 
-function textCodec(reader: () => Promise<CreateReader>, encoder: Codec["encoder"]): Codec {
+function codec(reader: Codec["reader"], encoder: Codec["encoder"]): Codec {
   const decode: Decode = async function* (source, options, warn) {
     const file = (await reader())(options);
     const rows = await file.survey(source, warn);
@@ -22,26 +22,26 @@ function textCodec(reader: () => Promise<CreateReader>, encoder: Codec["encoder"
   return { reader, encoder, decoder: async () => decode };
 }
 
-const csv = textCodec(
+const csv = codec(
   async () => (await import("./csv/read-csv.ts")).csvReader,
   async () => (await import("./csv/csv-encoding.ts")).csvEncoding,
 );
-const json = textCodec(
+const json = codec(
   async () => (await import("./json/read-json.ts")).jsonReader,
   async () => (await import("./json/json-encoding.ts")).jsonEncoding,
 );
-const xlsx = textCodec(
+const xlsx = codec(
   async () => (await import("./xlsx/read-xlsx.ts")).xlsxReader,
   () => Promise.reject(new Error(workbooksAreOnlyRead)),
 );
-const parquet: Codec = {
-  decoder: async () => (await import("./parquet/read-parquet.ts")).readParquet,
-  encoder: async () => (await import("./parquet/parquet-encoding.ts")).parquetEncoding,
-};
-const arrow: Codec = {
-  decoder: async () => (await import("./arrow/read-arrow.ts")).readArrow,
-  encoder: async () => (await import("./arrow/arrow-encoding.ts")).arrowEncoding,
-};
+const parquet = codec(
+  async () => (await import("./parquet/read-parquet.ts")).parquetReader,
+  async () => (await import("./parquet/parquet-encoding.ts")).parquetEncoding,
+);
+const arrow = codec(
+  async () => (await import("./arrow/read-arrow.ts")).arrowReader,
+  async () => (await import("./arrow/arrow-encoding.ts")).arrowEncoding,
+);
 
 export const codecs: Readonly<Record<FormatName, Codec>> = {
   csv,

@@ -61,7 +61,7 @@ const slow = {
 for (const [what, [format, content]] of Object.entries(slow)) {
   test(`a small file of ${what} looks out for a cancel as it grows`, async () => {
     const source = byteSource(content);
-    const reader = (await codecs[format].reader!())({ format, skip: 0 });
+    const reader = (await codecs[format].reader())({ format, skip: 0 });
     const rows = await reader.survey(source, () => {});
     reader.settle(() => {});
     let reads = 0;

@@ -48,4 +48,12 @@ test("a missing, empty or oversized file and a folder are refused", async () => 
   await rejects(load(" \n"), /it is empty/);
 });
 
+test("a whole float in the rows of values is noted as a float", async () => {
+  const folder = temporaryFolder({
+    "w.json": '{"operators": {"v": {"type": "values", "rows": [{"a": 1.0, "b": 1}]}}}',
+  });
+  const { workflow } = await loadWorkflow(join(folder, "w.json"));
+  assert.equal(workflow, { operators: { v: { type: "values", rows: [{ a: 1, b: 1 }], floats: [["a"]] } } });
+});
+
 test.run();

@@ -28,7 +28,7 @@ test("cells keep their kinds, below a title and beside a margin", async () => {
     ["94110", "10001", "2026-03-05", "2026-03-05T00:00:00.000", 2, 2, false],
     ["10115", null, "2026-07-04", null, null, null, null],
   ]);
-  assert.match(warnings, /^[^\n]*line 2 is taken as the header.*"Sales in March".*$/);
+  assert.match(warnings, /line 2 is taken as the header.*"Sales in March"/);
 });
 
 test("a number is what its format makes of it", () => {
@@ -72,6 +72,20 @@ test("what is left out or in doubt is reported", async () => {
     /1 blank row/,
   ];
   for (const warning of [...expected, /"n" has text such as "12"/, /"zip"/]) assert.match(warnings, warning);
+});
+
+test("text may be a date, but is a number only among numbers, and only in one reading", async () => {
+  const { rows, warnings } = await xlsx(
+    workbook({
+      First: [
+        ["day ", "id", "n"],
+        ["4 Mar 2026", "12", "4.000"],
+        ["2026-03-05", "13", 5],
+      ],
+    }),
+  );
+  assert.equal(rows[0], { day: "2026-03-04", id: "12", n: "4.000" });
+  assert.match(warnings, /"id" has text such as "12", so it is read as text[^]*"n" has text/);
 });
 
 test("sheet takes a name or a number", async () => {

@@ -9,7 +9,7 @@ import { rowsOf } from "../../lib/tables/row-reader.ts";
 async function readAll(format: FormatName, ...texts: string[]) {
   const warnings: string[] = [];
   const warn = (message: string) => void warnings.push(message);
-  const reader = (await codecs[format].reader!())({ format });
+  const reader = (await codecs[format].reader())({ format });
   const sources = texts.map((text) => byteSource(new TextEncoder().encode(text)));
   const passes = [];
   for (const [at, source] of sources.entries())

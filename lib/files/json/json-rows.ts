@@ -12,6 +12,7 @@ export class JsonRows {
   readonly #keys = new Set<string>();
   /** What to parse next. A step changes nothing until it has parsed its whole part, so it can be tried again. */
   #step: (() => void) | undefined = () => this.#start();
+  #held = "";
   #enough = 0;
   /** Where the value that is being parsed starts. */
   #valueStart: number | undefined;
@@ -23,9 +24,11 @@ export class JsonRows {
 
   feed(text: string, last: boolean): void {
     const parser = this.#parser;
-    parser.feed(text, last);
+    this.#held += text;
     // A long text is tried again only when it has doubled, which keeps the work linear.
-    if (!last && parser.waiting < this.#enough) return;
+    if (!last && parser.waiting + this.#held.length < this.#enough) return;
+    parser.feed(this.#held, last);
+    this.#held = "";
     while (this.#step && parser.attempt(this.#step));
     this.#enough = Math.min(2 * parser.waiting, maxRowSize);
     this.#checkSize(parser.position + parser.waiting);

@@ -3,6 +3,8 @@ import { excerpt } from "../file-error.ts";
 import type { Candidate, Reading } from "./candidate.ts";
 import { COMMA, plainNumber, POINT } from "./plain-number.ts";
 
+/** Enough to spell out any float. The time to weigh a longer one grows with the square of its length. */
+const longestNumeral = 1100;
 const smallInteger = /^-?(?:0|[1-9]\d{0,8})$/;
 const numeral = /^([+-]?)(\d*)(?:\.(\d+))?([eE][+-]?\d+)?$/;
 const nonFinite = /^(?:[+-]?(?:[Ii]nf(?:inity)?|INF(?:INITY)?)|-?(?:NaN|nan|NAN))$/;
@@ -49,6 +51,7 @@ export class NumberCandidate implements Candidate {
       this.#leastPlain = Math.min(this.#leastPlain, Number(written));
       return true;
     }
+    if (written.length > longestNumeral) return false;
     const text = this.#plain(written);
     const match = numeral.exec(text);
     const exactOnly = this.declared === "integer" || this.declared === "decimal";

@@ -10,7 +10,9 @@ import type { Sheet, SheetReply, SheetRequest } from "./sheet.ts";
 export async function loadSheet(source: ByteSource, sheet: SheetRequest["sheet"]): Promise<Sheet> {
   const request: SheetRequest = { bytes: await source.read(0, source.byteLength), sheet };
   const isSource = import.meta.url.endsWith(".ts");
-  const child = fork(new URL(`./serve-sheet.${isSource ? "ts" : "js"}`, import.meta.url), {
+  // Written into the URL, the name would make a browser's bundler take the program along.
+  const program = `./serve-sheet.${isSource ? "ts" : "js"}`;
+  const child = fork(new URL(program, import.meta.url), {
     execArgv: ["--max-old-space-size=4096", ...(isSource ? ["--import", import.meta.resolve("tsx")] : [])],
     env: { ...process.env, TZ: "UTC", NODE_OPTIONS: "" },
     serialization: "advanced",

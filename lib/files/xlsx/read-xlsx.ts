@@ -1,5 +1,5 @@
 // Reads one sheet of Excel workbooks. Its cells get their column's type as the fields of a CSV file would.
-import type { RecordBatch } from "apache-arrow";
+import { DataType, type RecordBatch } from "apache-arrow";
 import type { ByteSource } from "../byte-source.ts";
 import type { Rows, TextReader, Warn } from "../codec.ts";
 import { excerpt } from "../file-error.ts";
@@ -20,6 +20,8 @@ interface Column {
   /** The first cell that is stored as text, and whether any is not. */
   text?: string;
   hasOthers?: boolean;
+  /** Whether some text is like 1.234, where the mark may group thousands. */
+  isInDoubt?: boolean;
 }
 
 /** Opening a workbook is slow, so tables are kept for the second pass until they have this many cells. */
@@ -50,6 +52,7 @@ class XlsxReader implements TextReader {
         column.profile.observe(text, line);
         if (isText) column.text ??= text;
         else column.hasOthers = true;
+        column.isInDoubt ||= isText && /^-?[1-9]\d{0,2}\.\d{3}$/.test(text);
       }
     }
     const profiles = Array.from(columns.values(), ({ profile }) => profile);
@@ -99,16 +102,20 @@ class XlsxReader implements TextReader {
   }
 }
 
-/** Text stays text, unless it stands among numbers or dates and is one of them. */
-function readingOf({ profile, text, hasOthers }: Column, warn: Warn): Reading {
-  if (text === undefined || profile.isDeclared) return profile.settle({ proven: new Set() }, warn);
-  if (!hasOthers) return textReading;
-  const warnings: string[] = [];
-  const reading = profile.settle({ proven: new Set() }, (warning) => warnings.push(warning));
-  const outcome = reading === textReading ? "so all are read as text" : "which is read like the others";
+/** Text is read as a date if it is one, but as a number only among numbers: it may be a code. */
+function readingOf({ profile, text, hasOthers, isInDoubt }: Column, warn: Warn): Reading {
+  let hasWarned = false;
+  const reading = profile.settle({ proven: new Set() }, (warning) => {
+    hasWarned = true;
+    warn(warning);
+  });
+  if (text === undefined || profile.isDeclared || hasWarned) return reading;
+  const isDate = DataType.isDate(reading.type) || DataType.isTimestamp(reading.type);
+  if (isDate || (reading === textReading && !hasOthers)) return reading;
+  const staysText = reading === textReading || !hasOthers || isInDoubt;
+  const outcome = staysText ? "so it is read as text" : "which is read like its other values";
   warn(
-    warnings[0] ??
-      `among other values, column ${excerpt(profile.name)} has text such as ${excerpt(text)}, ${outcome}. Set "types" to settle it.`,
+    `column ${excerpt(profile.name)} has text such as ${excerpt(text)}, ${outcome}. Set "types" to settle it.`,
   );
-  return reading;
+  return staysText ? textReading : reading;
 }

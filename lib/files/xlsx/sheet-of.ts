@@ -19,6 +19,7 @@ export function sheetOf(workbook: Workbook, wanted: SheetRequest["sheet"]): Shee
     else if (value === undefined && formula !== undefined) formulas.push(address);
     if (type === "e" || value === undefined || value === null || value === "") continue;
     const [column, line] = placeOf(address);
+    if (!(line <= 2 ** 20)) throw new Error(`it is damaged: no sheet has a cell ${address}.`);
     if (!rows.has(line)) rows.set(line, { line, cells: [] });
     const [text, isText] =
       typeof value === "number"

@@ -21,7 +21,11 @@ export function sheetTable(sheet: Sheet, options: ReadOptions, warn: Warn): Shee
   const columns = columnsOf(table);
   if (columns.length === 0) warn("it is empty, so it has no columns.");
   const header = hasHeader ? table.shift() : undefined;
-  const names = nameColumns(fieldsOf(header, columns), hasHeader ? warn : () => {}, options.unnamed);
+  const names = nameColumns(
+    fieldsOf(header, columns).map((name) => name?.trim() ?? null),
+    hasHeader ? warn : () => {},
+    options.unnamed,
+  );
 
   const rows: SheetRow[] = [];
   const blanks = new Tally();
