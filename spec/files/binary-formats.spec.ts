@@ -15,6 +15,7 @@ import {
 import { parquetMetadata } from "hyparquet";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { readArrow } from "../../lib/files/arrow/read-arrow.ts";
 import { buildData } from "../../lib/files/build-data.ts";
 import { byteSource } from "../../lib/files/byte-source.ts";
 import { fieldIdKey } from "../../lib/files/parquet/from-parquet.ts";
@@ -95,6 +96,27 @@ test("an Arrow column that points past its values is refused", async () => {
   const batch = batchFromRows([{ a: [1] }, { a: [2] }, { a: [3] }]);
   batch.data.children[0].valueOffsets[1] = 2 ** 30;
   await rejects(readContent("a.arrow", tableToIPC(new Table(batch))), /damaged: column "a" refers to values/);
+});
+
+test("with one byte changed, an Arrow file keeps its count of rows or is refused", async () => {
+  const [batch] = tableFromArrays({ a: Int32Array.of(1, 2) }).batches;
+  for (const format of ["file", "stream"]) {
+    const bytes = tableToIPC(new Table([batch, batch]), format);
+    // Where a footer tells which fields it has, a change makes a sound file that lists no batches.
+    const footer =
+      format === "file" ? bytes.length - 10 - Buffer.from(bytes).readInt32LE(bytes.length - 10) : Infinity;
+    for (let at = 0; at < bytes.length; at++) {
+      if (at >= footer && at < footer + 32) continue;
+      let rows = 0;
+      try {
+        for await (const { numRows } of readArrow(byteSource(bytes.with(at, 0x7f)), {}, () => {}))
+          rows += numRows;
+      } catch {
+        continue;
+      }
+      assert.is(rows, 4, `byte ${at} of a ${format}`);
+    }
+  }
 });
 
 test.run();

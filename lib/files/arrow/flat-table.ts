@@ -25,19 +25,37 @@ export class FlatTable {
     return new FlatTable(this.view, this.#follow(this.#place(field)));
   }
 
-  *tables(field: number): Generator<FlatTable> {
-    const [start, length] = this.#list(field);
-    for (let i = 0; i < length; i++) yield new FlatTable(this.view, this.#follow(start + 4 * i));
+  long(field: number): number {
+    const at = this.#place(field);
+    return at && this.longAt(at);
+  }
+
+  longAt(at: number): number {
+    return Number(this.view.getBigInt64(at, true));
+  }
+
+  tables(field: number): FlatTable[] {
+    return this.places(field, 4).map((at) => new FlatTable(this.view, this.#follow(at)));
+  }
+
+  /** Where each item of a list is, if they have this size. */
+  places(field: number, size: number): number[] {
+    const [start, length] = this.#list(field, size);
+    return Array.from({ length }, (_, i) => start + size * i);
   }
 
   text(field: number): string {
-    const [start, length] = this.#list(field);
+    const [start, length] = this.#list(field, 1);
     return new TextDecoder().decode(new Uint8Array(this.view.buffer, this.view.byteOffset + start, length));
   }
 
-  #list(field: number): [start: number, length: number] {
+  #list(field: number, size: number): [start: number, length: number] {
     const at = this.#place(field);
-    return at ? [this.#follow(at) + 4, this.view.getUint32(this.#follow(at), true)] : [0, 0];
+    if (!at) return [0, 0];
+    const [start, length] = [this.#follow(at) + 4, this.view.getUint32(this.#follow(at), true)];
+    if (start + length * size > this.view.byteLength)
+      throw new RangeError("a list is longer than its message");
+    return [start, length];
   }
 
   /** 0 for a field that is left out. */

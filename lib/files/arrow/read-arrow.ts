@@ -16,7 +16,7 @@ import { decompressLz4Frame } from "../lz4.ts";
 import { ownNames, rowsOrColumns, type TypedFile } from "../typed/typed-file.ts";
 import { TypedReader } from "../typed/typed-reader.ts";
 import { checkColumn } from "./check-column.ts";
-import { checkHeader } from "./check-header.ts";
+import { checkFile } from "./check-file.ts";
 
 export async function* readArrow(source: ByteSource, _: unknown, warn: Warn): AsyncGenerator<RecordBatch> {
   yield* rowsOrColumns(await openArrow(source, warn));
@@ -25,7 +25,7 @@ export async function* readArrow(source: ByteSource, _: unknown, warn: Warn): As
 export const arrowReader = (): TypedReader => new TypedReader(openArrow);
 
 async function openArrow(source: ByteSource, warn: Warn): Promise<TypedFile> {
-  await checkHeader(source);
+  const numRows = await checkFile(source);
   registerCodec(CompressionType.LZ4_FRAME, decompressLz4Frame);
   // The copy starts at a multiple of 8, as Arrow's typed arrays must.
   registerCodec(CompressionType.ZSTD, (bytes) => decompressZstd(bytes).slice());
@@ -39,11 +39,7 @@ async function openArrow(source: ByteSource, warn: Warn): Promise<TypedFile> {
   return {
     schema,
     pandas: metadata.get("pandas"),
-    async countRows() {
-      let rows = 0;
-      for await (const batch of await open()) rows += batch.numRows;
-      return rows;
-    },
+    numRows,
     async *batches() {
       for await (const { data } of await open()) {
         if (data.length === 0) continue;

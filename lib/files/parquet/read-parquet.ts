@@ -52,7 +52,7 @@ async function openParquet(source: ByteSource, warn: Warn): Promise<TypedFile> {
     schema,
     pandas: notes.get("pandas"),
     farDates,
-    countRows: () => Promise.resolve(filled.reduce((rows, group) => rows + Number(group.num_rows), 0)),
+    numRows: filled.reduce((rows, group) => rows + Number(group.num_rows), 0),
     async *batches() {
       for (const group of groups) yield* readGroup(source, group, columns, schema);
     },

@@ -26,10 +26,10 @@ const description = v.pipe(
 );
 
 /** The file with its evenly spaced index as a first column, and its periods as text. */
-export async function withPandasNotes(file: TypedFile, keepsCount: boolean): Promise<TypedFile> {
+export function withPandasNotes(file: TypedFile, keepsCount: boolean): TypedFile {
   const { success, output: notes } = v.safeParse(description, file.pandas);
   if (!success) return file;
-  const index = await rangeIndex(file, notes.index_columns[0], keepsCount);
+  const index = rangeIndex(file, notes.index_columns[0], keepsCount);
   const periods = notes.columns.flatMap(({ field_name: name, numpy_type: type }) => {
     const frequency = /^period\[(.*)\]$/.exec(String(type))?.[1];
     const field = frequency && file.schema.fields.find((candidate) => candidate.name === name);
@@ -72,16 +72,16 @@ export async function withPandasNotes(file: TypedFile, keepsCount: boolean): Pro
 }
 
 /** An index that only counts the rows from 0 is left out, unless it has a name or `keepsCount` is set. */
-async function rangeIndex(
+function rangeIndex(
   file: TypedFile,
   noted: unknown,
   keepsCount: boolean,
-): Promise<{ name: string; cells(before: number, length: number): Data } | undefined> {
+): { name: string; cells(before: number, length: number): Data } | undefined {
   if (!v.is(range, noted)) return undefined;
   const { name = null, start, stop, step } = noted;
   if (name === null && start === 0 && step === 1 && !keepsCount) return undefined;
   // A table that pyarrow has filtered since keeps the old note, which pandas then ignores too.
-  if (Math.max(0, Math.ceil((stop - start) / step)) !== (await file.countRows())) return undefined;
+  if (Math.max(0, Math.ceil((stop - start) / step)) !== file.numRows) return undefined;
   const taken = fieldNames(file.schema.fields);
   const given = typeof name === "string" ? name : JSON.stringify(name);
   return {

@@ -13,7 +13,7 @@ export interface TypedFile {
   readonly pandas?: string | undefined;
   /** The timestamp columns that are known to hold years which nanoseconds do not reach. */
   readonly farDates?: readonly string[];
-  countRows(): Promise<number>;
+  readonly numRows: number;
   /** Each has rows. */
   batches(): AsyncIterable<RecordBatch>;
 }
