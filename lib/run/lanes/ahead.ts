@@ -15,8 +15,16 @@ const PASSED_BYTES = 16 * 2 ** 20;
 
 interface Kept {
   readonly result: Done | Parked;
+  /** Where it last waited for an answer. If it must be made again, the answer was about that and nothing else. */
+  readonly parked: Parked | undefined;
   readonly weight: number;
 }
+
+type StoredResult = {
+  readonly iteration: number;
+  readonly result: PackedResult;
+  readonly parked: Parked | undefined;
+};
 
 /** What a commit is to hold: the first `keep` records of the commit before, which is all or none, and then these. */
 export interface Cut {
@@ -80,8 +88,9 @@ export class Ahead {
     if (before?.status === "parked" && result.status === "parked" && before.saved === result.saved)
       return false;
     this.#forget(iteration);
-    const weight = OVERHEAD_BYTES + weigh(result);
-    this.#waiting.set(iteration, { result, weight });
+    const parked = result.status === "done" && before?.status === "parked" ? before : undefined;
+    const weight = OVERHEAD_BYTES + weigh(result) + (parked ? weigh(parked) : 0);
+    this.#waiting.set(iteration, { result, parked, weight });
     this.#waitingWeight += weight;
     this.#news.add(iteration);
     return true;
@@ -101,8 +110,12 @@ export class Ahead {
   }
 
   /** These are to be made again by the next run. */
-  discard(isWrong: (result: Done | Parked) => boolean): void {
-    for (const [iteration, { result }] of this.#waiting) if (isWrong(result)) this.#forget(iteration);
+  discard(isWrong: (result: Done) => boolean): void {
+    for (const [iteration, { result, parked }] of Array.from(this.#waiting)) {
+      if (result.status !== "done" || !isWrong(result)) continue;
+      if (parked) this.add(iteration, parked);
+      else this.#forget(iteration);
+    }
     this.#storedAreWrong = this.#stored > 0;
   }
 
@@ -126,7 +139,8 @@ export class Ahead {
   /** A later record of an iteration replaces an earlier one. */
   restore(records: readonly string[]): void {
     for (const record of records) {
-      const { iteration, result } = restoreVariables(record) as { iteration: number; result: PackedResult };
+      const { iteration, result, parked } = restoreVariables(record) as StoredResult;
+      if (parked) this.add(iteration, parked);
       this.add(iteration, unpackResult(result) as Done | Parked);
     }
     for (const [iteration, { result }] of this.#waiting)
@@ -173,12 +187,12 @@ export class Ahead {
   }
 }
 
-function recordOf([iteration, { result }]: readonly [number, Kept]): string {
-  return saveVariables({ iteration, result: packResult(result) });
+function recordOf([iteration, { result, parked }]: readonly [number, Kept]): string {
+  return saveVariables({ iteration, result: packResult(result), parked } satisfies StoredResult);
 }
 
 function weigh(result: Done | Parked): number {
-  if (result.status === "parked") return result.saved.length;
+  if (result.status === "parked") return result.saved.length + result.questions.length;
   let weight = 0;
   for (const batches of [result.rows, ...result.listed.values()]) {
     for (const batch of batches) weight += weightOf(batch);

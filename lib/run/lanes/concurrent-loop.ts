@@ -19,6 +19,7 @@ import type { Ahead } from "./ahead.ts";
 import type { Commits } from "./commits.ts";
 import { LanePool } from "./lane-pool.ts";
 import type { OpenLane } from "./lane.ts";
+import { staysParked } from "./stays-parked.ts";
 
 type Dependees = readonly (readonly RecordBatch[])[];
 
@@ -103,7 +104,8 @@ export class ConcurrentLoop implements LoopStartOperator, LoopEndOperator {
         : this.#loop.advance(state, input);
     } catch (error) {
       // The next run must not be handed again what Loop End has refused, nor others of its kind.
-      ahead.discard((result) => result.status === "done" && Boolean(result.skipped) === Boolean(skipped));
+      void this.pool?.close();
+      ahead.discard((result) => Boolean(result.skipped) === Boolean(skipped));
       throw error;
     }
     ahead.pass(state.iteration, commits !== undefined);
@@ -157,6 +159,7 @@ export class ConcurrentLoop implements LoopStartOperator, LoopEndOperator {
       failsInOrder: skippingLoopOf(graph, lookUp(graph.nodes, loop)) !== undefined,
       commitsEach: commits?.ofEachIteration ?? false,
       backlog: () => this.#loop.streams.backlog(),
+      staysParked: (parked) => staysParked(parked, assembly.questions),
       onStarted: (iteration) => tell(iteration, "started"),
       onDone: (iteration, { rows, skipped }) => {
         tell(iteration, "finished");

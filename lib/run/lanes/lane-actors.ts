@@ -1,5 +1,6 @@
 // A second set of actors that runs a loop's own regions, and goes back to Loop Start for each job that it is given.
 import type { RecordBatch } from "apache-arrow";
+import { andThen } from "../../../actors/awaitable.ts";
 import { isFatal } from "../../../actors/fatal.ts";
 import type { Advanced, LoopEndOperator, LoopStartOperator } from "../../../actors/operator.ts";
 import type { Role, Schedule } from "../../../actors/schedule.ts";
@@ -10,6 +11,8 @@ import { lookUp } from "../../workflow/graph.ts";
 import { skippingLoopOf } from "../../workflow/skipping.ts";
 import type { Assembly } from "../assembly.ts";
 import { type Entry, Iteration } from "../loops/iteration.ts";
+import type { Question } from "../questions/question.ts";
+import type { Asker } from "../questions/questions.ts";
 import { type RunError, runErrorFrom } from "../run-error.ts";
 import { LaneDocuments } from "./lane-documents.ts";
 import type { Counted, Job, Lane, LaneResult, LaneSetup } from "./lane.ts";
@@ -23,6 +26,7 @@ export class LaneActors implements LaneState {
   readonly schedule: Schedule;
   readonly lanes: Lanes;
   readonly entry: Entry;
+  readonly unanswered: Question[] = [];
   /** Its last iteration has parked or failed. */
   isOver = false;
   readonly #prefix: string;
@@ -41,7 +45,12 @@ export class LaneActors implements LaneState {
     open: (own: Assembly, inner: LaneSetup) => Lane,
   ) {
     const { loop, outer, sides } = setup;
-    const assembly = (this.assembly = around.forLane());
+    const ask: Asker["ask"] = (question) =>
+      andThen(around.questions.ask(question), (answer) => {
+        if (answer === "park") this.unanswered.push(question);
+        return answer;
+      });
+    const assembly = (this.assembly = around.forLane({ questions: { ask } }));
     const { graph, hosts } = assembly;
     const table = tableOf([]);
     const namespace = hosts.get("javascript").createNamespace(table, []);
@@ -68,6 +77,7 @@ export class LaneActors implements LaneState {
   run(job: Job): Promise<LaneResult> {
     return new Promise((resolve, reject) => {
       this.#current = { job, resolve, reject };
+      this.unanswered.length = 0;
       if (!job.from) this.documents.forgetListed();
       if (this.#stopped) this.#answer?.(job);
       else this.#stopped = this.#play(job);

@@ -4,7 +4,7 @@ import { fatal } from "../../../actors/fatal.ts";
 import type { Parts } from "../loops/split-each.ts";
 import { FailureElsewhere, RunError } from "../run-error.ts";
 import type { Ahead } from "./ahead.ts";
-import type { Done, Failed, Lane, LaneResult, Span } from "./lane.ts";
+import type { Done, Failed, Lane, LaneResult, Parked, Span } from "./lane.ts";
 
 /** How many iterations, for each lane, may be ahead while it is Loop End that lags. */
 const AHEAD_PER_LANE = 4;
@@ -26,6 +26,8 @@ export interface PoolOptions extends Span {
   readonly commitsEach: boolean;
   /** While a reader lags, this gives a promise, and nothing more is started. */
   readonly backlog: () => PromiseLike<unknown> | undefined;
+  /** For an iteration that an earlier run parked. */
+  readonly staysParked: (parked: Parked) => boolean;
   readonly onStarted: (iteration: number) => void;
   readonly onDone: (iteration: number, result: Done) => void;
   /** Something has happened that `status` may show. */
@@ -131,19 +133,21 @@ export class LanePool {
 
   /** The next iteration to start, if one may be started now. */
   #takeNext(): number | undefined {
-    const { ahead, lanes } = this.#options;
+    const { ahead, lanes, staysParked } = this.#options;
     if (this.#paused || this.#closing) return undefined;
-    while (ahead.get(this.#next)?.status === "done") this.#next += 1;
+    for (let before; (before = ahead.get(this.#next)); this.#next++) {
+      if (before.status === "parked" && !staysParked(before)) break;
+    }
     if (this.#next >= this.#end) return undefined;
     if (this.#next === this.#wanted) return this.#next++;
     if (this.#skipsLeft < 0 || this.#readerLags()) return undefined;
     const status = ahead.get(this.#wanted)?.status;
     // Nothing that waits behind a question goes away by waiting, and all other work is to be done first.
     const hasRoom =
-      status === "parked" ||
+      (status === "parked" && ![...this.#busy].some(({ owes }) => owes === this.#wanted)) ||
       this.#next < this.#wanted + lanes ||
       (ahead.weight < AHEAD_BYTES &&
-        (status === undefined || this.#next < this.#wanted + lanes * AHEAD_PER_LANE));
+        (status !== "done" || this.#next < this.#wanted + lanes * AHEAD_PER_LANE));
     return hasRoom ? this.#next++ : undefined;
   }
 

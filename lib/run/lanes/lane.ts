@@ -65,6 +65,8 @@ export interface Failed extends Counted {
 export interface Parked {
   readonly status: "parked";
   readonly saved: string;
+  /** What it asked, as saved variables. */
+  readonly questions: string;
 }
 
 export type LaneResult = Done | Failed | Parked;

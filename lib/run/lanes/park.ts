@@ -9,6 +9,7 @@ import { lookUp } from "../../workflow/graph.ts";
 import { outputUris } from "../../workflow/plan/uris.ts";
 import type { Assembly } from "../assembly.ts";
 import { type Entry, Iteration } from "../loops/iteration.ts";
+import type { Question } from "../questions/question.ts";
 import { runErrorFrom } from "../run-error.ts";
 import type { Counts } from "../tally.ts";
 import type { LaneDocuments } from "./lane-documents.ts";
@@ -24,6 +25,8 @@ export interface LaneState {
   readonly lanes: Lanes;
   /** Into the loop that it is a lane of. */
   readonly entry: Entry;
+  /** The questions that it has parked on. */
+  readonly unanswered: readonly Question[];
 }
 
 type SavedIteration = Pick<Iteration, "loop" | "iteration" | "changes" | "skipped">;
@@ -85,7 +88,7 @@ export async function park(lane: LaneState, checkpoint: Checkpoint): Promise<Par
   for (const [loop, namespace] of namespaces) {
     if (!live.has(loop)) saved.ended.set(loop, saveForShow(await namespace.read()));
   }
-  return { status: "parked", saved: saveVariables(saved) };
+  return { status: "parked", saved: saveVariables(saved), questions: saveForShow({ all: lane.unanswered }) };
 }
 
 /** Into a lane that has not started. */
