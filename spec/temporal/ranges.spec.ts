@@ -1,10 +1,13 @@
 // How ranges are cut, committed and found again. No server takes part.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { localFiles } from "../../lib/iceberg/files/local-files.ts";
 import { rowsOf } from "../../lib/tables/row-reader.ts";
 import { toBatches } from "../../lib/tables/to-batches.ts";
 import { loopPath, rangePath } from "../../lib/temporal/layout.ts";
+import { RangeAttempt, settleAttempts } from "../../lib/temporal/ranges/range-attempt.ts";
 import { RangeWriter } from "../../lib/temporal/ranges/range-writer.ts";
 import { readRange } from "../../lib/temporal/ranges/read-range.ts";
 import { filesUnder } from "../../lib/temporal/ranges/stored-range.ts";
@@ -89,6 +92,48 @@ test("of two attempts at a range, the first counts, and the late one leaves noth
   await files.remove(loopPath(entry, "one"));
   await rejection(commit(1, [{ by: "far too late" }]), "Error", "gone on without");
   assert.equal([await files.read(rangePath(entry, 1)), await dataFiles()], [undefined, 1]);
+});
+
+test("a later attempt takes back an earlier one's files, which then renames nothing, however far it had come", async () => {
+  const { files } = await openEntry();
+  const directory = temporaryFolder({
+    "0.csv": "old",
+    "1.csv": "old",
+    first: "frozen",
+    second: "frozen",
+    late: "frozen",
+    own: "heir",
+  });
+  const at = (name: string) => join(directory, name);
+  const contents = () => ["0.csv", "1.csv"].map((name) => readFileSync(at(name), "utf8"));
+  const note = (name: string, draft: string) => ({
+    kind: "output",
+    operator: "save",
+    iterations: [],
+    path: at(name),
+    draft: at(draft),
+  });
+  const task = { submission, entry, first: 0, end: 2 };
+  let afterRead = async () => {};
+  const freezing = { ...files, read: (path) => files.read(path).finally(afterRead) };
+  const frozen = new RangeAttempt({ files: freezing, entry, directory }, task, 1);
+  const heir = new RangeAttempt({ files, entry, directory }, task, 2);
+  await frozen.begin();
+  await frozen.replace(note("0.csv", "first"));
+  // It has just learnt that it is the owner.
+  afterRead = async () => {
+    afterRead = async () => {};
+    await heir.begin();
+    assert.equal(contents(), ["old", "old"]);
+    await heir.replace(note("1.csv", "own"));
+  };
+  await rejection(frozen.replace(note("1.csv", "second")), "Error");
+  await rejection(frozen.replace(note("0.csv", "late")), "Error", "another worker");
+  await rejection(new RangeWriter(task, frozen).commit(files, 1), "Error", "another worker");
+  await rejection(new RangeAttempt({ files, entry, directory }, task, 0).begin(), "Error", "another worker");
+  assert.equal(contents(), ["old", "heir"]);
+  await settleAttempts({ files, entry, directory });
+  assert.equal(contents(), ["old", "old"]);
 });
 
 test("a survey finds the gaps between ranges that overlap, and an edit holds from the first gap", async () => {

@@ -1,7 +1,8 @@
 // Workers and clients that are killed, frozen, stopped or absent.
-import { existsSync, readdirSync } from "node:fs";
-import { basename, join } from "node:path";
+import { existsSync, readdirSync, readFileSync, renameSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { defaultPayloadConverter } from "@temporalio/client";
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
 import { icebergStore } from "../../lib/iceberg/index.ts";
@@ -53,9 +54,12 @@ test("a killed worker's range moves on to the other", async () => {
   assert.equal((await result).operators.body, { runs: 30 });
 });
 
-test("a frozen worker's range moves on, and the late worker commits nothing", async () => {
+test("a frozen worker's range moves on, and the late worker commits nothing and replaces no file", async () => {
   const loop = probe(30, 12);
-  const { result } = begin(loop);
+  const directory = dirname(loop.file);
+  loop.workflow.operators.save = { type: "write", input: "body", path: "{i}.csv" };
+  loop.workflow.outputs = ["end"];
+  const { result } = begin(loop, { directory });
   const late = workerOf(await loop.holder());
   late.child.kill("SIGSTOP");
   const heir = await loop.holder(2);
@@ -69,7 +73,12 @@ test("a frozen worker's range moves on, and the late worker commits nothing", as
   late.child.kill("SIGINT");
   await late.finished;
   assert.not.ok(existsSync(join(loop.store, "temporal/loops")));
-  assert.equal((await report(loop.workflow, { store: icebergStore(loop.store) })).outputs.end, rows);
+  assert.equal(
+    (await report(loop.workflow, { directory, store: icebergStore(loop.store) })).outputs.end,
+    rows,
+  );
+  for (const { i, pid } of rows)
+    assert.is(readFileSync(join(directory, `${i}.csv`), "utf8"), `i,pid\n${i},${pid}\n`);
 });
 
 test("a sequential loop goes on from its last commit on another worker, which fences the frozen one", async () => {
@@ -179,6 +188,27 @@ test("a worker that is stopped hands its range back", async () => {
   loop.release();
   assert.equal(iterationsOf(await result), loop.everyIteration);
   assert.is.not(rowsOf(await result)[3].pid, leaving.child.pid);
+});
+
+test("neither a stopped worker nor a store that is away uses up an attempt", async () => {
+  const loop = probe(1, 0);
+  const { result, events } = begin(loop);
+  const leaving = workerOf(await loop.holder());
+  renameSync(loop.store, `${loop.store}.away`);
+  leaving.child.kill("SIGTERM");
+  const execution = { workflowId: events[0].workflowId };
+  const details = await until(async () => {
+    const request = { namespace: "default", execution };
+    const [activity] = (await temporal.client.workflowService.describeWorkflowExecution(request))
+      .pendingActivities;
+    const isBetweenAttempts = activity.attempt > 3 && activity.nextAttemptScheduleTime;
+    assert.is(activity.maximumAttempts, 0);
+    return isBetweenAttempts && defaultPayloadConverter.fromPayload(activity.heartbeatDetails.payloads[0]);
+  });
+  assert.equal([details.failures, typeof details.outageSince], [0, "number"]);
+  renameSync(`${loop.store}.away`, loop.store);
+  loop.release();
+  assert.equal(iterationsOf(await result), [0]);
 });
 
 test.run();

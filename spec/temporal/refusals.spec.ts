@@ -48,6 +48,28 @@ test("wrong options are refused by name", async () => {
   await rejection(startWorker({ address, slots: 0 }), "WorkflowError", '"slots"');
 });
 
+test("a question, a rate that spreads and a missing parameter are refused", async () => {
+  const rate = { count: 1, per: "1s" };
+  const operators = {
+    ...workflow.operators,
+    body: { ...workflow.operators.body, rate },
+    after: { type: "filter", input: "end", where: "true", rate },
+    review: { type: "ask", input: "after", columns: { ok: "boolean" } },
+  };
+  const refused = run(
+    { ...workflow, operators, parameters: { n: { type: "integer" } } },
+    { address, store, answers: {} },
+  );
+  const mentions = [
+    '"body": "rate" cannot hold',
+    '"review": a run on Temporal cannot wait',
+    '"n" is missing',
+    '"answers"',
+  ];
+  assert.is((await rejection(refused, "WorkflowError", ...mentions)).problems.length, 4);
+  assert.not.ok(readdirSync(cwd).includes("store"));
+});
+
 test("there is no default address", () => {
   assert.throws(() => findServer({}), /TEMPORAL_ADDRESS/);
 });

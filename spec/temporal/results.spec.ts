@@ -4,8 +4,9 @@ import { join } from "node:path";
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
 import { icebergStore } from "../../lib/iceberg/index.ts";
-import { Day, Decimal, run as runLocally, Timestamp } from "../../lib/index.ts";
+import { Day, Decimal, run as runLocally, start as startLocally, Timestamp } from "../../lib/index.ts";
 import { run, start } from "../../lib/temporal/index.ts";
+import { sqlLoop } from "../run/threads/sql-loop.ts";
 import { cases, testCases } from "../support/cases.ts";
 import { withPrograms } from "../support/programs.ts";
 import { js, rejection, report } from "../support/report.ts";
@@ -216,6 +217,112 @@ test("a body's files are written, and what Python prints goes to its worker", as
   await run(workflow, on({ directory }));
   await until(() => existsSync(join(directory, "part-0.csv")) && existsSync(join(directory, "part-1.csv")));
   await Promise.any(workers.map((worker) => worker.printed("hello from 1")));
+});
+
+test("retries, timeouts, skips, inner skips and a cap that stops come out as here, with their events", async () => {
+  const value = "row.n % 4 === 1 || (row.n === 2 && attempt < 2) ? missing : attempt";
+  const workflow = js(
+    {
+      numbers: { type: "range", count: 20 },
+      start: { type: "loopStart", input: "numbers", each: { rows: 2 }, concurrency: 2 },
+      slow: {
+        type: "filter",
+        input: "start",
+        where: "i === 3 ? new Promise(() => {}) : true",
+        timeout: "2s",
+      },
+      inner: { type: "loopStart", input: "slow" },
+      call: { type: "map", input: "inner", columns: { value }, retry: { attempts: 2, delay: 1 } },
+      innerEnd: { type: "loopEnd", input: "call", onError: "skip" },
+      end: { type: "loopEnd", input: "innerEnd", onError: "skip", maxIterations: 8, onMaxIterations: "stop" },
+      failed: { type: "failures", input: "end" },
+    },
+    { outputs: ["end", "failed", "call"] },
+  );
+  async function watched({ events$, result }) {
+    const events: string[] = [];
+    events$.subscribe(
+      ({ type, operator, loop }) =>
+        /retrying|Skipped/.test(type) && events.push(`${type} ${operator} ${loop}`),
+    );
+    return { result: (await result).toJSON(), warnings: (await result).warnings, events: events.toSorted() };
+  }
+  const here = await watched(startLocally(workflow));
+  assert.equal([here.result.outputs.failed.map(({ n }) => n), here.events.length], [[6, 7], 10]);
+  assert.equal(await watched(start(workflow, on())), here);
+});
+
+test("one skip too many ends the run early, and the next run makes it again", async () => {
+  const folder = temporaryFolder();
+  const [log, fixed] = ["log", "fixed"].map((name) => JSON.stringify(join(folder, name)));
+  const code = `const fs = process.getBuiltinModule("fs"); fs.appendFileSync(${log}, "x");
+    if (!fs.existsSync(${fixed})) throw new Error("down"); output = table`;
+  const [workflow, options] = [rowLoop(300, code, undefined, { onError: "skip", maxFailures: 2 }), on()];
+  await rejection(run(workflow, options), "RunError", "iteration 2", "down", "maxFailures");
+  assert.ok(readFileSync(join(folder, "log")).length <= 10);
+  writeFileSync(join(folder, "fixed"), "");
+  const { outputs, loops } = await run(workflow, options);
+  assert.equal([outputs.end.numRows, loops.start.failures.map(({ iteration }) => iteration)], [298, [0, 1]]);
+});
+
+test("parameters and inputs reach every worker, and a store refuses others", async () => {
+  const loop = rowLoop(0, "output = {'seen': repr((rate, len(table)))}", {
+    each: { rows: { variable: "size" } },
+    concurrency: 2,
+  });
+  const parameters = { rate: { type: "float" }, size: { type: "integer", default: 2 } };
+  const workflow = {
+    language: "python",
+    parameters,
+    operators: { ...loop.operators, numbers: { type: "input" } },
+  };
+  async function* numbers() {
+    for (let n = 0; n < 3; n++) yield { n };
+  }
+  const given = (rate, rows) => ({ store, parameters: { rate }, inputs: { numbers: rows } });
+  const store = temporaryFolder();
+  assert.equal((await spread(workflow, given(2, numbers()))).outputs.end, [
+    { seen: "(2.0, 2)" },
+    { seen: "(2.0, 1)" },
+  ]);
+  await rejection(spread(workflow, given(3, numbers())), "WorkflowError", "rate");
+  await rejection(spread(workflow, given(2, [{ n: 1 }])), "WorkflowError", "numbers");
+});
+
+test("the command takes --param and --input", async () => {
+  const workflow = {
+    ...rowLoop(0, "output = { n: table.get(0).n * by }"),
+    parameters: { by: { type: "integer" } },
+  };
+  workflow.operators.numbers = { type: "input" };
+  const folder = temporaryFolder({ "w.json": JSON.stringify(workflow), "n.csv": "n\n1\n2\n" });
+  const flags = [
+    "--store",
+    join(folder, "store"),
+    "--json",
+    "--param",
+    "by=3",
+    "--input",
+    `numbers=${join(folder, "n.csv")}`,
+  ];
+  const { stdout, stderr } = await temporal.command(["run", join(folder, "w.json"), ...flags]).finished;
+  assert.equal(stdout && JSON.parse(stdout).outputs.end, [{ n: 3 }, { n: 6 }], stderr);
+});
+
+test("sql runs in ranges", async () => {
+  assert.equal(await spread(sqlLoop), await report(sqlLoop));
+});
+
+test("two ranges that write one path fail the run", async () => {
+  const workflow = rowLoop(2, "output = table");
+  workflow.operators.save = { type: "write", input: "body", path: "all.csv" };
+  await rejection(
+    run(workflow, on({ directory: temporaryFolder() })),
+    "RunError",
+    '"save"',
+    "both write",
+    "all.csv",
+  );
 });
 
 test.run();
