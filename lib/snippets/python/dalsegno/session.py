@@ -3,56 +3,31 @@
 import builtins
 import gc
 import json
-from collections.abc import Callable, Sequence
-from itertools import compress
 from typing import Any, NoReturn
 
+from .evaluator import ABSENT, Evaluator, Wire
 from .frame import Buffers, Frame
 from .json_text import parse_json, write_json
-from .look_ahead import few_rows_of, reads_plain_values
 from .module_call import Call
-from .namespace import Foreign, Namespace, variables_among
+from .namespace import Namespace, variables_among
 from .outputs import encode_rows, encode_variable
-from .results import Reply, encode_cells
-from .row_expression import RowError, RowExpression
-from .saved import restore, save
+from .row_expression import RowError
+from .saved import save
 from .saved_namespace import digests_of, restore_namespace, save_namespace
 from .settings import Settings
-from .snippet import RESERVED, Snippet, SnippetError, describe, module_named
+from .snippet import Snippet, SnippetError, describe, module_named
 from .storable import check_storable, may_be_code
-from .syntax import EXACT
-from .values import UnkeptError, decode
+from .values import UnkeptError
 from .view import Table
-
-Wire = dict[str, Any]
-ABSENT = object()
 
 
 def no_input(*_: object) -> NoReturn:
     raise EOFError("input() is not available: a snippet has no standard input")
 
 
-class Session:
+class Session(Evaluator):
     def __init__(self, pandas: bool, arrow: bool) -> None:
-        self.present: Callable[[Frame], Any] = Table
-        if pandas:
-            from .dataframes import dataframe_of
-            from .exact_rows import exact
-
-            setattr(builtins, EXACT, exact)
-            self.present = dataframe_of
-        self.reply = Reply(arrow)
-        self.buffers: Buffers = ()
-        self.snippets: dict[int, Snippet] = {}
-        self.refused: dict[int, SnippetError] = {}
-        self.expressions: dict[int, RowExpression] = {}
-        self.namespaces: dict[int, Namespace] = {}
-        self.frames: dict[int, Frame] = {}
-        self.has_foreign = False
-        #: The snippet to blame for whatever is raised.
-        self.running: Snippet | None = None
-        #: Whether the run may have left something in a module.
-        self.changed_modules = False
+        super().__init__(pandas, arrow)
         self.settings = Settings()
         builtins.input = no_input
         # Collecting after a run then looks only at what the run made.
@@ -81,100 +56,6 @@ class Session:
         if isinstance(error, RowError):
             return {**self.failure(error.error), "row": error.row}
         return self.running.failure(error) if self.running else {"message": describe(error)}
-
-    def begin(self, snippet: int, variables: dict[str, Any], outer: dict[str, Any] | None = None) -> Snippet:
-        if snippet in self.refused:
-            raise self.refused[snippet]
-        running = self.running = self.snippets[snippet]
-        self.changed_modules |= running.changes_modules
-        if self.has_foreign:
-            for name in running.names:
-                if type(value := variables.get(name, outer and outer.get(name))) is Foreign:
-                    raise UnkeptError(f"the variable {name!r} is {value}, which cannot be used in Python")
-        return running
-
-    def decode_variables(self, wire: list[Any]) -> dict[str, Any]:
-        def other(tagged: list[Any]) -> Any:
-            tag, content = tagged
-            if tag == "saved":
-                return restore(json.loads(content), self.present).popitem()[1]
-            if tag == "opaque":
-                self.has_foreign = True
-                return Foreign(content)
-            return self.present(self.frames[content] if tag == "known" else Frame(content, self.buffers))
-
-        variables = {}
-        for name, value in wire:
-            try:
-                variables[name] = decode(value, other)
-            except (OverflowError, TypeError, ValueError) as error:
-                variables[name] = other(["opaque", f"a value out of Python's reach ({error})"])
-        return variables
-
-    def layers_of(self, scope: list[Any]) -> list[dict[str, Any]]:
-        return [
-            self.namespaces[each].own if type(each) is int else self.decode_variables(each) for each in scope
-        ]
-
-    def flatten(self, scope: list[Any]) -> dict[str, Any]:
-        variables: dict[str, Any] = {}
-        for layer in self.layers_of(scope):
-            variables |= layer
-        variables["__builtins__"] = vars(builtins)
-        return variables
-
-    def evaluate(
-        self,
-        kind: str,
-        snippets: list[int],
-        frame: Frame,
-        variables: dict[str, Any],
-        some: Sequence[int] | None = None,
-    ) -> list[Wire]:
-        """A column for each snippet. That of a filter holds the positions of the rows that pass."""
-        columns = []
-        for snippet in snippets:
-            running = self.begin(snippet, variables)
-            if snippet not in self.expressions:
-                self.expressions[snippet] = RowExpression(running)
-            cells = self.expressions[snippet].evaluate(frame, variables, some)
-            if kind == "filter":
-                cells = list(compress(range(len(cells)), cells))
-            columns.append(encode_cells(cells, self.reply))
-        return columns
-
-    def refreshed(self, namespace: int) -> Namespace:
-        space = self.namespaces[namespace]
-        if space.fresh_table and space.frame:
-            space.readable["table"] = self.present(space.frame)
-        return space
-
-    def look_ahead(self, space: Namespace, output: int, step: list[Any] | None) -> list[Any]:
-        """What the next iteration will ask for first, as far as that can be had without a trace."""
-        answers: list[Any] = []
-        try:
-            if space.fresh_table or not reads_plain_values(self.snippets[output], space.own, space.readable):
-                return answers
-            value = eval(self.snippets[output].code, space.own)
-            answers.append(encode_rows(value, self.reply))
-            if step and (rows := few_rows_of(value)):
-                kind, snippets, scope = step
-                variables = self.flatten(scope)
-                for snippet in snippets:
-                    if not reads_plain_values(self.snippets[snippet], variables, vars(builtins)):
-                        return answers
-                answers.append(self.evaluate(kind, snippets, rows[0], variables, rows[1]))
-        except Exception:
-            # It will fail again, in its own place, if it is really asked for.
-            return answers
-        return answers
-
-    def run_in_loop(self, namespace: Namespace, snippet: int) -> Any:
-        value = namespace.run(self.begin(snippet, namespace.own, namespace.readable))
-        # Only reflection gets past the check at compile time.
-        if namespace.own.pop("table", ABSENT) is not ABSENT:
-            raise SnippetError(snippet, RESERVED)
-        return value
 
     # The commands.
 
