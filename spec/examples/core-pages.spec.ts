@@ -13,10 +13,12 @@ const blocksOf = (page, language) =>
 
 test("the workflows of the loop and workflow pages give what the pages mean", async () => {
   const results = [];
-  for (const text of [...blocksOf("docs/loops.md", "json"), ...blocksOf("docs/workflows.md", "json")]) {
+  for (const text of ["loops", "concurrency", "failures", "workflows"].flatMap((page) =>
+    blocksOf(`docs/${page}.md`, "json"),
+  )) {
     results.push(Object.values((await report(JSON.parse(text))).outputs).flat());
   }
-  const [lines, roots, squares] = results;
+  const [lines, roots, squares, called] = results;
   const [totals, growth] = results.slice(-2);
   assert.equal(growth[1], { n: 1, factor: 1.1 });
   assert.equal(
@@ -27,6 +29,10 @@ test("the workflows of the loop and workflow pages give what the pages mean", as
   assert.equal(
     squares.map(({ square }) => square),
     [0, 1, 4, 9, 16, 25, 36, 49],
+  );
+  assert.equal(
+    called.map(({ n, failed_message }) => failed_message ?? n),
+    [0, 1, 3, "Error: busy"],
   );
   assert.equal(totals, [{ city: "Oslo", total: 12 }]);
 });
