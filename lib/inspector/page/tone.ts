@@ -56,13 +56,14 @@ function lookOfOne(id: string, moment: Moment): Look | [] {
   const [state, wait] = [stateOf(id, moment), moment.waits[id]];
   if (state === undefined) return [];
   if (wait?.reason === "retry" && moment.states[id] !== "terminated") {
-    return { state, label: `retry in ${formatDuration(wait.delay ?? 0)}`, tone: "paused" };
+    return { state, label: `retry after ${formatDuration(wait.delay ?? 0)}`, tone: "paused" };
   }
   const label =
     state === "waiting" || (state === "paused" && wait?.reason === "breakpoint")
       ? waitLabels.get(wait?.reason ?? "")
       : undefined;
-  return { state, label: label ?? stateName(state), tone: toneOf(state) };
+  const tone = state === "abandoned" && moment.threw[id] ? "failed" : toneOf(state);
+  return { state, label: label ?? stateName(state), tone };
 }
 
 /** One look for the actors of an operator or a region: that of the one with the most to tell. */

@@ -43,7 +43,7 @@ function describeOperator(graph: Graph, node: Node, language: Language): Workflo
     id,
     type: definition.type,
     snippets: describeSnippets(graph, node, language),
-    properties: Object.entries(properties)
+    properties: Object.entries({ ...properties, ...node.policy })
       .filter(([name, value]) => value !== undefined && !shownAsSnippets.has(name))
       .map(([name, value]) => ({ name, text: describeValue(value, ROOM) })),
   };

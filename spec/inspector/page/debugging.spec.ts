@@ -72,14 +72,16 @@ test("a breakpoint on a failure shows its row before the run ends", async () => 
 test("waiting out a retry's delay, or a rate, is a state that the page shows", async () => {
   const retry = { attempts: 3, delay: "100m", maxDelay: "100m" };
   const { page } = await inspected(eachRow({ columns: { v: "null.boom" }, retry }), { paused: false });
-  await shows(async () => /^retry in 1\d\d min$/.test((await states(page)())[2]), true);
+  await shows(async () => /^retry after 1\d\d min$/.test((await states(page)())[2]), true);
   await button(page, "operator m").click();
   assert.match(
     await page.locator(".trouble .caption").innerText(),
     "attempt 1 failed; the next is due after",
   );
+  await shows(texts(page, ".definition dt"), ["columns.v", "retry"]);
   await page.locator(".shape.region[data-state=waitingToRetry]").press("Enter");
   await shows(texts(page, ".statechart [aria-current=true]"), ["waiting to retry"]);
+  assert.ok((await page.locator(".statechart [aria-current=true] text").boundingBox())!.height >= 9);
 
   const rated = await inspected(eachRow({ columns: { v: "1" }, rate: { count: 1, per: "100m" } }), {
     paused: false,
@@ -127,7 +129,7 @@ test("a question is answered on the page, and a wrong answer leaves it open", as
   await page.getByLabel("score").fill("7");
   await button(page, "Answer").click();
   const { outputs } = await execution.result;
-  assert.equal({ ...outputs.review.get(0) }, { draft, approved: true, score: 7, note: "42" });
+  assert.equal(outputs.review.get(0), { draft, approved: true, score: 7, note: "42" });
   await shows(() => page.locator(".question, .asking, img").count(), 0);
 });
 

@@ -88,7 +88,7 @@ function Overview(props: CardProps): VNode {
       {loopsShown(props.roster, undefined).map((loop) => (
         <LoopCard key={loop} loop={loop} {...props} />
       ))}
-      {loops.length === 0 && <Details {...props} selection={{ kind: "controller", id: "" }} />}
+      {loops.length === 0 && <TimeCard {...props} />}
       <p class="quiet card">
         {counted(operators.length, "operator")}, {counted(regions.length, "region")} and{" "}
         {counted(loops.length, "loop")}.

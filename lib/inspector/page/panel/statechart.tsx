@@ -1,23 +1,41 @@
 import type { VNode } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Statechart as Definition } from "../../trace/records.ts";
 import { Arrowhead } from "../arrowhead.tsx";
+import { Icon } from "../icon.tsx";
 import { roundedPath } from "../layout-engine.ts";
 import { toneOf } from "../tone.ts";
 import { useLayout } from "../use-layout.ts";
 import { stateName } from "../wording.ts";
 import { ANY, layOutStatechart, LINE_HEIGHT } from "./lay-out-statechart.ts";
 
+/** A chart that would have to be drawn smaller than this to fit the panel is scrolled instead. */
+const LEAST_SCALE = 0.8;
+
 export function Statechart({ chart, current }: { chart: Definition; current: string | undefined }): VNode {
   const layout = useLayout(chart, layOutStatechart);
+  const frame = useRef<HTMLDivElement>(null);
+  const [isEnlarged, enlarge] = useState(false);
+  useLayoutEffect(() => {
+    const [outer, inner] = [frame.current, frame.current?.querySelector("[aria-current=true]")].map((each) =>
+      each?.getBoundingClientRect(),
+    );
+    if (!outer || !inner) return;
+    frame.current?.scrollBy(
+      inner.x - outer.x - (outer.width - inner.width) / 2,
+      inner.y - outer.y - outer.height / 2,
+    );
+  }, [layout, current, isEnlarged]);
   if (!layout || layout instanceof Error) return <p class="quiet">{layout?.message ?? "Laying out…"}</p>;
   const isFinal = (state: string): boolean => chart.states.some(({ name, final }) => name === state && final);
 
-  return (
+  const drawing = (
     <svg
       class="statechart"
       aria-label="Statechart"
       viewBox={`0 0 ${layout.width} ${layout.height}`}
       width={layout.width}
+      style={{ minWidth: `${layout.width * LEAST_SCALE}px` }}
     >
       <Arrowhead id="transition-arrow" />
       <path class="transition" d={roundedPath(layout.entrance, 0)} marker-end="url(#transition-arrow)" />
@@ -53,5 +71,19 @@ export function Statechart({ chart, current }: { chart: Definition; current: str
         </g>
       ))}
     </svg>
+  );
+  return (
+    <div class={isEnlarged ? "chart enlarged" : "chart"}>
+      <button
+        aria-label="Enlarge the statechart"
+        aria-pressed={isEnlarged}
+        onClick={() => enlarge(!isEnlarged)}
+      >
+        <Icon name={isEnlarged ? "close" : "fit"} />
+      </button>
+      <div class="scrolls" tabindex={0} ref={frame}>
+        {drawing}
+      </div>
+    </div>
   );
 }
