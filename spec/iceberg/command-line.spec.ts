@@ -30,7 +30,7 @@ test("a bug is fixed and resumed, the finished store says so, and --fresh starts
   assert.match(resumed.stdout, "end: 4 rows");
   const again = await dalsegno(command, { cwd });
   assert.equal([again.status, again.stdout], [0, resumed.stdout]);
-  assert.match(again.stderr, /^dalsegno: the store has finished already[^\n]*\n$/);
+  assert.match(again.stderr, /^dalsegno: warning: the store "[^"]+": it has finished already[^\n]*\n$/);
   assert.match((await dalsegno([...command, "--fresh"], { cwd })).stderr, /^visit 0/);
 
   const { finished, tables } = JSON.parse((await dalsegno(["tables", "store", "--json"], { cwd })).stdout);

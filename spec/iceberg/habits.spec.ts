@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
 import type { RunOptions } from "../../lib/index.ts";
+import { withPrograms } from "../support/programs.ts";
 import { beforeCommit, runFrom, runIn } from "./crash-points.ts";
 import { generate, type Language } from "./habits.ts";
 import { isSameOrRefused } from "./one-result.ts";
@@ -39,3 +40,8 @@ test("JavaScript gives one result plainly, on threads and resumed from every com
   holdsFor("javascript", 12, {}));
 test.run();
 
+const { test: pandas, paths } = withPrograms(suite("everyday habits with pandas"), ["python"]);
+pandas("Python gives one result plainly, on threads and resumed from every commit", () =>
+  holdsFor("python", 8, { python: { executable: paths.python } }),
+);
+pandas.run();

@@ -1,8 +1,8 @@
 import { deepStrictEqual } from "node:assert";
 import type { Ending } from "./crash-points.ts";
 
-/** Each names the variable or the file. */
-const REFUSALS = /variable ["']\w+["']|"[^"]+\.csv" is read in iteration \d+ of/;
+/** Only lanes may be refused, for a variable or a file that they share. */
+const REFUSALS = /changed the variable "shared" of "outer" in place|"[^"]+\.csv" is read in iteration \d+ of/;
 
 /** True if it is the expected result, false if it is a refusal. Anything else throws. */
 export function isSameOrRefused(ending: Ending, expected: Ending, place: string): boolean {
