@@ -171,3 +171,10 @@ export function* skipsOf({ runs }: ActorSet): Iterable<{ start: WorkerRun; end: 
     if (end) yield { start, end };
   }
 }
+
+/** The frames of abandoned runs. Those still on their way are dropped when they arrive. */
+export function abandonedFrames({ workerRuns }: Timeline): ReadonlySet<Message> {
+  return new Set(
+    workerRuns.flatMap(({ region, channels }) => (region.abandoned ? [...channels.values()].flat() : [])),
+  );
+}

@@ -1,5 +1,6 @@
 import { usesOf } from "../document-uses.ts";
 import {
+  abandonedFrames,
   type ActorSet,
   type Timeline,
   loopsAfter,
@@ -9,11 +10,14 @@ import {
 } from "../timeline.ts";
 
 /** No frame, state or row of one iteration reaches another, by a channel or through a document. */
-export function* iterationsApart({ sets, regionRuns, workerRuns }: Timeline): Iterable<string> {
+export function* iterationsApart(timeline: Timeline): Iterable<string> {
+  const { sets, regionRuns, workerRuns } = timeline;
+  const abandoned = abandonedFrames(timeline);
   for (const { observations, workers } of regionRuns) {
     let onTheirWay = 0;
     for (const seen of observations) {
       if (seen.type !== "sent" && seen.type !== "delivered") continue;
+      if (abandoned.has(seen.message)) continue;
       if (seen.route.kind === "data") {
         onTheirWay += seen.type === "sent" ? 1 : -1;
         if (!workers.has(seen.actor)) yield `${seen.actor} had a frame outside its region's run`;
