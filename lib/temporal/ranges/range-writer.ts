@@ -118,7 +118,10 @@ export class RangeWriter {
     };
 
     const path = rangePath(entry, first);
-    await this.#attempt?.requireOwner();
+    await this.#attempt?.requireOwner().catch(async (error: unknown) => {
+      await removeTables(data, range);
+      throw error;
+    });
     const isFirst = await files.create(path, encodeRecord(range));
     // It is the owner's files that are in place, so its rows must be the ones that count.
     if (!isFirst) await this.#attempt?.requireOwner().then(() => files.write(path, encodeRecord(range)));
