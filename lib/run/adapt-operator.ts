@@ -1,12 +1,14 @@
 // Presents an operator definition to the kernel: tables in, rows in any form out, and variables for its hooks.
 import type { RecordBatch, Schema, Table } from "apache-arrow";
 import { andThen, type Awaitable } from "../../actors/awaitable.ts";
+import type { Clock } from "../../actors/clock.ts";
 import type { Attempt, Batches, Failure, Operator, OperatorRun } from "../../actors/operator.ts";
 import type { OperatorContext, OperatorDefinition, OperatorHooks } from "../operators/define-operator.ts";
 import { type Scope, SnippetError, type Variables } from "../snippets/host.ts";
 import type { InputRows } from "../tables/input-batches.ts";
 import { tableOf } from "../tables/table-of.ts";
 import { lookUp, type Node } from "../workflow/graph.ts";
+import { type Rates, waitForTurn } from "./attempts/rates.ts";
 import { emittedBatches } from "./emitted-batches.ts";
 import type { Hosts } from "./hosts.ts";
 import type { Lifetime } from "./lifetime.ts";
@@ -27,6 +29,8 @@ export interface OperatorNeeds {
   readonly lifetime: Lifetime;
   readonly shared: SharedValues;
   readonly parameters: Variables;
+  readonly rates: Rates;
+  readonly clock: Clock;
   readonly inputOf: (operator: string) => InputRows;
 }
 
@@ -52,6 +56,8 @@ export class AdaptedOperator implements Operator {
   #unfinished: OperatorHooks | undefined;
   /** An attempt can fail before that, as when its question times out. */
   #isOpen = false;
+  /** The attempt's wait for its first turn at an interpreter. */
+  #turn: Promise<void> | undefined;
   /** Ends the attempt that `events$` was told of. */
   #tellEnd: ((error: Error | undefined) => void) | undefined;
   /** How many rows of its input came before the batch at hand, and how many with it. */
@@ -133,6 +139,7 @@ export class AdaptedOperator implements Operator {
       reporter: { events },
     } = this.#needs;
     this.#isOpen = true;
+    this.#turn = undefined;
     this.#rowsBefore = this.#rowsSeen = 0;
     if (this.#counted && attempt === 1) {
       tally.countRun(operator);
@@ -149,14 +156,15 @@ export class AdaptedOperator implements Operator {
     dependees: readonly (readonly RecordBatch[])[],
     attempt: Attempt,
   ): OperatorContext {
-    const { id, snippets } = this.#node;
-    const { hosts, files, reporter, shared, parameters } = this.#needs;
+    const { id, snippets, policy } = this.#node;
+    const { hosts, files, reporter, shared, parameters, rates, clock } = this.#needs;
     const { signal } = this.#controller ?? shared.lifetime;
+    const beforeTurn = policy?.rate && (() => (this.#turn ??= waitForTurn(id, rates, clock, signal)));
     if (this.#outermost?.attempt !== attempt.number || this.#outermost.signal !== signal)
       this.#outermost = {
         attempt: attempt.number,
         signal,
-        scope: outermostScope({ ...attempt, signal }, parameters),
+        scope: outermostScope({ ...attempt, signal, beforeTurn }, parameters),
       };
     const outermost = this.#outermost.scope;
     return {

@@ -1,13 +1,9 @@
 // What a snippet can read outside every loop. A loop's variables lie over it, so a user's names always win.
 import { andThen, type Awaitable } from "../../actors/awaitable.ts";
-import type { Attempt } from "../../actors/operator.ts";
-import type { Scope, Variables } from "../snippets/host.ts";
+import type { Attempt, Scope, Variables } from "../snippets/host.ts";
 import type { Iteration } from "./loops/iteration.ts";
 
-export function outermostScope(
-  attempt: Attempt & { readonly signal: AbortSignal },
-  parameters: Variables,
-): Scope {
+export function outermostScope(attempt: Attempt, parameters: Variables): Scope {
   return Object.keys(parameters).length === 0 ? [{ attempt }] : [{ attempt }, { values: parameters }];
 }
 

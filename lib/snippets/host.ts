@@ -41,6 +41,8 @@ export interface Attempt {
   readonly signal: AbortSignal;
   /** Called while the attempt waits for its turn at an interpreter. What it gives is called when that comes. */
   suspendTimeout?(): () => void;
+  /** Awaited when that turn has come, before the call is sent. */
+  readonly beforeTurn?: (() => Awaitable<void>) | undefined;
 }
 
 export function attemptOf([outermost]: Scope): Attempt | undefined {

@@ -123,7 +123,7 @@ export class ServedRun implements OfThread {
       lifetime: this.#lifetime,
       reporter: this.#reporter,
       files: { directory: options.directory, note: (note) => calls.call("note", note) },
-      rates: { take: (operator) => calls.call("takeRate", operator) },
+      rates: { take: (operator, isTurn = false) => calls.call("takeRate", operator, isTurn) },
       questions: {
         async ask({ rows, ...question }) {
           const answer = await calls.call("ask", question, saveForShow({ rows }));

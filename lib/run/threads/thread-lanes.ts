@@ -78,7 +78,7 @@ function serveThreads(
   return {
     print,
     note: async (note) => files.note(note),
-    takeRate: async (operator) => rates.take(operator),
+    takeRate: async (operator, isTurn) => rates.take(operator, isTurn),
     async ask(question, rows) {
       const answer = await questions.ask({ ...question, rows: restoreVariables(rows)["rows"] as Row[] });
       return answer === "park" ? answer : saveVariables(answer);

@@ -53,7 +53,7 @@ export type PackedEvent =
 /** What a run decides in one place for all its lanes. */
 export interface OfRun {
   note(note: FileNote): Promise<void>;
-  takeRate(operator: string): Promise<number>;
+  takeRate(operator: string, isTurn: boolean): Promise<number>;
   /** Gives `park`, or the answer as saved variables. */
   ask(question: Omit<Question, "rows">, rows: string): Promise<string>;
   tell(event: PackedEvent): void;

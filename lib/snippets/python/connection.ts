@@ -68,7 +68,7 @@ export class Connection {
     const deferred = this.#deferred;
     if (deferred.length > 0) this.#deferred = [];
     const before = deferred.length > 0 ? deferred : undefined;
-    if (!this.#busy && this.#loan.interpreter) {
+    if (!this.#busy && this.#loan.interpreter && !attempt?.beforeTurn) {
       const result = this.#send(before, write, read, signal);
       return isPending(result) ? this.#await(signal, true, () => result) : result;
     }
@@ -77,6 +77,7 @@ export class Connection {
       try {
         await this.#busy;
         if (!this.#failure) await this.#loan.borrow();
+        if (!this.#failure && attempt?.beforeTurn) await attempt.beforeTurn();
       } catch (error) {
         this.#failure = fatal(error);
       }

@@ -190,4 +190,21 @@ for (const workers of [1, 3]) {
   });
 }
 
+test("a rate holds for attempts that have queued for Python behind a slow one", async () => {
+  const code = "import time\noutput = [{'at': time.time()}]\nif i == 0: time.sleep(1)";
+  const result = await run({
+    operators: {
+      n: { type: "range", count: 5 },
+      s: { type: "loopStart", input: "n", each: { rows: 1 }, concurrency: 5 },
+      call: { type: "script", input: "s", code, rate: { count: 1, per: 200 } },
+      e: { type: "loopEnd", input: "call" },
+    },
+  });
+  const [, ...queued] = rowsOf(result, "e")
+    .map(({ at }) => at)
+    .toSorted((a, b) => a - b);
+  // Three periods lie between them, less whatever made the first one late.
+  assert.ok(queued.at(-1) - queued[0] > 0.3, String(queued));
+});
+
 test.run();
