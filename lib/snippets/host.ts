@@ -35,8 +35,8 @@ export type Layer =
 
 /** What snippets read as `attempt` and `signal`, unless a variable has that name. It is the outermost layer. */
 export interface Attempt {
-  /** From 1. */
-  readonly number: number;
+  /** From 1. A loop's own snippets have none: they are never retried, and may count attempts of their own. */
+  readonly number?: number;
   /** Once it aborts, a call stops as soon as it can, and fails with its reason. */
   readonly signal: AbortSignal;
   /** Called while the attempt waits for its turn at an interpreter. What it gives is called when that comes. */

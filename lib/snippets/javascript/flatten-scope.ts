@@ -16,6 +16,12 @@ export function flattenScope(scope: Scope): Record<string, unknown> {
   return variables ?? {};
 }
 
+/** A global of the same name is the user's, and wins. */
+export function builtInsOf({ number, signal }: Attempt): Variables {
+  const all = Object.entries({ attempt: number, signal });
+  return Object.fromEntries(all.filter(([name, value]) => value && !(name in globalThis)));
+}
+
 const builtIns = new WeakMap<Attempt, object>();
 
 /** Inherited and not enumerable, so that a snippet which spreads or lists its scope finds only its own names. */
@@ -23,10 +29,9 @@ export function withAttempt<T extends object>(variables: T, attempt: Attempt | u
   if (!attempt) return variables;
   let inherited = builtIns.get(attempt);
   if (!inherited) {
-    inherited = Object.create(Object.prototype, {
-      attempt: { value: attempt.number, writable: true },
-      signal: { value: attempt.signal, writable: true },
-    }) as object;
+    inherited = {};
+    for (const [name, value] of Object.entries(builtInsOf(attempt)))
+      Object.defineProperty(inherited, name, { value, writable: true });
     builtIns.set(attempt, inherited);
   }
   return Object.setPrototypeOf(variables, inherited) as T;

@@ -13,7 +13,7 @@ import {
 import { toBatches } from "../../tables/to-batches.ts";
 import { limits } from "../../validation/limits.ts";
 import { type Compiled, runBlaming } from "./compiled.ts";
-import { flattenScope, type Visible, withAttempt } from "./flatten-scope.ts";
+import { builtInsOf, flattenScope, type Visible, withAttempt } from "./flatten-scope.ts";
 import { Places } from "./places.ts";
 import type { SavedCode } from "./saved-code.ts";
 import { StorableCheck } from "./storable-check.ts";
@@ -57,7 +57,7 @@ export class JavaScriptNamespace implements Namespace, Visible {
     this.#scope = scope;
     const attempt = (this.#attempt = attemptOf(scope));
     this.#outer = flattenScope(scope);
-    const builtIn = attempt && { attempt: attempt.number, signal: attempt.signal };
+    const builtIn = attempt && builtInsOf(attempt);
     this.#inherited = Object.assign(Object.create(null) as object, builtIn, this.#outer, { table });
     this.#own = Object.create(this.#inherited) as Record<string, unknown>;
   }
@@ -223,7 +223,12 @@ export class JavaScriptNamespace implements Namespace, Visible {
   /** Without a slot to land in, an assignment would make a global. */
   #makeSlots({ bound, probed }: NonNullable<Compiled["slots"]>): void {
     for (const name of bound) {
-      if (name in this.#inherited) continue;
+      // A loop that assigns `signal` has a variable of that name, which is not set until then.
+      const isBuiltIn =
+        name === "signal" &&
+        this.#attempt &&
+        Object.getOwnPropertyDescriptor(this.#inherited, name)?.value === this.#attempt.signal;
+      if (name in this.#inherited && !isBuiltIn) continue;
       Object.defineProperty(this.#inherited, name, {
         configurable: true,
         get(): unknown {

@@ -30,8 +30,10 @@ export class VariableCodec {
   encodeScope(scope: Scope, to: Request, names?: readonly string[] | null, reader?: number): wire.WireScope {
     return scope.flatMap((layer, depth): wire.WireScope => {
       if ("namespace" in layer) return [(layer.namespace as Numbered).id];
-      if ("attempt" in layer)
-        return !names || names.includes("attempt") ? [[["attempt", layer.attempt.number]]] : [];
+      if ("attempt" in layer) {
+        const { number } = layer.attempt;
+        return number && (!names || names.includes("attempt")) ? [[["attempt", number]]] : [];
+      }
       const place = reader === undefined ? undefined : `variable ${reader} ${depth}`;
       const variables = this.encode(layer.values, to, names, place);
       return variables.length > 0 ? [variables] : [];

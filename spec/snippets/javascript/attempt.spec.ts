@@ -46,4 +46,31 @@ test("a failure says which row, in small and large batches and in async snippets
   }
 });
 
+const countingLazily = [
+  ["javascript", ({ i, attempt = 0 }) => ({ i: i + 1, attempt: attempt + 1 }), "attempt"],
+  ["javascript", "i++; attempt = typeof attempt === 'undefined' ? 1 : attempt + 1", "attempt"],
+  ["javascript", "i++; signal = typeof signal === 'undefined' ? 1 : signal + 1", "signal"],
+  ["python", "i += 1\ntry: attempt += 1\nexcept NameError: attempt = 1", "attempt"],
+] as const;
+for (const [index, [language, update, name]] of countingLazily.entries()) {
+  test(`a loop's own ${name} is unset until it sets it (${index})`, async () => {
+    const operators = {
+      numbers: { type: "range", count: 2 },
+      start: { type: "loopStart", input: "numbers" },
+      end: { type: "loopEnd", input: "start", update },
+    };
+    assert.is((await report({ language, operators })).loops.start.variables[name], 2);
+  });
+}
+
+test("a global of the same name wins", async () => {
+  Object.assign(globalThis, { signal: "mine" });
+  try {
+    const { outputs } = await report(apply({ type: "map", columns: { a: "signal" } }));
+    assert.equal(outputs.out, [{ n: 0, a: "mine" }]);
+  } finally {
+    Reflect.deleteProperty(globalThis, "signal");
+  }
+});
+
 test.run();
