@@ -4,6 +4,11 @@ export class Lifetime {
   readonly #cleanUps: (() => unknown)[] = [];
   readonly signal = this.#ending.signal;
 
+  constructor() {
+    // Every lane's calls listen to it at once, which Node would warn of as a leak.
+    globalThis.process?.getBuiltinModule?.("node:events").setMaxListeners(Infinity, this.signal);
+  }
+
   atEnd(cleanUp: () => unknown): void {
     this.#cleanUps.push(cleanUp);
   }

@@ -207,4 +207,10 @@ test("a rate holds for attempts that have queued for Python behind a slow one", 
   assert.ok(queued.at(-1) - queued[0] > 0.3, String(queued));
 });
 
+test("any number of lanes may listen to the signal without a warning from Node", async () => {
+  const { getMaxListeners } = await import("node:events");
+  const result = await run(calling(({ signal }) => getMaxListeners(signal) > 1024, {}));
+  assert.equal(rowsOf(result, "call"), [{ n: 0, got: true }]);
+});
+
 test.run();
