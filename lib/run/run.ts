@@ -14,7 +14,7 @@ import { Lanes } from "./lanes/lanes.ts";
 import { Lifetime } from "./lifetime.ts";
 import { isSignal, type RunOptions } from "./options.ts";
 import { callerProblems, prepare } from "./prepare.ts";
-import { WaitingError } from "./questions/question.ts";
+import { byIterations, WaitingError } from "./questions/question.ts";
 import { Questions } from "./questions/questions.ts";
 import { Reporter } from "./reporter.ts";
 import { explained, RunError, runErrorFrom } from "./run-error.ts";
@@ -172,7 +172,8 @@ export class Run {
     if (outcome.status !== "completed") await store.stop?.();
     if (outcome.status === "failed") throw explained(runErrorFrom(outcome.failure), warnings.values());
     if (outcome.status === "cancelled") throw this.#abortError;
-    if (outcome.status === "waiting") throw new WaitingError([...questions.open.values()]);
+    if (outcome.status === "waiting")
+      throw new WaitingError([...questions.open.values()].toSorted(byIterations));
 
     // A caller may cancel on an unhandled rejection, which Node reports only once this task is over.
     if (this.#signal) await new Promise((resolve) => setTimeout(resolve));

@@ -1,4 +1,5 @@
 // Checks one entry of `operators` against its definition.
+import { ask } from "../operators/ask.ts";
 import { builtIn } from "../operators/built-in.ts";
 import type { Definition, PortKind } from "../operators/define-operator.ts";
 import { variableNameProblems } from "../operators/properties.ts";
@@ -50,7 +51,9 @@ export function readOperator(
   const inputs = Object.entries(ports).flatMap(([name, kind]) => readPort(name, kind, entry[name], complain));
 
   const policy = readPolicy(definition, entry, complain);
-  const referring = builtIn.includes(definition) ? referringSchemas(schemas, entry) : {};
+  // An answer is checked against its columns before the run, when no variable is at hand.
+  const referring =
+    builtIn.includes(definition) && definition !== ask ? referringSchemas(schemas, entry) : {};
   const { properties, valid } = readProperties({ ...schemas, ...referring }, entry, complain);
   const keys = Object.keys(referring);
   const bound = valid && keys.length > 0 ? binding(definition, properties, keys) : undefined;

@@ -22,6 +22,12 @@ export function questionId(operator: string, iterations: IterationPath): string 
   return iterations.length === 0 ? name : `${name}@${iterations.map(({ iteration }) => iteration).join(".")}`;
 }
 
+/** Lanes ask in the order in which they happen to get there. */
+export function byIterations({ iterations: a }: Question, { iterations: b }: Question): number {
+  const differences = a.map(({ iteration }, depth) => iteration - (b[depth]?.iteration ?? iteration));
+  return differences.find(Boolean) ?? 0;
+}
+
 /** The run has done and committed all that it can without these answers. */
 export class WaitingError extends Error {
   override readonly name = "WaitingError";

@@ -129,4 +129,27 @@ for (const mode of ["materialized", "pipelined"]) {
   });
 }
 
+test("the type of an answer cannot come from a variable", async () => {
+  const workflow = reviewing(undefined, { columns: { ok: { variable: "i" } } });
+  await rejection(run(workflow, { onAsk: () => ({ ok: true }) }), "WorkflowError", "review");
+});
+
+test("questions are in the order of their iterations, whichever lane asked first", async () => {
+  let release;
+  const second = new Promise((resolve) => (release = resolve));
+  const workflow = js({
+    n: { type: "range", count: 2 },
+    s: { type: "loopStart", input: "n", each: { rows: 1 }, concurrency: 2 },
+    slow: { type: "filter", input: "s", where: ({ i }) => i === 1 || second },
+    review: { type: "ask", input: "slow", columns },
+    e: { type: "loopEnd", input: "review" },
+  });
+  const execution = start(workflow, { store: icebergStore(temporaryFolder()) });
+  execution.events$.subscribe(({ type }) => type === "asked" && release(true));
+  assert.equal(
+    (await waitingFor(execution.result)).map(({ id }) => id),
+    ["review@0", "review@1"],
+  );
+});
+
 test.run();
