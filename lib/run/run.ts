@@ -142,6 +142,11 @@ export class Run {
     this.#files = new RunFiles({ directory, warn, isConcurrent, keeper: store.files ?? this.#replaced });
     lifetime.atEnd(() => this.#files?.close());
     lifetime.atEnd(() => store.close());
+    if (this.#options.store && !store.from && questions.unused.length > 0) {
+      const message =
+        "the store has asked no question yet, so these answers would go to rows that nobody has seen";
+      this.#refuse([{ message }]);
+    }
     this.#refuse(questions.problems(graph));
     if (this.preparations.length > 0) await Promise.allSettled(this.preparations);
     if (this.#abortError) throw this.#abortError;

@@ -1,4 +1,5 @@
 import type { AnswerColumns } from "../../operators/ask.ts";
+import { toJson } from "../../tables/to-json.ts";
 import type { Row } from "../../tables/value.ts";
 import type { IterationPath } from "../loops/iteration.ts";
 
@@ -20,6 +21,19 @@ export type Answer = Readonly<Record<string, unknown>>;
 export function questionId(operator: string, iterations: IterationPath): string {
   const name = operator.replaceAll(/[%@=]/g, encodeURIComponent);
   return iterations.length === 0 ? name : `${name}@${iterations.map(({ iteration }) => iteration).join(".")}`;
+}
+
+/** FNV-1a with two multipliers: it tells rows apart, and is no defence against forgery. */
+export function rowsDigest({ rows }: Question): string {
+  let [low, high] = [0x811c9dc5, 0x811c9dc5];
+  for (const row of rows) {
+    const text = JSON.stringify(toJson(row));
+    for (let at = 0; at < text.length; at++) {
+      low = Math.imul(low ^ text.charCodeAt(at), 0x01000193);
+      high = Math.imul(high ^ text.charCodeAt(at), 0x5bd1e995);
+    }
+  }
+  return `${low >>> 0}.${high >>> 0}`;
 }
 
 /** Lanes ask in the order in which they happen to get there. */

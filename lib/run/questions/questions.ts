@@ -7,7 +7,7 @@ import { asksOf } from "../../workflow/asking.ts";
 import type { Graph } from "../../workflow/graph.ts";
 import type { RunOptions } from "../options.ts";
 import type { Reporter } from "../reporter.ts";
-import { type Answer, type Question, questionId } from "./question.ts";
+import { type Answer, type Question, questionId, rowsDigest } from "./question.ts";
 import { toJson } from "../../tables/to-json.ts";
 
 /** What an `ask` needs of its run, in whichever lane or thread. */
@@ -25,7 +25,9 @@ export class Questions implements Asker {
    */
   readonly saved: string[] = [];
   readonly #used = new Map<string, Answer>();
-  readonly #given: ReadonlyMap<string, unknown>;
+  /** The digest of the rows that each saved question was about. */
+  readonly #about = new Map<string, string | undefined>();
+  readonly #given: Map<string, unknown>;
   readonly #onAsk: RunOptions["onAsk"];
   readonly #events: Reporter["events"];
   readonly #pending = new Map<string, (answer: unknown) => void>();
@@ -39,13 +41,11 @@ export class Questions implements Asker {
   restore(texts: readonly string[]): void {
     for (const text of texts) {
       this.saved.push(text);
-      this.#used.set(...(JSON.parse(text) as [string, Answer]));
+      const [id, answer, digest] = JSON.parse(text) as [string, Answer | null, string?];
+      this.#about.set(id, digest);
+      if (answer) this.#used.set(id, answer);
+      else this.#used.delete(id);
     }
-  }
-
-  /** Whether asking this would get somewhere, and not park. */
-  canAnswer(id: string): boolean {
-    return this.#onAsk !== undefined || this.#used.has(id) || this.#given.has(id);
   }
 
   /** The ids of the caller's answers that no question has come for. */
@@ -55,10 +55,16 @@ export class Questions implements Asker {
 
   ask(question: Question): Awaitable<Answer | "park"> {
     const { id, columns } = question;
+    const digest = this.#about.has(id) || this.#given.has(id) ? rowsDigest(question) : undefined;
+    if ((this.#about.get(id) ?? digest) !== digest) {
+      // Its iteration has been made again, as after Loop End refused it. Nobody has seen these rows.
+      this.restore([JSON.stringify([id, null, digest])]);
+      this.#given.delete(id);
+    }
     const known = this.#used.get(id) ?? this.#given.get(id);
     if (known !== undefined) {
       const answer = readAnswer(columns, known);
-      if (!this.#used.has(id)) this.restore([JSON.stringify([id, toJson(answer)])]);
+      if (!this.#used.has(id)) this.restore([JSON.stringify([id, toJson(answer), digest])]);
       this.open.delete(id);
       return answer;
     }

@@ -152,4 +152,42 @@ test("questions are in the order of their iterations, whichever lane asked first
   );
 });
 
+test("answers are refused on a store that has asked nothing", async () => {
+  const options = { store: icebergStore(temporaryFolder()), answers: { "review@0": { ok: true } } };
+  await rejection(run(reviewing(), options), "WorkflowError", "asked no question");
+});
+
+test("an answered iteration that is made again with other rows asks again", async () => {
+  let [drafts, isDown] = [0, true];
+  let release;
+  const firstEnded = new Promise((resolve) => (release = resolve));
+  const workflow = js({
+    n: { type: "range", count: 2 },
+    s: { type: "loopStart", input: "n", each: { rows: 1 }, concurrency: 2 },
+    draft: { type: "map", input: "s", columns: { take: () => ++drafts } },
+    review: { type: "ask", input: "draft", columns },
+    send: {
+      type: "filter",
+      input: "review",
+      where: async ({ i }) => !(isDown && i === 1) || (await firstEnded).down.hard,
+    },
+    e: { type: "loopEnd", input: "send", onError: "skip", maxFailures: 0 },
+  });
+  const folder = temporaryFolder();
+  const again = (answers?) => run(workflow, { store: icebergStore(folder, { commitEvery: 0 }), answers });
+  const answers = { "review@0": { ok: true }, "review@1": { ok: true } };
+  await waitingFor(again());
+  const failing = start(workflow, { store: icebergStore(folder, { commitEvery: 0 }), answers });
+  failing.events$.subscribe(({ type }) => type === "iterationEnded" && release({}));
+  await rejection(failing.result, "RunError", "maxFailures");
+  isDown = false;
+  const asked = await waitingFor(again(answers));
+  assert.equal(
+    asked.map(({ id, rows }) => [id, rows[0].take]),
+    [["review@1", 3]],
+  );
+  const { e } = outputsOf(await again({ "review@1": { ok: false } }));
+  assert.equal(e[1], { n: 1, take: 3, ok: false });
+});
+
 test.run();
