@@ -70,7 +70,7 @@ export async function* readFiles(
 async function readerOf(format: FormatName, options: ReadOptions): Promise<TextReader> {
   if (format === "parquet") return (await import("./parquet/read-parquet.ts")).parquetReader();
   if (format === "arrow") return (await import("./arrow/read-arrow.ts")).arrowReader();
-  return (await codecs[format].reader!())({ ...options, format });
+  return (await codecs[format].reader())({ ...options, format });
 }
 
 function commonFormat(paths: readonly string[], given: FormatName | undefined, name: string): FormatName {

@@ -6,16 +6,18 @@ import { bytesOf } from "../tables/batch-size.ts";
 import { matchBatches } from "../tables/match-batches.ts";
 import type { Widening } from "../workflow/plan/widening.ts";
 
+type Warn = (message: string) => void;
+
 const MOST_BYTES = 256 * 2 ** 20;
 
-/** The batches of a finite stream wait for the last one, up to a limit. Integers that were let through may not widen. */
-export function settleTypes(operator: Operator, widening: Widening): Operator {
+/** The batches of a finite stream wait for the last one, up to a limit. Should integers that were let through widen, it warns. */
+export function settleTypes(operator: Operator, widening: Widening, warn: Warn): Operator {
   return {
-    open: (...given) => andThen(operator.open(...given), (run) => settled(run, widening)),
+    open: (...given) => andThen(operator.open(...given), (run) => settled(run, widening, warn)),
   };
 }
 
-function settled(run: OperatorRun, { isFinite, tells }: Widening): OperatorRun {
+function settled(run: OperatorRun, { isFinite, tells }: Widening, warn: Warn): OperatorRun {
   let room = isFinite ? MOST_BYTES : 0;
   const held: RecordBatch[] = [];
   /** The names of the integer columns that the operator has seen. */
@@ -25,8 +27,8 @@ function settled(run: OperatorRun, { isFinite, tells }: Widening): OperatorRun {
     for (const { name, type } of batch.numRows > 0 ? batch.schema.fields : []) {
       if (DataType.isInt(type)) seen.add(name);
       else if (DataType.isFloat(type) && seen.has(name) && tells(name)) {
-        throw new Error(
-          `Column ${JSON.stringify(name)} holds floats from here on, but its earlier rows were taken as integers; ` +
+        warn(
+          `Column ${JSON.stringify(name)} turns to floats, but its earlier rows were taken as integers; ` +
             `give it floats from the first row, or run with "mode": "materialized"`,
         );
       }

@@ -17,7 +17,8 @@ export function limitedSources({ nodes, nests, outputs }: Graph): Branch[] {
 
   /** Undefined if anything needs all of its rows. */
   function readersOf({ id, policy }: Node, steps: number): Branch[] | undefined {
-    const next = steps < MOST_STEPS ? (readers.get(id) ?? []).map((reader) => branchAt(reader, steps + 1)) : [];
+    const next =
+      steps < MOST_STEPS ? (readers.get(id) ?? []).map((reader) => branchAt(reader, steps + 1)) : [];
     const isLimited =
       next.length > 0 && !policy && !outputs.includes(id) && next.every((branch) => branch !== undefined);
     return isLimited ? next : undefined;
