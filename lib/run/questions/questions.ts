@@ -48,6 +48,11 @@ export class Questions implements Asker {
     }
   }
 
+  /** Whether asking this would get somewhere, and not park. */
+  canAnswer(id: string): boolean {
+    return this.#onAsk !== undefined || this.#used.has(id) || this.#given.has(id);
+  }
+
   /** The ids of the caller's answers that no question has come for. */
   get unused(): string[] {
     return [...this.#given.keys()].filter((id) => !this.#used.has(id));
