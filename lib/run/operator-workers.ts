@@ -15,13 +15,11 @@ import type { Asker } from "./questions/questions.ts";
 import { settleTypes } from "./settle-types.ts";
 import { everyNth, spreadOverWorkers } from "./spread-over-workers.ts";
 import type { Wrap } from "./stop-early.ts";
-import type { Watcher } from "./watcher.ts";
 
 interface WorkerNeeds extends OperatorNeeds, Supervisors {
   readonly graph: Graph;
   readonly plan: Plan;
   readonly questions: Asker;
-  readonly watcher: Watcher;
 }
 
 /** `early` is given for an operator between a source that stops early and its limits. */

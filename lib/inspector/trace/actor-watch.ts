@@ -140,8 +140,8 @@ export class ActorWatch {
   }
 
   /**
-   * Heard as the operator throws, since a breakpoint holds the worker's report back, and again with that report,
-   * which is all there is of a timeout. Gives a promise if variables are still being read.
+   * Heard as the operator throws, as a breakpoint holds the failure back, and with the worker's report; a timeout
+   * has only the last two. Gives a promise if variables are still being read.
    */
   failed(member: Member, cause: unknown): PromiseLike<void> | void {
     // A lane's failure reaches the loop around it in whichever iteration that has got to.

@@ -107,7 +107,9 @@ export class MessageWatch {
 
   /** Gives a promise if variables are still being read. */
   #learnFrom(route: Route, message: Message): PromiseLike<void> | void {
-    const sender = this.#actors.get(route.from);
+    const [sender, receiver] = [this.#actors.get(route.from), this.#actors.get(route.to)];
+    // An attempt can time out before its first call, while it waits for an answer.
+    if (message.type === "initialize" && receiver) receiver.failure = undefined;
     if (!sender?.worker) return;
     const { set, region, worker } = sender;
     const loop = region?.loops.at(-1);

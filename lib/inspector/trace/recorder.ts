@@ -91,6 +91,14 @@ export class Recorder {
         watchDocuments(watcher.wrapDocuments?.(documents, actor) ?? documents, actor, messages),
       wrapRole: (role, operator) =>
         actors.watchRole(role, (watched) => watcher.wrapRole?.(watched, operator) ?? watched),
+      heldFailure(operator, iterations, cause) {
+        const worker = actors.workerAt(
+          operator,
+          iterations.map(({ iteration }) => iteration),
+        );
+        if (worker) void actors.failed(worker, cause);
+        watcher.heldFailure?.(operator, iterations, cause);
+      },
       planned(plan) {
         const { graph } = readWorkflow(workflow, options.operators);
         if (!graph) throw new Error("the workflow was changed after the run had started");

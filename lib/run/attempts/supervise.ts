@@ -10,6 +10,7 @@ import { Iteration, type IterationPath } from "../loops/iteration.ts";
 import type { Reporter } from "../reporter.ts";
 import { FailureElsewhere, runErrorFrom } from "../run-error.ts";
 import type { Breakpoints } from "../steering/breakpoints.ts";
+import type { Watcher } from "../watcher.ts";
 import { breakpointGate, type GateKeeper, inSequence, rateGate } from "./gates.ts";
 import type { Rates } from "./rates.ts";
 
@@ -22,6 +23,7 @@ export interface Supervisors {
   readonly reporter: Reporter;
   readonly rates: Rates;
   readonly breakpoints: Breakpoints | undefined;
+  readonly watcher: Watcher;
 }
 
 const pathOf = (state: LoopState | undefined): IterationPath =>
@@ -30,7 +32,7 @@ const pathOf = (state: LoopState | undefined): IterationPath =>
 /** `ownGate` is passed last. A loop's ends have no `adapted` operator. */
 export function supervise(
   { id: operator, policy }: Node,
-  { reporter: { events }, rates, breakpoints }: Supervisors,
+  { reporter: { events }, rates, breakpoints, watcher }: Supervisors,
   ownGate: GateKeeper | undefined,
   adapted?: AdaptedOperator,
 ): Supervision {
@@ -66,7 +68,9 @@ export function supervise(
       const isRetried = mayRetry(retry, failure) && !isFatal(failure.cause);
       // A lane's failure has had its pause there.
       if (isRetried || failure.cause instanceof FailureElsewhere) return undefined;
-      return breakpoints?.failed(() => runErrorFrom(failure));
+      const wait = breakpoints?.failed(() => runErrorFrom(failure));
+      if (wait) watcher.heldFailure?.(operator, pathOf(failure.state), failure.cause);
+      return wait;
     },
     abandon(cause) {
       gates.reset();

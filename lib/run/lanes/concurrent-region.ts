@@ -31,7 +31,7 @@ export function concurrentRegion(
   const reader = readerGate(lookUp(run.assembly.loops, id).streams);
   const { gate: forReader } = supervise(
     lookUp(graph.nodes, id),
-    { reporter, rates, breakpoints: undefined },
+    { reporter, rates, watcher, breakpoints: undefined },
     reader,
   );
   const gates = inSequence([

@@ -69,6 +69,25 @@ test("a breakpoint on a failure shows its row before the run ends", async () => 
   await shows(status(page), ["failed"]);
 });
 
+test("a breakpoint on a failure shows each timeout, also of a question that was never answered", async () => {
+  for (const body of [
+    { type: "script", code: () => new Promise(() => {}) },
+    { type: "ask", columns: { approved: "boolean" } },
+  ]) {
+    const { page, execution } = await inspected(eachRow({ ...body, timeout: 20 }, {}, { onError: "skip" }));
+    await execution.setBreakpoints([{ onFailure: true }]);
+    await button(page, "operator m").click();
+    for (const iteration of [0, 1]) {
+      await button(page, "Resume").click();
+      await shows(texts(page, ".trouble :is(strong, .caption)"), [
+        "TimeoutError: the attempt took longer than its timeout of 20 ms",
+        `Iteration ${iteration}`,
+      ]);
+      await shows(status(page), ["paused"]);
+    }
+  }
+});
+
 test("waiting out a retry's delay, or a rate, is a state that the page shows", async () => {
   const retry = { attempts: 3, delay: "100m", maxDelay: "100m" };
   const { page } = await inspected(eachRow({ columns: { v: "null.boom" }, retry }), { paused: false });
