@@ -56,6 +56,8 @@ export interface Namespace {
   initialize(snippet: Snippet): Awaitable<void>;
   /** Sets variables from outside. Takes effect before any later call. */
   assign(values: Variables): void;
+  /** As `assign`, but keeps the types that `read` does not tell apart, such as a float's from an integer's. */
+  edit(values: Variables): void;
   /** Evaluates `output`. */
   output(snippet: Snippet): Awaitable<readonly RecordBatch[]>;
   /** Runs `update`, then says whether `condition` holds. No condition holds always. */

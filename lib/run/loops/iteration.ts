@@ -82,7 +82,7 @@ export class Iteration implements LoopState {
 
   edit(values: Variables): void {
     edits += 1;
-    this.#entry.namespace.assign(values);
+    this.#entry.namespace.edit(values);
   }
 
   /** The variables in reach, for a snippet in this language. */

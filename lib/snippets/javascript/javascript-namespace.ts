@@ -79,6 +79,10 @@ export class JavaScriptNamespace implements Namespace, Visible {
     Object.assign(this.#own, values);
   }
 
+  edit(values: Variables): void {
+    this.assign(values);
+  }
+
   output(snippet: Snippet): Awaitable<readonly RecordBatch[]> {
     return this.#run(snippet, undefined, (value) => toBatches(value, this.#table.schema));
   }

@@ -77,7 +77,7 @@ export type Command =
   | ["keep", table: number, content: WireTable]
   | ["drop", table: number]
   | ["create", namespace: number, table: number, outer: WireScope, freshTable: boolean]
-  | ["assign", namespace: number, variables: WireVariables]
+  | ["assign" | "edit", namespace: number, variables: WireVariables]
   | ["initialize" | "output" | "holds", namespace: number, snippet: number]
   | [
       "advance",

@@ -59,6 +59,11 @@ export class PythonNamespace implements Numbered {
     connection.defer((to) => ["assign", this.id, variables.encode(values, to)]);
   }
 
+  edit(values: Variables): void {
+    const { connection, variables } = this.#session;
+    connection.defer((to) => ["edit", this.id, variables.encode(values, to)]);
+  }
+
   output(snippet: Snippet): Awaitable<readonly RecordBatch[]> {
     const session = this.#session;
     const read = (rows: WireRows, buffers: readonly Uint8Array[]): readonly RecordBatch[] =>

@@ -5,6 +5,7 @@ export const SOURCES: Readonly<Record<string, URL>> = {
   ...UDF_SOURCES,
   __init__: new URL("./dalsegno/__init__.py", import.meta.url),
   dataframes: new URL("./dalsegno/dataframes.py", import.meta.url),
+  edits: new URL("./dalsegno/edits.py", import.meta.url),
   embedded: new URL("./dalsegno/embedded.py", import.meta.url),
   evaluator: new URL("./dalsegno/evaluator.py", import.meta.url),
   exact_rows: new URL("./dalsegno/exact_rows.py", import.meta.url),

@@ -1,6 +1,6 @@
 import * as arrow from "apache-arrow";
 import * as assert from "uvu/assert";
-import { run } from "../../../lib/index.ts";
+import { run, start } from "../../../lib/index.ts";
 import { restoreVariables, saveVariables } from "../../../lib/snippets/javascript/saved-variables.ts";
 import { withTypes } from "../../../lib/snippets/variable-types.ts";
 import { columnOf } from "../../../lib/tables/column-of.ts";
@@ -16,6 +16,21 @@ const columns = {
   wait: columnOf([3, null], new arrow.DurationSecond()),
 };
 const table = tableOf([batchFromColumns(Object.keys(columns), Object.values(columns), 2)]);
+
+/** How Python spells these variables after they were edited. */
+async function edited(initialization, values, python) {
+  const operators = {
+    one: { type: "range", count: 1 },
+    start: { type: "loopStart", input: "one", each: { times: 2 }, initialization },
+    body: { type: "map", input: "start", columns: { text: `repr([${Object.keys(values).join()}])` } },
+    end: { type: "loopEnd", input: "body" },
+  };
+  const execution = start({ operators }, { python, paused: true });
+  await execution.step();
+  await execution.setVariables("start", values);
+  execution.resume();
+  return rowsOf((await execution.result).outputs["end"]!.batches)[1]!["text"];
+}
 
 for (const { test, options } of onBoth("types that values do not show")) {
   test("a whole float stays one as a group's key and as a parameter", async ({ python }) => {
@@ -37,6 +52,19 @@ for (const { test, options } of onBoth("types that values do not show")) {
       const { outputs } = await run({ parameters, operators }, { python: options });
       assert.equal(rowsOf(outputs["end"]!.batches)[1], { text: "{'share': 1.0, 'trees': 2} 2.0" });
     }
+  });
+
+  test("an edit keeps the types that JavaScript does not tell apart", async ({ python }) => {
+    await python.close();
+    const values = { rate: 2, count: 2.5, pair: [3, 4], weights: [1, 2], by: { 1: 5 }, seen: [7], cost: 0.1 };
+    assert.is(
+      await edited(
+        "from decimal import Decimal\nrate = 0.5; count = 1; pair = (1, 2.0); weights = [0.5]; by = {1: 0.5}; seen = {1}; cost = Decimal(1)",
+        values,
+        options,
+      ),
+      "[2.0, 2.5, (3, 4.0), [1.0, 2.0], {1: 5.0}, {7}, Decimal('0.1')]",
+    );
   });
 
   test("a key's floats survive a store and a thread", async ({ python }) => {

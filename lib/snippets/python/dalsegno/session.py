@@ -89,6 +89,13 @@ class Session(Evaluator):
     def assign(self, namespace: int, variables: list[Any]) -> None:
         self.namespaces[namespace].own.update(self.decode_variables(variables))
 
+    def edit(self, namespace: int, variables: list[Any]) -> None:
+        from .edits import typed_like
+
+        own = self.namespaces[namespace].own
+        for name, value in self.decode_variables(variables).items():
+            own[name] = typed_like(own.get(name), value)
+
     def initialize(self, namespace: int, snippet: int) -> None:
         space = self.namespaces[namespace]
         self.run_in_loop(space, snippet)
