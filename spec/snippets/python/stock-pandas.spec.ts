@@ -1,7 +1,7 @@
 // Everyday pandas gives in a snippet what it gives in an interpreter that has none of our code.
 import { execFileSync } from "node:child_process";
 import * as assert from "uvu/assert";
-import { onEachPandas } from "./harness.ts";
+import { onCpython, onEachPandas, type Python } from "./harness.ts";
 
 const EXPRESSIONS = [
   "n.sum()",
@@ -45,18 +45,43 @@ const EXPRESSIONS = [
   "df.to_dict('list')",
 ];
 
-const PROGRAM = `import json, pandas as pd
+const SKLEARN = "from sklearn import compose, impute, linear_model, model_selection, preprocessing, utils";
+const ESTIMATORS = [
+  // It takes the row with `iloc` or `take`, as a snippet would.
+  "utils._safe_indexing(n, 0)",
+  "utils.resample(n, random_state=0)",
+  "model_selection.train_test_split(n, random_state=0)[0]",
+  "preprocessing.MinMaxScaler().set_output(transform='pandas').fit_transform(n)",
+  "preprocessing.FunctionTransformer(pd.DataFrame.sum).fit_transform(n)",
+  "impute.SimpleImputer().fit(n.where(n > 1)).statistics_",
+  "compose.make_column_transformer((preprocessing.OneHotEncoder(), ['k']), remainder='passthrough').fit_transform(df)",
+  "model_selection.cross_val_predict(linear_model.Ridge(), n, df.b, cv=3)",
+];
+
+const programOf = (expressions: string[], imports: string): string => `import json, pandas as pd
+${imports}
 df = pd.DataFrame({'k': ['x', 'y', 'x'], 'a': [1, 2, 4], 'b': [0.5, 1.25, 3.0]})
 n = df[['a', 'b']].copy()
-results = [${EXPRESSIONS.join(",\n")}]
+results = [${expressions.join(",\n")}]
 text = json.dumps([f"{type(each)} {each!r} {getattr(each, 'dtypes', None)}" for each in results])`;
 
+async function assertStock(python: Python, executable: string, expressions: string[], imports = "") {
+  const program = programOf(expressions, imports);
+  const stock = JSON.parse(String(execFileSync(executable, ["-c", `${program}\nprint(text)`])));
+  const ours = JSON.parse((await (await python.enter(program)).read(["text"])).text as string);
+  expressions.forEach((source, at) => assert.is(ours[at], stock[at], source));
+}
+
+{
+  const { test, options } = onCpython("stock scikit-learn");
+  test("scikit-learn's own calls are untouched", ({ python }) =>
+    assertStock(python, options.executable!, ESTIMATORS, SKLEARN));
+  test.run();
+}
+
 for (const { test, options } of onEachPandas("stock pandas")) {
-  test("pandas' own work, and all indexing but that of a mixed row, is untouched", async ({ python }) => {
-    const stock = JSON.parse(String(execFileSync(options.executable!, ["-c", `${PROGRAM}\nprint(text)`])));
-    const ours = JSON.parse((await (await python.enter(PROGRAM)).read(["text"])).text as string);
-    EXPRESSIONS.forEach((source, at) => assert.is(ours[at], stock[at], source));
-  });
+  test("pandas' own work, and all indexing but that of a mixed row, is untouched", ({ python }) =>
+    assertStock(python, options.executable!, EXPRESSIONS));
 
   test("a snippet's own rows are exact by every key, and can be assigned through", async ({ python }) => {
     const namespace = await python.enter(`import pandas as pd
