@@ -128,6 +128,15 @@ const withPandas: Habits = {
     initialization: `${NP}frame = pd.DataFrame({'a': [0, 0], 'b': [0, 0]})\nlook = frame['b'].to_numpy()`,
     update: "frame.iloc[0, 1] += 1\nseen = int(look[0])",
   },
+  "a view of an array of objects": {
+    initialization: `${NP}cells = np.array([[0, 'a'], [0, 'b']], object)\nfirst = cells[::-1, 0]`,
+    update: "cells[1, 0] += 1\nseen = first[0]",
+  },
+  "an array that looks into an outer loop's DataFrame": {
+    outer: `${NP}frame = pd.DataFrame(np.zeros((3, 2), int), copy=False)`,
+    initialization: "look = frame[1].to_numpy()[::-2]",
+    update: "frame.iloc[2, 1] += 1\nseen = int(look[0])",
+  },
   "numpy's generators": {
     initialization: `${NP}draws = list(np.random.default_rng(1).random(5))
 rng = np.random.default_rng(1)
@@ -159,6 +168,25 @@ for (const { test } of onEachPandas("resuming arrays")) {
     const inPlainRun = await resumedAt(python.host, "python", habit, []);
     await assertResumes(python.host, "python", { ...habit, expected: inPlainRun });
   });
+
+  for (const dtype of ["object", "string", "Int64", "category"])
+    test(`a column of type ${dtype} follows its DataFrame, or an outer loop's, as in a plain run`, async ({
+      python,
+    }) => {
+      const frame = `${NP}frame = pd.DataFrame({'k': 1.5, 'a': ['0', '1', '2', '3', '4', None]}).astype({'a': '${dtype}'})`;
+      const column = "column, i = frame['a'], 0";
+      const update = "i += 1\nframe.iloc[0, 1] = frame.iloc[i, 1]\nseen = int(column[0])";
+      const follows = (await python.variables(`${NP}old = pd.__version__ < '3'`)).old;
+      for (const habit of [
+        { initialization: `${frame}\n${column}` },
+        { outer: frame, initialization: column },
+      ])
+        await assertResumes(python.host, "python", {
+          ...habit,
+          update,
+          expected: follows ? expected : [0, 0, 0, 0],
+        });
+    });
 
   test("a table that is only read is not saved, nor the rest of an array that a slice was cut from", async ({
     python,

@@ -9,7 +9,7 @@ import pandas
 
 from .frame import Cells, Frame
 from .results import LARGE, Reply, column_name, encode_column
-from .saved_views import copies_on_write
+from .saved_arrays import copies_on_write
 from .values import UnkeptError, is_missing
 
 

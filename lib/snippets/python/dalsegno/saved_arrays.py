@@ -1,10 +1,18 @@
 """Takes numpy's and pandas' values apart into what saved.py can write, and puts them together again."""
 
+import sys
 from typing import Any
 
 import numpy
 
 from .values import UnkeptError, type_name
+
+
+def copies_on_write() -> bool:
+    pandas = sys.modules.get("pandas")
+    return (
+        not pandas or int(pandas.__version__.split(".")[0]) >= 3 or pandas.options.mode.copy_on_write is True
+    )
 
 
 def take_array_apart(value: Any) -> tuple[str, list[Any]]:
@@ -48,14 +56,15 @@ def take_pandas_apart(value: Any) -> tuple[str, list[Any]] | None:
     if isinstance(value, pandas.Index):
         return "Index", [array_in(value), value.name]
     if isinstance(value, pandas.Categorical):
-        return "Categorical", [value.codes, value.categories, value.ordered]
+        return "Categorical", [*memory_of(value), value.categories, value.ordered]
     if isinstance(value, pandas.arrays.DatetimeArray):
         return "DatetimeArray", [numpy.asarray(value.tz_convert(None) if value.tz else value), value.tz]
     if isinstance(
         value, pandas.arrays.IntegerArray | pandas.arrays.FloatingArray | pandas.arrays.BooleanArray
     ):
-        filled = value.to_numpy(value.dtype.numpy_dtype, na_value=value.dtype.type(0))
-        return "masked", [type(value).__name__, filled, value.isna()]
+        return "masked", [type(value).__name__, *memory_of(value)]
+    if type(value) is pandas.arrays.StringArray and value.dtype.na_value is pandas.NA:
+        return "StringArray", memory_of(value)
     if isinstance(getattr(value, "dtype", None), pandas.StringDtype):
         return "strings", [str(value.dtype), list(value.to_numpy(object, na_value=None))]
     return None
@@ -63,29 +72,53 @@ def take_pandas_apart(value: Any) -> tuple[str, list[Any]] | None:
 
 def array_in(labelled: Any) -> Any:
     """A view of its own, since pandas 2 gives out one array again and again."""
-    return labelled.to_numpy().view() if isinstance(labelled.dtype, numpy.dtype) else labelled.array
+    if isinstance(labelled.dtype, numpy.dtype):
+        return labelled.to_numpy().view()
+    return labelled.array[:]
+
+
+def memory_of(column: Any) -> list[Any]:
+    """Views of the numpy arrays that hold a column's cells. Arrow's memory never changes, so it has none."""
+    if type(column) is numpy.ndarray:
+        return [column]
+    parts = (getattr(column, name, None) for name in ("_data", "_mask", "_ndarray"))
+    return [part.view() for part in parts if isinstance(part, numpy.ndarray)]
+
+
+def memory_in(labelled: Any) -> list[Any]:
+    columns = [labelled] if labelled.ndim == 1 else [column for _, column in labelled.items()]
+    return [array for column in columns for array in memory_of(array_in(column))]
 
 
 def build_array(tag: str, parts: list[Any]) -> Any:
     if tag == "objects":
         shape, items = parts
-        return numpy.fromiter(items, object, len(items)).reshape(shape)
+        return numpy.fromiter(items, object, len(items)).reshape(shape).copy()
     if tag in ("ndarray", "numpy scalar"):
         dtype, shape, data, order = [*parts, "C"][:4]
         array = numpy.frombuffer(data, dtype).reshape(shape, order=order).copy(order)
         return array if tag == "ndarray" else array[()]
     if tag == "view":
         return build_view(*parts)
+    if tag == "column":
+        labelled, which, start, step, length = parts
+        return memory_in(labelled)[which][start::step][:length]
     if tag in ("RandomState", "Generator"):
         return build_generator(tag, *parts)
     return build_pandas(tag, parts)
 
 
 def build_view(memory: Any, dtype: str, shape: Any, strides: Any, offset: int, writeable: bool) -> Any:
-    if numpy.dtype(dtype).hasobject:
-        raise ValueError("a view cannot hold objects")
-    view = numpy.ndarray(shape, dtype, memory.ravel("K").view("u1"), offset, strides)
-    view.flags.writeable = writeable and view.flags.writeable
+    if not numpy.dtype(dtype).hasobject:
+        view = numpy.ndarray(shape, dtype, memory.ravel("K").view("u1"), offset, strides)
+    elif memory.dtype.kind != "O" or any(step % memory.itemsize for step in (offset, *strides)):
+        raise ValueError("a view of objects must lie on objects")
+    else:
+        # Objects have no buffer, so numpy checks the bounds on one of the same size.
+        numpy.ndarray(shape, numpy.intp, numpy.empty(memory.size, numpy.intp), offset, strides)
+        view = numpy.lib.stride_tricks.as_strided(memory.ravel()[offset // memory.itemsize :], shape, strides)
+    if not writeable:
+        view.flags.writeable = False
     return view
 
 
@@ -110,7 +143,9 @@ def build_pandas(tag: str, parts: list[Any]) -> Any:
         return pandas.Series(array, index, array.dtype, name, copy=not is_view(array))
 
     def is_view(array: Any) -> bool:
-        return type(array) is numpy.ndarray and array.base is not None and not array.dtype.hasobject
+        if type(array) is numpy.ndarray:
+            return array.base is not None
+        return not copies_on_write() and bool(memory_of(array))
 
     def dataframe(index: Any, columns: Any, arrays: list[Any]) -> Any:
         unlabelled = dict(enumerate(map(series, arrays)))
@@ -133,6 +168,7 @@ def build_pandas(tag: str, parts: list[Any]) -> Any:
         "Categorical": pandas.Categorical.from_codes,
         "DatetimeArray": lambda instants, zone: zoned(pandas.array(instants), zone),
         "masked": lambda kind, values, mask: masked[kind](values, mask),
+        "StringArray": pandas.arrays.StringArray,
         "strings": lambda dtype, items: pandas.array(items, dtype),
     }
     return builders[tag](*parts)

@@ -6,6 +6,7 @@ It is a list of `[name, value]` for the variables, and of `[name, content, kind]
 from binascii import crc32
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from importlib import import_module
 from typing import Any
 
 from .frame import Frame
@@ -131,7 +132,7 @@ def save_namespace(space: Namespace, present: Present, snippets: list[Snippet], 
             saved = pack_all(space, saver, True, snippets)
         # Only now is it known which arrays share memory, and few do.
         outer = [value for value, _ in saver.outer.found.values()] if saver.outer else []
-        if views := Views(saver.arrays, [value for value in outer if type(value).__name__ == "ndarray"]):
+        if views := Views(saver.arrays, outer):
             saved = pack_all(space, Saver(limit, saver.outer, views), with_table, snippets)
     if any(snippet.seeds for snippet in snippets):
         saved += [[name, Saver().pack(each), "generator"] for name, each in shared_generators().items()]
@@ -191,7 +192,7 @@ def define_again(name: str, which: list[int], space: Namespace) -> None:
 
 
 def set_generator(name: str, restored: Any) -> None:
-    shared = shared_generators()[name]
+    shared = import_module(name).random.__self__
     if name == "random":
         shared.setstate(restored.getstate())
     else:

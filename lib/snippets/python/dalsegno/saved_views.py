@@ -1,6 +1,5 @@
 """Keeps numpy arrays that share memory so, and the columns of DataFrames and Series among them."""
 
-import sys
 from bisect import bisect
 from collections.abc import Iterator
 from types import SimpleNamespace
@@ -8,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy
 
+from .saved_arrays import copies_on_write, memory_in
 from .values import UnkeptError
 
 OUTER = object()
@@ -56,21 +56,14 @@ def overlapping(members: list[Member]) -> Iterator[list[Member]]:
 def is_linkable(array: Any, holder: Any) -> bool:
     """An index never changes."""
     is_column = holder is not None and holder is not OUTER
-    return array.size > 0 and not (is_column and (array.dtype.hasobject or not hasattr(holder, "iloc")))
-
-
-def copies_on_write() -> bool:
-    pandas = sys.modules.get("pandas")
-    return (
-        not pandas or int(pandas.__version__.split(".")[0]) >= 3 or pandas.options.mode.copy_on_write is True
-    )
+    return array.size > 0 and not (is_column and not hasattr(holder, "iloc"))
 
 
 def views_table(arrays: list[tuple[Any, Any]], table: Any) -> bool:
     """Whether a later change to the loop's table could show in one of the arrays."""
     if not hasattr(type(table), "dtypes") or copies_on_write():
         return False
-    columns = [column.to_numpy() for _, column in table.items() if isinstance(column.dtype, numpy.dtype)]
+    columns = memory_in(table)
     linkable = [array for array, holder in arrays if is_linkable(array, holder)]
     return any(numpy.may_share_memory(array, column) for array in linkable for column in columns)
 
@@ -87,21 +80,42 @@ def linked(group: list[Member]) -> list[Member]:
 def span_of(group: list[Member]) -> Span:
     start, end = group[0].start, max(member.end for member in group)
     outer = [member for member in group if member.holder is OUTER]
-    if any(member.array.dtype.hasobject for member in group):
-        memory = None
-    elif outer:
+    has_objects = group[0].array.dtype.hasobject
+    if outer:
         whole = (each.array for each in outer if (each.start, each.end) == (start, end))
-        memory = next((array for array in whole if array.flags.forc), None)
+        # Objects are restored in C's order.
+        memory = next((array for array in whole if array.flags["C" if has_objects else "FORC"]), None)
     else:
         # The members overlap, so there is no gap in this, and the span keeps them alive.
-        interface = {"data": (start, True), "shape": (end - start,), "typestr": "|u1", "version": 3}
+        cell = numpy.dtype(object if has_objects else "u1")
+        shape = ((end - start) // cell.itemsize,)
+        interface = {"data": (start, True), "shape": shape, "typestr": cell.str, "version": 3}
         memory = numpy.asarray(SimpleNamespace(__array_interface__=interface))
     return Span(start, end, memory, group)
 
 
+def slice_of(column: Any, array: Any) -> list[int] | None:
+    """The start, step and length at which the array lies in the column."""
+    if array.ndim != 1 or array.dtype != column.dtype or not (column.strides[0] and array.strides[0]):
+        return None
+    start, rest = divmod(address(array) - address(column), column.strides[0])
+    step, more = divmod(array.strides[0], column.strides[0])
+    is_within = all(0 <= at < len(column) for at in (start, start + step * (len(array) - 1)))
+    return [start, step, len(array)] if is_within and not (rest or more) else None
+
+
 class Views:
     def __init__(self, arrays: list[tuple[Any, Any]], outer: list[Any]) -> None:
-        everything = [*arrays, *[(array, OUTER) for array in outer]]
+        #: A restore lays out an outer loop's DataFrame anew, so a part of one is found by its column.
+        self.columns = [
+            (labelled, which, column)
+            for labelled in outer
+            if hasattr(type(labelled), "iloc")
+            for which, column in enumerate(memory_in(labelled))
+        ]
+        apart = [(array, holder) for array, holder in arrays if not self.in_column(array, holder)]
+        self.has_columns = len(apart) < len(arrays)
+        everything = [*apart, *[(array, OUTER) for array in outer if type(array) is numpy.ndarray]]
         members = [member_of(array, holder) for array, holder in everything if is_linkable(array, holder)]
         self.spans = []
         for group in map(linked, overlapping(members)):
@@ -111,10 +125,22 @@ class Views:
         self.starts = [span.start for span in self.spans]
 
     def __bool__(self) -> bool:
-        return bool(self.spans)
+        return bool(self.spans) or self.has_columns
+
+    def in_column(self, array: Any, holder: Any) -> list[Any] | None:
+        if not is_linkable(array, holder) or (holder is not None and copies_on_write()):
+            return None
+        for labelled, which, column in self.columns:
+            if numpy.may_share_memory(array, column) and (found := slice_of(column, array)):
+                return [labelled, which, *found]
+        return None
 
     def take_apart(self, array: Any, holder: Any) -> tuple[str, list[Any]] | None:
         """Nothing, for an array that is saved by itself."""
+        if parts := self.in_column(array, holder):
+            return "column", parts
+        if not self.spans:
+            return None
         span = self.spans[bisect(self.starts, address(array)) - 1]
         if not span.start <= address(array) < span.end or array is span.memory:
             return None
