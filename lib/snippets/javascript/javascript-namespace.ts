@@ -15,7 +15,9 @@ import { limits } from "../../validation/limits.ts";
 import { type Compiled, runBlaming } from "./compiled.ts";
 import { builtInsOf, flattenScope, type Visible, withAttempt } from "./flatten-scope.ts";
 import { Places } from "./places.ts";
+import type { Closures } from "./saved-closures.ts";
 import type { SavedCode } from "./saved-code.ts";
+import type { Surroundings } from "./saver.ts";
 import { StorableCheck } from "./storable-check.ts";
 
 export interface Snippets {
@@ -28,6 +30,7 @@ const MOST_NOTED = 4096;
 
 let savedVariables: Promise<typeof import("./saved-variables.ts")> | undefined;
 let savedCode: Promise<typeof import("./saved-code.ts")> | undefined;
+let savedClosures: Promise<typeof import("./saved-closures.ts")> | undefined;
 
 /**
  * A loop's own variables are an object's own properties. Text runs `with` that object, whose prototype holds
@@ -46,8 +49,10 @@ export class JavaScriptNamespace implements Namespace, Visible {
   readonly #initial = new Map<string, unknown>();
   /** How the code that each name last held is to come back. */
   #fates: Map<string, { readonly code: unknown; readonly saved: SavedCode | undefined }> | undefined;
+  /** Those that `initialization` made, whatever has become of their names. */
+  #functions: Map<string, object> | undefined;
   #initialPlaces: Places | undefined;
-  #initializedByText = false;
+  #initialization: Snippet["source"] | undefined;
   #update: Snippet | undefined;
   #storable: StorableCheck | undefined;
 
@@ -70,7 +75,9 @@ export class JavaScriptNamespace implements Namespace, Visible {
   initialize(snippet: Snippet): Awaitable<void> {
     return andThen(this.#statements(snippet, undefined), () => {
       for (const [name, value] of Object.entries(this.#own)) this.#initial.set(name, isCode(value) && value);
-      this.#initializedByText = typeof snippet.source === "string";
+      for (const [name, code] of this.#initial)
+        if (typeof code === "function") (this.#functions ??= new Map()).set(name, code);
+      this.#initialization = snippet.source;
       if ([...this.#initial.values()].some(Boolean)) this.#initialPlaces = new Places(this.#own, MOST_NOTED);
     });
   }
@@ -155,7 +162,13 @@ export class JavaScriptNamespace implements Namespace, Visible {
       if (saved) others.set(name, saved);
     }
     const { saveVariables } = await (savedVariables ??= import("./saved-variables.ts"));
-    return saveVariables(variables, { ...this.#places(), others, limit: limits.savedVariablesBytes });
+    const closures = await this.#closures();
+    return saveVariables(variables, {
+      ...this.#places(closures),
+      others,
+      closures,
+      limit: limits.savedVariablesBytes,
+    });
   }
 
   async restore(saved: string): Promise<void> {
@@ -164,23 +177,35 @@ export class JavaScriptNamespace implements Namespace, Visible {
     for (const [name, value] of Object.entries({ ...this.#outer, table: this.#table }))
       Object.defineProperty(this.#inherited, name, { value, writable: true, enumerable: true });
     const { restoreAll } = await (savedVariables ??= import("./saved-variables.ts"));
-    const { variables, others } = restoreAll(saved, this.#places());
+    const made = await this.#closures();
+    const { variables, others, closures } = restoreAll(saved, this.#places(made));
+    for (const closure of closures) {
+      const [, name] = closure;
+      if (!made || made.isWhole(closure) || others.some(([other]) => other === name)) continue;
+      others.push([name, (await (savedCode ??= import("./saved-code.ts"))).HAS_STATE]);
+    }
     // A loop that has ended comes back without its table, only to be read.
     for (const [name, code] of this.#table.numRows > 0 ? others : []) await this.#restoreCode(name, code);
     this.assign(variables);
   }
 
-  #places(): { outer: Places; initial: Places | undefined } {
+  async #closures(): Promise<Closures | undefined> {
+    if (!this.#functions) return undefined;
+    const { Closures } = await (savedClosures ??= import("./saved-closures.ts"));
+    return new Closures(this.#functions, this.#initialization, this.#initialPlaces);
+  }
+
+  #places(closures: Closures | undefined): Surroundings {
     // Only a namespace is restored with what was done to it. Any other layer is made afresh.
     const held = Object.entries(flattenScope(this.#scope.filter((layer) => "namespace" in layer)));
     const outer = Object.fromEntries(held.filter(([name, value]) => this.#outer[name] === value));
-    return { outer: new Places(outer), initial: this.#initialPlaces };
+    return { outer: new Places(outer), initial: closures?.places ?? this.#initialPlaces };
   }
 
   async #saveCode(name: string, code: object): Promise<SavedCode | undefined> {
     const { saveCode } = await (savedCode ??= import("./saved-code.ts"));
     const isInitial = this.#initial.get(name) === code;
-    const origin = { isInitial, update: this.#update, isText: this.#initializedByText };
+    const origin = { isInitial, update: this.#update, isText: typeof this.#initialization === "string" };
     const saved = saveCode(name, code, origin, { ...this.#outer, ...this.#own });
     (this.#fates ??= new Map()).set(name, { code, saved });
     return saved;

@@ -1,4 +1,4 @@
-// What a function closes over cannot be read, but its text can show that it counts on it.
+// A function's text can show that it counts on something outside it, even in a module or a class's instance.
 import { type AnyNode, parseExpressionAt } from "acorn";
 import type { Variables } from "../host.ts";
 import { localNames, nodesIn, patternNames } from "./parse-snippet.ts";
@@ -11,7 +11,7 @@ const ACCUMULATES = /^(?:[-+*/%^|&]|\*\*|<<|>>>?)=$/;
  * `byName` says that assigning a variable's name assigns the variable.
  */
 export function keepsState(text: string, variables: Variables, byName: boolean): boolean {
-  const nodes = nodesIn(parsed(text) ?? parsed(`({ ${text} })`));
+  const nodes = nodesIn(parseFunction(text));
   const declared = new Set(nodes.flatMap(localNames));
   return nodes.some((node) => {
     const target = advancedBy(node);
@@ -20,6 +20,10 @@ export function keepsState(text: string, variables: Variables, byName: boolean):
     if (root?.type !== "Identifier" || declared.has(root.name)) return false;
     return !Object.hasOwn(variables, root.name) || (!byName && root === target);
   });
+}
+
+export function parseFunction(text: string): AnyNode | undefined {
+  return parsed(text) ?? parsed(`({ ${text} })`);
 }
 
 function parsed(text: string): AnyNode | undefined {

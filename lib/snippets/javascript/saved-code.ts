@@ -27,6 +27,8 @@ interface Definition {
   readonly text?: string;
 }
 
+export const HAS_STATE: SavedCode = ["lost", "keeps state of its own; keep that in a variable"];
+
 const definitions = new WeakMap<Snippet, readonly Definition[]>();
 
 /** Nothing, if running `initialization` brings it back. */
@@ -40,7 +42,7 @@ export function saveCode(
   const text = typeof code === "function" ? Function.prototype.toString.call(code) : undefined;
   if (isInitial) {
     const isLost = text !== undefined && keepsState(text, variables, isText);
-    return isLost ? ["lost", "keeps state of its own; keep that in a variable"] : undefined;
+    return isLost ? HAS_STATE : undefined;
   }
   const candidates = definitionsIn(update).filter(({ names }) => names.includes(name));
   const exact = candidates.findIndex((each) => text !== undefined && each.text === text);

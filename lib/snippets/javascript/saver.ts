@@ -15,7 +15,7 @@ export interface Surroundings {
   /** Those of the loops around, which are referred to. */
   readonly outer?: Places | undefined;
   /** Those that `initialization` makes, which are filled anew, since a function may have closed over them. */
-  readonly initial?: Places | undefined;
+  readonly initial?: Pick<Places, "pathOf" | "at"> | undefined;
 }
 
 export interface SaverOptions extends Surroundings {

@@ -48,6 +48,24 @@ const habits: Record<string, Omit<Habit, "expected">> = {
     initialization: "n = 0; next = () => ++n",
     update: "seen = next()",
   },
+  "a Map in a closure": {
+    initialization: "{ const ids = new Map(); idOf = (key) => ids.set(key, 0).size }; i = 0",
+    update: "seen = idOf(i++)",
+  },
+  "a list that a closure reaches through a helper, and that another reads": {
+    initialization: () => {
+      const box = { items: [] };
+      const put = () => box.items.push(0);
+      return { add: () => put(), size: () => box.items.length };
+    },
+    update: ({ add, size }) => (add(), { seen: size() }),
+  },
+  "caches in a closure": {
+    initialization: `i = 0; { const memo = {}; let one, none
+      after = (n) => (memo[n] ??= n + 1)
+      unit = () => { if (!none) none = Math.abs(0); return (one ??= Math.abs(1)) + none } }`,
+    update: "seen = after(i++) * unit()",
+  },
   "a deleted variable": {
     outer: "first = false",
     initialization: "first = true; n = 0",
@@ -72,6 +90,43 @@ test("a function with state of its own fails by name after a resume, and only th
     '"next"',
     "state",
   );
+});
+
+for (const closure of [
+  "let n = 0; next = () => (n = n + 1)",
+  "let n = 0; next = () => { const after = n + 1; n = after; return n }",
+  "let n = 0; const step = () => ++n; next = () => step()",
+  "const numbers = [1, 2, 3, 4].values(); next = () => numbers.next().value",
+])
+  test(`${closure} fails by name after a resume`, async () => {
+    const habit = { initialization: `{ ${closure} }`, update: "seen = next()", expected };
+    assert.equal(await resumedAt(new JavaScriptHost(), "javascript", habit, []), expected);
+    await rejection(
+      resumedAt(new JavaScriptHost(), "javascript", habit, [2]),
+      "SnippetError",
+      '"next"',
+      "state",
+    );
+  });
+
+test("a function fails by name if another has assigned what it reads", async () => {
+  const habit = {
+    initialization: "i = 0; { let n = 1; raise = () => ++n; level = () => n }",
+    update: "if (i++ === 0) raise(); seen = level()",
+    expected,
+  };
+  await rejection(resumedAt(new JavaScriptHost(), "javascript", habit, [2]), "SnippetError", '"level"');
+});
+
+test("what is older than the run is not put back", async () => {
+  const log: number[] = [];
+  const habit = {
+    initialization: () => (log.push(0), { note: () => log.push(1) }),
+    update: ({ note }) => ({ seen: note() }),
+    expected,
+  };
+  await resumedAt(new JavaScriptHost(), "javascript", habit, [2]);
+  assert.equal(log, [0, 1, 1, 0, 1, 1]);
 });
 
 test("digests tell a change in place from a reading", async () => {
