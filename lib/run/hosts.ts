@@ -44,6 +44,15 @@ export class Hosts {
     return Promise.all(refused.map(problemOf));
   }
 
+  /** Only Python has generators that can be seeded. */
+  async saveGenerators(): Promise<string | undefined> {
+    return this.#python?.saveGenerators?.();
+  }
+
+  async restoreGenerators(saved: string): Promise<void> {
+    await this.#python?.restoreGenerators?.(saved);
+  }
+
   async close(): Promise<void> {
     this.#closed = true;
     this.#javascript.close();

@@ -50,6 +50,8 @@ const progress = v.object({
   iterations: counts,
   settled: v.optional(settled),
   inputs: v.optional(v.array(takenInput), []),
+  /** Python's global random generators, if a snippet seeds them. */
+  generators: v.optional(v.string()),
 });
 
 export const commit = v.object({

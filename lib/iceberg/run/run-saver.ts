@@ -25,6 +25,7 @@ export interface Mark {
   /** How many there had been. */
   readonly fileUses: number;
   readonly lists: Lengths;
+  readonly generators: string | undefined;
 }
 
 export class RunSaver {
@@ -57,6 +58,7 @@ export class RunSaver {
       fileUses: this.#history.count,
       lists: this.#lists.lengths(),
       loops: await this.#loops.save(checkpoint),
+      generators: await this.#run.hosts.saveGenerators(),
     };
   }
 
@@ -78,12 +80,18 @@ export class RunSaver {
       ...(await this.#lists.write(lengths)),
     );
     const place = { finished, position, jumped: reentry !== undefined, nest: mark.loops.nest };
-    return { progress: { ...place, ...mark.counts, settled, inputs: this.inputs.before(position) }, tables };
+    const { counts, generators } = mark;
+    return {
+      progress: { ...place, ...counts, settled, inputs: this.inputs.before(position), generators },
+      tables,
+    };
   }
 
   async restore(tables: Tables, progress: Progress): Promise<Checkpoint> {
     await this.#lists.restore(tables);
     const from = await restoreRun(this.#run, this.#documents, this.#stateTables, tables, progress);
+    // Last, since each `initialization` that ran again may have seeded them or drawn from them.
+    if (progress.generators) await this.#run.hosts.restoreGenerators(progress.generators);
     this.#run.ahead.restore(await this.#ahead.adopt(tables));
     return from;
   }

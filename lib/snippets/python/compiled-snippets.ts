@@ -32,6 +32,10 @@ export class CompiledSnippets {
     this.#reads.set(snippet, reads);
   }
 
+  get anySeeds(): boolean {
+    return [...this.#reads.values()].some(({ seeds }) => seeds);
+  }
+
   /** All that any of them can read. */
   reads(snippets: readonly Snippet[]): Reads {
     if (snippets.length === 1) return this.#reads.get(snippets[0]!) ?? ANYTHING;

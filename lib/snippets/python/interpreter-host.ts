@@ -105,6 +105,19 @@ export class InterpreterHost implements PythonHost {
     );
   }
 
+  saveGenerators(): Awaitable<string | undefined> {
+    if (!this.#session.snippets.anySeeds) return undefined;
+    this.#session.ahead.overlook();
+    return this.#session.call(() => ["save_generators"], String);
+  }
+
+  restoreGenerators(saved: string): Awaitable<void> {
+    return this.#session.call(
+      () => ["restore_generators", saved],
+      () => {},
+    );
+  }
+
   close(): Promise<void> {
     return this.#session.connection.close();
   }

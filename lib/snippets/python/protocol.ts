@@ -92,6 +92,8 @@ export type Command =
   | ["digests" | "release", namespace: number]
   | ["save", namespace: number, limit: number]
   | ["restore", namespace: number, saved: string]
+  | ["save_generators"]
+  | ["restore_generators", saved: string]
   | ["each_row", kind: RowWork, snippets: number[], batch: WireTable, scope: WireScope]
   | ["script", snippet: number, tables: NamedTable[], scope: WireScope]
   | [
@@ -142,6 +144,8 @@ export interface Reads {
   readonly copies?: readonly string[] | null;
   /** Whether it is quick and changes nothing, as long as its names hold plain values. */
   readonly pure?: boolean;
+  /** Whether it calls something named `seed`. */
+  readonly seeds?: boolean;
 }
 
 /** How to start interpreters for some options. Those with the same key can stand in for one another. */

@@ -12,8 +12,9 @@ from .module_call import Call
 from .namespace import Namespace, variables_among
 from .outputs import encode_rows, encode_variable
 from .row_expression import RowError
-from .saved import save
-from .saved_namespace import digests_of, restore_namespace, save_namespace
+from .saved import restore, save
+from .saved_code import shared_generators
+from .saved_namespace import digests_of, restore_namespace, save_namespace, set_generator
 from .settings import Settings
 from .snippet import Snippet, SnippetError, describe, module_named
 from .storable import check_storable, may_be_code
@@ -157,6 +158,14 @@ class Session(Evaluator):
         restore_namespace(
             self.namespaces[namespace], json.loads(saved), self.present, [*self.snippets.values()]
         )
+
+    def save_generators(self) -> str:
+        return write_json(save(shared_generators()))
+
+    def restore_generators(self, saved: str) -> None:
+        self.changed_modules = True
+        for name, generator in restore(json.loads(saved), self.present).items():
+            set_generator(name, generator)
 
     def each_row(self, kind: str, snippets: list[int], batch: Wire, scope: list[Any]) -> list[Wire]:
         return self.evaluate(kind, snippets, Frame(batch, self.buffers), self.flatten(scope))

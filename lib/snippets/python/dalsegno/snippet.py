@@ -69,6 +69,7 @@ class Snippet:
             "names": None if reflective else sorted(self.names),
             "columns": self.columns,
             "copies": columns_copied(tree),
+            "seeds": self.seeds,
             "pure": all(map(is_pure, nodes)),
         }
 
