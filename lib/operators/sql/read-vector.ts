@@ -115,6 +115,8 @@ function readStructs({ vector, length, nulls }: Cells, logical: LogicalType): Da
     ),
   );
   const names = places.map((c) => duckdb.struct_type_child_name(logical, c));
+  if (names.includes(""))
+    throw new ColumnError("no column can keep SQL's unnamed struct. Name its fields, as in {'a': 1, 'b': 2}");
   return dataOf(
     structOf(
       names,

@@ -191,6 +191,7 @@ test("SQL's own types become exact columns, or are refused by name", async () =>
     "'-infinity'::timestamp",
     "'1'::bit",
     "row(1, 2)",
+    "list_zip([1], [2])",
   ])
     await rejects(query(`select ${value} as c`, []), /^Column "c": /);
 });

@@ -98,7 +98,9 @@ test("no rows keep their columns, and an input that tells none says so", async (
 
 test("check refuses what does not parse, and all but one query", async () => {
   await check(over("/* any */ (with a as (from elsewhere) select $x from a); -- done"));
+  await check(over(`select $n, $n, '$N', $$ $N $$ as "$N" -- $N`));
   for (const [query, message] of [
+    ["select $n / $N", "cannot tell $n from $N"],
     ["selec 1", 'syntax error at or near "selec"'],
     ["select 1; select 2", "2 statements"],
     [" -- nothing", "no statement"],
