@@ -42,6 +42,15 @@ for (const format of ["parquet", "feather"]) {
   });
 }
 
+test("periods that are categories are text too", async () => {
+  assert.equal(await columns("categories.feather"), [["M", "1969-11", "2026-02", null]]);
+});
+
+test("a named index that partitions have lost is pointed out", async () => {
+  assert.match((await read("shops")).warnings, /index "year" is left out.*index=True/);
+  assert.equal((await columns("kept"))[1], ["year", 2024, 2026, 2025]);
+});
+
 test("INT96 is read in nanoseconds unless it holds a year beyond them", async () => {
   const [first, near, far] = ["2026-01-01", "2026-12-31", "9999-12-31"].map((day) => `${day}T00:00:00.000`);
   assert.equal((await read("int96-near.parquet")).types, ["Timestamp<NANOSECOND>"]);

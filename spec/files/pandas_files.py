@@ -28,6 +28,9 @@ frames = {
 for name, frame in frames.items():
     frame.to_parquet(folder / f"{name}.parquet")
     feather.write_feather(frame, folder / f"{name}.feather")
+feather.write_feather(periods[["M"]].astype("category"), folder / "categories.feather")
+frames["years"].assign(shop=["a", "b", "a"]).to_parquet(folder / "shops", partition_cols=["shop"])
+frames["years"].assign(shop=["a", "b", "a"]).to_parquet(folder / "kept", partition_cols=["shop"], index=True)
 stale = pa.Table.from_pandas(frames["years"]).slice(1)
 pq.write_table(stale, folder / "stale.parquet")
 feather.write_feather(stale, folder / "stale.feather")

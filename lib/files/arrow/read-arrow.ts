@@ -39,6 +39,14 @@ async function openArrow(source: ByteSource, warn: Warn): Promise<TypedFile> {
   return {
     schema,
     pandas: metadata.get("pandas"),
+    periods: new Map(
+      fields.flatMap(({ metadata: marks }, at) => {
+        if (marks.get("ARROW:extension:name") !== "pandas.period") return [];
+        const [, frequency = "?"] =
+          /"freq":\s*"(.*?)"/.exec(marks.get("ARROW:extension:metadata") ?? "") ?? [];
+        return [[names[at]!, frequency]];
+      }),
+    ),
     numRows,
     async *batches() {
       for await (const { data } of await open()) {

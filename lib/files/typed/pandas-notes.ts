@@ -8,6 +8,7 @@ import { fieldNames, INT64, TEXT } from "../../tables/column-types.ts";
 import { emptyBatch } from "../../tables/conform.ts";
 import { columnNamed } from "../../tables/missing-column.ts";
 import { batchFromColumns, withColumns } from "../../tables/with-columns.ts";
+import type { Warn } from "../codec.ts";
 import { periodText } from "./period-text.ts";
 import type { TypedFile } from "./typed-file.ts";
 
@@ -26,12 +27,12 @@ const description = v.pipe(
 );
 
 /** The file with its evenly spaced index as a first column, and its periods as text. */
-export function withPandasNotes(file: TypedFile, keepsCount: boolean): TypedFile {
+export function withPandasNotes(file: TypedFile, keepsCount: boolean, warn: Warn): TypedFile {
   const { success, output: notes } = v.safeParse(description, file.pandas);
   if (!success) return file;
-  const index = rangeIndex(file, notes.index_columns[0], keepsCount);
+  const index = rangeIndex(file, notes.index_columns[0], keepsCount, warn);
   const periods = notes.columns.flatMap(({ field_name: name, numpy_type: type }) => {
-    const frequency = /^period\[(.*)\]$/.exec(String(type))?.[1];
+    const frequency = /^period\[(.*)\]$/.exec(String(type))?.[1] ?? file.periods?.get(String(name));
     const field = frequency && file.schema.fields.find((candidate) => candidate.name === name);
     if (!field || (field.type as DataType).typeId !== Type.Int) return [];
     const text = periodText(frequency);
@@ -76,12 +77,20 @@ function rangeIndex(
   file: TypedFile,
   noted: unknown,
   keepsCount: boolean,
+  warn: Warn,
 ): { name: string; cells(before: number, length: number): Data } | undefined {
   if (!v.is(range, noted)) return undefined;
   const { name = null, start, stop, step } = noted;
   if (name === null && start === 0 && step === 1 && !keepsCount) return undefined;
-  // A table that pyarrow has filtered since keeps the old note, which pandas then ignores too.
-  if (Math.max(0, Math.ceil((stop - start) / step)) !== file.numRows) return undefined;
+  // A table that pyarrow has filtered or partitioned since keeps the old note, which no longer tells each row's place.
+  if (Math.max(0, Math.ceil((stop - start) / step)) !== file.numRows) {
+    if (name !== null) {
+      warn(
+        `its pandas index ${JSON.stringify(name)} is left out: the file holds only some of the rows, and not their labels. Write it with index=True.`,
+      );
+    }
+    return undefined;
+  }
   const taken = fieldNames(file.schema.fields);
   const given = typeof name === "string" ? name : JSON.stringify(name);
   return {

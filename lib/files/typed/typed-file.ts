@@ -11,6 +11,8 @@ export interface TypedFile {
   readonly schema: Schema;
   /** The JSON in which pandas describes the DataFrame that it wrote. */
   readonly pandas?: string | undefined;
+  /** The frequency of each column that is marked as periods. Of categories, the description does not tell it. */
+  readonly periods?: ReadonlyMap<string, string>;
   /** The timestamp columns that are known to hold years which nanoseconds do not reach. */
   readonly farDates?: readonly string[];
   readonly numRows: number;

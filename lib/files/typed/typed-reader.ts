@@ -28,7 +28,7 @@ export class TypedReader implements TextReader {
 
   async survey(source: ByteSource, warn: Warn, name?: string): Promise<Rows> {
     const stored = await this.#open(source, warn);
-    const file = withPandasNotes(stored, false);
+    const file = withPandasNotes(stored, false, warn);
     if (name === undefined) return () => rowsOrColumns(file);
     this.#names.set(name, fieldNames(file.schema.fields));
     for (const field of file.schema.fields)
@@ -70,7 +70,11 @@ export class TypedReader implements TextReader {
 
   async *#rows(source: ByteSource): AsyncGenerator<RecordBatch> {
     // The first part of a DataFrame that was cut up has an index too, though it counts from 0.
-    const file = withPandasNotes(await this.#open(source, () => {}), this.#columns.has(UNNAMED_INDEX));
+    const file = withPandasNotes(
+      await this.#open(source, () => {}),
+      this.#columns.has(UNNAMED_INDEX),
+      () => {},
+    );
     for await (const batch of rowsOrColumns(file)) yield conform(batch, this.#schema!);
   }
 }
