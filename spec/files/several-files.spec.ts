@@ -38,6 +38,12 @@ test("CSV columns are matched by name, and typed over all files", async () => {
   assert.match(warnings, /"file3" has no column "m"[^]*"\?" on line 2 of "file4" is not a number/);
 });
 
+test("files that may differ in their decimal marks are pointed out", async () => {
+  const { warnings } = await readAll("csv", "x;y\n2,5;a\n", 'x,y\n"1,234",b\n');
+  assert.match(warnings, /"file1" and "file2" have different delimiters.* in "x"/);
+  assert.is((await readAll("csv", "x;y\n2;a\n", "x,y\n1,b\n")).warnings, "");
+});
+
 test("JSON columns are too, and an empty file among several has no rows", async () => {
   const { rows, warnings } = await readAll("json", '[{"a":1,"b":{"x":1}}]', "", '{"a":"x","b":{"y":2}}');
   assert.equal(rows, [

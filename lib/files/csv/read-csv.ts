@@ -1,5 +1,5 @@
 // Reads CSV and TSV in two passes: one to give each column a type that fits all its rows, one to build batches.
-import type { RecordBatch } from "apache-arrow";
+import { DataType, type RecordBatch } from "apache-arrow";
 import type { ByteSource } from "../byte-source.ts";
 import type { Rows, TextReader, Warn } from "../codec.ts";
 import { excerpt } from "../file-error.ts";
@@ -32,8 +32,8 @@ export function csvReader(options: ReadOptions): TextReader {
 
 class CsvReader implements TextReader {
   readonly #columns = new ColumnsByName<CsvColumn>();
-  /** Beside semicolons, 1.234 is in most doubt, so they speak for files that differ. */
-  #delimiter: string | undefined;
+  /** The first file with each. */
+  readonly #delimiters = new Map<string, string | undefined>();
 
   constructor(readonly options: ReadOptions) {}
 
@@ -41,7 +41,6 @@ class CsvReader implements TextReader {
     const { options } = this;
     const encoding = options.encoding ?? (await detectEncoding(source, warn));
     const layout = detectLayout(await sampleOf(utf8Of(source, encoding)), options, warn);
-    if (this.#delimiter === undefined || layout.delimiter === ";") this.#delimiter = layout.delimiter;
     const rows = new CsvRows(layout, options);
     let columns: CsvColumn[] | undefined;
     const columnsOfFile = () => (columns ??= this.#columnsFor(rows, file));
@@ -61,6 +60,8 @@ class CsvReader implements TextReader {
     for (const profile of profiles) profile.checkDeclared();
     for (const column of kept) this.#columns.set(column.profile.name, column);
     this.#columns.noteHeader(file, names);
+    if (names.length > 0 && !this.#delimiters.has(layout.delimiter))
+      this.#delimiters.set(layout.delimiter, file);
     return (again) => this.#rows(again, { encoding, layout, names });
   }
 
@@ -69,14 +70,28 @@ class CsvReader implements TextReader {
     const columns = [...this.#columns.values()];
     const evidence = {
       proven: new Set(columns.map(({ profile }) => profile.provenMark)),
-      delimiter: this.#delimiter,
+      // Beside semicolons, 1.234 is in most doubt, so they speak for files that differ.
+      delimiter: this.#delimiters.has(";") ? ";" : [...this.#delimiters.keys()][0],
     };
     for (const column of columns) column.settle(evidence, warn);
+    this.#warnOfMarks(columns, warn);
     const asNull = columns.filter(({ naIsNull }) => naIsNull);
     if (asNull.length === 0) return;
     const asText = columns.filter(({ hasNa, naIsNull }) => hasNa && !naIsNull);
     const but = asText.length > 0 ? `, but as text in ${listOf(asText)}` : "";
     warn(`NA is read as null in ${listOf(asNull)}${but}. Set "nulls" to ["NA"] or [] to settle it.`);
+  }
+
+  /** Files with unlike delimiters may come from places with unlike decimal marks. */
+  #warnOfMarks(columns: readonly CsvColumn[], warn: Warn): void {
+    const [one, other] = this.#delimiters.values();
+    const fractions = columns.filter(
+      ({ reading: { type } }) => DataType.isFloat(type) || DataType.isDecimal(type),
+    );
+    if (other === undefined || this.options.decimal || fractions.length === 0) return;
+    warn(
+      `"${one}" and "${other}" have different delimiters, but one decimal mark is taken for both in ${listOf(fractions)}. Set "decimal" to settle it, or read them apart.`,
+    );
   }
 
   #columnsFor({ header, isHeaderQuoted }: CsvRows, file: string | undefined): CsvColumn[] {
