@@ -31,6 +31,18 @@ test("cells keep their kinds, below a title and beside a margin", async () => {
   assert.match(warnings, /line 2 is taken as the header.*"Sales in March"/);
 });
 
+test("a title is left out above two names, and above years or dates", async () => {
+  const names = async (...rows) => (await xlsx(workbook({ Sales: rows }))).names;
+  assert.equal(await names(["Shops"], ["name", "city"], ["a", "Oslo"]), ["name", "city"]);
+  assert.equal(await names(["Sales"], ["shop", 2025, [46_085, 14]], ["a", 1, 2]), [
+    "shop",
+    "2025",
+    "2026-03-04",
+  ]);
+  assert.equal(await names([null, "city"], ["a", "Oslo"], ["b", "Rome"]), ["column1", "city"]);
+  assert.equal(await names(["shop"], ["a", 1, 2], ["b", 3, 4]), ["shop", "column2", "column3"]);
+});
+
 test("a number is what its format makes of it", () => {
   const cells: [number, string | undefined, string][] = [
     [59, "yyyy-mm-dd", "1900-02-28"],

@@ -5,7 +5,9 @@ import { nameColumns } from "../name-columns.ts";
 import { findHeader, warnOfTitle } from "../text/find-header.ts";
 import { Tally } from "../text/tally.ts";
 import { describeTotal, totalIn } from "../text/totals.ts";
-import type { Sheet, SheetRow } from "./sheet.ts";
+import type { Sheet, SheetCell, SheetRow } from "./sheet.ts";
+
+const YEAR_OR_DATE = /^(19|20)\d\d($|-)/;
 
 export interface SheetTable {
   /** By the number of the sheet's column. Those without a name or a value are left out. */
@@ -46,14 +48,20 @@ export function sheetTable(sheet: Sheet, options: ReadOptions, warn: Warn): Shee
 function headerOf(sample: readonly SheetRow[], warn: Warn): number {
   const columns = columnsOf(sample);
   const records = sample.map((row) => ({ line: row.line, fields: fieldsOf(row, columns) }));
-  // A sheet's rows have no length to go by, but a cell alone is no header for three columns.
-  const firstOfSeveral = sample.findIndex(({ cells }) => cells.length > 1);
-  const { cells = [] } = sample[firstOfSeveral] ?? {};
-  const isHeader =
-    cells.length > 2 && cells.length >= columns.length - 1 && cells.every(([, , isText]) => isText);
-  const header = findHeader(records) || (isHeader ? firstOfSeveral : 0);
+  const header = findHeader(records) || belowTitle(sample, columns);
   if (header > 0) warnOfTitle(records, header, warn);
   return header;
+}
+
+/** A sheet's rows have no length to go by, but a cell alone is no header for a row of labels. */
+function belowTitle(sample: readonly SheetRow[], columns: readonly number[]): number {
+  const at = sample.findIndex(({ cells }) => cells.length > 1);
+  if (at <= 0) return 0;
+  const { cells } = sample[at]!;
+  // pandas leaves the cell above its index empty, so of two columns only the second has a name.
+  if (cells.length === 2 && (columns.length > 2 || sample[0]!.cells[0]![0] !== columns[0])) return 0;
+  const isLabel = ([, text, isText]: SheetCell) => isText || (cells.length > 2 && YEAR_OR_DATE.test(text));
+  return cells.length >= columns.length - 1 && cells.every(isLabel) ? at : 0;
 }
 
 function columnsOf(rows: readonly SheetRow[]): number[] {
