@@ -5,7 +5,7 @@ import type { TypeName } from "../../tables/casting/type-names.ts";
 import type { ReadOptions, WriteOptions } from "../../files/file-properties.ts";
 import type { OperatorDefinition } from "../../operators/define-operator.ts";
 import type { PropertySchemas } from "../../validation/schemas.ts";
-import type { RunResult } from "../run-result.ts";
+import type { LoopResult, RunResult } from "../run-result.ts";
 import type { Row } from "../../tables/value.ts";
 import { type CustomArguments, customStep } from "./custom-step.ts";
 import { type Input, type RowOf, step, stepOf, stepsOf, type types, type VariablesOf } from "./input.ts";
@@ -271,7 +271,7 @@ export class Flow<R = Row, V = unknown, Loops = unknown> extends Runnable<FlowRe
   ): Flow<
     T.Merge<Out, Named<Counter, number>>,
     V,
-    Loops & Named<Id, { readonly iterations: number; readonly variables: Own<R, E, InitialText, Initial> }>
+    Loops & Named<Id, Omit<LoopResult, "variables"> & { readonly variables: Own<R, E, InitialText, Initial> }>
   > &
     Skipping<OnError, Flow<Failed<Handed<R, GivenText, Given>>, V, Loops>> {
     const { id, each, concurrency, initialization, output, language, body, endId, ...rest } = options;
