@@ -11,6 +11,7 @@ import { Hosts } from "./hosts.ts";
 import { laneOpener } from "./lanes/lane-opener.ts";
 import type { Lane, LaneSetup } from "./lanes/lane.ts";
 import { Lanes } from "./lanes/lanes.ts";
+import { stillOpen } from "./lanes/still-open.ts";
 import { Lifetime } from "./lifetime.ts";
 import { isSignal, type RunOptions } from "./options.ts";
 import { callerProblems, prepare } from "./prepare.ts";
@@ -178,7 +179,7 @@ export class Run {
     if (outcome.status === "failed") throw explained(runErrorFrom(outcome.failure), warnings.values());
     if (outcome.status === "cancelled") throw this.#abortError;
     if (outcome.status === "waiting")
-      throw new WaitingError([...questions.open.values()].toSorted(byIterations));
+      throw new WaitingError(stillOpen(questions.open.values(), graph, lanes.ahead).toSorted(byIterations));
 
     // A caller may cancel on an unhandled rejection, which Node reports only once this task is over.
     if (this.#signal) await new Promise((resolve) => setTimeout(resolve));

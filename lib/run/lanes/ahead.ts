@@ -59,7 +59,7 @@ export class Ahead {
   }
 
   get results(): (Done | Parked)[] {
-    return Array.from(this.#waiting.values(), ({ result }) => result);
+    return this.#ended ? [] : Array.from(this.#waiting.values(), ({ result }) => result);
   }
 
   get(iteration: number): Done | Parked | undefined {
@@ -133,7 +133,8 @@ export class Ahead {
 
   /** All that waits, for a lane that parks with a concurrent loop of its own. */
   records(): string[] {
-    return [...this.#waiting].toSorted(([a], [b]) => a - b).map(recordOf);
+    // What a skip has left behind belongs to no later entry.
+    return this.#ended ? [] : [...this.#waiting].toSorted(([a], [b]) => a - b).map(recordOf);
   }
 
   /** A later record of an iteration replaces an earlier one. */

@@ -16,6 +16,7 @@ import type { LaneDocuments } from "./lane-documents.ts";
 import type { Parked } from "./lane.ts";
 import type { Lanes } from "./lanes.ts";
 import { pack, type Packed, unpack } from "./packed-result.ts";
+import { stillOpen } from "./still-open.ts";
 
 export interface LaneState {
   readonly assembly: Assembly;
@@ -88,7 +89,8 @@ export async function park(lane: LaneState, checkpoint: Checkpoint): Promise<Par
   for (const [loop, namespace] of namespaces) {
     if (!live.has(loop)) saved.ended.set(loop, saveForShow(await namespace.read()));
   }
-  return { status: "parked", saved: saveVariables(saved), questions: saveForShow({ all: lane.unanswered }) };
+  const all = stillOpen(lane.unanswered, assembly.graph, lanes.ahead, lane.entry.loop);
+  return { status: "parked", saved: saveVariables(saved), questions: saveForShow({ all }) };
 }
 
 /** Into a lane that has not started. */

@@ -190,4 +190,48 @@ test("an answered iteration that is made again with other rows asks again", asyn
   assert.equal(e[1], { n: 1, take: 3, ok: false });
 });
 
+/** Round 0 is skipped: its first iteration fails, once the second has asked and the third is done. */
+function skippingARound(concurrency: number, asksFirst: boolean) {
+  let [left, release] = [2, (_: unknown) => {}];
+  const others = new Promise((resolve) => (release = resolve));
+  const where = async ({ round, i }) => round.n > 0 || i > 0 || (await others).down.hard;
+  const workflow = js({
+    n: { type: "range", count: 2 },
+    outer: { type: "loopStart", input: "n", each: { times: 1 }, concurrency },
+    rounds: { type: "loopStart", input: "outer", each: { row: "round" } },
+    late: { type: "filter", input: "rounds", where: `${asksFirst} && round.n > 0` },
+    first: { type: "ask", input: "late", columns },
+    both: { type: "script", input: "rounds", tables: { first: "first" }, code: "output = table" },
+    s: { type: "loopStart", input: "both", each: { times: 3 }, concurrency: 3 },
+    call: { type: "filter", input: "s", where },
+    some: { type: "filter", input: "call", where: `i === 1 && (round.n === 0 || !${asksFirst})` },
+    review: { type: "ask", input: "some", columns },
+    e: { type: "loopEnd", input: "call" },
+    roundsEnd: { type: "loopEnd", input: "e", onError: "skip" },
+    outerEnd: { type: "loopEnd", input: "roundsEnd" },
+  });
+  const folder = temporaryFolder();
+  return (answers?) => {
+    const execution = start(workflow, { store: icebergStore(folder), answers });
+    execution.events$.subscribe(({ type, loop, phase }) => {
+      if ((type === "asked" || (loop === "s" && phase === "finished")) && --left === 0) release({});
+    });
+    return execution.result;
+  };
+}
+
+for (const concurrency of [1, 2]) {
+  for (const id of ["first@0.1", "review@0.1.1"]) {
+    test(`a skip leaves no question and no row of its lanes, at ${id} and concurrency ${concurrency}`, async () => {
+      const again = skippingARound(concurrency, id.startsWith("first"));
+      for (const _ of ["asked", "asked again"])
+        assert.equal(
+          (await waitingFor(again())).map((question) => question.id),
+          [id],
+        );
+      assert.equal(outputsOf(await again({ [id]: { ok: true } })).outerEnd, [{ n: 1 }, { n: 1 }, { n: 1 }]);
+    });
+  }
+}
+
 test.run();
