@@ -71,6 +71,8 @@ export interface Namespace {
   read(names?: readonly string[]): Awaitable<Variables>;
   /** For each variable that can be changed in place, a text that changes with it. Costs about as much as `save`. */
   digests(): Awaitable<ReadonlyMap<string, string>>;
+  /** The same at a small fixed cost: of a large variable it sees the first values and the sizes only. */
+  sketches(): Awaitable<ReadonlyMap<string, string>>;
   /** All that has become of it since `initialization`, as JSON. Throws, naming it, on a variable that cannot be kept. */
   save(): Awaitable<string>;
   /**

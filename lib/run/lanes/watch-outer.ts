@@ -1,4 +1,6 @@
+import { andThen, type Awaitable } from "../../../actors/awaitable.ts";
 import { fatal } from "../../../actors/fatal.ts";
+import type { Warning } from "../events.ts";
 import type { Iteration } from "../loops/iteration.ts";
 import { RunError } from "../run-error.ts";
 
@@ -26,4 +28,30 @@ export async function watchOuter(
       throw fatal(new RunError(reason, { operator: loop, iterations: outer.path() }));
     }
   };
+}
+
+/** Gives a check that only warns, and is cheap: lanes on one thread share the variables, and may keep a cache there. */
+export function glanceAtOuter(
+  loop: string,
+  outer: Iteration | undefined,
+  warn: (warning: Warning) => void,
+): Awaitable<() => Awaitable<void>> {
+  if (!outer) return () => {};
+  const { namespace, outer: further } = outer.entry;
+  return andThen(namespace.sketches(), (before) =>
+    andThen(
+      glanceAtOuter(loop, further, warn),
+      (checkFurther) => () =>
+        andThen(namespace.sketches(), (after) => {
+          for (const [name, sketch] of after) {
+            if (before.get(name) === sketch) continue;
+            const message =
+              `its body changed the variable ${JSON.stringify(name)} of ${JSON.stringify(outer.loop)} in place, ` +
+              `so a result that depends on it can vary with the order of the lanes`;
+            warn({ operator: loop, message });
+          }
+          return checkFurther();
+        }),
+    ),
+  );
 }

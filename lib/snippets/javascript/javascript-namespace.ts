@@ -18,6 +18,7 @@ import { Places } from "./places.ts";
 import type { Closures } from "./saved-closures.ts";
 import type { SavedCode } from "./saved-code.ts";
 import type { Surroundings } from "./saver.ts";
+import { sketch } from "./sketch.ts";
 import { StorableCheck } from "./storable-check.ts";
 
 export interface Snippets {
@@ -148,6 +149,11 @@ export class JavaScriptNamespace implements Namespace, Visible {
     const { saveForShow } = await (savedVariables ??= import("./saved-variables.ts"));
     const objects = Object.entries(this.read()).filter(([, value]) => typeof value === "object");
     return new Map(objects.map(([name, value]) => [name, saveForShow({ value })]));
+  }
+
+  sketches(): Map<string, string> {
+    const objects = Object.entries(this.read()).filter(([, value]) => typeof value === "object");
+    return new Map(objects.map(([name, value]) => [name, sketch(value)]));
   }
 
   async save(): Promise<string> {

@@ -89,7 +89,7 @@ export type Command =
       ahead: Ahead | null,
     ]
   | ["read", namespace: number, names: readonly string[] | null]
-  | ["digests" | "release", namespace: number]
+  | ["digests" | "sketches" | "release", namespace: number]
   | ["save", namespace: number, limit: number]
   | ["restore", namespace: number, saved: string]
   | ["save_generators"]

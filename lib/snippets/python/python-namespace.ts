@@ -111,6 +111,10 @@ export class PythonNamespace implements Numbered {
     return this.#look(["digests", this.id], (digests: [string, string][]) => new Map(digests));
   }
 
+  sketches(): Awaitable<ReadonlyMap<string, string>> {
+    return this.#look(["sketches", this.id], (sketches: [string, string][]) => new Map(sketches));
+  }
+
   save(): Awaitable<string> {
     return this.#look(["save", this.id, limits.savedVariablesBytes], String);
   }

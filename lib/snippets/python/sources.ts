@@ -30,6 +30,7 @@ export const SOURCES: Readonly<Record<string, URL>> = {
   saved_views: new URL("./dalsegno/saved_views.py", import.meta.url),
   session: new URL("./dalsegno/session.py", import.meta.url),
   settings: new URL("./dalsegno/settings.py", import.meta.url),
+  sketch: new URL("./dalsegno/sketch.py", import.meta.url),
   snippet: new URL("./dalsegno/snippet.py", import.meta.url),
   storable: new URL("./dalsegno/storable.py", import.meta.url),
   syntax: new URL("./dalsegno/syntax.py", import.meta.url),

@@ -232,4 +232,25 @@ test("workers share the batches and keep the rows in order", async () => {
   );
 });
 
+for (const [language, initialization, at] of [
+  ["javascript", "seen = { all: [] }; fixed = [new Map([[1, table]])]", "seen.all.push(fixed.length)"],
+  ["python", "seen = {'all': []}; fixed = [{1: table}]", "seen['all'].append(len(fixed))"],
+]) {
+  test(`lanes that change an outer variable in place go on, with a warning that names it, in ${language}`, async () => {
+    const { outputs, warnings } = await run({
+      language,
+      operators: {
+        numbers: { type: "range", count: 3 },
+        outer: { type: "loopStart", input: "numbers", each: { times: 2 }, initialization },
+        start: { type: "loopStart", input: "outer", each: { rows: 1 }, concurrency: 2 },
+        note: { type: "map", input: "start", columns: { at } },
+        end: { type: "loopEnd", input: "note" },
+        outerEnd: { type: "loopEnd", input: "end" },
+      },
+    });
+    assert.equal([outputs.outerEnd.numRows, warnings.map(({ operator }) => operator)], [6, ["start"]]);
+    assert.match(warnings[0].message, 'the variable "seen" of "outer" in place');
+  });
+}
+
 test.run();

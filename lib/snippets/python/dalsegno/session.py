@@ -12,10 +12,11 @@ from .module_call import Call
 from .namespace import Namespace, variables_among
 from .outputs import encode_rows, encode_variable
 from .row_expression import RowError
-from .saved import restore, save
+from .saved import PLAIN, restore, save
 from .saved_code import shared_generators
 from .saved_namespace import digests_of, restore_namespace, save_namespace, set_generator
 from .settings import Settings
+from .sketch import sketch
 from .snippet import Snippet, SnippetError, describe, module_named
 from .storable import check_storable, may_be_code
 from .values import UnkeptError
@@ -150,6 +151,10 @@ class Session(Evaluator):
 
     def digests(self, namespace: int) -> list[Any]:
         return digests_of(self.namespaces[namespace], [*self.snippets.values()])
+
+    def sketches(self, namespace: int) -> list[Any]:
+        variables = variables_among(self.namespaces[namespace].own)
+        return [[name, sketch(value)] for name, value in variables.items() if type(value) not in PLAIN]
 
     def save(self, namespace: int, limit: int) -> str:
         return save_namespace(self.namespaces[namespace], self.present, [*self.snippets.values()], limit)
