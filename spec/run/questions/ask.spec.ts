@@ -160,25 +160,31 @@ test("answers are refused on a store that has asked nothing", async () => {
 test("an answered iteration that is made again with other rows asks again", async () => {
   let [drafts, isDown] = [0, true];
   let release;
-  const firstEnded = new Promise((resolve) => (release = resolve));
+  const secondAnswered = new Promise((resolve) => (release = resolve));
+  let fail;
+  const firstEnded = new Promise((resolve) => (fail = resolve));
   const workflow = js({
     n: { type: "range", count: 2 },
-    s: { type: "loopStart", input: "n", each: { rows: 1 }, concurrency: 2 },
+    // The answers come before their questions, so no iteration has a place where it waited to go back to.
+    go: { type: "ask", input: "n", columns },
+    s: { type: "loopStart", input: "go", each: { rows: 1 }, concurrency: 2 },
     draft: { type: "map", input: "s", columns: { take: () => ++drafts } },
     review: { type: "ask", input: "draft", columns },
     send: {
       type: "filter",
       input: "review",
-      where: async ({ i }) => !(isDown && i === 1) || (await firstEnded).down.hard,
+      where: async ({ i }) =>
+        !isDown || (i === 0 ? secondAnswered : (release(true), await firstEnded).down.hard),
     },
     e: { type: "loopEnd", input: "send", onError: "skip", maxFailures: 0 },
   });
   const folder = temporaryFolder();
   const again = (answers?) => run(workflow, { store: icebergStore(folder, { commitEvery: 0 }), answers });
-  const answers = { "review@0": { ok: true }, "review@1": { ok: true } };
+  const answers = { go: { ok: true }, "review@0": { ok: true }, "review@1": { ok: true } };
   await waitingFor(again());
   const failing = start(workflow, { store: icebergStore(folder, { commitEvery: 0 }), answers });
-  failing.events$.subscribe(({ type }) => type === "iterationEnded" && release({}));
+  // The commit after the first iteration saves both answers.
+  failing.events$.subscribe(({ type }) => type === "iterationEnded" && fail({}));
   await rejection(failing.result, "RunError", "maxFailures");
   isDown = false;
   const asked = await waitingFor(again(answers));
@@ -187,7 +193,7 @@ test("an answered iteration that is made again with other rows asks again", asyn
     [["review@1", 3]],
   );
   const { e } = outputsOf(await again({ "review@1": { ok: false } }));
-  assert.equal(e[1], { n: 1, take: 3, ok: false });
+  assert.equal([e[1].take, e[1].ok], [3, false]);
 });
 
 /** Round 0 is skipped: its first iteration fails, once the second has asked and the third is done. */
@@ -224,7 +230,7 @@ for (const concurrency of [1, 2]) {
   for (const id of ["first@0.1", "review@0.1.1"]) {
     test(`a skip leaves no question and no row of its lanes, at ${id} and concurrency ${concurrency}`, async () => {
       const again = skippingARound(concurrency, id.startsWith("first"));
-      for (const _ of ["asked", "asked again"])
+      for (let times = 0; times < 2; times++)
         assert.equal(
           (await waitingFor(again())).map((question) => question.id),
           [id],
