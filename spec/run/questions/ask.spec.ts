@@ -198,7 +198,8 @@ test("an answered iteration that is made again with other rows asks again", asyn
 
 /** Round 0 is skipped: its first iteration fails, once the second has asked and the third is done. */
 function skippingARound(concurrency: number, asksFirst: boolean) {
-  let [left, release] = [2, (_: unknown) => {}];
+  let left = 2;
+  let release;
   const others = new Promise((resolve) => (release = resolve));
   const where = async ({ round, i }) => round.n > 0 || i > 0 || (await others).down.hard;
   const workflow = js({
