@@ -26,6 +26,7 @@ import { memoryStore } from "./storage/memory-store.ts";
 import type { OpenStore } from "./storage/store.ts";
 import { Streams } from "./streams.ts";
 import type { Watcher } from "./watcher.ts";
+import { commitOnceRead } from "./commit-once-read.ts";
 
 /** What the simulator, the inspector and Temporal put in place of a run's own parts. */
 export interface Overrides {
@@ -164,8 +165,9 @@ export class Run {
       });
     }
     if (this.#abortError) throw this.#abortError;
+    const committer = lanes.attach(store, schedule);
     const actors = assembly.start(schedule, store.documents, {
-      committer: lanes.attach(store, schedule),
+      committer: committer && commitOnceRead(committer, streams, remote, () => this.#abortError !== undefined),
       from: store.from,
       first: remote.first,
       onPausing: lanes.pause,

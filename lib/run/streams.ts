@@ -15,6 +15,11 @@ export class Streams {
     return streams;
   }
 
+  /** A promise while a reader has yet to take some rows. */
+  unread(): Promise<void> | undefined {
+    return [...this.#loops.values()].map((streams) => streams.backlog(1)).find(Boolean);
+  }
+
   /** Fails the streams whose rows would depend on how the run goes. */
   check(graph: Graph): void {
     for (const [start, end] of graph.ends) {

@@ -55,7 +55,8 @@ test("format 2, with one of two questions answered, goes on with all that it has
     [{ answers: { "approve@1": { approved: false } } }, "another answer"],
   ] as const;
   for (const [other, reason] of refusals) {
-    assert.match((await rejection(run(workflow, { ...stored, ...other }))).message, reason);
+    const { message } = await rejection(run(workflow, { ...stored, ...other }));
+    assert.match(message, reason, message);
   }
   const answers = { "approve@0": { approved: false } };
   const result = plain(await run(workflow, { ...stored, answers }));

@@ -2,6 +2,8 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { start } from "../../lib/index.ts";
 import { js, rejection } from "../support/report.ts";
+import { icebergStore } from "../../lib/iceberg/index.ts";
+import { temporaryFolder } from "../support/temporary-folder.ts";
 
 const looping = (where = () => true, end = {}, more = {}) =>
   js({
@@ -78,5 +80,23 @@ test("a stream that could not be whole is refused", async () => {
   await execution.result;
   assert.throws(() => execution.stream("outerEnd"), /already given rows/);
 });
+
+for (const concurrency of [1, 3]) {
+  test(`after a cancel, a resume gives every iteration that the reader had not taken, in ${concurrency} lanes`, async () => {
+    const workflow = looping(undefined, {}, { s: { type: "loopStart", input: "n", each: { rows: 1 }, concurrency } });
+    const folder = temporaryFolder();
+    const first = start(workflow, { store: icebergStore(folder, { commitEvery: 0 }) });
+    for await (const { iteration } of first.stream("e")) {
+      if (iteration < 2) continue;
+      await first.pause();
+      first.resume();
+      first.cancel();
+      break;
+    }
+    await rejection(first.result, "AbortError");
+    const rest = (await drain(start(workflow, { store: icebergStore(folder) }).stream("e"))).map(([iteration]) => iteration);
+    assert.equal(rest.slice(-17), Array.from({ length: 17 }, (_, n) => n + 3));
+  });
+}
 
 test.run();

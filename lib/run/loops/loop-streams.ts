@@ -68,9 +68,9 @@ export class LoopStreams {
     this.#give(iteration, rows, ({ ordered }) => ordered || !wasEarly);
   }
 
-  /** A promise while some reader is behind. Ask again when it settles. */
-  backlog(): Promise<void> | undefined {
-    if (!this.isRead || ![...this.#readers].some(({ started, queue }) => started && queue.size >= AHEAD))
+  /** A promise while some reader is that many iterations behind. Ask again when it settles. */
+  backlog(behind = AHEAD): Promise<void> | undefined {
+    if (!this.isRead || ![...this.#readers].some(({ started, queue }) => started && queue.size >= behind))
       return undefined;
     let open!: () => void;
     this.#room ??= { promise: new Promise((resolve) => (open = resolve)), open };

@@ -13,6 +13,8 @@ export class Remote {
   #status: Status = "running";
   #reason: string | undefined;
   readonly #untilPaused: (() => void)[] = [];
+  /** Ends a wait that a pause must not have to sit out. */
+  onPausing: (() => void) | undefined;
   readonly #untilResumed: (() => void)[] = [];
   /** Steps that wait for the pause before them. */
   readonly #steps: { readonly loop: string | undefined; readonly done: () => void }[] = [];
@@ -38,6 +40,7 @@ export class Remote {
     if (this.#status === "running") this.#status = "pausing";
     this.#untilPaused.push(...this.#steps.splice(0).map(({ done }) => done));
     this.#tell({ type: "pause" });
+    this.onPausing?.();
     return new Promise((done) => this.#untilPaused.push(done));
   }
 
