@@ -45,6 +45,10 @@ export class Hosts {
   }
 
   /** Only Python has generators that can be seeded. */
+  seedsApartFrom(others: readonly Snippet[]): boolean {
+    return this.#python?.seedsApartFrom?.(others) ?? false;
+  }
+
   async saveGenerators(): Promise<string | undefined> {
     return this.#python?.saveGenerators?.();
   }

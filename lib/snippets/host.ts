@@ -109,8 +109,10 @@ export interface SnippetHost {
   map(columns: readonly Snippet[], batch: RecordBatch, scope: Scope): Awaitable<readonly Data[]>;
   /** Runs statements over named tables, `table` among them, and gives what they set `output` to. */
   script(code: Snippet, tables: ReadonlyMap<string, Table>, scope: Scope): Awaitable<readonly RecordBatch[]>;
-  /** The state of the language's global random generators, if a snippet seeds them. They belong to no loop. */
-  saveGenerators?(): Awaitable<string | undefined>;
+  /** Whether a snippet seeds the language's global random generators, while none of `others` can. */
+  seedsApartFrom?(others: readonly Snippet[]): boolean;
+  /** The state of those generators, which belong to no loop. */
+  saveGenerators?(): Awaitable<string>;
   restoreGenerators?(saved: string): Awaitable<void>;
   /** Stops whatever is still running, and forgets the run. */
   close(): Awaitable<void>;

@@ -50,7 +50,7 @@ export class RunSaver {
   }
 
   async mark(checkpoint: Checkpoint): Promise<Mark> {
-    const { tally } = this.#run;
+    const { tally, hosts } = this.#run;
     return {
       checkpoint,
       documents: this.#documents.snapshots(),
@@ -58,7 +58,7 @@ export class RunSaver {
       fileUses: this.#history.count,
       lists: this.#lists.lengths(),
       loops: await this.#loops.save(checkpoint),
-      generators: await this.#run.hosts.saveGenerators(),
+      generators: hosts.seedsApartFrom([]) ? await hosts.saveGenerators() : undefined,
     };
   }
 

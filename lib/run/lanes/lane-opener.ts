@@ -3,6 +3,7 @@ import type { Assembly } from "../assembly.ts";
 import type { RunOptions } from "../options.ts";
 import type { OpenLane } from "./lane.ts";
 import { LocalLane } from "./local-lane.ts";
+import { isSeededOutside } from "./watch-generators.ts";
 
 /** Decides where a run's lanes are: on its own thread, or on others. */
 export async function laneOpener(assembly: Assembly, options: RunOptions): Promise<OpenLane> {
@@ -13,5 +14,11 @@ export async function laneOpener(assembly: Assembly, options: RunOptions): Promi
     }
     reporter.warn({ message: `"threads" has no effect, since no loop has a "concurrency" above 1` });
   }
-  return (setup) => new LocalLane(assembly, setup, { watches: setup.resumed ? "after a resume" : undefined });
+  return (setup) => {
+    if (!setup.resumed) return new LocalLane(assembly, setup);
+    return new LocalLane(assembly, setup, {
+      watches: "after a resume",
+      isSeeded: isSeededOutside(assembly, setup.loop),
+    });
+  };
 }

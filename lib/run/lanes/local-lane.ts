@@ -2,6 +2,7 @@
 import type { Assembly } from "../assembly.ts";
 import { LaneActors } from "./lane-actors.ts";
 import type { Job, Lane, LaneResult, LaneSetup } from "./lane.ts";
+import { watchGenerators } from "./watch-generators.ts";
 import { watchOuter } from "./watch-outer.ts";
 
 interface LocalOptions {
@@ -9,6 +10,8 @@ interface LocalOptions {
   readonly prefix?: string;
   /** Where a change to an outer loop's variables would go wrong, if it would. */
   readonly watches?: string | undefined;
+  /** Whether a draw from the global random generators would go wrong there too. */
+  readonly isSeeded?: boolean;
 }
 
 export class LocalLane implements Lane {
@@ -19,18 +22,25 @@ export class LocalLane implements Lane {
   #paused = false;
   #closed = false;
 
-  constructor(assembly: Assembly, setup: LaneSetup, { prefix: around = "", watches }: LocalOptions = {}) {
+  constructor(
+    assembly: Assembly,
+    setup: LaneSetup,
+    { prefix: around = "", watches, isSeeded }: LocalOptions = {},
+  ) {
     const { loop, number, outer } = setup;
     const { clock, watcher } = assembly;
     const prefix = `${around}lane:${loop}#${number + 1}/`;
     this.#make = () =>
       new LaneActors(assembly, setup, prefix, (own, inner) => new LocalLane(own, inner, { prefix }));
-    if (!watches || !outer) return;
-    const watching = (this.#watching = watchOuter(loop, outer, watches));
+    if (!watches || !(outer || isSeeded)) return;
+    const watching = (this.#watching = Promise.all([
+      outer && watchOuter(loop, outer, watches),
+      isSeeded ? watchGenerators(assembly, loop, watches) : undefined,
+    ]));
     watcher.awaited?.(watching);
     this.check = async () => {
       const started = clock.now();
-      const checking = watching.then((check) => check());
+      const checking = watching.then((checks) => Promise.all(checks.map(async (check) => check?.())));
       watcher.awaited?.(checking);
       await checking;
       return clock.now() - started;

@@ -106,7 +106,10 @@ export class ServedRun implements OfThread {
       outer = new Iteration(entry, iteration);
     }
     const setup = { loop, number, sides: mapValues(sides, unpack), outer };
-    return { lane: new LocalLane(around, setup, { watches: "on threads" }), around };
+    return {
+      lane: new LocalLane(around, setup, { watches: "on threads", isSeeded: opening.isSeeded }),
+      around,
+    };
   }
 
   /** One loop after another, so that the second finds the hosts that the first started. */

@@ -148,7 +148,8 @@ export class JavaScriptNamespace implements Namespace, Visible {
   async digests(): Promise<Map<string, string>> {
     const { saveForShow } = await (savedVariables ??= import("./saved-variables.ts"));
     const objects = Object.entries(this.read()).filter(([, value]) => typeof value === "object");
-    return new Map(objects.map(([name, value]) => [name, saveForShow({ value })]));
+    const digests = objects.map(([name, value]) => [name, saveForShow({ value })] as const);
+    return new Map([...digests, ...((await this.#closures())?.digests() ?? [])]);
   }
 
   sketches(): Map<string, string> {

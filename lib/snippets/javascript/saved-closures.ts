@@ -39,6 +39,11 @@ export class Closures {
     });
   }
 
+  /** For each function, a text that changes with what it closes over. */
+  digests(): [string, string][] {
+    return this.save(new Saver()).map(([, saved]) => [saved[1], JSON.stringify(saved)]);
+  }
+
   /** Whether the function, made anew and its objects filled, is as it was. */
   isWhole([, name, bindings]: SavedClosure): boolean {
     return !this.#captured.has(name) || bindings === this.#bindingsOf(name);

@@ -32,8 +32,11 @@ export class CompiledSnippets {
     this.#reads.set(snippet, reads);
   }
 
-  get anySeeds(): boolean {
-    return [...this.#reads.values()].some(({ seeds }) => seeds);
+  /** Whether any seeds, while none of `others` can. */
+  seedsApartFrom(others: readonly Snippet[]): boolean {
+    const seeding = [...this.#reads].filter(([, { seeds }]) => seeds);
+    const mayBeTheirs = seeding.some(([snippet, reads]) => reads.definesSeeding || others.includes(snippet));
+    return seeding.length > 0 && (others.length === 0 || !mayBeTheirs);
   }
 
   /** All that any of them can read. */

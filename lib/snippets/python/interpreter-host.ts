@@ -105,8 +105,11 @@ export class InterpreterHost implements PythonHost {
     );
   }
 
-  saveGenerators(): Awaitable<string | undefined> {
-    if (!this.#session.snippets.anySeeds) return undefined;
+  seedsApartFrom(others: readonly Snippet[]): boolean {
+    return this.#session.snippets.seedsApartFrom(others);
+  }
+
+  saveGenerators(): Awaitable<string> {
     this.#session.ahead.overlook();
     return this.#session.call(() => ["save_generators"], String);
   }

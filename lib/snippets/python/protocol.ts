@@ -146,6 +146,8 @@ export interface Reads {
   readonly pure?: boolean;
   /** Whether it calls something named `seed`. */
   readonly seeds?: boolean;
+  /** Whether it does so in a function, which other snippets may call. */
+  readonly definesSeeding?: boolean;
 }
 
 /** How to start interpreters for some options. Those with the same key can stand in for one another. */

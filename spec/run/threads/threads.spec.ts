@@ -23,6 +23,7 @@ const inOuter = (language, initialization, value) => ({
 
 for (const [language, initialization, value, name] of [
   ["javascript", "kept = 1; seen = []", "i === 5 ? seen.push(i) : 0", "seen"],
+  ["javascript", "{ const seen = []; add = () => seen.push(0) }", "add()", "add"],
   ["python", "import random\nrng = random.Random(1)", "rng.randrange(100)", "rng"],
   ["python", "seen = {'all': []}", "seen['all'].append(i) or 0", "seen"],
 ]) {
@@ -31,6 +32,21 @@ for (const [language, initialization, value, name] of [
     await rejection(failing, "RunError", `the variable "${name}" of "outer" in place`, "on threads");
   });
 }
+
+test("a draw from the global generator fails unless the body seeds it", async () => {
+  const seededBefore = {
+    operators: {
+      numbers: { type: "range", count: 4 },
+      seed: { type: "script", input: "numbers", code: "import random\nrandom.seed(1)\noutput = table" },
+      start: { type: "loopStart", input: "seed", each: { rows: 1 }, concurrency: 2 },
+      body: { type: "script", input: "start", code: "import random\noutput = {'n': random.random()}" },
+      end: { type: "loopEnd", input: "body" },
+    },
+  };
+  await rejection(run(seededBefore, { threads: 2 }), "RunError", "seeded outside its body", "on threads");
+  const seededWithin = inOuter("python", "import random", "random.seed(i) or random.random()");
+  assert.equal(await report(seededWithin, { threads: 2 }), await report(seededWithin));
+});
 
 test("reading an outer loop's variables changes nothing", async () => {
   const workflow = inOuter("python", "weights = {'a': [1.0, 2.0]}", "sum(weights['a']) * i");

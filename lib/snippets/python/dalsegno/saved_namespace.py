@@ -199,7 +199,7 @@ def set_generator(name: str, restored: Any) -> None:
         shared.set_state(restored.get_state(legacy=False))
 
 
-def digests_of(space: Namespace, snippets: list[Snippet]) -> list[Any]:
+def digests_of(space: Namespace) -> list[Any]:
     def digest(value: Any) -> str:
         try:
             return str(crc32(write_json(Saver().pack(value)).encode()))
@@ -210,6 +210,4 @@ def digests_of(space: Namespace, snippets: list[Snippet]) -> list[Any]:
         name: [value] for name, value in variables_among(space.own).items() if type(value) not in PLAIN
     }
     watched |= {name: [value for _, value, _ in slots_in(name, space)] for name in code_of(space)}
-    if any(snippet.seeds for snippet in snippets):
-        watched |= {name: [generator] for name, generator in shared_generators().items()}
     return [[name, " ".join(map(digest, values))] for name, values in watched.items()]

@@ -150,7 +150,7 @@ class Session(Evaluator):
         return [[name, encode_variable(value, self.reply)] for name, value in variables.items()]
 
     def digests(self, namespace: int) -> list[Any]:
-        return digests_of(self.namespaces[namespace], [*self.snippets.values()])
+        return digests_of(self.namespaces[namespace])
 
     def sketches(self, namespace: int) -> list[Any]:
         variables = variables_among(self.namespaces[namespace].own)

@@ -70,6 +70,11 @@ class Snippet:
             "columns": self.columns,
             "copies": columns_copied(tree),
             "seeds": self.seeds,
+            "definesSeeding": any(
+                "seed" in functions_called([*ast.walk(node)])
+                for node in nodes
+                if self.seeds and isinstance(node, ast.FunctionDef | ast.Lambda)
+            ),
             "pure": all(map(is_pure, nodes)),
         }
 
