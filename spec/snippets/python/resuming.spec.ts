@@ -188,6 +188,19 @@ for (const { test } of onEachPandas("resuming arrays")) {
         });
     });
 
+  test("a column of zoned timestamps follows its DataFrame as in a plain run", async ({ python }) => {
+    const habit = {
+      initialization: `${NP}frame = pd.DataFrame({'at': pd.date_range('2026', periods=2, tz='Europe/Paris')})
+column = frame['at']`,
+      update: "frame.iloc[0, 0] += pd.Timedelta(hours=1)\nseen = column[0].hour",
+      expected,
+    };
+    await assertResumes(python.host, "python", {
+      ...habit,
+      expected: await resumedAt(python.host, "python", habit, []),
+    });
+  });
+
   test("a table that is only read is not saved, nor the rest of an array that a slice was cut from", async ({
     python,
   }) => {

@@ -58,7 +58,7 @@ def take_pandas_apart(value: Any) -> tuple[str, list[Any]] | None:
     if isinstance(value, pandas.Categorical):
         return "Categorical", [*memory_of(value), value.categories, value.ordered]
     if isinstance(value, pandas.arrays.DatetimeArray):
-        return "DatetimeArray", [numpy.asarray(value.tz_convert(None) if value.tz else value), value.tz]
+        return "DatetimeArray", [*memory_of(value), value.tz]
     if isinstance(
         value, pandas.arrays.IntegerArray | pandas.arrays.FloatingArray | pandas.arrays.BooleanArray
     ):
@@ -139,6 +139,10 @@ def build_pandas(tag: str, parts: list[Any]) -> Any:
     def zoned(instants: Any, zone: Any) -> Any:
         return instants.tz_localize("UTC").tz_convert(zone) if zone else instants
 
+    def datetimes(instants: Any, zone: Any) -> Any:
+        plain = pandas.array(instants, copy=False)
+        return plain.view(pandas.DatetimeTZDtype(plain.unit, zone)) if zone else plain
+
     def series(array: Any, index: Any = None, name: Any = None) -> Any:
         return pandas.Series(array, index, array.dtype, name, copy=not is_view(array))
 
@@ -166,7 +170,7 @@ def build_pandas(tag: str, parts: list[Any]) -> Any:
         "MultiIndex": pandas.MultiIndex.from_arrays,
         "Index": lambda array, name: pandas.Index(array, array.dtype, name=name, tupleize_cols=False),
         "Categorical": pandas.Categorical.from_codes,
-        "DatetimeArray": lambda instants, zone: zoned(pandas.array(instants), zone),
+        "DatetimeArray": datetimes,
         "masked": lambda kind, values, mask: masked[kind](values, mask),
         "StringArray": pandas.arrays.StringArray,
         "strings": lambda dtype, items: pandas.array(items, dtype),
