@@ -1,5 +1,6 @@
 import { loadWorkflow } from "../files/load-workflow.ts";
 import type { RunOptions, Workflow } from "../index.ts";
+import { formFor } from "../run/storage/earlier-form.ts";
 import { isTexeraExport } from "../texera/is-texera-export.ts";
 import { type Arguments, UsageError } from "./command.ts";
 import { optionFlags } from "./flags/option-flags.ts";
@@ -21,7 +22,10 @@ export async function openWorkflow(args: Arguments, signal: AbortSignal): Promis
   options = { ...options, directory };
   if (isTexeraExport(workflow)) {
     const { convertExport } = await import("./convert-export.ts");
-    return giveValues({ workflow: convertExport(workflow, args), options }, args);
+    const form = await formFor(convertExport(workflow, args), options.store, (message) =>
+      terminal.warn(message),
+    );
+    return giveValues({ workflow: form, options }, args);
   }
   const misplaced = texeraFlags.find(({ name }) => args.flags.has(name));
   if (misplaced)

@@ -1,8 +1,10 @@
 import type { Store } from "../run/storage/store.ts";
 import { WorkflowError } from "../validation/workflow-error.ts";
+import { lastCommit } from "./commits/last-commit.ts";
 import { openFiles } from "./files/open-files.ts";
 import { type IcebergOptions, storeProblems } from "./options.ts";
 import { DurableRun } from "./run/durable-run.ts";
+import { hasShapeOf } from "./run/fingerprint.ts";
 
 /** Keeps a run in Iceberg tables, in a folder or under `s3://bucket/prefix`. Running it again resumes it. */
 export function icebergStore(location: string | URL, options: IcebergOptions = {}): Store {
@@ -14,6 +16,11 @@ export function icebergStore(location: string | URL, options: IcebergOptions = {
       if (durable.finished)
         durable.warn("it has finished already, so these are its results; --fresh runs it again");
       return durable;
+    },
+    async isOf(graph) {
+      if (storeProblems(location, options).length > 0 || options.fresh) return false;
+      const { commit } = await lastCommit(await openFiles(location, options.s3));
+      return commit !== undefined && hasShapeOf(commit.workflow, graph);
     },
   };
 }

@@ -22,6 +22,7 @@ import { explained, RunError, runErrorFrom } from "./run-error.ts";
 import { makeResult, type RunResult } from "./run-result.ts";
 import { Breakpoints } from "./steering/breakpoints.ts";
 import { Remote } from "./steering/remote.ts";
+import { earlierForms, formFor } from "./storage/earlier-form.ts";
 import { memoryStore } from "./storage/memory-store.ts";
 import type { OpenStore } from "./storage/store.ts";
 import { Streams } from "./streams.ts";
@@ -81,7 +82,10 @@ export class Run {
     this.#interrupt?.(this.#abortError);
   };
 
-  async #assemble(workflow: Workflow): Promise<Assembly> {
+  async #assemble(given: Workflow): Promise<Assembly> {
+    const workflow = earlierForms.has(given)
+      ? await formFor(given, this.#options.store, (message) => this.reporter.warn({ message }))
+      : given;
     if (this.#abortError) throw this.#abortError;
     const { directory, inspect, inputs, threads = 1 } = this.#options;
     const { reporter, lifetime, streams, questions, breakpoints } = this;

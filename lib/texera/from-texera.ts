@@ -1,4 +1,6 @@
 import { relative, resolve, sep } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { earlierForms } from "../run/storage/earlier-form.ts";
 import { readWorkflow } from "../workflow/read-workflow.ts";
 import { type Problem, WorkflowError } from "../validation/workflow-error.ts";
 import type { Workflow } from "../workflow/workflow.ts";
@@ -8,6 +10,7 @@ import { ExportError } from "./fields.ts";
 import { findDataset } from "./find-dataset.ts";
 import { findDropped } from "./find-dropped.ts";
 import { findLoops } from "./find-loops.ts";
+import { firstTranslationOf, toFirstEdition } from "./first-edition.ts";
 import { freshenTables } from "./freshen-tables.ts";
 import { isChart } from "./is-chart.ts";
 import { type ExportedOperator, linksInto, readExport, sourcesOf } from "./read-export.ts";
@@ -27,7 +30,25 @@ export interface TexeraOptions {
 
 /** The workflow for the parsed JSON of an export from Apache Texera. Throws a `WorkflowError` that lists every problem. */
 export function fromTexera(exported: unknown, options: TexeraOptions = {}): Workflow {
+  const workflow = translate(exported, options, false);
+  const imported = structuredClone(workflow);
+  earlierForms.set(workflow, () => {
+    // The caller's edits would be lost.
+    if (!isDeepStrictEqual(workflow, imported)) return undefined;
+    try {
+      const first = translate(exported, { ...options, warn() {} }, true);
+      return isDeepStrictEqual(first, imported) ? undefined : first;
+    } catch (error) {
+      if (error instanceof WorkflowError) return undefined;
+      throw error;
+    }
+  });
+  return workflow;
+}
+
+function translate(exported: unknown, options: TexeraOptions, isFirstEdition: boolean): Workflow {
   const { warn = console.warn } = options;
+  const translationFor = isFirstEdition ? firstTranslationOf : translationOf;
   const problems: Problem[] = [];
   const attempt = (place: string, work: () => void): void => {
     try {
@@ -42,8 +63,10 @@ export function fromTexera(exported: unknown, options: TexeraOptions = {}): Work
   attempt("The Texera export cannot be read", () => (all = readExport(exported, warn)));
   const loops = findLoops(all);
   const feeding = new Set(all.filter(({ type }) => type !== SINK).flatMap(sourcesOf));
-  const unsupported = all.filter((operator) =>
-    isChart(operator.type) ? feeding.has(operator) : operator.type !== SINK && !translationOf(operator.type),
+  const unsupported = all.filter(
+    (operator) =>
+      operator.type !== SINK &&
+      (!translationFor(operator.type) || (isChart(operator.type) && feeding.has(operator))),
   );
   const dropped = findDropped(all, unsupported, loops);
   if (options.skipUnsupported) reportDropped(dropped, unsupported, warn);
@@ -58,7 +81,7 @@ export function fromTexera(exported: unknown, options: TexeraOptions = {}): Work
   }
 
   const kept = all.filter((operator) => !dropped.has(operator) && operator.type !== SINK);
-  const carriers = findCarriers(kept, loops);
+  const carriers = findCarriers(isFirstEdition ? [] : kept, loops);
   const draft = new Draft(kept);
   const dataset = datasetFinder(options, warn);
   const read = new Set(all.flatMap(sourcesOf));
@@ -71,8 +94,9 @@ export function fromTexera(exported: unknown, options: TexeraOptions = {}): Work
         return;
       }
       const inLoop = loops.open.get(operator)!.length > 0;
-      draft.add(operator, translationOf(type)!, {
-        inLoop,
+      draft.add(operator, translationFor(type)!, {
+        // In the first edition, `$name` was text in a loop too.
+        inLoop: inLoop && !isFirstEdition,
         hasState: inLoop || carriers.has(operator),
         dataset,
         warn: (text) => warn(`${label}: ${text}`),
@@ -83,9 +107,12 @@ export function fromTexera(exported: unknown, options: TexeraOptions = {}): Work
   }
   if (problems.length === 0 && kept.length === 0) problems.push({ message: "No operator is left to run" });
   if (problems.length > 0) throw new WorkflowError(problems);
-  freshenTables(draft, loops);
-  carryState(draft, carriers, loops);
-  shareKey(draft);
+  if (isFirstEdition) toFirstEdition(draft);
+  else {
+    freshenTables(draft, loops);
+    carryState(draft, carriers, loops);
+    shareKey(draft);
+  }
 
   const workflow = { operators: Object.fromEntries(draft.operators), outputs: [...outputs] };
   const faults = readWorkflow(workflow).problems;

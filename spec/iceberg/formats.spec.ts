@@ -1,5 +1,5 @@
 // Each store under formats/ was written by the version of dalsegno that introduced its format.
-import { cpSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
@@ -7,6 +7,7 @@ import { loadWorkflow } from "../../lib/files/load-workflow.ts";
 import { localFiles } from "../../lib/iceberg/files/local-files.ts";
 import { icebergStore } from "../../lib/iceberg/index.ts";
 import { run, type Workflow } from "../../lib/index.ts";
+import { fromTexera } from "../../lib/texera/index.ts";
 import { temporaryFolder } from "../support/temporary-folder.ts";
 import { assertTidy, plain, rejection } from "./workflows.ts";
 
@@ -43,6 +44,42 @@ test("format 1, stopped or finished in a concurrent loop over files, gives its r
     writeFileSync(join(directory, "in/0.csv"), "n\n7\n");
     assert.match((await rejection(runOn(false))).message, `"in/0.csv" has changed`);
   }
+});
+
+test("format 1, stopped or finished in an export from Texera, keeps to the import that it was made with", async () => {
+  const directory = temporaryFolder();
+  cpSync(join(import.meta.dirname, "formats", "1-texera"), directory, { recursive: true });
+  const exported = JSON.parse(readFileSync(join(directory, "export.json"), "utf8"));
+  const imported = () =>
+    fromTexera(exported, { data: directory, directory, skipUnsupported: true, warn() {} });
+  let printed = "";
+  const runOn = (name: string, fresh = false, workflow = imported()) =>
+    run(workflow, {
+      directory,
+      print: (text) => void (printed += text),
+      store: icebergStore(join(directory, name), { fresh }),
+    });
+
+  // The last finds the store in format 2.
+  for (const name of ["finished", "stopped", "stopped"]) {
+    const result = await runOn(name);
+    assert.equal(
+      plain(result).outputs.end.map(({ x, d }) => [x, d]),
+      [
+        ["a", "5/28/2010"],
+        ["", "6/1/2010"],
+        ["c", "6/2/2010"],
+      ],
+    );
+    assert.match(result.warnings[0].message, "earlier version's import");
+  }
+  assert.is(printed, "2\n");
+
+  const edited = imported();
+  edited.operators.kept.where.any[0][2] = "1";
+  assert.match((await rejection(runOn("finished", false, edited))).message, "another workflow");
+  for (const fresh of [true, false])
+    assert.is(plain(await runOn("finished", fresh)).outputs.chart[1].x, null);
 });
 
 test("format 2, with one of two questions answered, goes on with all that it has kept", async () => {

@@ -6,7 +6,7 @@ import { values } from "../../operators/values.ts";
 import { isRecord } from "../../validation/is-record.ts";
 import type { StoredRun } from "../../run/storage/store.ts";
 import { toJson } from "../../tables/to-json.ts";
-import type { Node } from "../../workflow/graph.ts";
+import type { Graph, Node } from "../../workflow/graph.ts";
 import type { Fingerprint } from "../commits/commit.ts";
 
 /** They change how far or how fast a run goes, and never a row. */
@@ -32,6 +32,16 @@ export function fingerprintOf({ graph, plan, schedule, parameters }: StoredRun):
       definition === values && written["floats"] ? [[id, digest(written["floats"])]] : [],
     ),
   };
+}
+
+/** Whether they have the same operators and outputs, whatever was edited in them. */
+export function hasShapeOf({ operators, outputs }: Fingerprint, graph: Graph): boolean {
+  const hasShape = (node: Node | undefined, shape: string) => node && digest(shapeOf(node)) === shape;
+  return (
+    operators.length === graph.nodes.size &&
+    operators.every(([id, shape]) => hasShape(graph.nodes.get(id), shape)) &&
+    digest(outputs) === digest(graph.outputs.toSorted())
+  );
 }
 
 export interface Differences {

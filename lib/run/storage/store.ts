@@ -18,6 +18,8 @@ import type { Tally } from "../tally.ts";
 export interface Store {
   /** Throws a `WorkflowError` to refuse the run. */
   open(run: StoredRun): Awaitable<OpenStore>;
+  /** Whether it holds a run of these operators and outputs, to go on from. */
+  isOf?(graph: Graph): Promise<boolean>;
 }
 
 export interface StoredRun {
