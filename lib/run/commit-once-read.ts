@@ -3,7 +3,12 @@ import type { Remote } from "./steering/remote.ts";
 import type { Streams } from "./streams.ts";
 
 /** Commits no iteration that a stream's reader has yet to take, since a resume would not give it again. */
-export function commitOnceRead(committer: Committer, streams: Streams, remote: Remote, isCancelled: () => boolean): Committer {
+export function commitOnceRead(
+  committer: Committer,
+  streams: Streams,
+  remote: Remote,
+  isCancelled: () => boolean,
+): Committer {
   async function later(checkpoint: Checkpoint): Promise<void> {
     for (let unread = streams.unread(); unread; unread = streams.unread()) {
       // The reader may itself be waiting for the pause.
@@ -14,6 +19,7 @@ export function commitOnceRead(committer: Committer, streams: Streams, remote: R
   }
   return {
     isDue: (position) => committer.isDue(position),
-    commit: (checkpoint, mustLast) => (mustLast || !streams.unread() ? committer.commit(checkpoint, mustLast) : later(checkpoint)),
+    commit: (checkpoint, mustLast) =>
+      mustLast || !streams.unread() ? committer.commit(checkpoint, mustLast) : later(checkpoint),
   };
 }

@@ -171,7 +171,8 @@ export class Run {
     if (this.#abortError) throw this.#abortError;
     const committer = lanes.attach(store, schedule);
     const actors = assembly.start(schedule, store.documents, {
-      committer: committer && commitOnceRead(committer, streams, remote, () => this.#abortError !== undefined),
+      committer:
+        committer && commitOnceRead(committer, streams, remote, () => this.#abortError !== undefined),
       from: store.from,
       first: remote.first,
       onPausing: lanes.pause,

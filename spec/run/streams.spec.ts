@@ -83,7 +83,11 @@ test("a stream that could not be whole is refused", async () => {
 
 for (const concurrency of [1, 3]) {
   test(`after a cancel, a resume gives every iteration that the reader had not taken, in ${concurrency} lanes`, async () => {
-    const workflow = looping(undefined, {}, { s: { type: "loopStart", input: "n", each: { rows: 1 }, concurrency } });
+    const workflow = looping(
+      undefined,
+      {},
+      { s: { type: "loopStart", input: "n", each: { rows: 1 }, concurrency } },
+    );
     const folder = temporaryFolder();
     const first = start(workflow, { store: icebergStore(folder, { commitEvery: 0 }) });
     for await (const { iteration } of first.stream("e")) {
@@ -94,8 +98,13 @@ for (const concurrency of [1, 3]) {
       break;
     }
     await rejection(first.result, "AbortError");
-    const rest = (await drain(start(workflow, { store: icebergStore(folder) }).stream("e"))).map(([iteration]) => iteration);
-    assert.equal(rest.slice(-17), Array.from({ length: 17 }, (_, n) => n + 3));
+    const rest = (await drain(start(workflow, { store: icebergStore(folder) }).stream("e"))).map(
+      ([iteration]) => iteration,
+    );
+    assert.equal(
+      rest.slice(-17),
+      Array.from({ length: 17 }, (_, n) => n + 3),
+    );
   });
 }
 
