@@ -1,6 +1,7 @@
 // Knows each actor of a run: its lane, region and worker, and so which iteration its doings belong to.
 import type { RecordBatch } from "apache-arrow";
 import type { RegionPlan, Role, Schedule, WorkerPlan } from "../../../actors/schedule.ts";
+import type { Checkpoint } from "../../../actors/store.ts";
 import type { Route } from "../../../actors/transport.ts";
 import { FailureElsewhere, runErrorFrom } from "../../run/run-error.ts";
 import { SnippetError } from "../../snippets/host.ts";
@@ -124,7 +125,7 @@ export class ActorWatch {
   }
 
   /** The regions before this position have run, and so may all of the loop that it is in. */
-  resumed(position: number): void {
+  resumed({ position, reentry }: Checkpoint): void {
     const set = this.#members.get("controller")?.set;
     if (!set) return;
     const { queue } = this.#options;
@@ -137,6 +138,11 @@ export class ActorWatch {
       if (port) queue.push(port.resumed());
     for (const loop of new Set(earlier.flatMap(({ loops }) => loops.slice(0, 1))))
       if (loop !== current) set.loops.note(loop, "over");
+    const next = loopStartOf(set.regions[position]);
+    if (!reentry || next === undefined) return;
+    // The run may wait, paused, before it enters. That is when its variables are looked at and edited.
+    set.loops.enter(next, reentry);
+    set.loops.note(next, "stopped");
   }
 
   /**

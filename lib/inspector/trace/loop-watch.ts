@@ -112,7 +112,8 @@ export class LoopWatch {
     end?: Partial<IterationRecord>,
   ): PromiseLike<void> | void {
     const { lane, dealt, queue, variables, clock, onIteration } = this.#options;
-    const total = this.#states.get(loop)?.entry.parts?.count;
+    const state = this.#states.get(loop);
+    const total = state?.entry.parts?.count;
     const record: IterationRecord = {
       type: "iteration",
       lane,
@@ -126,7 +127,7 @@ export class LoopWatch {
     onIteration(record);
     // By the time a lane ends an iteration, it holds the variables of its next.
     const isReadable = phase !== "began" && !(loop === dealt && (phase === "jumped" || phase === "exited"));
-    const namespace = isReadable && this.#states.get(loop)?.entry.namespace;
+    const namespace = isReadable && state?.entry.namespace;
     if (!namespace) return queue.push(record);
 
     const slot = queue.reserve(record);
@@ -139,7 +140,10 @@ export class LoopWatch {
       // These come seldom, and are what people look at first.
       const isLast =
         ["failed", "stopped", "edited"].includes(phase) || (phase === "exited" && record.path.length === 1);
-      const answer = variables.read(namespace, isLast);
+      // Until Loop Start runs, what `each` sets is still that of the iteration before.
+      const isHeld = phase === "stopped" || phase === "edited";
+      const coming = isHeld ? state.entry.parts?.variables(state.iteration) : undefined;
+      const answer = variables.read(namespace, isLast, coming);
       if (isPending(answer)) return answer.then(fill, () => fill());
       fill(answer);
     } catch {

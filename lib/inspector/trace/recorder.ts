@@ -113,7 +113,7 @@ export class Recorder {
       },
       scheduled(schedule, prefix) {
         actors.scheduled(schedule, prefix);
-        if (prefix === "" && from && (from.position > 0 || from.reentry)) actors.resumed(from.position);
+        if (prefix === "" && from && (from.position > 0 || from.reentry)) actors.resumed(from);
         watcher.scheduled?.(schedule, prefix);
       },
     };

@@ -22,12 +22,15 @@ export class VariableReader {
     this.#refilledAt = now();
   }
 
-  /** The variables as they are now, even if the answer comes later. Nothing if they cannot be afforded. */
-  read(namespace: Namespace, atAnyCost = false): Awaitable<TracedVariable[] | undefined> {
+  /**
+   * The variables as they are now, even if the answer comes later, with those that are `coming` laid over them.
+   * Nothing if they cannot be afforded.
+   */
+  read(namespace: Namespace, atAnyCost = false, coming?: Variables): Awaitable<TracedVariable[] | undefined> {
     if (!atAnyCost && this.#large.has(namespace) && !this.#hasCredit()) return undefined;
     return andThen(namespace.read(), (variables) => {
       if (namespace.language !== "javascript") this.#charge(namespace, variables);
-      return describeVariables(variables);
+      return describeVariables(coming ? { ...variables, ...coming } : variables);
     });
   }
 

@@ -274,6 +274,34 @@ test("after a resume, rows from before it are owned up to, and a loop that is be
   ]);
 });
 
+test("a run that waits after a resume shows the iteration to come, and its variables can be edited", async () => {
+  const workflow = around(
+    { each: { times: 4 }, initialization: `by = { factor: 1, note: "a, b: c" }` },
+    { columns: { v: "i * by.factor" } },
+    { collect: "last" },
+  );
+  const folder = temporaryFolder();
+  const first = await inspected(workflow, { store: icebergStore(folder, { commitEvery: 0 }) });
+  await first.execution.step();
+  await first.execution.step();
+  await first.close();
+
+  const { page, execution } = await inspected(workflow, { store: icebergStore(folder) });
+  const showing = (factor: number) =>
+    shows(
+      async () => (await loop(page, "start")()).filter(Boolean).toSorted(),
+      ["2", "by", "i", "iteration 2", `{factor: ${factor}, note: "a, b: c"}`],
+    );
+  await showing(1);
+  await button(page, "Edit by").click();
+  const field = page.getByLabel("by =");
+  await field.fill((await field.inputValue()).replace("1", "5"));
+  await button(page, "Set").click();
+  await showing(5);
+  await button(page, "Resume").click();
+  assert.is((await execution.result).outputs.end.get(0).v, 15);
+});
+
 test("a trace past its limit says which iterations it dropped, and still plots them all", async () => {
   const trace = join(temporaryFolder(), "run.trace");
   await startTraced(counting(300), { trace, traceMegabytes: 1 }).result;

@@ -247,9 +247,12 @@ test("a resumed run says so, and knows the iteration and the variables of every 
   const { of } = await recorded(workflow, options());
   assert.match(of("warning")[0].message, "resumed");
   assert.equal(of("message")[0].path, [1, 2]);
-  assert.equal(of("iteration").slice(0, 6).map(summary), [
+  assert.equal(of("iteration").slice(0, 8).map(summary), [
     "outer 1 began",
     "outer 1 output factor=2",
+    "inner 1.2 began",
+    // Once as the run opens, where it may wait, and once as it enters.
+    "inner 1.2 stopped i=2",
     "inner 1.2 began",
     "inner 1.2 output i=2",
     "inner 1.2 exited i=3",

@@ -95,7 +95,7 @@ export function Variables({ loop, after, canEdit, ...readings }: Props): VNode |
               type="text"
               placeholder="JSON"
               required
-              defaultValue={isAbridged(current) ? "" : current}
+              defaultValue={isAbridged(current) ? "" : withQuotedKeys(current)}
               ref={focusOnce}
             />
           </label>
@@ -118,6 +118,13 @@ export function Variables({ loop, after, canEdit, ...readings }: Props): VNode |
         );
       })}
     </>
+  );
+}
+
+/** A record is shown with bare keys, which JSON refuses. */
+function withQuotedKeys(text: string): string {
+  return text.replace(/"(?:[^"\\]|\\.)*"|(?<=\{|, )([^{}[\],:"]+)(?=: )/g, (whole, key?: string) =>
+    key === undefined ? whole : JSON.stringify(key),
   );
 }
 

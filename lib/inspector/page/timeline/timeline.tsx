@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import { whyNot } from "../../goal.ts";
 import { isOver } from "../../trace/is-over.ts";
 import type { Command, Filter, View } from "../../protocol.ts";
+import { RESUMED } from "../../trace/records.ts";
 import type { Roster } from "../roster.ts";
 import { Icon } from "../icon.tsx";
 import type { Select } from "../selection.ts";
@@ -104,7 +105,8 @@ function Nothing({ roster, view, filter: { loop, path }, steer }: Props): VNode 
   if (view.messages === 0)
     return (
       <p class="empty">
-        Nothing has run yet. {canRun && "Step goes through one iteration, Resume through all."}
+        Nothing has run {view.warnings.includes(RESUMED) ? "since the resume" : "yet"}.{" "}
+        {canRun && "Step goes through one iteration, Resume through all."}
       </p>
     );
   return <p class="empty">No message {view.dropped && "that is still kept "}passes this filter.</p>;
