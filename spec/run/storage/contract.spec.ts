@@ -20,7 +20,10 @@ function iceberg(budget: number, { reopens = false } = {}): Make {
   return () => {
     const documents = new SpillingDocuments(localFiles(temporaryFolder()), budget);
     async function commit() {
-      for (const table of await documents.flush()) if (reopens) documents.adopt(table);
+      for (const snapshot of documents.snapshots()) {
+        const table = await snapshot();
+        if (reopens) documents.adopt(table);
+      }
     }
     return { documents, commit };
   };
