@@ -16,6 +16,7 @@ const forms = {
 };
 
 const each = v.union([forms.rows, forms.group, forms.times, forms.row, forms.window], ({ input }) => {
+  if (isRecord(input) && typeof input["row"] === "number") return `"row" takes a name; did you mean "rows"?`;
   const unknown = Object.keys(isRecord(input) ? input : {}).find(
     (key) => key !== "step" && !Object.hasOwn(forms, key),
   );

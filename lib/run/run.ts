@@ -190,7 +190,7 @@ export class Run {
 
     // A caller may cancel on an unhandled rejection, which Node reports only once this task is over.
     if (this.#signal) await new Promise((resolve) => setTimeout(resolve));
-    if (this.#abortError) throw this.#abortError;
+    if (this.#signal?.aborted) throw this.#abortError;
     const outputs = await store.finish();
     for (const [loop, { length }] of tally.failures) {
       warn({

@@ -3,6 +3,9 @@ import * as v from "valibot";
 import { isRecord } from "../validation/is-record.ts";
 import { either, named } from "../validation/schemas.ts";
 import type { Reference } from "./workflow.ts";
+import { ask } from "../operators/ask.ts";
+import { builtIn } from "../operators/built-in.ts";
+import type { Definition } from "../operators/define-operator.ts";
 
 /** They are code, or they settle the plan and the names of things before anything runs. */
 export const fixedKeys: ReadonlySet<string> = new Set([
@@ -18,6 +21,11 @@ export const fixedKeys: ReadonlySet<string> = new Set([
   "schema",
   "row",
 ]);
+
+/** An answer is checked against its columns before the run, when no variable is at hand. */
+export function takesVariables(definition: Definition): boolean {
+  return builtIn.includes(definition) && definition !== ask;
+}
 
 export const reference = v.strictObject({
   variable: v.pipe(

@@ -1,6 +1,4 @@
 // Checks one entry of `operators` against its definition.
-import { ask } from "../operators/ask.ts";
-import { builtIn } from "../operators/built-in.ts";
 import type { Definition, PortKind } from "../operators/define-operator.ts";
 import { variableNameProblems } from "../operators/properties.ts";
 import { isRecord } from "../validation/is-record.ts";
@@ -11,6 +9,7 @@ import { binding, referringSchemas } from "./bind-variables.ts";
 import { builderCalls } from "./builder-calls.ts";
 import { policySchemas, policySchemasOf, readPolicy } from "./policy.ts";
 import { type Complain, readProperties, refuseUnknownKeys } from "./read-properties.ts";
+import { takesVariables } from "./admit-variables.ts";
 
 const quote = JSON.stringify;
 
@@ -51,9 +50,7 @@ export function readOperator(
   const inputs = Object.entries(ports).flatMap(([name, kind]) => readPort(name, kind, entry[name], complain));
 
   const policy = readPolicy(definition, entry, complain);
-  // An answer is checked against its columns before the run, when no variable is at hand.
-  const referring =
-    builtIn.includes(definition) && definition !== ask ? referringSchemas(schemas, entry) : {};
+  const referring = takesVariables(definition) ? referringSchemas(schemas, entry) : {};
   const { properties, valid } = readProperties({ ...schemas, ...referring }, entry, complain);
   const keys = Object.keys(referring);
   const bound = valid && keys.length > 0 ? binding(definition, properties, keys) : undefined;

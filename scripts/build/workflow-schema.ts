@@ -5,7 +5,7 @@ import { builtIn } from "../../lib/operators/built-in.ts";
 import type { PortKind } from "../../lib/operators/define-operator.ts";
 import type { Definition } from "../../lib/operators/define-operator.ts";
 import { limits } from "../../lib/validation/limits.ts";
-import { admitVariables, reference } from "../../lib/workflow/admit-variables.ts";
+import { admitVariables, reference, takesVariables } from "../../lib/workflow/admit-variables.ts";
 import { parameterSchemas } from "../../lib/workflow/parameters.ts";
 import { policySchemas, policySchemasOf } from "../../lib/workflow/policy.ts";
 import { portsOf } from "../../lib/workflow/read-operator.ts";
@@ -94,7 +94,12 @@ function operatorSchema(definition: Definition): JsonSchema {
     properties: {
       type: { const: definition.type, description: definition.description },
       ...Object.fromEntries(inputs.map(([name, kind]) => [name, ports[kind]])),
-      ...Object.fromEntries(properties.map(([name, schema]) => [name, convertProperty(name, schema)])),
+      ...Object.fromEntries(
+        properties.map(([name, schema]) => [
+          name,
+          takesVariables(definition) ? convertProperty(name, schema) : convert(schema),
+        ]),
+      ),
       ...Object.fromEntries(
         Object.entries(policySchemasOf(definition)).map(([name, schema]) => [name, refer(schema)]),
       ),
