@@ -44,7 +44,10 @@ export async function runIn(
       ([name]) => !(name.endsWith(".tmp") && name in files),
     );
     // They name the folder, which differs from run to run.
-    const warnings = result.warnings.map(({ message }) => message.replaceAll(/"[^"]*[/\\]/g, '"'));
+    // Only lanes can give that one, and a run in lanes is held to a sequential one.
+    const warnings = result.warnings
+      .filter(({ message }) => !message.endsWith("vary with the order of the lanes"))
+      .map(({ message }) => message.replaceAll(/"[^"]*[/\\]/g, '"'));
     return {
       result: plain(result),
       warnings: [...new Set(warnings)].toSorted(),
