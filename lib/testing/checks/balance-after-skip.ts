@@ -13,7 +13,10 @@ export function* balanceAfterSkip({ sets }: Timeline): Iterable<string> {
 
       const skipped = stampOf(start)?.content.iteration;
       const next = set.runs[set.runs.indexOf(end.region) + 1]?.reentry;
-      if (next && (next.loop_start_id !== start.plan.id || next.content.iteration - 1 !== skipped))
+      // A lane takes whichever iteration of its own loop no other lane has.
+      const anyMayCome = set.prefix !== "" && start.region.position === 0;
+      const follows = anyMayCome || next?.content.iteration === (skipped ?? NaN) + 1;
+      if (next && (next.loop_start_id !== start.plan.id || !follows))
         yield `after iteration ${skipped} of ${JSON.stringify(start.plan.id)} was skipped came ${listed([next], 0)}`;
     }
   }
