@@ -11,7 +11,8 @@ export function simulatedRole(world: World, role: Role): Role {
     world.observe({ type: "operatorCalled", actor, ...call });
     world.failIfArmed("operatorError", `the operator's ${call.call}`);
     const delayed = strategy.delays("operator");
-    const { value, hangs } = noticingNever(work);
+    // A throw waits for its turn as a rejection does: from Python, a failure may come as either.
+    const { value, hangs } = noticingNever(delayed ? async () => work() : work);
     return hangs ? value : agenda.tame(actor, value, delayed);
   };
   return interceptRole(role, perform, (batches) => world.tameBatches(agenda.actor, batches));

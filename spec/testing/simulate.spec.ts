@@ -94,6 +94,19 @@ test("a seed replays exactly whether an operator answers at once or by a promise
     assert.is(await textOf(workflow, { seed }), await textOf(workflow, { seed }));
 });
 
+test("a seed replays exactly whether an operator throws or rejects", async () => {
+  const refuse = ({ row }) => {
+    if (row.n % 2) throw new Error("odd");
+    return row.n;
+  };
+  const [throws, rejects] = [refuse, async (scope) => refuse(scope)].map((n) => {
+    const { operators } = inLanes({ columns: { n } });
+    return { operators: { ...operators, end: { ...operators.end, onError: "skip" } } };
+  });
+  for (let seed = 0; seed < 20; seed++)
+    assert.is(await textOf(throws, { seed }), await textOf(rejects, { seed }));
+});
+
 test("a seed replays exactly with Python loops inside lanes", async () => {
   const { operators } = inLanes({
     input: "inner",
