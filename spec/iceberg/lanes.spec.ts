@@ -1,3 +1,4 @@
+import { setImmediate as turn } from "node:timers/promises";
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
 import { type Execution, run, start, type Workflow } from "../../lib/index.ts";
@@ -48,11 +49,31 @@ test("with commitEvery 0, a kill behind a slow iteration repeats at most as many
   const crashesAt = (path: string, disk: Disk) =>
     beforeCommit(path, disk) && ranByThen.push(new Set(ran)) > 0;
   const { crashes } = await runFrom({ disk: new Map(), files: {} }, concurrent(visit), { crashesAt });
-  assert.ok(crashes.length < COUNT, `lanes share no commits: there were ${crashes.length}`);
+  assert.ok(crashes.length >= COUNT / LANES);
   for (const [at, { disk }] of crashes.entries()) {
     const repeated = (await visitsAfter(disk)).filter((n) => ranByThen[at]!.has(n));
     assert.ok(repeated.length <= LANES, `before commit ${at}: ${repeated.join()}`);
   }
+});
+
+test("with commitEvery 0, the lanes that finish during one commit share the next", async () => {
+  let [commits, running] = [0, 0];
+  const disk: Disk = new Map();
+  const files = memoryFiles(disk, async (path) => {
+    if (!beforeCommit(path, disk)) return;
+    commits += 1;
+    while (running > 0) await turn();
+  });
+  const execution = start(
+    concurrent(() => {}),
+    { store: storeOn(files) },
+  );
+  execution.events$.subscribe(({ type, phase }) => {
+    if (type === "iterationRan") running += phase === "started" ? 1 : -1;
+  });
+  assert.equal(plain(await execution.result).outputs.end, numbers(COUNT));
+  // Any two commits in a row hold an iteration of each lane. A few more come before and after the loop.
+  assert.ok(commits <= (2 * COUNT) / LANES + 6, `there were ${commits} commits`);
 });
 
 test("while one iteration hangs, time alone commits the others", async () => {

@@ -77,12 +77,13 @@ for (const [where, options] of Object.entries(ways)) {
       const seen = [];
       for await (const { iteration } of execution.stream("end", { ordered })) {
         if (seen.push(iteration) > 1) continue;
-        // Behind a slow first iteration, only an unordered reader has had anything.
         await Promise.race([held, execution.pause()]);
-        const before = started;
         execution.resume();
+        // Behind an iteration that happens to be slow, an ordered reader has nothing to lag behind, and lanes go on.
+        if (ordered) await held;
+        const before = started;
         for (let turns = 0; turns < 200; turns++) await turn();
-        assert.ok(started <= before + 24, `${started - before} more were started`);
+        assert.ok(started <= before + 12, `${started - before} more were started`);
       }
       assert.equal(ordered ? seen : seen.toSorted((a, b) => a - b), [...Array(200).keys()]);
     }
