@@ -57,19 +57,20 @@ test("with commitEvery 0, a kill behind a slow iteration repeats at most as many
 });
 
 test("with commitEvery 0, the lanes that finish during one commit share the next", async () => {
-  let [commits, running] = [0, 0];
+  let commits = 0;
+  const running = new Set<number>();
   const disk: Disk = new Map();
   const files = memoryFiles(disk, async (path) => {
     if (!beforeCommit(path, disk)) return;
     commits += 1;
-    while (running > 0) await turn();
+    while (running.size > 0) await turn();
   });
   const execution = start(
     concurrent(() => {}),
     { store: storeOn(files) },
   );
-  execution.events$.subscribe(({ type, phase }) => {
-    if (type === "iterationRan") running += phase === "started" ? 1 : -1;
+  execution.events$.subscribe(({ type, phase, iteration }) => {
+    if (type === "iterationRan") running[phase === "started" ? "add" : "delete"](iteration);
   });
   assert.equal(plain(await execution.result).outputs.end, numbers(COUNT));
   // Any two commits in a row hold an iteration of each lane. A few more come before and after the loop.
