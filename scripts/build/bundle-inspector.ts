@@ -24,6 +24,9 @@ export async function bundleInspector(staging: string): Promise<void> {
   cpSync(join(source, "index.html"), join(outdir, "index.html"));
   cpSync("node_modules/elkjs/lib/elk-worker.min.js", join(outdir, "layout-worker.js"));
 
-  writeNotices(metafile, outdir);
+  writeNotices(
+    Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs)),
+    outdir,
+  );
   rmSync(join(staging, source), { recursive: true, force: true });
 }

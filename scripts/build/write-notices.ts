@@ -1,16 +1,13 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve, sep } from "node:path";
-import type { Metafile } from "esbuild";
 
 /** For the top of a bundled file. */
 export const noticeBanner =
   "/*! Includes other people's work: see THIRD-PARTY-NOTICES.txt beside this file. */";
 
-/** Writes the licence of each package in a bundle. Paths in its metafile start from `workingFolder`. */
-export function writeNotices({ outputs }: Metafile, outdir: string, workingFolder = "."): void {
-  const bundled = Object.values(outputs)
-    .flatMap(({ inputs }) => Object.keys(inputs))
-    .map((path) => resolve(workingFolder, path).replaceAll(sep, "/"));
+/** Writes the licence of each package that has one of these files. */
+export function writeNotices(files: readonly string[], outdir: string): void {
+  const bundled = files.map((path) => resolve(path).replaceAll(sep, "/"));
   // Our own files are staged in node_modules/.cache.
   const packages = new Set(
     bundled.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^./][^/]*/.exec(path)?.[0] ?? []),
