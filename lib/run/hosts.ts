@@ -45,8 +45,8 @@ export class Hosts {
   }
 
   /** Only Python has generators that can be seeded. */
-  seedsApartFrom(others: readonly Snippet[]): boolean {
-    return this.#python?.seedsApartFrom?.(others) ?? false;
+  seededOutside(body: readonly Snippet[]): readonly string[] {
+    return this.#python?.seededOutside?.(body) ?? [];
   }
 
   async saveGenerators(): Promise<string | undefined> {

@@ -109,8 +109,10 @@ export interface SnippetHost {
   map(columns: readonly Snippet[], batch: RecordBatch, scope: Scope): Awaitable<readonly Data[]>;
   /** Runs statements over named tables, `table` among them, and gives what they set `output` to. */
   script(code: Snippet, tables: ReadonlyMap<string, Table>, scope: Scope): Awaitable<readonly RecordBatch[]>;
-  /** Whether a snippet seeds the language's global random generators, while none of `others` can. */
-  seedsApartFrom?(others: readonly Snippet[]): boolean;
+  /** The language's global random generators that snippets other than these may seed. */
+  seededOutside?(body: readonly Snippet[]): readonly string[];
+  /** A text that changes with each draw from them, until `body` seeds them itself. */
+  digestGenerators?(names: readonly string[], body: readonly Snippet[]): Awaitable<string>;
   /** The state of those generators, which belong to no loop. */
   saveGenerators?(): Awaitable<string>;
   restoreGenerators?(saved: string): Awaitable<void>;

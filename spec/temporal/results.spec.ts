@@ -6,6 +6,7 @@ import * as assert from "uvu/assert";
 import { icebergStore } from "../../lib/iceberg/index.ts";
 import { Day, Decimal, run as runLocally, start as startLocally, Timestamp } from "../../lib/index.ts";
 import { run, start } from "../../lib/temporal/index.ts";
+import { seededLoop } from "../iceberg/seeded-loop.ts";
 import { sqlLoop } from "../run/threads/sql-loop.ts";
 import { cases, testCases } from "../support/cases.ts";
 import { withPrograms } from "../support/programs.ts";
@@ -311,6 +312,18 @@ test("the command takes --param and --input", async () => {
 
 test("sql runs in ranges", async () => {
   assert.equal(await spread(sqlLoop), await report(sqlLoop));
+});
+
+test("a draw from a generator that was seeded outside the body fails, unless the body seeds it", async () => {
+  const drawing = (draw) => seededLoop("random.seed(1)", draw);
+  await rejection(
+    run(drawing("random.random()"), on()),
+    "RunError",
+    "seeded outside its body",
+    "on Temporal",
+  );
+  const own = drawing("random.seed(i) or random.random()");
+  assert.equal(await spread(own), await report(own));
 });
 
 test("two ranges that write one path fail the run", async () => {

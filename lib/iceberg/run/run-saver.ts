@@ -58,7 +58,7 @@ export class RunSaver {
       fileUses: this.#history.count,
       lists: this.#lists.lengths(),
       loops: await this.#loops.save(checkpoint),
-      generators: hosts.seedsApartFrom([]) ? await hosts.saveGenerators() : undefined,
+      generators: hosts.seededOutside([]).length > 0 ? await hosts.saveGenerators() : undefined,
     };
   }
 

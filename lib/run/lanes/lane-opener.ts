@@ -3,7 +3,7 @@ import type { Assembly } from "../assembly.ts";
 import type { RunOptions } from "../options.ts";
 import type { OpenLane } from "./lane.ts";
 import { LocalLane } from "./local-lane.ts";
-import { isSeededOutside } from "./watch-generators.ts";
+import { seededOutside } from "./watch-generators.ts";
 
 /** Decides where a run's lanes are: on its own thread, or on others. */
 export async function laneOpener(assembly: Assembly, options: RunOptions): Promise<OpenLane> {
@@ -18,7 +18,7 @@ export async function laneOpener(assembly: Assembly, options: RunOptions): Promi
     if (!setup.resumed) return new LocalLane(assembly, setup);
     return new LocalLane(assembly, setup, {
       watches: "after a resume",
-      isSeeded: isSeededOutside(assembly, setup.loop),
+      seeded: seededOutside(assembly, setup.loop),
     });
   };
 }

@@ -10,8 +10,8 @@ interface LocalOptions {
   readonly prefix?: string;
   /** Where a change to an outer loop's variables would go wrong, if it would. */
   readonly watches?: string | undefined;
-  /** Whether a draw from the global random generators would go wrong there too. */
-  readonly isSeeded?: boolean;
+  /** The global random generators from which a draw would go wrong there too. */
+  readonly seeded?: readonly string[] | undefined;
 }
 
 export class LocalLane implements Lane {
@@ -25,17 +25,17 @@ export class LocalLane implements Lane {
   constructor(
     assembly: Assembly,
     setup: LaneSetup,
-    { prefix: around = "", watches, isSeeded }: LocalOptions = {},
+    { prefix: around = "", watches, seeded = [] }: LocalOptions = {},
   ) {
     const { loop, number, outer } = setup;
     const { clock, watcher } = assembly;
     const prefix = `${around}lane:${loop}#${number + 1}/`;
     this.#make = () =>
       new LaneActors(assembly, setup, prefix, (own, inner) => new LocalLane(own, inner, { prefix }));
-    if (!watches || !(outer || isSeeded)) return;
+    if (!watches || !(outer || seeded.length > 0)) return;
     const watching = (this.#watching = Promise.all([
       outer && watchOuter(loop, outer, watches),
-      isSeeded ? watchGenerators(assembly, loop, watches) : undefined,
+      seeded.length > 0 ? watchGenerators(assembly, loop, seeded, watches) : undefined,
     ]));
     watcher.awaited?.(watching);
     this.check = async () => {

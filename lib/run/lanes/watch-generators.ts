@@ -1,33 +1,43 @@
 // A body that draws from generators which were seeded outside it gets the next numbers of one sequence. A thread has
 // a sequence of its own, and a resumed loop draws again for the iterations that were running at the commit.
 import { fatal } from "../../../actors/fatal.ts";
-import { lookUp } from "../../workflow/graph.ts";
+import type { Snippet } from "../../snippets/host.ts";
+import { type Graph, lookUp } from "../../workflow/graph.ts";
 import type { Assembly } from "../assembly.ts";
 import { RunError } from "../run-error.ts";
 
-export function isSeededOutside({ graph, hosts }: Assembly, loop: string): boolean {
+export function seededOutside(
+  { graph, hosts }: Pick<Assembly, "graph" | "hosts">,
+  loop: string,
+): readonly string[] {
+  const body = pythonIn(graph, loop);
+  return body.length > 0 ? hosts.seededOutside(body) : [];
+}
+
+/** Gives a check that fails once the body has drawn from one of them without seeding it first. */
+export async function watchGenerators(
+  { graph, hosts }: Assembly,
+  loop: string,
+  seeded: readonly string[],
+  where: string,
+): Promise<() => Promise<void>> {
+  const body = pythonIn(graph, loop);
+  const digest = async () => hosts.get("python").digestGenerators?.(seeded, body);
+  const before = await digest();
+  return async () => {
+    if ((await digest()) === before) return;
+    const names = seeded.map((name) => JSON.stringify(name)).join(" or ");
+    const reason =
+      `it draws from ${names}, seeded outside its body, which ${where} would give another ` +
+      `result; seed in the body, as with ${seeded[0]}.seed(i), or leave out "concurrency"`;
+    throw fatal(new RunError(reason, { operator: loop }));
+  };
+}
+
+function pythonIn(graph: Graph, loop: string): Snippet[] {
   const ends = [loop, lookUp(graph.ends, loop)];
-  const body = [...graph.nodes.values()]
+  return [...graph.nodes.values()]
     .filter(({ id }) => !ends.includes(id) && lookUp(graph.nests, id).includes(loop))
     .flatMap(({ snippets }) => [...snippets.values()])
     .filter(({ language }) => language === "python");
-  return body.length > 0 && hosts.seedsApartFrom(body);
-}
-
-/** Gives a check that fails once the generators have been drawn from. */
-export async function watchGenerators(
-  { hosts }: Assembly,
-  loop: string,
-  where: string,
-): Promise<() => Promise<void>> {
-  const before = await hosts.saveGenerators();
-  return async () => {
-    const after = await hosts.saveGenerators();
-    // A generator whose module was imported meanwhile comes last, and nothing outside has seeded it.
-    if (before === undefined || after?.startsWith(before.slice(0, -1))) return;
-    const reason =
-      `it draws from "random" or "numpy.random", seeded outside its body, which ${where} would give another ` +
-      `result; seed in the body, as with random.seed(i), or leave out "concurrency"`;
-    throw fatal(new RunError(reason, { operator: loop }));
-  };
 }

@@ -56,6 +56,8 @@ export class ServedRun implements OfThread {
   }
 
   async run(number: number, { rows, variables, ...job }: PackedJob): Promise<PackedResult> {
+    // A lane that opens runs the outer loops' `initialization`, which moves the generators until it is restored.
+    await Promise.allSettled(this.#lanes.values());
     const lane = await this.#lane(number);
     const result = await lane.run({ ...job, rows: unpack(rows), variables: restoreVariables(variables) });
     // A rejection that the body left floating ends the thread now, before its result counts.
@@ -107,7 +109,7 @@ export class ServedRun implements OfThread {
     }
     const setup = { loop, number, sides: mapValues(sides, unpack), outer };
     return {
-      lane: new LocalLane(around, setup, { watches: "on threads", isSeeded: opening.isSeeded }),
+      lane: new LocalLane(around, setup, { watches: "on threads", seeded: opening.seeded }),
       around,
     };
   }

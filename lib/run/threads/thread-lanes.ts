@@ -8,7 +8,7 @@ import { printToStandardError } from "../hosts.ts";
 import { laneWorkflow } from "../lanes/lane-workflow.ts";
 import type { OpenLane } from "../lanes/lane.ts";
 import { mapValues, unpackError, unpackResult } from "../lanes/packed-result.ts";
-import { isSeededOutside } from "../lanes/watch-generators.ts";
+import { seededOutside } from "../lanes/watch-generators.ts";
 import { changedValues } from "../loops/changes.ts";
 import type { Iteration } from "../loops/iteration.ts";
 import type { RunOptions } from "../options.ts";
@@ -31,7 +31,7 @@ export function threadLanes(assembly: Assembly, options: RunOptions): OpenLane {
       reporter.warn({ message }),
     ));
     const lane = opened++;
-    const isSeeded = isSeededOutside(assembly, loop);
+    const seeded = seededOutside(assembly, loop);
     if (outer && !packedOuter.has(outer)) packedOuter.set(outer, packAround(graph, outer));
     const ready = Promise.resolve(outer && packedOuter.get(outer)).then((around = []) => {
       const sent = {
@@ -39,7 +39,7 @@ export function threadLanes(assembly: Assembly, options: RunOptions): OpenLane {
         options: { mode: plan.mode, python, directory },
         parameters,
       };
-      calls.send("open", lane, { loop, ...sent, sides: mapValues(sides, share), around, isSeeded });
+      calls.send("open", lane, { loop, ...sent, sides: mapValues(sides, share), around, seeded });
     });
     /** A failure is for the lane's job to report. */
     const steer = (method: "pause" | "resume" | "close"): Promise<void> =>
@@ -61,7 +61,7 @@ export function threadLanes(assembly: Assembly, options: RunOptions): OpenLane {
             .then((result) => resolve(unpackResult(result)))
             .catch(reject);
         }),
-      check: outer || isSeeded ? () => calls.call("check", lane) : undefined,
+      check: outer || seeded.length > 0 ? () => calls.call("check", lane) : undefined,
       pause: () => steer("pause"),
       resume: () => void steer("resume"),
       // It does not wait for the thread, which may be stuck in a snippet.

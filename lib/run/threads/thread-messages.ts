@@ -26,8 +26,8 @@ export interface Opening {
   readonly sides: ReadonlyMap<string, Packed>;
   /** Outermost first. */
   readonly around: readonly PackedIteration[];
-  /** Whether the global random generators are seeded outside the body, perhaps by a snippet that is not sent. */
-  readonly isSeeded: boolean;
+  /** The global random generators that are seeded outside the body, perhaps by a snippet that is not sent. */
+  readonly seeded: readonly string[];
 }
 
 export interface PackedJob {

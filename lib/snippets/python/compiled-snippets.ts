@@ -32,11 +32,9 @@ export class CompiledSnippets {
     this.#reads.set(snippet, reads);
   }
 
-  /** Whether any seeds, while none of `others` can. */
-  seedsApartFrom(others: readonly Snippet[]): boolean {
-    const seeding = [...this.#reads].filter(([, { seeds }]) => seeds);
-    const mayBeTheirs = seeding.some(([snippet, reads]) => reads.definesSeeding || others.includes(snippet));
-    return seeding.length > 0 && (others.length === 0 || !mayBeTheirs);
+  seededOutside(body: readonly Snippet[]): string[] {
+    const outside = [...this.#reads].filter(([snippet]) => !body.includes(snippet));
+    return [...new Set(outside.flatMap(([, { seeds = [] }]) => seeds))];
   }
 
   /** All that any of them can read. */

@@ -105,8 +105,17 @@ export class InterpreterHost implements PythonHost {
     );
   }
 
-  seedsApartFrom(others: readonly Snippet[]): boolean {
-    return this.#session.snippets.seedsApartFrom(others);
+  seededOutside(body: readonly Snippet[]): readonly string[] {
+    return this.#session.snippets.seededOutside(body);
+  }
+
+  digestGenerators(names: readonly string[], body: readonly Snippet[]): Awaitable<string> {
+    const session = this.#session;
+    session.ahead.overlook();
+    return session.call(
+      (to) => ["digest_generators", names, body.map((snippet) => session.snippets.id(snippet, to))],
+      String,
+    );
   }
 
   saveGenerators(): Awaitable<string> {

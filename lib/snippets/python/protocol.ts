@@ -93,6 +93,7 @@ export type Command =
   | ["save", namespace: number, limit: number]
   | ["restore", namespace: number, saved: string]
   | ["save_generators"]
+  | ["digest_generators", names: readonly string[], snippets: number[]]
   | ["restore_generators", saved: string]
   | ["each_row", kind: RowWork, snippets: number[], batch: WireTable, scope: WireScope]
   | ["script", snippet: number, tables: NamedTable[], scope: WireScope]
@@ -144,10 +145,8 @@ export interface Reads {
   readonly copies?: readonly string[] | null;
   /** Whether it is quick and changes nothing, as long as its names hold plain values. */
   readonly pure?: boolean;
-  /** Whether it calls something named `seed`. */
-  readonly seeds?: boolean;
-  /** Whether it does so in a function, which other snippets may call. */
-  readonly definesSeeding?: boolean;
+  /** The global random generators that it may seed, by their modules. */
+  readonly seeds?: readonly string[];
 }
 
 /** How to start interpreters for some options. Those with the same key can stand in for one another. */

@@ -10,6 +10,7 @@ export const SOURCES: Readonly<Record<string, URL>> = {
   evaluator: new URL("./dalsegno/evaluator.py", import.meta.url),
   exact_rows: new URL("./dalsegno/exact_rows.py", import.meta.url),
   frame: new URL("./dalsegno/frame.py", import.meta.url),
+  generators: new URL("./dalsegno/generators.py", import.meta.url),
   instants: new URL("./dalsegno/instants.py", import.meta.url),
   interrupts: new URL("./dalsegno/interrupts.py", import.meta.url),
   json_text: new URL("./dalsegno/json_text.py", import.meta.url),

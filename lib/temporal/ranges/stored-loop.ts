@@ -9,6 +9,8 @@ export interface StoredLoop extends SavedDefinition {
   readonly loop: string;
   readonly input: StoredTable;
   readonly sides: readonly (readonly [operator: string, table: StoredTable])[];
+  /** The global random generators that are seeded outside its body. Earlier versions left it out. */
+  readonly seeded?: readonly string[];
 }
 
 export async function readWhole(files: Files, table: StoredTable): Promise<RecordBatch[]> {

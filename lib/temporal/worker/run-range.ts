@@ -30,9 +30,8 @@ import type { ActivityContext } from "./thread-messages.ts";
 const LONGEST_MS = 2 * RANGE_MS;
 const MOST_BYTES = 64 * 2 ** 20;
 
-interface LoadedLoop extends Definition {
+interface LoadedLoop extends Definition, Pick<StoredLoop, "loop" | "seeded"> {
   readonly key: string;
-  readonly loop: string;
   readonly input: Table;
   readonly sides: Tables;
   parts?: Parts | undefined;
@@ -74,7 +73,7 @@ async function compute(
   attempt: RangeAttempt | undefined,
   context: ActivityContext,
 ): Promise<RangeDone> {
-  const { workflow, options, loop, sides } = loaded;
+  const { workflow, options, loop, sides, seeded } = loaded;
   const { signal, events } = context;
   const writer = new RangeWriter(task, attempt);
   const lifetime = new Lifetime();
@@ -99,7 +98,8 @@ async function compute(
       isConcurrent: (id) => concurrencyOf(prepared.graph, id) > 1,
     });
     const assembly = new Assembly({ ...prepared, hosts, lifetime, reporter, files });
-    const lane = new LocalLane(assembly, { loop, number: 0, sides, outer: undefined });
+    const setup = { loop, number: 0, sides, outer: undefined };
+    const lane = new LocalLane(assembly, setup, { watches: "on Temporal", seeded });
     lifetime.atEnd(() => Promise.all([lane.close(), files.close()]));
     const parts = (loaded.parts ??= (
       await lookUp(assembly.loops, loop).createEntry(loaded.input, undefined)
@@ -116,6 +116,8 @@ async function compute(
         variables: parts.variables(iteration),
       });
       if (result.status !== "done") throw new Error(`an iteration of a range has ${result.status}`);
+      // Each one, since a range that is cut short commits what it has.
+      await lane.check?.();
       await attempt?.finishIteration();
       writer.add(result);
       if (!result.skipped) continue;
@@ -167,6 +169,7 @@ async function load({ submission, entry }: RangeTask, { files }: ActivityContext
     ...restoreDefinition(stored),
     key,
     loop: stored.loop,
+    seeded: stored.seeded,
     input,
     sides: new Map(await Promise.all(sides)),
   };

@@ -4,6 +4,7 @@ import type { Files } from "../../iceberg/files/files.ts";
 import type { StoredTable } from "../../iceberg/table/stored-table.ts";
 import { laneWorkflow } from "../../run/lanes/lane-workflow.ts";
 import type { Done, Job, Lane, Span } from "../../run/lanes/lane.ts";
+import { seededOutside } from "../../run/lanes/watch-generators.ts";
 import { RunError } from "../../run/run-error.ts";
 import type { StoredRun } from "../../run/storage/store.ts";
 import { concurrencyOf } from "../../workflow/concurrency.ts";
@@ -128,6 +129,7 @@ export class SpreadLoop {
       loop: this.#loop,
       input: resultOf(lookUp(run.graph.nodes, this.#loop).inputs[0]!.from),
       sides: sideInputsOf(run.graph, this.#loop).map((id) => [id, resultOf(id)]),
+      seeded: seededOutside(run, this.#loop),
     };
   }
 }

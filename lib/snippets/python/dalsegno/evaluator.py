@@ -7,6 +7,7 @@ from itertools import compress
 from typing import Any
 
 from .frame import Buffers, Frame
+from .generators import Seedings
 from .look_ahead import few_rows_of, reads_plain_values
 from .namespace import Foreign, Namespace
 from .outputs import encode_rows
@@ -14,7 +15,7 @@ from .results import Reply, encode_cells
 from .row_expression import RowExpression
 from .saved import restore
 from .snippet import RESERVED, Snippet, SnippetError
-from .syntax import EXACT
+from .syntax import EXACT, SEEDING
 from .values import UnkeptError, decode
 from .view import Table
 
@@ -43,6 +44,16 @@ class Evaluator:
         self.running: Snippet | None = None
         #: Whether the run may have left something in a module.
         self.changed_modules = False
+        self.seedings = Seedings()
+        setattr(builtins, SEEDING, self.seeding)
+
+    def seeding(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        def seed(*args: Any, **options: Any) -> Any:
+            if self.running:
+                self.seedings.note(self.running.id, function)
+            return function(*args, **options)
+
+        return seed
 
     def begin(self, snippet: int, variables: dict[str, Any], outer: dict[str, Any] | None = None) -> Snippet:
         if snippet in self.refused:

@@ -5,7 +5,6 @@ statement that defined one is run again.
 """
 
 import ast
-import random
 import sys
 from collections.abc import Callable, Iterator
 from enum import Enum
@@ -14,6 +13,7 @@ from inspect import isclass, ismodule
 from types import FunctionType
 from typing import Any
 
+from .generators import shared_generators
 from .namespace import is_code
 from .places import is_mutable
 from .snippet import Snippet, is_snippet
@@ -86,12 +86,6 @@ def slots_of_partial(bound: Any) -> Iterator[Slot]:
 
 def replaced(items: tuple[Any, ...], at: int, item: Any) -> tuple[Any, ...]:
     return (*items[:at], item, *items[at + 1 :])
-
-
-def shared_generators() -> dict[str, Any]:
-    """The generators behind `random.random` and `numpy.random.random`."""
-    modules = {"random": random, "numpy.random": sys.modules.get("numpy.random")}
-    return {name: module.random.__self__ for name, module in modules.items() if module}
 
 
 @lru_cache(maxsize=64)

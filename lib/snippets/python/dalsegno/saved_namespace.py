@@ -6,15 +6,15 @@ It is a list of `[name, value]` for the variables, and of `[name, content, kind]
 from binascii import crc32
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from importlib import import_module
 from typing import Any
 
 from .frame import Frame
+from .generators import set_generator, shared_generators
 from .json_text import write_json
 from .namespace import HIDDEN, Lost, Namespace, is_code, variables_among
 from .places import Places
 from .saved import PLAIN, Restorer, Saver, TooLargeError
-from .saved_code import Slot, captured_by, definitions_of, has_made, run_again, shared_generators
+from .saved_code import Slot, captured_by, definitions_of, has_made, run_again
 from .snippet import Snippet
 from .values import UnkeptError
 from .view import Table
@@ -189,14 +189,6 @@ def define_again(name: str, which: list[int], space: Namespace) -> None:
         if space.update and at in which:
             with suppress(Exception):
                 space.own[name] = run_again(node, name, space.update, space.own)
-
-
-def set_generator(name: str, restored: Any) -> None:
-    shared = import_module(name).random.__self__
-    if name == "random":
-        shared.setstate(restored.getstate())
-    else:
-        shared.set_state(restored.get_state(legacy=False))
 
 
 def digests_of(space: Namespace) -> list[Any]:

@@ -7,14 +7,14 @@ from typing import Any, NoReturn
 
 from .evaluator import ABSENT, Evaluator, Wire
 from .frame import Buffers, Frame
+from .generators import set_generator, shared_generators
 from .json_text import parse_json, write_json
 from .module_call import Call
 from .namespace import Namespace, variables_among
 from .outputs import encode_rows, encode_variable
 from .row_expression import RowError
 from .saved import PLAIN, restore, save
-from .saved_code import shared_generators
-from .saved_namespace import digests_of, restore_namespace, save_namespace, set_generator
+from .saved_namespace import digests_of, restore_namespace, save_namespace
 from .settings import Settings
 from .sketch import sketch
 from .snippet import Snippet, SnippetError, describe, module_named
@@ -172,6 +172,11 @@ class Session(Evaluator):
         for name, generator in restore(json.loads(saved), self.present).items():
             set_generator(name, generator)
 
+    def digest_generators(self, names: list[str], snippets: list[int]) -> str:
+        # Another interpreter's would stand elsewhere.
+        self.changed_modules = True
+        return str([self.seedings.digest_before(snippets, name) for name in names])
+
     def each_row(self, kind: str, snippets: list[int], batch: Wire, scope: list[Any]) -> list[Wire]:
         return self.evaluate(kind, snippets, Frame(batch, self.buffers), self.flatten(scope))
 
@@ -211,6 +216,7 @@ class Session(Evaluator):
         """
         for held in (self.snippets, self.refused, self.expressions, self.namespaces, self.frames):
             held.clear()
+        self.seedings.found.clear()
         self.has_foreign = self.changed_modules = False
         self.settings.reset()
         gc.collect()

@@ -12,7 +12,15 @@ from types import CodeType, TracebackType
 from typing import Any
 
 from .frame import MissingColumn
-from .syntax import ExactRows, changes_modules, columns_copied, columns_read, functions_called, is_pure
+from .syntax import (
+    ExactRows,
+    NotedSeeds,
+    changes_modules,
+    columns_copied,
+    columns_read,
+    generators_seeded,
+    is_pure,
+)
 from .values import UnkeptError
 
 RESERVED = "`table` is the loop's input and cannot be bound; use another name"
@@ -43,6 +51,8 @@ class Snippet:
                 check_by(module, tree, identity)
             if has_pandas and (not module or getattr(module_named(module), "EXACT_ROWS", True)):
                 ExactRows().visit(tree)
+            if self.seeds:
+                NotedSeeds().visit(tree)
             self.tree = tree
             mode = "eval" if kind == "expression" else "exec"
             self.code: CodeType = compile(tree, self.filename, mode, dont_inherit=True)
@@ -62,7 +72,7 @@ class Snippet:
         self.augmented = {target.id for target in targets if isinstance(target, ast.Name)}
         #: The only columns that it can read from `row`, or None if that cannot be told.
         self.columns = None if reflective else columns_read(nodes)
-        self.seeds = "seed" in functions_called(nodes)
+        self.seeds = generators_seeded(nodes)
         self.changes_modules = changes_modules(nodes)
         #: What protocol.ts calls `Reads`.
         self.reads = {
@@ -70,11 +80,6 @@ class Snippet:
             "columns": self.columns,
             "copies": columns_copied(tree),
             "seeds": self.seeds,
-            "definesSeeding": any(
-                "seed" in functions_called([*ast.walk(node)])
-                for node in nodes
-                if self.seeds and isinstance(node, ast.FunctionDef | ast.Lambda)
-            ),
             "pure": all(map(is_pure, nodes)),
         }
 

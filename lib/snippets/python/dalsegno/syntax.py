@@ -1,4 +1,4 @@
-"""What can be told about a snippet from its syntax, and the one change that is made to it."""
+"""What can be told about a snippet from its syntax, and the changes that are made to it."""
 
 import ast
 import sys
@@ -6,18 +6,40 @@ from typing import Any
 
 from .row import Row
 
-#: The built-in name under which a snippet finds `exact_rows.exact`.
+#: The built-in names under which a snippet finds `exact_rows.exact` and `Evaluator.seeding`.
 EXACT = "__exact_rows__"
+SEEDING = "__seeding__"
+#: The modules that have a global random generator, and what functions that seed one are called.
+GENERATORS = ("random", "numpy.random")
+SEEDERS = frozenset({"seed", "set_seed", "set_random_seed", "seed_everything"})
 ROW_ACCESS = frozenset({"iloc", "loc", "xs", "iterrows", "to_dict"})
 #: Modules that hold nothing of a run's unless it sets something in them.
 STATELESS = sys.stdlib_module_names | {"numpy", "pandas", "pyarrow", "pytexera"}
-SETTERS = frozenset({"seed", "setattr", "set_option", "seterr", "basicConfig", "setlocale", "filterwarnings"})
+SETTERS = SEEDERS | {"setattr", "set_option", "seterr", "basicConfig", "setlocale", "filterwarnings"}
 PURE_FUNCTIONS = frozenset({"len", "abs", "min", "max", "round", "int", "float", "str"})
 PURE_NODES = (
     *(ast.Expression, ast.Name, ast.Constant, ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.Compare, ast.IfExp),
     *(ast.Slice, ast.Dict, ast.List, ast.Tuple, ast.JoinedStr, ast.FormattedValue),
     *(ast.Load, ast.operator, ast.unaryop, ast.boolop, ast.cmpop),
 )
+
+
+def through(hook: str, node: ast.expr) -> ast.expr:
+    """joblib and its like send a function to processes without hooks, where it runs as it was written."""
+    found = ast.parse(f"__import__('builtins').__dict__.get({hook!r}, lambda it: it)", mode="eval").body
+    for part in ast.walk(found):
+        ast.copy_location(part, node)
+    return ast.copy_location(ast.Call(found, [node], []), node)
+
+
+class NotedSeeds(ast.NodeTransformer):
+    """Turns `random.seed(1)` and its like into `seeding(random.seed)(1)`."""
+
+    def visit_Call(self, node: ast.Call) -> Any:
+        self.generic_visit(node)
+        if name_called(node) in SEEDERS:
+            node.func = through(SEEDING, node.func)
+        return node
 
 
 class ExactRows(ast.NodeTransformer):
@@ -27,9 +49,7 @@ class ExactRows(ast.NodeTransformer):
         self.generic_visit(node)
         if node.attr not in ROW_ACCESS or not isinstance(node.ctx, ast.Load):
             return node
-        return ast.fix_missing_locations(
-            ast.copy_location(ast.Call(ast.Name(EXACT, ast.Load()), [node], []), node)
-        )
+        return through(EXACT, node)
 
     def visit_MatchValue(self, node: ast.MatchValue) -> Any:
         """A pattern cannot hold a call."""
@@ -74,9 +94,22 @@ def columns_copied(node: ast.AST) -> list[str] | None:
     return [name for names in found for name in names or ()] if found and None not in found else None
 
 
-def functions_called(nodes: list[ast.AST]) -> set[str]:
-    called = (node.func for node in nodes if isinstance(node, ast.Call))
-    return {getattr(function, "id", getattr(function, "attr", "")) for function in called}
+def name_called(node: ast.AST) -> str:
+    return getattr(node.func, "id", getattr(node.func, "attr", "")) if isinstance(node, ast.Call) else ""
+
+
+def generators_seeded(nodes: list[ast.AST]) -> list[str]:
+    """Those that it may seed."""
+    calls = {
+        ast.unparse(node.func)
+        for node in nodes
+        if isinstance(node, ast.Call) and name_called(node) in SEEDERS
+    }
+    imported = {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
+    known = {"np.random.seed": ["numpy.random"], "numpy.random.seed": ["numpy.random"]}
+    if "random" in imported:
+        known["random.seed"] = ["random"]
+    return sorted({name for call in calls for name in known.get(call, GENERATORS)})
 
 
 def changes_modules(nodes: list[ast.AST]) -> bool:
@@ -87,7 +120,7 @@ def changes_modules(nodes: list[ast.AST]) -> bool:
     parts = (node for node in nodes if isinstance(node, ast.Attribute | ast.Subscript))
     return (
         any(module.partition(".")[0] not in STATELESS for module in modules)
-        or not SETTERS.isdisjoint(functions_called(nodes))
+        or not SETTERS.isdisjoint(map(name_called, nodes))
         or any(root_of(node) in names for node in parts if not isinstance(node.ctx, ast.Load))
     )
 
