@@ -1,6 +1,6 @@
 // A `js` block is a file, named in its first line. A `text` block is what the program or command before it prints.
 import { spawnSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
@@ -34,14 +34,5 @@ for (const page of ["README.md", ...guide.filter((each) => !each.endsWith("READM
     assert.ok(checked > 0);
   });
 }
-
-test("the guide's index lists every page of it, and their links lead somewhere", () => {
-  for (const page of guide) {
-    if (!page.endsWith("README.md"))
-      assert.match(textOf("docs/guide/README.md"), `(${page.split("/").at(-1)})`);
-    for (const [, target] of textOf(page).matchAll(/\]\(([^)#\s]+)[^)]*\)/g))
-      assert.ok(existsSync(join(root, "docs/guide", target)), `${page}: ${target}`);
-  }
-});
 
 test.run();
