@@ -2,7 +2,7 @@
 import type { StampedState } from "../../../actors/messages.ts";
 import type { Checkpoint } from "../../../actors/store.ts";
 import { saveForShow } from "../../snippets/javascript/saved-variables.ts";
-import { Iteration } from "../../run/loops/iteration.ts";
+import { Iteration, iterationIn } from "../../run/loops/iteration.ts";
 import { loopStateUri, outputUris } from "../../workflow/plan/uris.ts";
 import { FailureElsewhere, runErrorFrom } from "../../run/run-error.ts";
 import type { Namespace } from "../../snippets/host.ts";
@@ -43,7 +43,7 @@ export class LoopSaver {
     const states = new Map<string, StateRow[]>();
     for (const [uri, rows] of finished ? this.#lastStates() : live) {
       // A document that is reused can still hold states of an entry that has ended. Nothing will read those.
-      const current = rows.filter((row) => finished || entries.has(iterationOf(row).entry));
+      const current = rows.filter((row) => finished || entries.has(iterationIn(row).entry));
       if (current.length > 0) states.set(uri, current.map(rowOf));
     }
     const size = { pythonLoops: 0, characters: 0 };
@@ -75,14 +75,14 @@ export class LoopSaver {
   }
 
   #innermostAt({ position, reentry }: Checkpoint, live: States): Iteration | undefined {
-    if (reentry) return iterationOf(reentry);
+    if (reentry) return iterationIn(reentry);
     const region = this.#run.schedule.regions[position];
     const isEntered = region?.workers.some(({ role }) => role.kind === "loopStart");
     const loop = region?.loops.at(isEntered ? -2 : -1);
     if (loop === undefined) return undefined;
     const namespace = this.#run.tally.namespaces.get(loop);
     const [latest] = [...live.values()]
-      .flatMap((rows) => rows.map(iterationOf))
+      .flatMap((rows) => rows.map(iterationIn))
       .filter(({ entry }) => entry.namespace === namespace)
       .toSorted((a, b) => b.iteration - a.iteration);
     if (!latest) throw new Error(`no document holds the state of ${JSON.stringify(loop)}`);
@@ -96,13 +96,8 @@ export class LoopSaver {
   }
 }
 
-function iterationOf({ content }: StampedState): Iteration {
-  if (content instanceof Iteration) return content;
-  throw new TypeError("a state document holds something other than an iteration");
-}
-
 function rowOf(state: StampedState): StateRow {
-  return { ...state, content: JSON.stringify(saveIteration(iterationOf(state))) };
+  return { ...state, content: JSON.stringify(saveIteration(iterationIn(state))) };
 }
 
 /** A loop that ran in a lane has left only its last values, which no snippet will see again. */

@@ -8,7 +8,7 @@ import { tableOf } from "../../tables/table-of.ts";
 import { lookUp } from "../../workflow/graph.ts";
 import { outputUris } from "../../workflow/plan/uris.ts";
 import type { Assembly } from "../assembly.ts";
-import { type Entry, Iteration } from "../loops/iteration.ts";
+import { type Entry, Iteration, iterationIn } from "../loops/iteration.ts";
 import type { Question } from "../questions/question.ts";
 import { runErrorFrom } from "../run-error.ts";
 import type { Counts } from "../tally.ts";
@@ -119,11 +119,6 @@ export async function unpark({ saved: text }: Parked, lane: LaneState): Promise<
   const reentry = saved.reentry && stateOf(saved.reentry);
   recallColumns(lane, [...states.values(), reentry ?? []].flat());
   return { position: saved.position, reentry };
-}
-
-function iterationIn({ content }: StampedState): Iteration {
-  if (content instanceof Iteration) return content;
-  throw new TypeError("a state document holds something other than an iteration");
 }
 
 function saveIteration({ loop, iteration, changes, skipped }: Iteration): SavedIteration {

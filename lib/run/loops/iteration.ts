@@ -1,6 +1,7 @@
 // The content of a state frame. It refers to the loop's table and variables, and copies neither.
 import type { Table } from "apache-arrow";
 import { andThen, type Awaitable } from "../../../actors/awaitable.ts";
+import type { StampedState } from "../../../actors/messages.ts";
 import type { LoopState } from "../../../actors/operator.ts";
 import type { Language, Layer, Namespace, Scope, Variables } from "../../snippets/host.ts";
 import type { ColumnMatcher } from "../../tables/column-matcher.ts";
@@ -122,4 +123,9 @@ export class Iteration implements LoopState {
     if (this.#edits !== edits) [this.#edits, this.#values] = [edits, undefined];
     return (this.#values ??= andThen(this.#entry.namespace.read(), (values) => (this.#values = values)));
   }
+}
+
+export function iterationIn({ content }: StampedState): Iteration {
+  if (content instanceof Iteration) return content;
+  throw new TypeError("a state document holds something other than an iteration");
 }
