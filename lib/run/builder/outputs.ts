@@ -33,6 +33,9 @@ class Outputs<Result extends RunResult, V> extends Runnable<Result, V> {
     const each = [...this.#steps].map(
       ([name, step]) => [name, () => result.outputs[idOf(step)]!.toArray()] as const,
     );
-    return { rows: () => defineLazily({}, Object.fromEntries(each), true) };
+    const rows = defineLazily({}, Object.fromEntries(each), true);
+    // Node would print each as "[Getter]".
+    Object.defineProperty(rows, Symbol.for("nodejs.util.inspect.custom"), { value: () => ({ ...rows }) });
+    return { rows: () => rows };
   }
 }

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { inspect } from "node:util";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import * as v from "valibot";
@@ -105,6 +106,11 @@ test("automatic ids keep clear of the user's, and a loop's id names both its end
   const ids = ["values", "limit3", "limit", "limit2", "shop", "loop", "done", "shopEnd"];
   assert.equal(Object.keys(flow.build().operators), ids);
   refused(() => sales.limit(1, { id: "x" }).limit(1, { id: "x" }).build(), /two operators .* id "x"/);
+});
+
+test("the rows of several outputs print as rows", async () => {
+  const { rows } = await outputs({ a: range(1), b: range(0) }).run();
+  assert.is(inspect(rows), "{ a: [ { n: 0 } ], b: [] }");
 });
 
 test("__proto__ and constructor are ordinary ids and names of outputs", async () => {
