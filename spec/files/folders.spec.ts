@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { closeSync, openSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
+import { closeSync, openSync, rmSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
@@ -170,8 +170,10 @@ unixTest("a pipe that nobody writes to does not hold off a timeout", async () =>
   execFileSync("mkfifo", [join(folder, "a.csv")]);
   const operators = { read: { type: "read", path: "a.csv", timeout: 200 } };
   await rejects(runIn(folder, operators), /200 ?ms/);
-  // Lets go of the thread that is still opening it.
-  closeSync(openSync(join(folder, "a.csv"), "r+"));
+  // Lets go of the thread that is opening it, or has yet to.
+  const pipe = openSync(join(folder, "a.csv"), "r+");
+  rmSync(join(folder, "a.csv"));
+  closeSync(pipe);
 });
 
 test.run();

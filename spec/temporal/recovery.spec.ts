@@ -1,6 +1,6 @@
 // Workers and clients that are killed, frozen, stopped or absent.
 import { existsSync, readdirSync, readFileSync, renameSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { defaultPayloadConverter } from "@temporalio/client";
 import { suite } from "uvu";
@@ -129,9 +129,9 @@ test("progress reaches the client, and a cancel stops a stuck range; the next ru
   const { result, events, cancel } = begin(loop);
   const at = JSON.stringify({ type: "progress", iterations: [{ loop: "start", iteration: 5 }] });
   await until(() => events.some((event) => JSON.stringify(event) === at));
-  await until(() =>
-    readdirSync(loop.store, { recursive: true }).some((path) => basename(String(path)) === "0.json"),
-  );
+  await loop.holder();
+  const loops = join(loop.store, "temporal/loops");
+  await until(() => readdirSync(loops).some((entry) => existsSync(join(loops, entry, "ranges/0.json"))));
   cancel();
   await rejection(result, "AbortError");
   assert.equal(events.at(-1), { type: "cancelled" });

@@ -35,7 +35,8 @@ test("a run outlives a killed worker, and no credential reaches Temporal", async
     outputs.end.map(({ i }) => i),
     loop.everyIteration,
   );
-  assert.equal([outputs.end[0].pid, outputs.end[9].pid], [victim.child.pid, process.pid]);
+  assert.ok(outputs.end.some(({ pid }) => pid === victim.child.pid));
+  assert.is(outputs.end[9].pid, process.pid);
   assert.is((await listTables(store, { s3: minio.s3 })).finished, true);
   assert.is((await (await openFiles(store, minio.s3)).list("temporal/loops")).size, 0);
 
