@@ -2,8 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { copyFile, link, mkdir, open, realpath, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { finished } from "node:stream/promises";
-import { createGzip } from "node:zlib";
+import { getBuiltinModule } from "./file-system.ts";
 import { renameFile } from "./rename-file.ts";
 
 /** A file that takes its place only when it is whole. Until then an older one stays as it is. */
@@ -47,7 +46,8 @@ export async function createDraft(path: string, { gzip = false } = {}): Promise<
 
 /** As one gzip member, since some readers stop after the first. */
 function gzipped(draft: Draft): Draft {
-  const gzip = createGzip();
+  const { finished } = getBuiltinModule("node:stream/promises");
+  const gzip = getBuiltinModule("node:zlib").createGzip();
   const packed: Uint8Array[] = [];
   gzip.on("data", (part: Uint8Array) => packed.push(part));
   const drain = (): Promise<void> => draft.append(Buffer.concat(packed.splice(0)));

@@ -6,10 +6,8 @@ function unavailable(): never {
 }
 
 export {
-  unavailable as createGunzip,
-  unavailable as fork,
+  unavailable as getBuiltinModule,
   unavailable as isUtf8,
   unavailable as openFile,
-  unavailable as pipeline,
   unavailable as resolvePath,
 };

@@ -4,9 +4,9 @@ import { resolve } from "node:path";
 import { byteSource, type ByteSource } from "./byte-source.ts";
 
 export { isUtf8 } from "node:buffer";
-export { fork } from "node:child_process";
-export { pipeline } from "node:stream";
-export { createGunzip } from "node:zlib";
+
+/** For Node's modules that few files need, and that are slow to load. */
+export const getBuiltinModule: typeof process.getBuiltinModule = process.getBuiltinModule.bind(process);
 
 export interface OpenFile extends ByteSource {
   close(): Promise<void>;

@@ -1,4 +1,4 @@
-import { createGunzip, pipeline } from "../file-system.ts";
+import { getBuiltinModule } from "../file-system.ts";
 
 const alwaysAllowed = 2 ** 28;
 const greatestRatio = 100;
@@ -15,6 +15,8 @@ export async function* gunzip(
   packed: AsyncIterable<Uint8Array>,
   chunkSize: number,
 ): AsyncGenerator<Uint8Array, void> {
+  const { pipeline } = getBuiltinModule("node:stream");
+  const { createGunzip } = getBuiltinModule("node:zlib");
   try {
     // A failure on either side also ends the iteration, so the callback has nothing to do.
     for await (const chunk of pipeline(packed, createGunzip({ chunkSize }), () => {})) {

@@ -1,5 +1,5 @@
 import type { ByteSource } from "../byte-source.ts";
-import { fork } from "../file-system.ts";
+import { getBuiltinModule } from "../file-system.ts";
 import { heedCancel } from "../text/chunks-of.ts";
 import type { Sheet, SheetReply, SheetRequest } from "./sheet.ts";
 
@@ -12,7 +12,7 @@ export async function loadSheet(source: ByteSource, sheet: SheetRequest["sheet"]
   const isSource = import.meta.url.endsWith(".ts");
   // Written into the URL, the name would make a browser's bundler take the program along.
   const program = `./serve-sheet.${isSource ? "ts" : "js"}`;
-  const child = fork(new URL(program, import.meta.url), {
+  const child = getBuiltinModule("node:child_process").fork(new URL(program, import.meta.url), {
     execArgv: ["--max-old-space-size=4096", ...(isSource ? ["--import", import.meta.resolve("tsx")] : [])],
     env: { ...process.env, TZ: "UTC", NODE_OPTIONS: "" },
     serialization: "advanced",
