@@ -186,9 +186,8 @@ export class JavaScriptNamespace implements Namespace, Visible {
     const { restoreAll } = await (savedVariables ??= import("./saved-variables.ts"));
     const made = await this.#closures();
     const { variables, others, closures } = restoreAll(saved, this.#places(made));
-    for (const closure of closures) {
-      const [, name] = closure;
-      if (!made || made.isWhole(closure) || others.some(([other]) => other === name)) continue;
+    for (const name of made?.restore(closures) ?? []) {
+      if (others.some(([other]) => other === name)) continue;
       others.push([name, (await (savedCode ??= import("./saved-code.ts"))).HAS_STATE]);
     }
     // A loop that has ended comes back without its table, only to be read.

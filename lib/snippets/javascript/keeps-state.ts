@@ -17,6 +17,9 @@ export function keepsState(text: string, variables: Variables, byName: boolean):
     const target = advancedBy(node);
     let root = target;
     while (root?.type === "MemberExpression") root = root.object;
+    // Not even the inspector finds an arrow function's `this`.
+    if (root?.type === "ThisExpression")
+      return nodes.every(({ type }) => type !== "FunctionExpression" && type !== "ClassExpression");
     if (root?.type !== "Identifier" || declared.has(root.name)) return false;
     return !Object.hasOwn(variables, root.name) || (!byName && root === target);
   });

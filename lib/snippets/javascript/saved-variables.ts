@@ -2,7 +2,7 @@
 import type { Variables } from "../host.ts";
 import { toJson } from "../../tables/to-json.ts";
 import { Restorer } from "./restorer.ts";
-import type { Closures, SavedClosure } from "./saved-closures.ts";
+import type { Closures, Field, SavedClosure } from "./saved-closures.ts";
 import type { SavedCode } from "./saved-code.ts";
 import { type Saved, Saver, type SaverOptions, type Surroundings } from "./saver.ts";
 import { sharedMemory } from "./typed-arrays.ts";
@@ -56,7 +56,7 @@ export function restoreVariables(text: string): Variables {
 export function restoreAll(
   text: string,
   surroundings?: Surroundings,
-): { variables: Variables; others: [string, SavedCode][]; closures: SavedClosure[] } {
+): { variables: Variables; others: [string, SavedCode][]; closures: [SavedClosure, Field[]][] } {
   const restorer = new Restorer(surroundings);
   const values: [string, unknown][] = [];
   const others: [string, SavedCode][] = [];
@@ -66,6 +66,10 @@ export function restoreAll(
     else if (Array.isArray(saved) && saved[0] === "closure") closures.push(saved as unknown as SavedClosure);
     else values.push([name, restorer.restore(saved)]);
   }
-  for (const object of closures.flatMap((saved) => saved[3])) restorer.restore(object);
-  return { variables: Object.fromEntries(values), others, closures };
+  const filled = closures.map((saved): [SavedClosure, Field[]] => {
+    const [, , , objects, fields = []] = saved;
+    for (const object of objects) restorer.restore(object);
+    return [saved, fields.map((field) => restorer.restore(field) as Field)];
+  });
+  return { variables: Object.fromEntries(values), others, closures: filled };
 }

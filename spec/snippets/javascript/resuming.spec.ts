@@ -1,3 +1,5 @@
+import { EventEmitter } from "node:events";
+import { Subject } from "rxjs";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { JavaScriptHost } from "../../../lib/snippets/javascript/javascript-host.ts";
@@ -5,6 +7,18 @@ import { tableOf } from "../../../lib/tables/table-of.ts";
 import { rejection } from "../../support/report.ts";
 import { assertResumes, type Habit, resumedAt } from "../resuming.ts";
 
+class Tally {
+  n = 0;
+  add() {
+    return ++this.n;
+  }
+}
+
+function append(list: number[]): number {
+  return list.push(0);
+}
+
+const calling = (closure: string) => ({ initialization: `{ ${closure} }`, update: "seen = await next()" });
 const expected = [1, 2, 3, 4];
 const habits: Record<string, Omit<Habit, "expected">> = {
   "a view of a typed array": {
@@ -60,6 +74,37 @@ const habits: Record<string, Omit<Habit, "expected">> = {
     },
     update: ({ add, size }) => (add(), { seen: size() }),
   },
+  "an instance in a closure": {
+    initialization: () => {
+      const tally = new Tally();
+      return { next: () => tally.add() };
+    },
+    update: ({ next }) => ({ seen: next() }),
+  },
+  "an instance within one that waits, beside a client": calling(`
+    class Memory { #said = []; note() { return this.#said.push(0) } }
+    class Agent {
+      constructor() { this.memory = new Memory(); this.client = new AbortController() }
+      async step() { this.last = { at: this.memory.note() }; return this.last.at }
+    }
+    const agent = new Agent(); next = () => agent.step()`),
+  "an object with methods": calling("const it = { n: 0, add() { return ++this.n } }; next = () => it.add()"),
+  "a bound method": calling(
+    "const it = new (class { n = 0; add() { return ++this.n } })(); next = it.add.bind(it)",
+  ),
+  "a bound push": calling("const list = []; next = list.push.bind(list, 0)"),
+  "a class's own field": { initialization: "class Count { static n = 0 }", update: "seen = ++Count.n" },
+  "a list that a function hands out": {
+    initialization: "{ const list = []; all = () => list }",
+    update: "seen = all().push(0)",
+  },
+  "a list that a helper of the program changes": {
+    initialization: () => {
+      const list: number[] = [];
+      return { next: () => append(list) };
+    },
+    update: ({ next }) => ({ seen: next() }),
+  },
   "caches in a closure": {
     initialization: `i = 0; { const memo = {}; let one, none
       after = (n) => (memo[n] ??= n + 1)
@@ -97,6 +142,14 @@ for (const closure of [
   "let n = 0; next = () => { const after = n + 1; n = after; return n }",
   "let n = 0; const step = () => ++n; next = () => step()",
   "const numbers = [1, 2, 3, 4].values(); next = () => numbers.next().value",
+  "const numbers = [1, 2, 3, 4].values(); next = () => { for (const n of numbers) return n }",
+  "const it = new (class { #n = 0; add() { return ++this.#n } })(); next = () => it.add()",
+  "const it = ((n) => ({ add: () => ++n }))(0); next = () => it.add()",
+  "next = new (class { n = 0; add = () => ++this.n })().add",
+  "class Item {}; const items = []; next = () => items.push(new Item())",
+  "class Step { constructor(n) { this.n = n } }; let at = new Step(0); const go = () => (at = new Step(at.n + 1)); next = () => go().n",
+  "let n = 0; const step = () => { if (n < 9) n += Math.abs(1); return n }; next = () => step()",
+  "i = 0; let best = 0; const see = () => { if (i > best) best = i; return best }; next = () => (i++, see())",
 ])
   test(`${closure} fails by name after a resume`, async () => {
     const habit = { initialization: `{ ${closure} }`, update: "seen = next()", expected };
@@ -116,6 +169,30 @@ test("a function fails by name if another has assigned what it reads", async () 
     expected,
   };
   await rejection(resumedAt(new JavaScriptHost(), "javascript", habit, [2]), "SnippetError", '"level"');
+});
+
+test("clients, and a text that no code assigns, are made again and never stored", async () => {
+  let made = 0;
+  class Service {
+    key = `key ${++made}`;
+    events = new EventEmitter();
+    news = new Subject<void>();
+    calls = 0;
+    ask() {
+      this.events.on(this.key, () => {});
+      this.news.subscribe();
+      return [++this.calls, this.key, this.events.eventNames().length].join();
+    }
+  }
+  const habit = {
+    initialization: () => {
+      const service = new Service();
+      return { ask: () => service.ask() };
+    },
+    update: ({ ask }) => ({ seen: ask() }),
+    expected: ["1,key 1,1", "2,key 2,1"],
+  };
+  assert.equal(await resumedAt(new JavaScriptHost(), "javascript", habit, [1]), habit.expected);
 });
 
 test("what is older than the run is not put back", async () => {
