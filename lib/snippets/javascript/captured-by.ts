@@ -45,7 +45,8 @@ export function capturedBy(
           if (grows || !fills.every(Boolean)) captured.assigned.push(slot);
         } else if (isObject(value)) {
           // A table that is only looked up in may be large.
-          if (!holderOf(value) && (changesInPlace || isOpen || isIterator(value))) captured.objects.push(slot);
+          if (!holderOf(value) && (changesInPlace || isOpen || isIterator(value)))
+            captured.objects.push(slot);
         } else if (fieldOf !== undefined && typeof value !== "function") {
           // A field can be assigned without being named. But text that stays as it is may be a secret.
           if (fieldOf === name || (changesInPlace && typeof value !== "string")) captured.assigned.push(slot);
@@ -72,7 +73,9 @@ function reach(name: string, code: object, older: readonly EnclosingScope[]) {
   const habits: Habits[] = [];
   /** Functions that may be handed an object, but whose own state is not the loop's. */
   const helpers = new Set<object>();
-  const olderValues = new Set(older.flatMap(({ description, object }) => (description === "Global" ? [] : Object.values(object))));
+  const olderValues = new Set(
+    older.flatMap(({ description, object }) => (description === "Global" ? [] : Object.values(object))),
+  );
 
   function follow({ key, inner, value }: Slot): void {
     // Where a holder is assigned, a new process has another, and it may begin a long chain.
@@ -111,7 +114,9 @@ function reach(name: string, code: object, older: readonly EnclosingScope[]) {
     const fields = [
       ...fieldsOf(each).map(([field, value]) => ({ inner: `.${field}`, value, fieldOf: path })),
       ...hiddenFieldsOf(each).map(([field, value]) => ({ inner: `.${field}`, value })),
-    ].flatMap((slot) => (isObject(slot.value) && olderValues.has(slot.value) ? [] : { ...slot, key: path + slot.inner }));
+    ].flatMap((slot) =>
+      isObject(slot.value) && olderValues.has(slot.value) ? [] : { ...slot, key: path + slot.inner },
+    );
     slots.push(...fields);
     const own = methods.filter((method) => !found.has(method) && holderOf(method));
     for (const [at, method] of own.entries()) {

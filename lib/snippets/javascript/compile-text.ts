@@ -2,13 +2,12 @@
 import type { Snippet, Variables } from "../host.ts";
 import { Opaque } from "../../tables/opaque.ts";
 import type { Compiled } from "./compiled.ts";
+import { askedAbout, BUILT_IN } from "./may-read-attempt.ts";
 import { declaredNames, type Parsed, parseSnippet } from "./parse-snippet.ts";
 import { refuseMistakes } from "./refuse-mistakes.ts";
 import { copiedColumns, mentionedColumns } from "./mentioned-columns.ts";
 
 type Evaluated = (argument?: object) => unknown;
-
-const BUILT_IN = ["attempt", "signal"];
 
 let compiledSoFar = 0;
 
@@ -56,6 +55,8 @@ export function compileText(snippet: Snippet, source: string): Compiled {
     slots: parsed,
     copies: copiedColumns(parsed.source),
     readsAttempt: BUILT_IN.some((name) => parsed.mentioned.has(name)),
+    // Any other question about a name that is not there fails.
+    withheld: askedAbout(source).filter((name) => parsed.probed.has(name) || parsed.created.has(name)),
     columns: parsed.columns,
     mentions: parsed.columns ? { names: [...parsed.columns], computes: false } : mentionedColumns(source),
     runOnVariables(variables) {

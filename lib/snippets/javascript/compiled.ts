@@ -3,7 +3,7 @@ import { type Awaitable, isPending } from "../../../actors/awaitable.ts";
 import { type Snippet, SnippetError, type Variables } from "../host.ts";
 import type { Row } from "../../tables/value.ts";
 import { guardMissingReturn } from "./guard-missing-return.ts";
-import { mayReadAttempt } from "./may-read-attempt.ts";
+import { askedAbout, mayReadAttempt } from "./may-read-attempt.ts";
 import { copiedColumns, type MentionedColumns, mentionedColumns } from "./mentioned-columns.ts";
 
 export interface Compiled {
@@ -20,6 +20,8 @@ export interface Compiled {
   readonly copies: readonly string[] | undefined;
   /** Whether its scope must inherit `attempt` and `signal`. */
   readonly readsAttempt: boolean;
+  /** Those of the two that it must not find even so. */
+  readonly withheld: readonly string[];
   /** As one of a loop's snippets. Text assigns to the object; a function returns what is to be merged in. */
   runOnVariables(variables: object): unknown;
   runScript(scope: Variables): unknown;
@@ -33,6 +35,7 @@ export function compileFunction(snippet: Snippet, written: (scope: Variables) =>
   return {
     source,
     readsAttempt,
+    withheld: askedAbout(text),
     copies: copiedColumns(text),
     mentions: mentionedColumns(text),
     runOnVariables: (variables) => source(variables as Variables),

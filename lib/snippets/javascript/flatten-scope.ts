@@ -25,14 +25,18 @@ export function builtInsOf({ number, signal }: Attempt): Variables {
 const builtIns = new WeakMap<Attempt, object>();
 
 /** Inherited and not enumerable, so that a snippet which spreads or lists its scope finds only its own names. */
-export function withAttempt<T extends object>(variables: T, attempt: Attempt | undefined): T {
+export function withAttempt<T extends object>(
+  variables: T,
+  attempt: Attempt | undefined,
+  withheld: readonly string[],
+): T {
   if (!attempt) return variables;
-  let inherited = builtIns.get(attempt);
+  let inherited = withheld.length === 0 && builtIns.get(attempt);
   if (!inherited) {
     inherited = {};
     for (const [name, value] of Object.entries(builtInsOf(attempt)))
-      Object.defineProperty(inherited, name, { value, writable: true });
-    builtIns.set(attempt, inherited);
+      if (!withheld.includes(name)) Object.defineProperty(inherited, name, { value, writable: true });
+    if (withheld.length === 0) builtIns.set(attempt, inherited);
   }
   return Object.setPrototypeOf(variables, inherited) as T;
 }

@@ -116,10 +116,10 @@ function truePositions(values: readonly unknown[]): Int32Array {
 }
 
 function variablesFor(
-  { readsAttempt }: Compiled,
+  { readsAttempt, withheld }: Compiled,
   scope: Scope,
   tables?: ReadonlyMap<string, Table>,
 ): Variables {
   const variables = tables ? { ...flattenScope(scope), ...Object.fromEntries(tables) } : flattenScope(scope);
-  return readsAttempt ? withAttempt(variables, attemptOf(scope)) : variables;
+  return readsAttempt ? withAttempt(variables, attemptOf(scope), withheld) : variables;
 }

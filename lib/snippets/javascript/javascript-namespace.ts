@@ -248,17 +248,17 @@ export class JavaScriptNamespace implements Namespace, Visible {
     compiled = this.#snippets.compiled(snippet),
   ): Awaitable<T> {
     let variables = this.#own;
-    if (compiled.slots) this.#makeSlots(compiled.slots);
+    if (compiled.slots) this.#makeSlots(compiled.slots, compiled.withheld);
     else variables = { ...this.#outer, ...this.#own, table: this.#table };
-    if (compiled.source && compiled.readsAttempt) withAttempt(variables, this.#attempt);
+    if (compiled.source && compiled.readsAttempt) withAttempt(variables, this.#attempt, compiled.withheld);
     if (result) variables[result.name] = result.table;
     return runBlaming(snippet, compiled, () => andThen(compiled.runOnVariables(variables), use));
   }
 
   /** Without a slot to land in, an assignment would make a global. */
-  #makeSlots({ bound, probed }: NonNullable<Compiled["slots"]>): void {
-    for (const name of bound) {
-      // A loop that assigns `signal` has a variable of that name, which is not set until then.
+  #makeSlots({ bound, probed }: NonNullable<Compiled["slots"]>, withheld: readonly string[]): void {
+    for (const name of withheld.length === 0 ? bound : [...bound, ...withheld]) {
+      // A loop that assigns `signal`, or asks whether it is set, has a variable of that name, which is not set until then.
       const isBuiltIn =
         name === "signal" &&
         this.#attempt &&

@@ -1,4 +1,4 @@
-import { type Snippet, SnippetError } from "../host.ts";
+import { type Scope, type Snippet, SnippetError } from "../host.ts";
 import type { Request } from "./connection.ts";
 import type { Failure, Reads, WireSnippet } from "./protocol.ts";
 
@@ -44,6 +44,12 @@ export class CompiledSnippets {
     const union = (key: "names" | "columns"): string[] | null =>
       all.every((reads) => reads[key]) ? all.flatMap((reads) => reads[key]!) : null;
     return { names: union("names"), columns: union("columns"), pure: all.every(({ pure }) => pure) };
+  }
+
+  /** The part of the scope that they are to see. */
+  scopeFor(snippets: readonly Snippet[], scope: Scope): Scope {
+    const asks = snippets.some((snippet) => this.#reads.get(snippet)?.asksAboutAttempt);
+    return asks ? scope.filter((layer) => !("attempt" in layer)) : scope;
   }
 
   errorOf({ snippet, message, line, ...details }: Failure): Error {

@@ -71,7 +71,8 @@ export class InterpreterHost implements PythonHost {
           session.tables.send(`script ${id} ${name}`, table, to),
         ]);
         const { names } = session.snippets.reads([code]);
-        return ["script", id, named, session.variables.encodeScope(scope, to, names, id)];
+        const seen = session.snippets.scopeFor([code], scope);
+        return ["script", id, named, session.variables.encodeScope(seen, to, names, id)];
       },
       (rows: wire.WireRows, buffers) => session.rowsOf(code, rows, buffers, tables.get("table")),
       attemptOf(scope),
@@ -149,7 +150,8 @@ export class InterpreterHost implements PythonHost {
         const ids = snippets.map((snippet) => session.snippets.id(snippet, to));
         const { names, columns } = session.snippets.reads(snippets);
         const cells = encodeBatch(batch, to, columns);
-        return ["each_row", kind, ids, cells, session.variables.encodeScope(scope, to, names, ids[0])];
+        const seen = session.snippets.scopeFor(snippets, scope);
+        return ["each_row", kind, ids, cells, session.variables.encodeScope(seen, to, names, ids[0])];
       },
       read,
       attemptOf(scope),

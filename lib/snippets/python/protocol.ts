@@ -145,6 +145,8 @@ export interface Reads {
   readonly copies?: readonly string[] | null;
   /** Whether it is quick and changes nothing, as long as its names hold plain values. */
   readonly pure?: boolean;
+  /** Ours is always set, so a snippet that asks whether it is means a variable which its loop has yet to set. */
+  readonly asksAboutAttempt?: boolean;
   /** The global random generators that it may seed, by their modules. */
   readonly seeds?: readonly string[];
 }

@@ -63,6 +63,49 @@ for (const [index, [language, update, name]] of countingLazily.entries()) {
   });
 }
 
+const probes = [
+  ["javascript", "attempt", ({ attempt = 0 }) => ({ v: attempt })],
+  ["javascript", "attempt", (scope) => ({ v: scope.attempt ?? 0 })],
+  ["javascript", "attempt", (scope) => ({ v: "attempt" in scope ? 7 : 0 })],
+  ["javascript", "signal", ({ signal }) => ({ v: signal ? 7 : 0 })],
+  ["javascript", "signal", ({ signal }) => ({ v: signal === undefined ? 0 : 7 })],
+  ["javascript", "signal", "output = { v: typeof signal === 'undefined' ? 0 : signal }"],
+  ["javascript", "attempt", "attempt = attempt ?? 0; output = { v: attempt }"],
+  ["python", "attempt", "try: v = attempt\nexcept NameError: v = 0\noutput = {'v': v}"],
+  ["python", "attempt", "try: v = attempt\nexcept: v = 0\noutput = {'v': v}"],
+  ["python", "attempt", { v: "globals().get('attempt', 0)" }],
+] as const;
+for (const [index, [language, name, code]] of probes.entries()) {
+  test(`a body that asks whether ${name} is set means the loop's own (${index})`, async () => {
+    const body = typeof code === "object" ? { type: "map", columns: code } : { type: "script", code };
+    const operators = {
+      numbers: { type: "range", count: 2 },
+      start: { type: "loopStart", input: "numbers" },
+      body: { ...body, input: "start" },
+      end: { type: "loopEnd", input: "body", update: `i += 1; ${name} = 7` },
+    };
+    assert.equal([...(await run({ language, operators })).outputs.end.getChild("v")].map(Number), [0, 7]);
+  });
+}
+
+test("a loop's output that asks whether signal is set means its own too", async () => {
+  const operators = {
+    numbers: { type: "range", count: 2 },
+    start: { type: "loopStart", input: "numbers", output: "({ v: typeof signal })" },
+    end: { type: "loopEnd", input: "start", update: "i += 1; signal = 7" },
+  };
+  assert.equal((await report(js(operators))).outputs.end, [{ v: "undefined" }, { v: "number" }]);
+});
+
+test("asking about one leaves the other, and a careful use of signal is no such question", async () => {
+  const columns = {
+    a: ({ attempt, signal = "none" }) => `${attempt} ${signal}`,
+    b: ({ attempt, signal }) => `${attempt} ${signal && signal.aborted}`,
+  };
+  const { outputs } = await report(apply({ type: "map", columns }));
+  assert.equal(outputs.out, [{ n: 0, a: "1 none", b: "1 false" }]);
+});
+
 test("a global of the same name wins", async () => {
   Object.assign(globalThis, { signal: "mine" });
   try {

@@ -15,6 +15,7 @@ from .frame import MissingColumn
 from .syntax import (
     ExactRows,
     NotedSeeds,
+    asks_about,
     changes_modules,
     columns_copied,
     columns_read,
@@ -80,6 +81,7 @@ class Snippet:
             "columns": self.columns,
             "copies": columns_copied(tree),
             "seeds": self.seeds,
+            "asksAboutAttempt": asks_about("attempt", nodes, reflective),
             "pure": all(map(is_pure, nodes)),
         }
 

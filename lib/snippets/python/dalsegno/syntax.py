@@ -125,6 +125,23 @@ def changes_modules(nodes: list[ast.AST]) -> bool:
     )
 
 
+def asks_about(name: str, nodes: list[ast.AST], reflective: bool) -> bool:
+    """Whether it reckons with the name not being set."""
+    for node in nodes:
+        if reflective and isinstance(node, ast.Constant) and node.value == name:
+            return True
+        if isinstance(node, ast.Try):
+            tried = [part for statement in node.body for part in ast.walk(statement)]
+            caught = " ".join(ast.unparse(each.type) if each.type else "Exception" for each in node.handlers)
+            only_reads = not any(
+                isinstance(part, ast.Call | ast.Raise | ast.Assert | ast.BinOp) for part in tried
+            )
+            reads_it = any(getattr(part, "id", None) == name for part in tried)
+            if reads_it and ("NameError" in caught or (only_reads and caught == "Exception")):
+                return True
+    return False
+
+
 def root_of(node: ast.AST) -> str | None:
     while isinstance(node, ast.Attribute | ast.Subscript):
         node = node.value
