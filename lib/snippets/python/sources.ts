@@ -26,6 +26,7 @@ export const SOURCES: Readonly<Record<string, URL>> = {
   saved: new URL("./dalsegno/saved.py", import.meta.url),
   saved_arrays: new URL("./dalsegno/saved_arrays.py", import.meta.url),
   saved_code: new URL("./dalsegno/saved_code.py", import.meta.url),
+  saved_columns: new URL("./dalsegno/saved_columns.py", import.meta.url),
   saved_namespace: new URL("./dalsegno/saved_namespace.py", import.meta.url),
   saved_parts: new URL("./dalsegno/saved_parts.py", import.meta.url),
   saved_views: new URL("./dalsegno/saved_views.py", import.meta.url),

@@ -137,6 +137,16 @@ const withPandas: Habits = {
     initialization: "look = frame[1].to_numpy()[::-2]",
     update: "frame.iloc[2, 1] += 1\nseen = int(look[0])",
   },
+  "a matrix that looks into an outer loop's DataFrame": {
+    outer: `${NP}frame = pd.DataFrame(np.zeros((3, 4), int), copy=False)`,
+    initialization: "all, part, row = frame.to_numpy(), frame.values.T[::-2, 1:], frame.values[2]",
+    update: "frame.iloc[2, 1] += 1\nseen = int(min(all[2, 1], part[1, 1], row[1]) + part[0].sum())",
+  },
+  "a matrix that looks into an outer loop's DataFrame of lists": {
+    outer: `${NP}frame = pd.DataFrame({'a': [0.0, 0.0], 'b': [0.0, 0.0]})`,
+    initialization: "numbers = frame.to_numpy()",
+    update: "frame.iloc[0, 1] += 1\nseen = int(numbers[0, 1])",
+  },
   "numpy's generators": {
     initialization: `${NP}draws = list(np.random.default_rng(1).random(5))
 rng = np.random.default_rng(1)
@@ -158,6 +168,16 @@ for (const { test } of onEachPandas("resuming arrays")) {
   for (const [title, habit] of Object.entries(withPandas))
     test(`${title} gives the same`, ({ python }) =>
       assertResumes(python.host, "python", { expected, ...habit }));
+
+  test("an array that cannot go on looking into an outer DataFrame says so by name", async ({ python }) => {
+    await assertResumes(python.host, "python", {
+      outer: `${NP}frame = pd.DataFrame(np.arange(1, 7).reshape(3, 2), copy=False)`,
+      initialization: "flat, seen = frame.values.ravel(), 0",
+      update: "seen = int(flat[seen])",
+      expected,
+    });
+    assert.match(python.printed, "the variable 'flat' shared its memory with an outer loop's DataFrame");
+  });
 
   test("a column follows its table exactly when it does in a plain run", async ({ python }) => {
     const habit = {

@@ -135,8 +135,10 @@ class Restorer:
         self.present = present
         self.outer = outer
         self.seen: list[Any] = []
+        self.name = ""
 
     def unpack_variable(self, name: str, wire: Any) -> Any:
+        self.name = name
         try:
             return self.unpack(wire)
         except Exception as error:
@@ -183,7 +185,7 @@ class Restorer:
             return self.present(frame_of(range(len(parts[0])), parts[1:])).set_axis(parts[0])
         from .saved_arrays import build_array
 
-        return build_array(tag, parts)
+        return build_array(tag, parts, self.name)
 
 
 def save(variables: dict[str, Any]) -> list[Any]:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy
 
+from .saved_columns import view_across
 from .values import UnkeptError, type_name
 
 
@@ -90,7 +91,13 @@ def memory_in(labelled: Any) -> list[Any]:
     return [array for column in columns for array in memory_of(array_in(column))]
 
 
-def build_array(tag: str, parts: list[Any]) -> Any:
+def build_array(tag: str, parts: list[Any], name: str) -> Any:
+    """`name` is the variable's."""
+    if tag == "loose":
+        return come_loose(build_array(parts[0], parts[1:], name), name)
+    if tag == "columns":
+        array, is_view = view_across(memory_in(parts[0]), parts[1:])
+        return array if is_view else come_loose(array, name)
     if tag == "objects":
         shape, items = parts
         return numpy.fromiter(items, object, len(items)).reshape(shape).copy()
@@ -106,6 +113,16 @@ def build_array(tag: str, parts: list[Any]) -> Any:
     if tag in ("RandomState", "Generator"):
         return build_generator(tag, *parts)
     return build_pandas(tag, parts)
+
+
+def come_loose(array: Any, name: str) -> Any:
+    """No refusal, since most such arrays are only read."""
+    print(
+        f"warning: the variable {name!r} shared its memory with an outer loop's DataFrame, and is "
+        "restored as a copy, so neither sees the other's changes from here on; take a .copy() of it",
+        file=sys.stderr,
+    )
+    return array
 
 
 def build_view(memory: Any, dtype: str, shape: Any, strides: Any, offset: int, writeable: bool) -> Any:

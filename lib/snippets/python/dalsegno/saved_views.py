@@ -7,10 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy
 
-from .saved_arrays import copies_on_write, memory_in
+from .saved_arrays import copies_on_write, memory_in, take_array_apart
+from .saved_columns import address, slice_across, slice_of
 from .values import UnkeptError
 
 OUTER = object()
+#: For an array that looks into an outer loop's DataFrame, but not along its rows and columns.
+LOOSE: tuple[str, list[Any]] = "loose", []
 COPY_IT = "it shares its memory with another array in a way that cannot be stored; take a .copy() of it"
 
 
@@ -28,10 +31,6 @@ class Span(NamedTuple):
     #: None if the sharing cannot be kept.
     memory: Any
     members: list[Member]
-
-
-def address(array: Any) -> int:
-    return int(array.__array_interface__["data"][0])
 
 
 def member_of(array: Any, holder: Any) -> Member:
@@ -94,28 +93,16 @@ def span_of(group: list[Member]) -> Span:
     return Span(start, end, memory, group)
 
 
-def slice_of(column: Any, array: Any) -> list[int] | None:
-    """The start, step and length at which the array lies in the column."""
-    if array.ndim != 1 or array.dtype != column.dtype or not (column.strides[0] and array.strides[0]):
-        return None
-    start, rest = divmod(address(array) - address(column), column.strides[0])
-    step, more = divmod(array.strides[0], column.strides[0])
-    is_within = all(0 <= at < len(column) for at in (start, start + step * (len(array) - 1)))
-    return [start, step, len(array)] if is_within and not (rest or more) else None
-
-
 class Views:
     def __init__(self, arrays: list[tuple[Any, Any]], outer: list[Any]) -> None:
-        #: A restore lays out an outer loop's DataFrame anew, so a part of one is found by its column.
-        self.columns = [
-            (labelled, which, column)
-            for labelled in outer
-            if hasattr(type(labelled), "iloc")
-            for which, column in enumerate(memory_in(labelled))
+        self.tables = [
+            (labelled, memory_in(labelled)) for labelled in outer if hasattr(type(labelled), "iloc")
         ]
-        apart = [(array, holder) for array, holder in arrays if not self.in_column(array, holder)]
-        self.has_columns = len(apart) < len(arrays)
-        everything = [*apart, *[(array, OUTER) for array in outer if type(array) is numpy.ndarray]]
+        self.outer = [array for array in outer if type(array) is numpy.ndarray]
+        found = [self.in_columns(array, holder) for array, holder in arrays]
+        self.has_columns = any(found)
+        apart = [each for each, parts in zip(arrays, found, strict=True) if parts in (None, LOOSE)]
+        everything = [*apart, *[(array, OUTER) for array in self.outer]]
         members = [member_of(array, holder) for array, holder in everything if is_linkable(array, holder)]
         self.spans = []
         for group in map(linked, overlapping(members)):
@@ -127,18 +114,33 @@ class Views:
     def __bool__(self) -> bool:
         return bool(self.spans) or self.has_columns
 
-    def in_column(self, array: Any, holder: Any) -> list[Any] | None:
+    def in_columns(self, array: Any, holder: Any) -> tuple[str, list[Any]] | None:
         if not is_linkable(array, holder) or (holder is not None and copies_on_write()):
             return None
-        for labelled, which, column in self.columns:
-            if numpy.may_share_memory(array, column) and (found := slice_of(column, array)):
-                return [labelled, which, *found]
-        return None
+        sharing = []
+        for labelled, columns in self.tables:
+            near = [which for which, column in enumerate(columns) if numpy.may_share_memory(array, column)]
+            for which in near:
+                if found := slice_of(columns[which], array):
+                    return "column", [labelled, which, *found]
+            if near:
+                sharing.append((labelled, columns))
+        if not sharing or any(numpy.may_share_memory(array, other) for other in self.outer):
+            return None
+        for labelled, columns in sharing:
+            if across := slice_across(columns, array):
+                return "columns", [labelled, *across]
+        return LOOSE
 
     def take_apart(self, array: Any, holder: Any) -> tuple[str, list[Any]] | None:
         """Nothing, for an array that is saved by itself."""
-        if parts := self.in_column(array, holder):
-            return "column", parts
+        found = self.in_columns(array, holder)
+        if found is LOOSE:
+            tag, parts = self.in_span(array, holder) or take_array_apart(array)
+            return "loose", [tag, *parts]
+        return found or self.in_span(array, holder)
+
+    def in_span(self, array: Any, holder: Any) -> tuple[str, list[Any]] | None:
         if not self.spans:
             return None
         span = self.spans[bisect(self.starts, address(array)) - 1]
