@@ -2,7 +2,7 @@ import type { Store } from "../run/storage/store.ts";
 import { WorkflowError } from "../validation/workflow-error.ts";
 import { lastCommit } from "./commits/last-commit.ts";
 import { openFiles } from "./files/open-files.ts";
-import { type IcebergOptions, storeProblems } from "./options.ts";
+import { FRESH, type IcebergOptions, storeProblems } from "./options.ts";
 import { DurableRun } from "./run/durable-run.ts";
 import { hasShapeOf } from "./run/fingerprint.ts";
 
@@ -14,7 +14,7 @@ export function icebergStore(location: string | URL, options: IcebergOptions = {
       if (problems.length > 0) throw new WorkflowError(problems);
       const durable = await DurableRun.open(await openFiles(location, options.s3), run, options);
       if (durable.finished)
-        durable.warn("it has finished already, so these are its results; --fresh runs it again");
+        durable.warn(`it has finished already, so these are its results; ${FRESH} runs it again`);
       return durable;
     },
     async isOf(graph) {

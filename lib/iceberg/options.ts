@@ -3,6 +3,10 @@ import { optionProblems } from "../validation/option-problems.ts";
 import type { Problem } from "../validation/workflow-error.ts";
 import type { S3Options } from "./files/s3-options.ts";
 
+/** As messages name them, which both the command's users and a program's read. */
+export const FRESH = "--fresh (`fresh: true`)";
+export const RESUME = "--resume (`resume: true`)";
+
 export interface IcebergOptions {
   /** Milliseconds of work between commits: 1000 by default, and 0 for every iteration. */
   readonly commitEvery?: number | undefined;

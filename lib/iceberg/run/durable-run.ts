@@ -6,7 +6,7 @@ import { outputUris } from "../../workflow/plan/uris.ts";
 import { CommitLog } from "../commits/commit-log.ts";
 import type { Commit, Fingerprint } from "../commits/commit.ts";
 import type { Files } from "../files/files.ts";
-import type { IcebergOptions } from "../options.ts";
+import { FRESH, type IcebergOptions } from "../options.ts";
 import { FileHistory } from "./file-history.ts";
 import { fingerprintOf } from "./fingerprint.ts";
 import { handOver } from "./hand-over.ts";
@@ -128,7 +128,7 @@ export class DurableRun implements OpenStore {
       ...(await this.#saver.inputs.adopt(progress.inputs)),
     ];
     if (changes.length > 0) {
-      throw refusal(this.#log.files, `was made from other input: ${someOf(changes)}; --fresh starts over`);
+      throw refusal(this.#log.files, `was made from other input: ${someOf(changes)}; ${FRESH} starts over`);
     }
     this.from = await this.#saver.restore(byName, progress);
     this.#finished = progress.finished;

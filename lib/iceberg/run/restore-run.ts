@@ -15,6 +15,7 @@ import type { StoredTable } from "../table/stored-table.ts";
 import type { SpillingDocuments } from "./spilling-documents.ts";
 import { restoreIteration, type SavedVariables, variablesIn } from "./state-content.ts";
 import type { StateTables } from "./state-tables.ts";
+import { FRESH } from "../options.ts";
 
 export async function restoreRun(
   run: StoredRun,
@@ -114,6 +115,6 @@ async function endedNamespace(
 }
 
 function leftPython(operator: string): WorkflowError {
-  const message = `its variables were stored by Python, so it needs a Python snippet to resume; --fresh starts over`;
+  const message = `its variables were stored by Python, so it needs a Python snippet to resume; ${FRESH} starts over`;
   return new WorkflowError([{ operator, message }]);
 }

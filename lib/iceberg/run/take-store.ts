@@ -8,7 +8,7 @@ import { livingOwner } from "../commits/ownership.ts";
 import { damageError } from "../damage-error.ts";
 import type { Files } from "../files/files.ts";
 import { commitNumberOf, COMMITS, TABLES } from "../layout.ts";
-import type { IcebergOptions } from "../options.ts";
+import { FRESH, RESUME, type IcebergOptions } from "../options.ts";
 import { describeFault } from "../table/read-table.ts";
 import { differences } from "./fingerprint.ts";
 
@@ -61,23 +61,23 @@ function requireSame(
 ): void {
   const { other, edited, parameters } = differences(stored, given);
   if (other.length > 0)
-    throw refusal(files, `is from another workflow: ${someOf(other)}; --fresh starts over`);
+    throw refusal(files, `is from another workflow: ${someOf(other)}; ${FRESH} starts over`);
   if (parameters.length > 0) {
-    throw refusal(files, `was made with other parameters: ${someOf(parameters)}; --fresh starts over`);
+    throw refusal(files, `was made with other parameters: ${someOf(parameters)}; ${FRESH} starts over`);
   }
   const names = someOf(edited.map((id) => JSON.stringify(id)));
   if (edited.length > 0 && !resume) {
-    const choices = progress?.finished ? "" : "--resume goes on with the edits, and ";
-    throw refusal(files, `was made before ${names} was edited; ${choices}--fresh starts over`);
+    const choices = progress?.finished ? "" : `${RESUME} goes on with the edits, and `;
+    throw refusal(files, `was made before ${names} was edited; ${choices}${FRESH} starts over`);
   }
   if (progress?.finished) {
-    if (edited.length > 0) warn(`it had finished before ${names} was edited; --fresh runs the edits`);
+    if (edited.length > 0) warn(`it had finished before ${names} was edited; ${FRESH} runs the edits`);
   } else if (progress && stored.regions !== given.regions) {
     const cause =
       stored.mode === given.mode
         ? `with other regions, which "concurrency", "onError", "retry", "timeout", "rate" and the version of dalsegno decide`
         : `in ${stored.mode} mode, and can only go on with --mode ${stored.mode}`;
-    throw refusal(files, `was begun ${cause}; --fresh starts over`);
+    throw refusal(files, `was begun ${cause}; ${FRESH} starts over`);
   }
 }
 
