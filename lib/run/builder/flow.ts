@@ -97,11 +97,11 @@ export class Flow<R = Row, V = unknown, Loops = unknown> extends Runnable<FlowRe
     return this.#then({ type: "sql", query }, options, tables && { tables: stepsOf(tables, `"tables"`) });
   }
 
-  /** Keeps these columns: a list, or new name to old. */
-  select<const S extends T.Selection<R>>(
+  /** Keeps these columns: a list, or new name to old. With `drop`, keeps all but those listed. */
+  select<const S extends T.Selection<R>, const Drop extends boolean = false>(
     columns: S,
-    options?: OperatorOptions,
-  ): Flow<T.Selected<R, S>, V, Loops> {
+    options?: OperatorOptions & { readonly drop?: Drop },
+  ): Flow<Drop extends true ? T.Dropped<R, S> : T.Selected<R, S>, V, Loops> {
     return this.#then({ type: "select", columns }, options);
   }
 
@@ -148,7 +148,7 @@ export class Flow<R = Row, V = unknown, Loops = unknown> extends Runnable<FlowRe
   }
 
   limit(
-    count: OrVariable<number>,
+    count: OrVariable<number> | null,
     options?: OperatorOptions & { readonly offset?: OrVariable<number> },
   ): Flow<R, V, Loops> {
     return this.#then({ type: "limit", count }, options);
@@ -211,7 +211,7 @@ export class Flow<R = Row, V = unknown, Loops = unknown> extends Runnable<FlowRe
   /** Asks a question about the rows, waits for the answer, and adds it to each of them as these columns. */
   ask<const Columns extends Record<string, keyof ValueOf>>(
     columns: Columns,
-    options?: Pick<OperatorOptions, "id">,
+    options?: Omit<OperatorOptions, "language">,
   ): Flow<T.Merge<R, { [Name in keyof Columns]: ValueOf[Columns[Name]] }>, V, Loops> {
     return this.#then({ type: "ask", columns }, options);
   }

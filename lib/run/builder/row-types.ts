@@ -55,6 +55,8 @@ export type Selected<R, S> = S extends readonly (infer K extends keyof R)[]
   ? Plain<Pick<R, K>>
   : Plain<{ [K in keyof S]: R[S[K] & keyof R] }>;
 
+export type Dropped<R, S> = S extends readonly (infer K extends keyof R)[] ? Plain<Omit<R, K>> : never;
+
 export type Order<R> =
   | OrVariable<Column<R>>
   | { readonly column: OrVariable<Column<R>>; readonly descending?: OrVariable<boolean> };

@@ -38,6 +38,9 @@ sales.map({ a: ({ i }) => i });
 // select, sort, union
 is<{ shop: string }>()(rowOf(sales.select(["shop"])));
 is<{ cost: number }>()(rowOf(sales.select({ cost: "price" })));
+is<{ shop: string }>()(rowOf(sales.select(["shop", "price"]).select(["price"], { drop: true })));
+is<Sale>()(rowOf(sales.limit(null, { offset: 1 })));
+is<{ n: number; ok: boolean }>()(rowOf(range(1).ask({ ok: "boolean" }, { timeout: "1h" })));
 is<{ a: Value }>()(rowOf(read("a.csv").select(["a"])));
 is<{ b: Value }>()(rowOf(read("a.csv").select({ b: "a" })));
 is<Sale>()(rowOf(sales.sort(["shop", { column: "price", descending: true }]).union([sales, sales])));
