@@ -187,7 +187,10 @@ export class RecordSplitter {
       } else if (byte === CR || (byte === LF && bytes[at - 1] !== CR)) breaks++;
     }
     const stop = this.#afterPadding(at + 1);
-    if (!this.#isEdge(stop)) return this.#strayQuotes(opening, at);
+    if (!this.#isEdge(stop)) {
+      const mayBeCut = !this.#isLast && stop + this.#delimiter.length > this.#end;
+      return mayBeCut ? UNFINISHED : this.#strayQuotes(opening, at);
+    }
     if (isEscaped) this.#escaped.push(this.record.width);
     this.#breaks += breaks;
     this.record.add(opening + 1, at, QUOTED);
