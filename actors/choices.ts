@@ -30,7 +30,9 @@ export function choicesOf(machine: AnyStateMachine): Choices {
     if (typeof action === "object" && typeof action.params === "function") refuse("dynamic params");
     const name = typeof action === "object" ? action.type : action;
     const { type } = (typeof name === "string" ? implementations.actions[name] : name) as { type?: string };
-    if (type === "xstate.enqueueActions") refuse("enqueueActions");
+    // Any other of XState's own actions can change more of the snapshot than its state and its context.
+    if (type !== undefined && type !== "xstate.assign" && type !== "xstate.raise")
+      refuse(type.replace("xstate.", ""));
     return type === undefined;
   }
   const allPlain = (actions: readonly UnknownAction[]): boolean => !actions.map(isPlain).includes(false);

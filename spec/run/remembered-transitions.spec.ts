@@ -1,6 +1,6 @@
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { assign, createActor, createMachine, enqueueActions, not, setup } from "xstate";
+import { assign, createActor, createMachine, enqueueActions, not, setup, spawnChild } from "xstate";
 import { queueTransport } from "../../actors/queue-transport.ts";
 import { rememberTransitions } from "../../actors/remember-transitions.ts";
 import { launch } from "../../lib/run/execution.ts";
@@ -69,6 +69,7 @@ test("a remembered transition sees its own event, its guard, and the latest cont
 
 for (const [what, config] of Object.entries({
   enqueueActions: { on: { go: { actions: enqueueActions(() => {}) } } },
+  spawnChild: { on: { go: { actions: spawnChild(createMachine({})) } } },
   "a parallel state": { type: "parallel", states: { a: {}, b: {} } },
   "an always transition": { initial: "a", states: { a: { always: "b" }, b: {} } },
   "dynamic params": { on: { go: { actions: { type: "note", params: ({ event }) => event.n } } } },
