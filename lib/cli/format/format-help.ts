@@ -21,7 +21,7 @@ Their flags, which dalsegno COMMAND --help explains:
 ${list(commands.map(({ name, flags }) => [name, join(...flags.map((flag) => `--${flag.name}`))]))}
 
 dalsegno --version shows the version.
-Exit status: 0 done, 1 failed, 2 refused, 130 interrupted.
+Exit status: 0 done, 1 failed, 2 refused, 3 waiting for an answer, 130 interrupted.
 `;
 }
 
