@@ -1,5 +1,6 @@
 // A large CSV file read and written, beside pandas.
 import { strictEqual } from "node:assert";
+import { rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Table } from "apache-arrow";
 import { defineOperator, run } from "../dalsegno.ts";
@@ -68,6 +69,8 @@ export const measure: Benchmark = async ({ quick }) => {
 
   const copy = join(dirname(path), "copy.csv");
   const source = { type: sourceOf(await read(path)) };
+  // Removed once it is checked, so that no writer passes on another's file.
+  const digestOfCopy = () => pandas.evaluate(pandasDigest(readCsv(copy))).finally(() => rmSync(copy));
   const writing = await race(
     {
       subject: {
@@ -75,7 +78,7 @@ export const measure: Benchmark = async ({ quick }) => {
         expected,
         async run() {
           await run({ operators: { source, file: { type: "write", input: "source", path: copy } } });
-          return () => pandas.evaluate(pandasDigest(readCsv(copy)));
+          return digestOfCopy;
         },
       },
       baseline: {
@@ -83,7 +86,7 @@ export const measure: Benchmark = async ({ quick }) => {
         expected,
         async run() {
           await pandas.evaluate(`frame.to_csv(${JSON.stringify(copy)}, index=False)`);
-          return () => pandas.evaluate(pandasDigest(readCsv(copy)));
+          return digestOfCopy;
         },
       },
     },

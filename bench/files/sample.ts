@@ -12,6 +12,7 @@ export interface Sample {
   readonly digest: readonly number[];
 }
 
+const DAY_MS = 86_400_000;
 const cities = ["Oslo", "Malmö", "Paris", "Rome", "Springfield"];
 
 export async function sampleCsv(rows: number): Promise<Sample> {
@@ -20,19 +21,21 @@ export async function sampleCsv(rows: number): Promise<Sample> {
   let seed = 1;
   const below = (end: number) => Math.floor(((seed = (seed * 48_271) % 2_147_483_647) / 2_147_483_647) * end);
   const lines = ["id,quantity,price,day,city,note\n"];
-  let [quantities, cents, letters] = [0, 0, 0];
+  let [ids, quantities, cents, days, letters] = [0, 0, 0, 0, 0];
   for (let id = 0; id < rows; id++) {
     const [quantity, price, city] = [below(100), below(100_000), cities[below(cities.length)]!];
     const day = new Date(Date.UTC(2020, 0, 1 + below(2000))).toISOString().slice(0, 10);
     const note = `order-${(id * 7919).toString(16).padStart(11, "0")}`;
     lines.push(`${id},${quantity},${(price / 100).toFixed(2)},${day},${city},${note}\n`);
+    ids += id;
     quantities += quantity;
+    days += Date.parse(day) / DAY_MS;
     cents += price;
     letters += city.length + note.length;
   }
   const path = join(folder, "sample.csv");
   await writeFile(path, lines.join(""));
-  return { path, digest: [rows, quantities, cents, letters] };
+  return { path, digest: [rows, ids, quantities, cents, days, letters] };
 }
 
 export function digestOf(table: Table): number[] {
@@ -40,11 +43,20 @@ export function digestOf(table: Table): number[] {
     Array.from(table.getChild(name)!, weigh).reduce((total, weight) => total + weight, 0);
   const letters = (name: string) => sum(name, (text) => String(text).length);
   const cents = sum("price", (price) => Math.round(Number(price) * 100));
-  return [table.numRows, sum("quantity", Number), cents, letters("city") + letters("note")];
+  const days = sum("day", (day) => Number(day) / DAY_MS);
+  return [
+    table.numRows,
+    sum("id", Number),
+    sum("quantity", Number),
+    cents,
+    days,
+    letters("city") + letters("note"),
+  ];
 }
 
 /** The same in Python, for the DataFrame that the expression gives. */
 export function pandasDigest(frame: string): string {
-  const sums = "t.quantity.sum(), (t.price * 100).round().sum(), (t.city + t.note).str.len().sum()";
+  const days = "(pandas.to_datetime(t.day) - pandas.Timestamp(0)).dt.days.sum()";
+  const sums = `t.id.sum(), t.quantity.sum(), (t.price * 100).round().sum(), ${days}, (t.city + t.note).str.len().sum()`;
   return `(lambda t: [int(n) for n in (len(t), ${sums})])(${frame})`;
 }

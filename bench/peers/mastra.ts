@@ -13,8 +13,15 @@ const schemas = { inputSchema: state, outputSchema: state };
 
 type State = z.infer<typeof state>;
 
-/** With `steps: 1` one step does the work of all three, which is the cheapest loop that Mastra has. */
-export function mastraLoop(count: number, steps: 1 | 3): Contender["run"] {
+/** What Mastra can be told to leave out: checking each step's input, and making snapshots. */
+export const unchecked = { validateInputs: false, shouldPersistSnapshot: () => false };
+
+/** With `steps: 1` one step does the work of all three. Without `options`, the settings are Mastra's defaults. */
+export function mastraLoop(
+  count: number,
+  steps: 1 | 3,
+  options: Partial<typeof unchecked> = {},
+): Contender["run"] {
   const rows = Array.from({ length: count }, (_, n) => ({ n }));
   // Kept out of the state, which spares Mastra the cost of carrying them.
   let results: State["row"][] = [];
@@ -30,12 +37,12 @@ export function mastraLoop(count: number, steps: 1 | 3): Contender["run"] {
   const body =
     steps === 1
       ? step("body", (input) => keep(double(pick(input))))
-      : createWorkflow({ id: "body", ...schemas })
+      : createWorkflow({ id: "body", ...schemas, options })
           .then(step("pick", pick))
           .then(step("double", double))
           .then(step("keep", keep))
           .commit();
-  const loop = createWorkflow({ id: "loop", ...schemas })
+  const loop = createWorkflow({ id: "loop", ...schemas, options })
     .dowhile(body, async ({ inputData }) => inputData.i < rows.length)
     .commit();
   const mastra = new Mastra({ workflows: { loop }, logger: false });
