@@ -10,7 +10,7 @@ import { readContent } from "./files.ts";
 const delimiters = fc.constantFrom(",", ";", "\t", "§");
 const breaks = fc.constantFrom("\n", "\r\n", "\r");
 const texts = fc.string({
-  unit: fc.constantFrom(...'ab1,;\t§© "\\\r\n\0\u000bé€', "😀", "long enough"),
+  unit: fc.constantFrom(...Array.from('ab1,;\t§© "\\\r\n\0\u000bé€😀'), "long enough"),
   maxLength: 6,
 });
 const quoted = (text: string) => `"${text.replaceAll('"', '""')}"`;
@@ -82,7 +82,7 @@ test("a file gives the values that it was written from", async () => {
       async (more, delimiter, end, quotesAll) => {
         const rows = [first, ...more];
         const cell = (value: unknown) => {
-          const text = typeof value === "number" ? numeral(value) : String((value as string | null) ?? "");
+          const text = typeof value === "number" ? numeral(value) : String((value as string | bigint | boolean | null) ?? "");
           return quotesAll || /[\s",;]/.test(text) ? quoted(text) : text;
         };
         const lines = [Object.keys(first), ...rows.map(Object.values)].map((cells) =>
