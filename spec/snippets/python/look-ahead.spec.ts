@@ -2,7 +2,7 @@ import * as assert from "uvu/assert";
 import { run } from "../../../lib/index.ts";
 import { RemoteInterpreter } from "../../../lib/snippets/python/remote-interpreter.ts";
 import { rowsOf } from "../../../lib/tables/row-reader.ts";
-import { expression, failure, onPyodide, statements, tableFrom } from "./harness.ts";
+import { expression, failure, onCpython, onPyodide, statements, tableFrom } from "./harness.ts";
 
 const { test } = onPyodide("looking ahead");
 const COUNT = 40;
@@ -63,4 +63,38 @@ test("what is asked in between is heeded, and nothing that leaves a trace runs e
   assert.equal([...((await loop.read()).met as Map<number, number>).keys()], numbers.slice(0, 12));
 });
 
+/** With a script in between, each answer that comes early is dropped. */
+async function afterScript(column: string, initialization: string) {
+  const { operators } = mapping(column, initialization);
+  const between = { type: "script", input: "start", code: "output = table" };
+  const { outputs } = await run({ operators: { ...operators, between, body: { ...operators.body, input: "between" } } });
+  return [...outputs["end"]!.getChild("m")!];
+}
+
+const COUNTER = "class Counter:\n  n = -1\n  def __radd__(self, _):\n    self.n += 1\n    return self.n";
+
+for (const [column, initialization] of [
+  ["i if 2 in d[i] else -1", `d = [map(int, '123') for _ in range(${COUNT})]`],
+  ["0 + d['k']", `${COUNTER}\nd = {'k': Counter()}`],
+] as const)
+  test(`${column} leaves no trace in what a list or a dict holds`, async ({ python }) => {
+    await python.close();
+    assert.equal(await afterScript(column, initialization), numbers);
+  });
+
 test.run();
+
+const { test: withPandas } = onCpython("looking ahead");
+
+withPandas("an output leaves no trace in a DataFrame's cell", async ({ python }) => {
+  const loop = await python.enter(`import pandas\n${COUNTER}\nd = pandas.DataFrame([[Counter()]])`);
+  const output = expression("{'m': 0 + d.iloc[0, 0]}");
+  await python.host.compile([output]);
+  for (const m of numbers) {
+    assert.equal(rowsOf(await loop.output(output)), [{ m }]);
+    await loop.advance({ update: undefined, condition: undefined, result: undefined });
+    loop.assign({ k: m });
+  }
+});
+
+withPandas.run();

@@ -11,15 +11,36 @@ from .snippet import Snippet
 from .syntax import PURE_FUNCTIONS
 from .view import Table
 
-PLAIN = frozenset({int, float, str, bool, type(None), list, tuple, dict, Table, Row})
+PLAIN = frozenset({int, float, str, bool, type(None), Table, Row})
 PURE = {name: getattr(builtins, name) for name in PURE_FUNCTIONS}
+#: To look through more would cost what the trip does.
+MOST_ITEMS = 200
 
 
 def reads_plain_values(snippet: Snippet, own: dict[str, Any], around: dict[str, Any]) -> bool:
+    """Anything else, however deep it lies, could be used up like an iterator, or run code of the user's."""
     for name in snippet.names:
         value = own[name] if name in own else around.get(name)
-        if type(value) not in PLAIN and PURE.get(name) is not value and not is_pandas(value, "DataFrame"):
+        if type(value) in PLAIN or PURE.get(name) is value:
+            continue
+        # A DataFrame's cells can be anything.
+        if not (name in snippet.picked_from if is_dataframe(value) else holds_plain_values(value)):
             return False
+    return True
+
+
+def is_dataframe(value: Any) -> bool:
+    return is_pandas(value, "DataFrame") and type(value).__module__.startswith(("pandas", "dalsegno"))
+
+
+def holds_plain_values(root: Any) -> bool:
+    values = [root]
+    for value in values:
+        if type(value) in PLAIN:
+            continue
+        if type(value) not in (list, tuple, dict) or len(values) + len(value) > MOST_ITEMS:
+            return False
+        values += value.items() if type(value) is dict else value
     return True
 
 

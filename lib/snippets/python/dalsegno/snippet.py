@@ -21,6 +21,7 @@ from .syntax import (
     columns_read,
     generators_seeded,
     is_pure,
+    names_picked_from,
 )
 from .values import UnkeptError
 
@@ -73,6 +74,7 @@ class Snippet:
         self.augmented = {target.id for target in targets if isinstance(target, ast.Name)}
         #: The only columns that it can read from `row`, or None if that cannot be told.
         self.columns = None if reflective else columns_read(nodes)
+        self.picked_from = names_picked_from(nodes)
         self.seeds = generators_seeded(nodes)
         self.changes_modules = changes_modules(nodes)
         #: What protocol.ts calls `Reads`.

@@ -19,7 +19,7 @@ SETTERS = SEEDERS | {"setattr", "set_option", "seterr", "basicConfig", "setlocal
 PURE_FUNCTIONS = frozenset({"len", "abs", "min", "max", "round", "int", "float", "str"})
 PURE_NODES = (
     *(ast.Expression, ast.Name, ast.Constant, ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.Compare, ast.IfExp),
-    *(ast.Slice, ast.Dict, ast.List, ast.Tuple, ast.JoinedStr, ast.FormattedValue),
+    *(ast.Subscript, ast.Slice, ast.Dict, ast.List, ast.Tuple, ast.JoinedStr, ast.FormattedValue),
     *(ast.Load, ast.operator, ast.unaryop, ast.boolop, ast.cmpop),
 )
 
@@ -148,6 +148,16 @@ def root_of(node: ast.AST) -> str | None:
     return getattr(node, "id", None)
 
 
+def names_picked_from(nodes: list[ast.AST]) -> set[str]:
+    """Of an expression: the names that it only measures by `len`, or whose rows or column are its whole value."""
+    uses = [node.args[0] for node in nodes if isinstance(node, ast.Call) and node.args and name_called(node) == "len"]
+    match nodes[0]:
+        case ast.Expression(ast.Subscript(ast.Attribute(whole, "iloc")) | ast.Subscript(whole) | whole):
+            uses.append(whole)
+    names = [node for node in nodes if isinstance(node, ast.Name)]
+    return {node.id for node in names} - {node.id for node in names if node not in uses}
+
+
 def is_pure(node: ast.AST) -> bool:
     """Whether it is quick and changes nothing, as long as its names hold plain values."""
     match node:
@@ -157,7 +167,4 @@ def is_pure(node: ast.AST) -> bool:
             return name in PURE_FUNCTIONS
         case ast.Attribute(ast.Name(name), attribute):
             return attribute == "iloc" or name == "row"
-        case ast.Subscript(value):
-            # What lies deeper could be a defaultdict.
-            return isinstance(value, ast.Name | ast.Attribute)
     return isinstance(node, PURE_NODES)
