@@ -7,4 +7,5 @@ export const UDF_SOURCES = {
   udf_rows: new URL("./dalsegno/udf_rows.py", import.meta.url),
   udf_state: new URL("./dalsegno/udf_state.py", import.meta.url),
   udf_tables: new URL("./dalsegno/udf_tables.py", import.meta.url),
+  udf_tuple: new URL("./dalsegno/udf_tuple.py", import.meta.url),
 };

@@ -150,7 +150,11 @@ def root_of(node: ast.AST) -> str | None:
 
 def names_picked_from(nodes: list[ast.AST]) -> set[str]:
     """Of an expression: the names that it only measures by `len`, or whose rows or column are its whole value."""
-    uses = [node.args[0] for node in nodes if isinstance(node, ast.Call) and node.args and name_called(node) == "len"]
+    uses = [
+        node.args[0]
+        for node in nodes
+        if isinstance(node, ast.Call) and node.args and name_called(node) == "len"
+    ]
     match nodes[0]:
         case ast.Expression(ast.Subscript(ast.Attribute(whole, "iloc")) | ast.Subscript(whole) | whole):
             uses.append(whole)

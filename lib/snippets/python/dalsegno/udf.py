@@ -14,6 +14,7 @@ from .udf_check import problems
 from .udf_pickles import Pickles
 from .udf_rows import UdfRows, is_binary
 from .udf_state import LoopVariables, changes_in
+from .udf_tuple import real_pandas
 from .values import UnkeptError, type_name
 
 MODULE = "dalsegno_udf"
@@ -94,7 +95,7 @@ def calls(operator: pytexera.UDFOperatorV2, port: int, frame: Frame, pickles: Pi
         yield operator.produce()
         return
     if isinstance(operator, pytexera.UDFTableOperator | pytexera.UDFBatchOperator):
-        pytexera.real_pandas(f"the class {type(operator).__name__}")
+        real_pandas(f"the class {type(operator).__name__}")
         from .udf_tables import table_from, table_of
 
         table = table_of(frame, pickles)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 
 from . import pytexera
+from .udf_tuple import needs_pandas
 
 LACKING = {
     "DatasetFileDocument": "it reads from Texera's server; open the file by its path",
@@ -45,11 +46,11 @@ def problems(tree: ast.Module) -> Iterator[tuple[str, int]]:
                 yield f"pytexera has no {name} here", node.lineno
         elif isinstance(node, ast.ClassDef) and not has_pandas:
             if any(name_of(base) in NEED_PANDAS for base in node.bases):
-                yield pytexera.needs_pandas(f"the class {node.name}"), node.lineno
+                yield needs_pandas(f"the class {node.name}"), node.lineno
         elif isinstance(node, ast.Call) and not has_pandas:
             name = name_of(node.func)
             if name in CALLS_NEED_PANDAS and name not in own:
-                yield pytexera.needs_pandas(f"{name}()"), node.lineno
+                yield needs_pandas(f"{name}()"), node.lineno
 
 
 def certain(body: list[ast.stmt]) -> Iterator[ast.stmt]:
@@ -79,7 +80,7 @@ def missing(module: str) -> str:
     if sys.platform != "emscripten":
         return f"it needs {package}, which {sys.executable} does not have"
     if module == "pandas":
-        return pytexera.needs_pandas("it")
+        return needs_pandas("it")
     advice = "Run with a Python that has it: python: { executable } (--python PATH on the command line)"
     return f"it needs {package}, which Pyodide does not bring. {advice}"
 

@@ -5,9 +5,9 @@ from datetime import date, datetime
 from typing import Any
 
 from .frame import Cells, Frame
-from .pytexera import Tuple
 from .results import Reply, encode_column, is_pandas
 from .udf_pickles import Pickles
+from .udf_tuple import Tuple
 from .values import UnkeptError, is_missing, type_name
 
 KINDS: dict[str, type] = {"text": str, "boolean": bool, "timestamp": date, "binary": bytes}

@@ -8,9 +8,9 @@ import pandas
 
 from .dataframes import array_of, dataframe_of
 from .frame import Cells, Frame
-from .pytexera import Tuple
 from .udf_pickles import Pickles
 from .udf_rows import is_binary
+from .udf_tuple import Tuple
 from .values import SAFE_INTEGER
 
 
