@@ -1,5 +1,6 @@
 import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { DateDay, makeData, RecordBatch, TimestampMicrosecond, Utf8 } from "apache-arrow";
 import * as fc from "fast-check";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
@@ -171,6 +172,36 @@ test("Base64 that starts with a plus is escaped, and reads back", async () => {
   assert.equal((await roundTrip("out.csv", batches, { types: { bytes: "binary" } })).rows, [
     { bytes: "+AEC" },
   ]);
+});
+
+test("text that is not UTF-8 is refused, also a character that is cut between two cells", async () => {
+  const texts = (bytes: number[], offsets: number[], nullBitmap?: Uint8Array) =>
+    new RecordBatch({
+      s: makeData({
+        type: new Utf8(),
+        data: Uint8Array.from(bytes),
+        valueOffsets: Int32Array.from(offsets),
+        nullBitmap,
+        nullCount: nullBitmap ? 1 : 0,
+      }),
+    });
+  const cut = [97, 0xc3, 0xa9];
+  for (const batch of [
+    texts([97, 0xe9], [0, 2]),
+    texts(cut, [0, 2, 3]),
+    texts(cut, [0, 2, 3], Uint8Array.of(1)),
+  ])
+    await rejects(writtenText("a.csv", [batch]), /not valid UTF-8/);
+});
+
+test("a date that has no text is refused by its column", async () => {
+  const columns = [
+    makeData({ type: new DateDay(), data: Int32Array.of(2 ** 31 - 1) }),
+    makeData({ type: new TimestampMicrosecond(), data: BigInt64Array.of(2n ** 63n - 1n) }),
+  ];
+  for (const until of columns)
+    for (const name of ["a.csv", "a.json"])
+      await rejects(writtenText(name, [new RecordBatch({ until })]), /Column "until": a date is over/);
 });
 
 test.run();

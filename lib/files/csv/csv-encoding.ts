@@ -1,11 +1,10 @@
 import { DataType, Type, type Data } from "apache-arrow";
 import { cellReader } from "../../tables/cell-reader.ts";
 import { hasBit, validityOf } from "../../tables/column-layout.ts";
-import { toJson } from "../../tables/to-json.ts";
 import type { Value } from "../../tables/value.ts";
 import type { Encoding } from "../codec.ts";
 import type { WriteOptions } from "../file-properties.ts";
-import { floatText, jsonWriter } from "../json/json-writer.ts";
+import { floatText, jsonWriter, namingColumn, writable } from "../json/json-writer.ts";
 import { ByteWriter } from "./byte-writer.ts";
 import { quickFigures, quickText } from "./quick-writers.ts";
 
@@ -34,7 +33,7 @@ export const csvEncoding: Encoding = {
     const isUsual = /[,;\t|]/.test(delimiter);
 
     /** Tells whether the cell has a value. */
-    function cellWriter(column: Data): (row: number) => boolean {
+    function cellWriter(column: Data, at: number): (row: number) => boolean {
       const read = cellReader(column);
       const { type, offset } = column;
       const text = textWriter(type, options);
@@ -49,12 +48,12 @@ export const csvEncoding: Encoding = {
           ? quickText(column, delimiter, out)
           : undefined;
       const validity = validityOf(column);
-      return (row) => {
-        if (quick && (!validity || hasBit(validity, offset + row)) && quick(row)) return true;
+      const slow = namingColumn(schema.fields[at]!.name, (row) => {
         const value = read(row);
         if (value !== null) out.text(escape(text(value)));
         return value !== null;
-      };
+      });
+      return (row) => (quick && (!validity || hasBit(validity, offset + row)) && quick(row)) || slow(row);
     }
 
     return {
@@ -98,5 +97,5 @@ function textWriter(type: DataType, { decimal }: WriteOptions): (value: Value) =
     DataType.isTimestamp(type) ||
     DataType.isBinary(type) ||
     DataType.isFixedSizeBinary(type);
-  return isText ? (value) => toJson(value) as string : jsonWriter(type);
+  return isText ? (value) => writable(value) as string : jsonWriter(type);
 }

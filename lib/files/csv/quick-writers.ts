@@ -2,6 +2,7 @@
 import { type Data, DataType, TimeUnit, Type } from "apache-arrow";
 import { DAY, FLOAT64, INT32, INT64, MILLISECONDS_PER_DAY, sameType } from "../../tables/column-types.ts";
 import { Day } from "../../tables/value.ts";
+import { isUtf8 } from "../file-system.ts";
 import type { ByteWriter } from "./byte-writer.ts";
 
 /** For a cell that is not null. False, with nothing written, leaves it to the long way. */
@@ -11,6 +12,7 @@ const QUOTE = 34;
 const MINUS = 45;
 const POINT = 46;
 const COLON = 58;
+const DAYS_OF_A_DATE = 1e8;
 
 /** For a file whose delimiter can be no part of a number or a date. */
 export function quickFigures(
@@ -30,6 +32,7 @@ export function quickFigures(
   if (sameType(type, FLOAT64)) return (row) => writeFloat(values[row] as number, decimal.charCodeAt(0), out);
   const days = new Map<number, string>();
   const writeDay = (day: number) => {
+    if (Math.abs(day) >= DAYS_OF_A_DATE) return false;
     if (!days.has(day)) days.set(day, new Day(day * MILLISECONDS_PER_DAY).toJSON());
     out.text(days.get(day)!);
     return true;
@@ -41,7 +44,7 @@ export function quickFigures(
     const ticks = values[row] as bigint;
     if (ticks < 0n) return false;
     const seconds = Number(ticks / perSecond);
-    writeDay(Math.floor(seconds / 86_400));
+    if (!writeDay(Math.floor(seconds / 86_400))) return false;
     writeTime(seconds % 86_400, Number(ticks % perSecond) * (1e9 / Number(perSecond)), out);
     if (type.timezone) out.text("Z");
     return true;
@@ -82,6 +85,8 @@ export function quickText(column: Data, delimiter: string, out: ByteWriter): Qui
   if (column.typeId !== Type.Utf8) return undefined;
   const source = column.values as Uint8Array;
   const offsets = column.valueOffsets as Int32Array;
+  // The long way refuses such text. It also gets each cell that begins or ends within a character.
+  if (!isUtf8(source.subarray(offsets[0], offsets[column.length]))) return undefined;
   const special = new Uint8Array(256);
   for (const character of `\r\n\t;${delimiter}`) special[character.charCodeAt(0)] = 1;
   special[QUOTE] = 2;
@@ -89,6 +94,7 @@ export function quickText(column: Data, delimiter: string, out: ByteWriter): Qui
     const start = offsets[row]!;
     const end = offsets[row + 1]!;
     if (start === end || !startsPlainly(source, start, end) || source[end - 1] === 32) return false;
+    if (end < source.length && source[end]! >> 6 === 2) return false;
     const bytes = out.reserve(end - start + 2);
     let size = out.size;
     let found = 0;

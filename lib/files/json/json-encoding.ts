@@ -1,6 +1,6 @@
 import { cellReader } from "../../tables/cell-reader.ts";
 import type { Encoding } from "../codec.ts";
-import { jsonWriter } from "./json-writer.ts";
+import { jsonWriter, namingColumn } from "./json-writer.ts";
 
 /** An object on each line: alone in JSON Lines, within a list in JSON. */
 export const jsonEncoding: Encoding = {
@@ -10,9 +10,9 @@ export const jsonEncoding: Encoding = {
     let written = false;
     return {
       encode({ data }) {
-        const cells = data.children.map((column) => {
+        const cells = data.children.map((column, at) => {
           const [read, write] = [cellReader(column), jsonWriter(column.type)];
-          return (row: number) => write(read(row));
+          return namingColumn(schema.fields[at]!.name, (row) => write(read(row)));
         });
         const lines: string[] = [];
         for (let row = 0; row < data.length; row++) {

@@ -1,5 +1,6 @@
 // The exact text of values, which JSON and CSV files share.
 import { DataType, type Field } from "apache-arrow";
+import { ColumnError, inColumn } from "../../tables/column-error.ts";
 import { plainType } from "../../tables/column-types.ts";
 import { toJson } from "../../tables/to-json.ts";
 import type { Row, Value } from "../../tables/value.ts";
@@ -35,5 +36,24 @@ function valueWriter(type: DataType): (value: Value) => string {
     });
     return (value) => `{${fields.map((write) => write(value)).join(",")}}`;
   }
-  return (value) => JSON.stringify(toJson(value));
+  return (value) => JSON.stringify(writable(value));
+}
+
+export function writable(value: Value): unknown {
+  if (value instanceof Date && Number.isNaN(value.getTime()))
+    throw new ColumnError(
+      "a date is over 270,000 years away, and has no text. Filter it out, or write Parquet.",
+    );
+  return toJson(value);
+}
+
+/** Gives a writer of cells whose failures name the column. */
+export function namingColumn<T>(name: string, write: (row: number) => T): (row: number) => T {
+  return (row) => {
+    try {
+      return write(row);
+    } catch (error) {
+      throw inColumn(name, error);
+    }
+  };
 }
