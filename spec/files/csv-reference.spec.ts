@@ -82,7 +82,10 @@ test("a file gives the values that it was written from", async () => {
       async (more, delimiter, end, quotesAll) => {
         const rows = [first, ...more];
         const cell = (value: unknown) => {
-          const text = typeof value === "number" ? numeral(value) : String((value as string | bigint | boolean | null) ?? "");
+          const text =
+            typeof value === "number"
+              ? numeral(value)
+              : String((value as string | bigint | boolean | null) ?? "");
           return quotesAll || /[\s",;]/.test(text) ? quoted(text) : text;
         };
         const lines = [Object.keys(first), ...rows.map(Object.values)].map((cells) =>

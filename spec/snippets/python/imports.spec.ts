@@ -6,7 +6,9 @@ const folder = new URL("../../../lib/snippets/python/dalsegno/", import.meta.url
 
 function importsOf(module: string): string[] {
   const source = readFileSync(new URL(`${module}.py`, folder), "utf8");
-  return [...source.matchAll(/^ *from \.(\w*) import (.+)/gm)].flatMap(([, from, names]) => from || names!.split(", "));
+  return [...source.matchAll(/^ *from \.(\w*) import (.+)/gm)].flatMap(
+    ([, from, names]) => from || names!.split(", "),
+  );
 }
 
 test("no module of the Python package imports itself by way of others, even within a function", () => {

@@ -67,7 +67,9 @@ test("what is asked in between is heeded, and nothing that leaves a trace runs e
 async function afterScript(column: string, initialization: string) {
   const { operators } = mapping(column, initialization);
   const between = { type: "script", input: "start", code: "output = table" };
-  const { outputs } = await run({ operators: { ...operators, between, body: { ...operators.body, input: "between" } } });
+  const { outputs } = await run({
+    operators: { ...operators, between, body: { ...operators.body, input: "between" } },
+  });
   return [...outputs["end"]!.getChild("m")!];
 }
 
@@ -88,11 +90,11 @@ const { test: withPandas } = onCpython("looking ahead");
 
 withPandas("an output leaves no trace in a DataFrame's cell", async ({ python }) => {
   const loop = await python.enter(`import pandas\n${COUNTER}\nd = pandas.DataFrame([[Counter()]])`);
-  const output = expression("{'m': 0 + d.iloc[0, 0]}");
-  await python.host.compile([output]);
+  const [output, update] = [expression("{'m': 0 + d.iloc[0, 0]}"), statements("k = 0")];
+  await python.host.compile([output, update]);
   for (const m of numbers) {
     assert.equal(rowsOf(await loop.output(output)), [{ m }]);
-    await loop.advance({ update: undefined, condition: undefined, result: undefined });
+    await loop.advance({ update, condition: undefined, result: undefined });
     loop.assign({ k: m });
   }
 });

@@ -149,7 +149,7 @@ def root_of(node: ast.AST) -> str | None:
 
 
 def names_picked_from(nodes: list[ast.AST]) -> set[str]:
-    """Of an expression: the names that it only measures by `len`, or whose rows or column are its whole value."""
+    """The names that an expression only gives to `len`, or whose rows or column are its whole value."""
     uses = [
         node.args[0]
         for node in nodes
