@@ -22,15 +22,19 @@ async function serving(...args: string[]) {
   const url = new URL(/Inspector: (\S+)/.exec(await started.printed("Inspector: "))![1]);
   const post = (name: string, body: unknown) =>
     fetch(new URL(name + url.search, url), { method: "POST", body: JSON.stringify(body) });
-  const view = async () =>
-    (await post("view", { filter: { kinds: [], path: [] }, plots: [], actors: 0 })).json();
+  /** Given a revision, it waits for a later one. */
+  const view = async (after?: number) =>
+    (await post("view", { filter: { kinds: [], path: [] }, plots: [], actors: 0, after })).json();
   const interrupt = () => (started.child.kill("SIGINT"), started.finished);
   return { ...started, url, post, view, interrupt };
 }
 
 test("--inspect starts paused, prints the results, and stays up until Ctrl-C", async () => {
   const { view, post, printed, interrupt, url } = await serving("run", "--inspect", "good.json", "--json");
-  assert.is((await view()).status, "paused");
+  // The address is told as the run starts, a moment before it has come to rest.
+  let seen = await view();
+  while (["running", "pausing"].includes(seen.status)) seen = await view(seen.revision);
+  assert.equal([seen.status, seen.messages], ["paused", 0]);
   await post("command", { type: "resume" });
   await printed("stays up until Ctrl-C");
   assert.is((await view()).status, "completed");

@@ -25,7 +25,7 @@ export function browserSuite(name: string) {
   test.after(() => browser.close());
 
   async function open(url: string): Promise<Page> {
-    const context = await browser.newContext({ viewport: { width: 1440, height: 900 } });
+    const context = await browser.newContext({ viewport: { width: 1280, height: 720 } });
     context.setDefaultTimeout(30_000);
     await context.route(
       ({ hostname }) => hostname !== "127.0.0.1",

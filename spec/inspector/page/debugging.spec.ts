@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { filter, firstValueFrom } from "rxjs";
 import * as assert from "uvu/assert";
 import { counting, javascript, nested } from "../workflows.ts";
 import { button, loop, pageSuite, rows, shows, states, status, texts } from "./page-suite.ts";
@@ -123,7 +124,7 @@ for (const concurrency of [1, 3]) {
       );
     }
     await button(page, "operator m").click();
-    assert.match(await page.getByLabel("Work", { exact: true }).innerText(), "retried 2 times");
+    await page.getByLabel("Work", { exact: true }).filter({ hasText: "retried 2 times" }).waitFor();
   });
 }
 
@@ -153,15 +154,21 @@ test("a question is answered on the page, and a wrong answer leaves it open", as
 });
 
 test("the time goes to the slow operator and the slow iteration, and a pause counts for none", async () => {
-  let begun = 0;
+  let [begun, beforePause] = [0, 0];
   const workflow = eachRow({});
   // As long as all that came before, so that it is the slowest however loaded the machine is.
-  const code = async ({ i }) => (i === 5 && (await sleep(300 + 2 * (performance.now() - begun))), []);
+  const code = async ({ i }) => (
+    i === 5 && (await sleep(300 + 2 * (beforePause + performance.now() - begun))),
+    []
+  );
   workflow.operators.m = { type: "script", input: "start", code };
   const { page, execution } = await inspected(workflow);
   await execution.setBreakpoints([{ before: "end" }]);
+  const paused = firstValueFrom(execution.events$.pipe(filter(({ type }) => type === "paused")));
+  begun = performance.now();
   execution.resume();
-  await page.locator(".reason").waitFor();
+  await paused;
+  beforePause = performance.now() - begun;
   await sleep(1500);
   await execution.setBreakpoints([]);
   begun = performance.now();

@@ -24,7 +24,7 @@ test("stepping through the 3 x 3 loop shows each iteration's states, counters an
     await shows(texts(page, ".controller .state-label"), ["paused"]);
   }
   await shows(texts(page, '[aria-label="Loop inner"] .phase'), ["Exited, since i < table.numRows is false."]);
-  assert.is(await page.locator('[aria-label="Plot of i"] circle:not(.marked)').count(), 9);
+  await shows(() => page.locator('[aria-label="Plot of i"] circle:not(.marked)').count(), 9);
 
   await shows(status(page), ["paused"]);
   await page.keyboard.press("r");

@@ -15,8 +15,11 @@ export function pageSuite(name: string) {
 
   async function open(url: string): Promise<Page> {
     const page = await openTab(url);
-    await page.setViewportSize({ width: 1280, height: 720 });
     await page.locator(".operator").first().waitFor();
+    // The graph learns its size, and so its scale, at the end of a frame.
+    await page.evaluate(
+      () => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))),
+    );
     return page;
   }
 

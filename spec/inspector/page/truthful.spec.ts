@@ -176,8 +176,8 @@ test("the failing row is in sight with its input, and the failing lane is marked
     "Iteration 1 · lane 2 · on row 17 of its input, counting from 0",
   ]);
   const input = page.getByLabel("Input from start");
-  assert.is(
-    await input.locator(".caption").first().innerText(),
+  await shows(
+    () => input.locator(".caption").first().innerText(),
     "Iteration 1 · lane 2, which failed · First 10 of 20 rows",
   );
   assert.ok((await input.locator("td").first().boundingBox())!.y < 600);
