@@ -1,4 +1,4 @@
-import { readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
@@ -175,7 +175,10 @@ test("fresh starts over, and removes only what the store wrote", async () => {
 test("many commits leave as few files as a few, and no orphan", async () => {
   const { folder, runOn } = newStore();
   let most = 0;
-  await runOn(visiting(120, () => (most = Math.max(most, filesIn(folder).size))));
+  // By the listing alone, since a heartbeat's draft may be gone a moment after it.
+  const count = () =>
+    readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile()).length;
+  await runOn(visiting(120, () => (most = Math.max(most, count()))));
   assert.ok(most < 50, `${most} files`);
   await assertTidy(localFiles(folder));
 });

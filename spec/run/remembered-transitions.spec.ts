@@ -1,7 +1,6 @@
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { assign, createActor, createMachine, enqueueActions, not, setup, spawnChild } from "xstate";
-import { queueTransport } from "../../actors/queue-transport.ts";
 import { rememberTransitions } from "../../actors/remember-transitions.ts";
 import { launch } from "../../lib/run/execution.ts";
 import { js } from "../support/report.ts";
@@ -17,11 +16,11 @@ const workflow = js({
 
 async function messagesOf(options) {
   const messages = [];
-  const queue = queueTransport();
   const send = (delivery) => {
     messages.push(`${delivery.route.from} ${delivery.route.to} ${delivery.message.type}`);
     if (messages.length % 37 === 0) void execution.pause().then(execution.resume);
-    queue.send(delivery);
+    // The usual transport gives way to promises by the time it has taken, which differs between two runs.
+    setImmediate(() => delivery.deliver());
   };
   const execution = launch(workflow, options, { kernel: { transport: { send } } });
   await execution.result;

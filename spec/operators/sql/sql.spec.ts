@@ -3,7 +3,9 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { realClock } from "../../../actors/clock.ts";
 import { check, run } from "../../../lib/index.ts";
+import { launch } from "../../../lib/run/execution.ts";
 import { js, rejection, report } from "../../support/report.ts";
 import { temporaryFolder } from "../../support/temporary-folder.ts";
 
@@ -131,9 +133,14 @@ test("it opens no file and no address", async () => {
 
 test("a timeout interrupts a query, and the next iteration runs", async () => {
   const query = "select count(*) as n from range(case when $i = 1 then 1000000000000000 else 1 end)";
-  const workflow = inLoop({ times: 3 }, { query, timeout: "3s" });
+  const workflow = inLoop({ times: 3 }, { query, timeout: "1s" });
   workflow.operators.end.onError = "skip";
-  const { outputs, loops } = await report(workflow);
+  // Time runs out only for the endless query, however long the database takes to start.
+  let attempts = 0;
+  const after = (milliseconds, callback) =>
+    attempts++ === 1 ? realClock.after(milliseconds, callback) : () => {};
+  const result = await launch(workflow, {}, { kernel: { clock: { ...realClock, after } } }).result;
+  const { outputs, loops } = result.toJSON();
   assert.equal(outputs.end, [{ n: 1 }, { n: 1 }]);
   assert.equal(
     loops.start.failures.map(({ iteration }) => iteration),

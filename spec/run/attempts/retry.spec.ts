@@ -191,7 +191,7 @@ for (const workers of [1, 3]) {
 }
 
 test("a rate holds for attempts that have queued for Python behind a slow one", async () => {
-  const code = "import time\noutput = [{'at': time.time()}]\nif i == 0: time.sleep(1)";
+  const code = "import time\nif i == 0: time.sleep(1)\noutput = [{'at': time.time()}]";
   const result = await run({
     operators: {
       n: { type: "range", count: 5 },
@@ -200,11 +200,15 @@ test("a rate holds for attempts that have queued for Python behind a slow one", 
       e: { type: "loopEnd", input: "call" },
     },
   });
-  const [, ...queued] = rowsOf(result, "e")
-    .map(({ at }) => at)
+  const [first, ...queued] = rowsOf(result, "e")
+    .map(({ at }) => at * 1000)
     .toSorted((a, b) => a - b);
-  // Three periods lie between them, less whatever made the first one late.
-  assert.ok(queued.at(-1) - queued[0] > 0.3, String(queued));
+  // A busy machine can only make a start later. Python's clock is in whole milliseconds.
+  const waits = queued.map((at) => at - first);
+  assert.ok(
+    waits.every((wait, turn) => wait >= turn * 200 - 2),
+    String(waits),
+  );
 });
 
 test("any number of lanes may listen to the signal without a warning from Node", async () => {

@@ -37,8 +37,8 @@ const finished = (execution, count: number) =>
     execution.events$.subscribe(({ phase }) => phase === "finished" && --count === 0 && resolve(count)),
   );
 
-/** A store that tells of each commit, with all its files in place. */
-function watchedStore(folder: string, commitEvery: number, afterCommit: () => void) {
+/** A store that tells of each commit, with all its files in place, and waits for the answer. */
+function watchedStore(folder: string, commitEvery: number, afterCommit: () => unknown) {
   const store = icebergStore(folder, { commitEvery });
   return {
     async open(stored) {
@@ -91,7 +91,11 @@ test("lanes that finish together share a commit", async () => {
   let release;
   const all = new Promise((resolve) => (release = resolve));
   state.answer = (i) => (i === 9 && release(), all.then(() => i));
-  await run(workflow, { store: watchedStore(temporaryFolder(), 0, () => commits++) });
+  // However quick the disk, the first lane's commit lasts until the others have finished.
+  const store = watchedStore(temporaryFolder(), 0, () => (commits++, state.calls.length > 0 && allFinished));
+  const execution = start(workflow, { store });
+  const allFinished = finished(execution, 10);
+  await execution.result;
   assert.ok(commits <= 4, `${commits} commits`);
 });
 

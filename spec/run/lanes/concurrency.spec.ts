@@ -12,6 +12,23 @@ const rowLoop = (count, concurrency, value, end = {}) =>
     end: { type: "loopEnd", input: "body", ...end },
   });
 
+/** Calls that say how many ran at once. None ends before `count` have begun, however slowly they do. */
+function overlapping(count: number) {
+  let [running, fill] = [0, () => {}];
+  const full = new Promise<void>((resolve) => (fill = resolve));
+  const calls = {
+    most: 0,
+    async take(milliseconds: number) {
+      calls.most = Math.max(calls.most, ++running);
+      if (running === count) fill();
+      await full;
+      await sleep(milliseconds);
+      running -= 1;
+    },
+  };
+  return calls;
+}
+
 /** A side input, a side branch, an inner loop and listed outputs, inside an outer loop. */
 const nested = (concurrency, language = "javascript") => ({
   language,
@@ -59,16 +76,10 @@ for (const language of ["javascript", "python"]) {
 }
 
 test("n iterations are in flight, and rows come in iteration order", async () => {
-  let running = 0;
-  let most = 0;
-  const slowFirst = async ({ i }) => {
-    most = Math.max(most, ++running);
-    await sleep(12 - i);
-    running -= 1;
-    return i;
-  };
+  const calls = overlapping(3);
+  const slowFirst = ({ i }) => calls.take(12 - i).then(() => i);
   const { outputs } = await report(rowLoop(10, 3, slowFirst));
-  assert.is(most, 3);
+  assert.is(calls.most, 3);
   assert.equal(
     outputs.end,
     Array.from({ length: 10 }, (_, n) => ({ n, value: n })),
@@ -213,18 +224,12 @@ test("workers share the batches and keep the rows in order", async () => {
       },
     }),
   });
-  let running = 0;
-  let most = 0;
-  const where = async ({ row }) => {
-    most = Math.max(most, ++running);
-    await sleep(row.n % 3);
-    running -= 1;
-    return row.n % 5 !== 0;
-  };
+  const calls = overlapping(4);
+  const where = ({ row }) => calls.take(row.n % 3).then(() => row.n % 5 !== 0);
   const { outputs, operators } = await report(
     js({ drip: { type }, kept: { type: "filter", input: "drip", where, workers: 4 } }),
   );
-  assert.is(most, 4);
+  assert.is(calls.most, 4);
   assert.is(operators.kept.runs, 1);
   assert.equal(
     outputs.kept,
