@@ -4,6 +4,7 @@ import type { Failure } from "./messages.ts";
 import type { Network } from "./network.ts";
 import { rememberTransitions } from "./remember-transitions.ts";
 import type { DocumentStore } from "./store.ts";
+import { fatal } from "./fatal.ts";
 
 export interface SystemOptions {
   /** The store as one actor sees it, so that a trace can tell who read and who wrote. */
@@ -36,7 +37,7 @@ export class ActorSystem {
     const { inspect, warm = !inspect } = this.options;
     const logic = warm ? rememberTransitions(machine) : machine;
     const actor = createActor(logic, (options.parent ? options : { ...options, inspect }) as never);
-    actor.subscribe({ error: (cause) => void (this.crash ??= { cause }) });
+    actor.subscribe({ error: (cause) => void (this.crash ??= { cause: fatal(cause) }) });
     this.#actors.push(actor);
     return actor;
   }

@@ -3,6 +3,7 @@ import type { Actor } from "xstate";
 import type { ActorSystem } from "./actor-system.ts";
 import { type ControllerEffects, type ControllerEvent, controllerMachine } from "./controller-machine.ts";
 import { Coordinator } from "./coordinator.ts";
+import { fatal } from "./fatal.ts";
 import { Fiber, type Task, wait } from "./fiber.ts";
 import type { Boundary, Jump } from "./messages.ts";
 import type { Schedule } from "./schedule.ts";
@@ -35,7 +36,7 @@ export class Controller implements ControllerEffects {
 
   constructor(system: ActorSystem, schedule: Schedule, options: ControllerOptions) {
     const id = system.nameOf("controller");
-    const fail = (cause: unknown): void => this.receive({ type: "failed", failure: { cause } });
+    const fail = (cause: unknown): void => this.receive({ type: "failed", failure: { cause: fatal(cause) } });
     this.regionCount = schedule.regions.length;
     this.#schedule = schedule;
     this.#options = options;

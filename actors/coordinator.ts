@@ -2,7 +2,7 @@
 import type { Actor } from "xstate";
 import type { ActorSystem } from "./actor-system.ts";
 import { type CoordinatorEffects, coordinatorMachine } from "./coordinator-machine.ts";
-import { isFatal } from "./fatal.ts";
+import { fatal, isFatal } from "./fatal.ts";
 import { Fiber, type Task, wait } from "./fiber.ts";
 import type {
   ControllerToCoordinator,
@@ -59,7 +59,9 @@ export class Coordinator implements CoordinatorEffects {
     this.#store = system.options.storeFor(id);
     const actor = system.spawn(coordinatorMachine, { id, parent: controller.actor, input: { region: this } });
     this.#actor = actor;
-    this.#fiber = new Fiber(network, (cause) => actor.send({ type: "failed", failure: { cause } }));
+    this.#fiber = new Fiber(network, (cause) =>
+      actor.send({ type: "failed", failure: { cause: fatal(cause) } }),
+    );
     this.tell = network.control(controller.actor.id, id, (message) => actor.send(message));
     this.#report = network.control(id, controller.actor.id, (message) => controller.receive(message));
     actor.start();

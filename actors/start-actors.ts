@@ -8,6 +8,7 @@ import { queueTransport } from "./queue-transport.ts";
 import type { Schedule } from "./schedule.ts";
 import type { Checkpoint } from "./store.ts";
 import type { Transport } from "./transport.ts";
+import { fatal } from "./fatal.ts";
 
 export interface ActorsOptions extends ControllerOptions, SystemOptions {
   readonly transport?: Transport | undefined;
@@ -60,7 +61,7 @@ export function startActors(schedule: Schedule, options: ActorsOptions): Actors 
       return network.during(() => controller.receive({ type: "cameToRest" }));
     if (network.isWaiting) return;
     // Nothing can move the run on. Saying so is better than a promise that never settles.
-    const cause = new Error("the run stalled: every actor waits for another");
+    const cause = fatal(new Error("the run stalled: every actor waits for another"));
     network.during(() => controller.receive({ type: "failed", failure: { cause } }));
   }
 

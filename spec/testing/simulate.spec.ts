@@ -174,6 +174,25 @@ test("a run that fails by itself rejects with the seed and the cause, unless che
   assert.is((await simulate(workflow, { seed: 12, check: false })).error?.message, error.cause.message);
 });
 
+test("no loop skips a store's error in a lane inside it, whichever call fails", async () => {
+  const { operators } = inLanes({ columns: { m: "1" }, language: "javascript" });
+  const workflow = {
+    operators: {
+      ...operators,
+      numbers: { type: "range", count: 2 },
+      outer: { type: "loopStart", input: "numbers", each: { times: 1 } },
+      start: { ...operators.start, input: "outer" },
+      outerEnd: { type: "loopEnd", input: "end", onError: "skip" },
+    },
+  };
+  const { turns } = await simulate(workflow, { seed: 1 });
+  for (let turn = 0; turn < turns; turn++) {
+    const { result, trace } = await simulate(workflow, { seed: 1, faults: { storeError: [turn] } });
+    const wasInjected = trace.some(({ type }) => type === "injected");
+    assert.is(result === undefined, wasInjected, `at turn ${turn}`);
+  }
+});
+
 test("an endless loop and a promise that never settles each break the guarantee that a run ends", async () => {
   const { operators } = twoByTwo;
   const endless = {
