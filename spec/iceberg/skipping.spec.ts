@@ -50,7 +50,7 @@ test("retry, onError and onMaxIterations are edits, with which a failed run can 
     await rejection(run(visiting(4, visit), { store: storeOn(files) }));
     const { operators, ...rest } = visiting(4, visit, end);
     const edited = { ...rest, operators: { ...operators, body: { ...operators["body"]!, ...body } } };
-    assert.match((await rejection(run(edited, { store: storeOn(files) }))).message, "--resume goes on");
+    assert.match((await rejection(run(edited, { store: storeOn(files) }))).message, /--resume .* goes on/);
     assert.is(plain(await run(edited, { store: storeOn(files, { resume: true }) })).outputs.end.length, rows);
   }
 });
