@@ -3,6 +3,7 @@ import type { Benchmark } from "./harness/row.ts";
 /** By the name that `npm run bench` takes. Each is loaded, and run, in a process of its own. */
 export const benchmarks: Readonly<Record<string, () => Promise<{ measure: Benchmark }>>> = {
   "row-loop": () => import("./loops/row-loop.ts"),
+  "one-step": () => import("./loops/one-step.ts"),
   nested: () => import("./loops/nested.ts"),
   relational: () => import("./tables/relational.ts"),
   "k-means": () => import("./tables/k-means.ts"),

@@ -44,7 +44,7 @@ export const measure: Benchmark = ({ quick }) =>
             subject: { name: "Iceberg store", run: stored, expected, per },
             baseline: { name: "in memory", run: timedWorkflow(workflow), expected, per },
           },
-          { rounds: quick ? 1 : 3, unit: "µs", warmUps: 0 },
+          { rounds: quick ? 1 : 5, unit: "µs", warmUps: 0 },
         );
         const work = `An iteration of ${formatNumber(per)} in ${language === "python" ? "Python" : "JavaScript"}${words}`;
         rows.push({ work, ...figures, target: { within: 1.5 } });
