@@ -12,7 +12,7 @@ export interface Assignment {
 }
 
 /** Milliseconds for the thread to show that it heard, and then to be gone once it is terminated. */
-const patience = { toAnswer: 500, toEnd: 300 };
+const patience = { toAnswer: 500, toEnd: 1000 };
 
 /** Executes a command, and gives its exit status. */
 export function supervise(command: Command, args: Arguments): Promise<number> {
