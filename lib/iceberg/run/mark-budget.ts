@@ -1,6 +1,6 @@
 /** In milliseconds: what a short run may spend on marks. A long one spends this share of its time. */
 const ALLOWANCE = 30;
-const SHARE = 0.05;
+const SHARE = 0.02;
 
 /** About what a mark takes, in milliseconds. Small ones have a fixed price, so a busy machine never marks less. */
 const PRICE = { mark: 0.03, pythonLoop: 0.1, character: 5e-5 };
