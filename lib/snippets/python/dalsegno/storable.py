@@ -48,6 +48,11 @@ def check_storable(space: Namespace) -> None:
 
 def walk(variable: object, whole: bool) -> int:
     """Gives the number of values that it went through."""
+    if type(variable) is list:
+        # The usual large variable is a flat list, which needs no walk.
+        items = variable if whole else variable[-NEWEST:]
+        if LEAVES.issuperset(map(type, items)):
+            return 1 + len(items)
     cost = 1
     seen: dict[int, object] = {}
     waiting: list[Any] = [variable]
