@@ -18,7 +18,7 @@ export const measure: Benchmark = async ({ quick }) => {
       mastra: entry("Mastra, three steps", mastraLoop(count, 3)),
       python: entry("dalsegno, Python on Pyodide", timedWorkflow(doubling(count, "python"))),
     },
-    { rounds: quick ? 2 : 7, warmUps: quick ? 1 : 2, unit: "µs" },
+    { rounds: quick ? 2 : 15, warmUps: quick ? 1 : 2, unit: "µs" },
   );
   const row = { work: `A three-node loop over ${formatNumber(count)} rows, per iteration`, charted: true };
   return [

@@ -37,14 +37,12 @@ export const measure: Benchmark = ({ quick }) =>
         const per = quick ? full / 10 : full;
         const [workflow, expected] = [make(per, language), doubled(per)];
         const stored = () => timedWorkflow(workflow, { store: icebergStore(newFolder()) })();
-        // A short run loads and compiles the same code as a whole round would.
-        await timedWorkflow(make(per / 10, language), { store: icebergStore(newFolder()) })();
         const figures = await race(
           {
             subject: { name: "Iceberg store", run: stored, expected, per },
             baseline: { name: "in memory", run: timedWorkflow(workflow), expected, per },
           },
-          { rounds: quick ? 1 : 5, unit: "µs", warmUps: 0 },
+          { rounds: quick ? 1 : 5, unit: "µs" },
         );
         const work = `An iteration of ${formatNumber(per)} in ${language === "python" ? "Python" : "JavaScript"}${words}`;
         rows.push({ work, ...figures, target: { within: 1.5 } });
