@@ -15,7 +15,7 @@ export const measure: Benchmark = async ({ quick }) => {
     {
       checked: entry("Mastra, all in one step", mastraLoop(count, 1)),
       subject: entry("dalsegno", timedWorkflow(doubling(count))),
-      bare: entry("The same, its checks off", mastraLoop(count, 1, unchecked)),
+      bare: entry("Mastra, one step, checks off", mastraLoop(count, 1, unchecked)),
     },
     // They are close, and a round is short, so it takes many to tell them apart.
     { rounds: quick ? 2 : 61, warmUps: quick ? 1 : 5, unit: "µs" },
