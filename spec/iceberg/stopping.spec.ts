@@ -74,7 +74,7 @@ test("a mark that the run has left far behind is committed as it was, though row
   }
 });
 
-test("slow iterations are all marked, and quick ones spend a twentieth of their time on it, however slow a mark is", () => {
+test("slow iterations are all marked, and quick ones spend a fiftieth of their time on it, however slow a mark is", () => {
   const marksIn = (iteration: number, mark: number) => {
     const budget = new MarkBudget();
     let marks = 0;
@@ -85,8 +85,8 @@ test("slow iterations are all marked, and quick ones spend a twentieth of their 
     }
     return marks;
   };
-  assert.is(marksIn(25, 1), 100_000);
-  for (const mark of [1, 100]) assert.is(((marksIn(1, mark) * mark) / 100_000).toFixed(2), "0.05");
+  assert.is(marksIn(60, 1), 100_000);
+  for (const mark of [1, 100]) assert.is(((marksIn(1, mark) * mark) / 100_000).toFixed(2), "0.02");
 });
 
 test("a store that fails at that commit does not hide the run's own failure", async () => {
