@@ -1,8 +1,8 @@
 export { provisionOutputDocument } from "../actors/provision-output-document.ts";
-export type { Flow, FlowResult } from "./run/builder/flow.ts";
-export { outputs } from "./run/builder/outputs.ts";
-export { files, input, range, read, source, sql, text, values } from "./run/builder/sources.ts";
-export type { TypedTable } from "./run/builder/typed-table.ts";
+export type { Flow, FlowResult } from "./builder/flow.ts";
+export { outputs } from "./builder/outputs.ts";
+export { files, input, range, read, source, sql, text, values } from "./builder/sources.ts";
+export type { TypedTable } from "./builder/typed-table.ts";
 export {
   defineOperator,
   type OperatorContext,
@@ -14,7 +14,7 @@ export type { Plan } from "./workflow/plan/plan-graph.ts";
 export { pythonInterpreters, type WarmOptions } from "./snippets/python/interpreters.ts";
 export type { PythonOptions } from "./snippets/python/options.ts";
 export type { RunEvent, Warning } from "./run/events.ts";
-export { type Execution, run, start } from "./run/execution.ts";
+export { type Execution, run, start } from "./execution/execution.ts";
 export type { RunOptions } from "./run/options.ts";
 export { check, plan } from "./run/prepare.ts";
 export type { Streamed } from "./run/loops/loop-streams.ts";

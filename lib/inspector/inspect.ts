@@ -1,5 +1,5 @@
 import { filter, firstValueFrom } from "rxjs";
-import { type Execution, launch } from "../run/execution.ts";
+import { type Execution, launch } from "../execution/execution.ts";
 import type { Workflow } from "../workflow/workflow.ts";
 import { RemoteControl } from "./remote-control.ts";
 import { serveLive } from "./server/serve-live.ts";

@@ -1,4 +1,4 @@
-import type { Execution } from "../run/execution.ts";
+import type { Execution } from "../execution/execution.ts";
 import type { Question } from "../run/questions/question.ts";
 import { type Goal, goalOfStep, isOnTheWay, whyNot } from "./goal.ts";
 import type { Command } from "./protocol.ts";

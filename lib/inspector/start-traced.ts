@@ -1,4 +1,4 @@
-import type { Execution } from "../run/execution.ts";
+import type { Execution } from "../execution/execution.ts";
 import type { RunOptions } from "../run/options.ts";
 import type { Workflow } from "../workflow/workflow.ts";
 import { record } from "./trace/record.ts";

@@ -1,4 +1,4 @@
-import type { Execution } from "../run/execution.ts";
+import type { Execution } from "../execution/execution.ts";
 
 /** The same execution with some parts replaced. Spreading it would freeze its `status`. */
 export function withParts(execution: Execution, parts: Partial<Execution>): Execution {

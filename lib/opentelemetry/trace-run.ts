@@ -1,7 +1,7 @@
 // Spans for a run, its iterations and its attempts, made from the run's events alone.
 import { type Attributes, context, trace, type Tracer } from "@opentelemetry/api";
 import type { RunEvent } from "../run/events.ts";
-import type { Execution } from "../run/execution.ts";
+import type { Execution } from "../execution/execution.ts";
 import type { IterationPath } from "../run/loops/iteration.ts";
 import { RunError } from "../run/run-error.ts";
 import { SpanTree } from "./span-tree.ts";

@@ -1,5 +1,5 @@
 // All that happens before anything runs.
-import { portabilityProblems } from "./lanes/lane-workflow.ts";
+import { portabilityProblems } from "../workflow/lane-workflow.ts";
 import { type Plan, planGraph } from "../workflow/plan/plan-graph.ts";
 import type { Graph } from "../workflow/graph.ts";
 import { readWorkflow } from "../workflow/read-workflow.ts";

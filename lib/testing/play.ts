@@ -1,5 +1,5 @@
 // Runs the production actors one turn at a time. A turn is one message delivered, or one call answered.
-import { type Execution, launch } from "../run/execution.ts";
+import { type Execution, launch } from "../execution/execution.ts";
 import type { RunOptions } from "../run/options.ts";
 import type { RunResult } from "../run/run-result.ts";
 import { memoryStore } from "../run/storage/memory-store.ts";

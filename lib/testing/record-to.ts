@@ -1,4 +1,4 @@
-import type { launch } from "../run/execution.ts";
+import type { launch } from "../execution/execution.ts";
 
 interface Recording {
   readonly launch: typeof launch;

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { userProject } from "../examples/user-project.ts";
-import { root } from "../run/builder/type-check.ts";
+import { root } from "../builder/type-check.ts";
 import { dalsegno } from "../support/dalsegno.ts";
 import { temporaryFolder } from "../support/temporary-folder.ts";
 import { workflowFile } from "./workflow-file.ts";

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { BROKEN, HANGING, startService } from "../../docs/examples/flaky-service.ts";
-import { root } from "../run/builder/type-check.ts";
+import { root } from "../builder/type-check.ts";
 import { userProject } from "./user-project.ts";
 
 const CONCURRENCY = 8;

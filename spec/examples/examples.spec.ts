@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
-import { root, typeCheck } from "../run/builder/type-check.ts";
+import { root, typeCheck } from "../builder/type-check.ts";
 import { dalsegno } from "../support/dalsegno.ts";
 import { withPrograms } from "../support/programs.ts";
 import { runIn, userProject } from "./user-project.ts";

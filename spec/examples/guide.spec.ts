@@ -4,7 +4,7 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { root } from "../run/builder/type-check.ts";
+import { root } from "../builder/type-check.ts";
 import { bin } from "../support/dalsegno.ts";
 import { userProject } from "./user-project.ts";
 

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { root } from "../run/builder/type-check.ts";
+import { root } from "../builder/type-check.ts";
 
 const textOf = (page) => readFileSync(join(root, page), "utf8");
 const pagesIn = (folder) =>

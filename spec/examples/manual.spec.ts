@@ -5,7 +5,7 @@ import { pathToFileURL } from "node:url";
 import { formatWithOptions } from "node:util";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { root, typeCheck } from "../run/builder/type-check.ts";
+import { root, typeCheck } from "../builder/type-check.ts";
 import { runIn, userProject } from "./user-project.ts";
 
 const pages = ["docs/builder.md", "docs/guarantees.md", "docs/opentelemetry.md", "docs/operators.md"];

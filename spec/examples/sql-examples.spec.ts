@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { root } from "../run/builder/type-check.ts";
+import { root } from "../builder/type-check.ts";
 import { runIn, userProject } from "./user-project.ts";
 
 const project = userProject();

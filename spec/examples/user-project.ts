@@ -1,6 +1,6 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { root } from "../run/builder/type-check.ts";
+import { root } from "../builder/type-check.ts";
 import { temporaryFolder } from "../support/temporary-folder.ts";
 
 /** A temporary project that holds these files, with the built package and the examples' needs installed. */

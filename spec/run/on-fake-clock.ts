@@ -1,4 +1,4 @@
-import { launch } from "../../lib/run/execution.ts";
+import { launch } from "../../lib/execution/execution.ts";
 import { queueTransport } from "../../actors/queue-transport.ts";
 
 /** Starts a run whose clock jumps to the next timer whenever no message is on its way. */

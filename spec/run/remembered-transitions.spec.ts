@@ -2,7 +2,7 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { assign, createActor, createMachine, enqueueActions, not, setup, spawnChild } from "xstate";
 import { rememberTransitions } from "../../actors/remember-transitions.ts";
-import { launch } from "../../lib/run/execution.ts";
+import { launch } from "../../lib/execution/execution.ts";
 import { js } from "../support/report.ts";
 
 const workflow = js({

@@ -7,7 +7,7 @@ import { icebergStore } from "../../lib/iceberg/index.ts";
 import { Day, Decimal, run as runLocally, start as startLocally, Timestamp } from "../../lib/index.ts";
 import { run, start } from "../../lib/temporal/index.ts";
 import { seededLoop } from "../iceberg/seeded-loop.ts";
-import { sqlLoop } from "../run/threads/sql-loop.ts";
+import { sqlLoop } from "../lanes/threads/sql-loop.ts";
 import { cases, testCases } from "../support/cases.ts";
 import { withPrograms } from "../support/programs.ts";
 import { js, rejection, report } from "../support/report.ts";

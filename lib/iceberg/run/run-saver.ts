@@ -1,7 +1,7 @@
 // Turns a run into a commit's contents in two steps. A mark notes a checkpoint in memory; its tables can be
 // written at any later time, as when the run has gone on from there and failed.
 import type { Checkpoint } from "../../../actors/store.ts";
-import type { Cut } from "../../run/lanes/ahead.ts";
+import type { Cut } from "../../run/storage/store.ts";
 import type { StoredRun } from "../../run/storage/store.ts";
 import { concurrencyOf } from "../../workflow/concurrency.ts";
 import type { Progress } from "../commits/commit.ts";

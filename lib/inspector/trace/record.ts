@@ -1,4 +1,4 @@
-import { type Execution, launch, type Overrides } from "../../run/execution.ts";
+import { type Execution, launch, type Overrides } from "../../execution/execution.ts";
 import type { RunOptions } from "../../run/options.ts";
 import type { Workflow } from "../../workflow/workflow.ts";
 import type { Sink } from "./records.ts";

@@ -6,7 +6,7 @@ import { queueTransport } from "../../../actors/queue-transport.ts";
 import type { Checkpoint } from "../../../actors/store.ts";
 import type { Route } from "../../../actors/transport.ts";
 import type { RunEvent } from "../../run/events.ts";
-import type { Overrides } from "../../run/execution.ts";
+import type { Overrides } from "../../execution/execution.ts";
 import type { RunOptions } from "../../run/options.ts";
 import type { Watcher } from "../../run/watcher.ts";
 import { readWorkflow } from "../../workflow/read-workflow.ts";

@@ -4,7 +4,7 @@ import type { Awaitable } from "../../../actors/awaitable.ts";
 import type { Batches } from "../../../actors/operator.ts";
 import type { Schedule } from "../../../actors/schedule.ts";
 import type { Checkpoint, Committer, DocumentStore } from "../../../actors/store.ts";
-import type { FileKeeper, FileLedger } from "../../files/file-ledger.ts";
+import type { FileKeeper, FileLedger, Iterations } from "../../files/file-ledger.ts";
 import type { Variables } from "../../snippets/host.ts";
 import type { InputRows } from "../../tables/input-batches.ts";
 import type { Loop } from "../loops/loop.ts";
@@ -12,7 +12,6 @@ import type { Plan } from "../../workflow/plan/plan-graph.ts";
 import type { Graph } from "../../workflow/graph.ts";
 import type { Warning } from "../events.ts";
 import type { Hosts } from "../hosts.ts";
-import type { Ahead } from "../lanes/ahead.ts";
 import type { Tally } from "../tally.ts";
 
 export interface Store {
@@ -41,12 +40,26 @@ export interface StoredRun {
   /** Where the files that other processes have used are noted. */
   readonly files: FileLedger;
   /** The iterations that lanes have finished, and Loop End has not seen yet. */
-  readonly ahead: Ahead;
+  readonly ahead: StoredAhead;
   readonly directory: string | undefined;
   /** Aborts when the run ends. */
   readonly signal: AbortSignal;
   /** By Loop Start id. */
   readonly loops: ReadonlyMap<string, Loop>;
+}
+
+export interface StoredAhead {
+  readonly hasNews: boolean;
+  cut(checkpoint: Checkpoint): Cut;
+  restore(records: readonly string[]): void;
+}
+
+/** What a commit is to hold: the first `keep` records of the commit before, which is all or none, and then these. */
+export interface Cut {
+  readonly keep: number;
+  readonly records: string[];
+  /** Whether the commit has the work that was done in this iteration. */
+  holds(iterations: Iterations): boolean;
 }
 
 export interface OpenStore {

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { Table } from "apache-arrow";
-import { unsendable } from "../../run/lanes/lane-workflow.ts";
+import { unsendable } from "../../workflow/lane-workflow.ts";
 import { check } from "../../run/prepare.ts";
 import { runErrorFrom } from "../../run/run-error.ts";
 import { inputBatches, type InputRows } from "../../tables/input-batches.ts";

@@ -10,7 +10,7 @@ import { lastCommit } from "../../iceberg/commits/last-commit.ts";
 import type { Files } from "../../iceberg/files/files.ts";
 import { DurableRun } from "../../iceberg/run/durable-run.ts";
 import { refusal } from "../../iceberg/run/take-store.ts";
-import { start } from "../../run/execution.ts";
+import { start } from "../../execution/execution.ts";
 import type { Store } from "../../run/storage/store.ts";
 import { type Server, serverError } from "../find-server.ts";
 import { definitionPath, DEFINITIONS, digestOf, ENTRIES, REPORT } from "../layout.ts";

@@ -7,8 +7,8 @@ import { encodeSchema, type StoredTable } from "../../iceberg/table/stored-table
 import { weightOf } from "../../tables/weight-of.ts";
 import { writeTable } from "../../iceberg/table/write-table.ts";
 import { saveForShow } from "../../snippets/javascript/saved-variables.ts";
-import { packError } from "../../run/lanes/packed-result.ts";
-import type { Done } from "../../run/lanes/lane.ts";
+import { packError } from "../../lanes/packed-result.ts";
+import type { Done } from "../../lanes/lane.ts";
 import type { Warning } from "../../run/events.ts";
 import type { Variables } from "../../snippets/host.ts";
 import { ResultDocument } from "../../run/storage/result-document.ts";

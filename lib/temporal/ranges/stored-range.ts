@@ -6,7 +6,7 @@ import { eachOf } from "../../iceberg/each-of.ts";
 import type { Files } from "../../iceberg/files/files.ts";
 import type { StoredTable } from "../../iceberg/table/stored-table.ts";
 import type { Warning } from "../../run/events.ts";
-import type { PackedError } from "../../run/lanes/packed-result.ts";
+import type { PackedError } from "../../lanes/packed-result.ts";
 import type { LoopFailure } from "../../run/tally.ts";
 import type { Range, RangeDone } from "../protocol.ts";
 

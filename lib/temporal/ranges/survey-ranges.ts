@@ -1,7 +1,7 @@
 // Which iterations of an entry are done, also by earlier submissions that failed or were cancelled.
 import { eachOf } from "../../iceberg/each-of.ts";
 import type { Files } from "../../iceberg/files/files.ts";
-import type { Span } from "../../run/lanes/lane.ts";
+import type { Span } from "../../lanes/lane.ts";
 import { rangePath, rangesFolder } from "../layout.ts";
 import type { Range, Submission } from "../protocol.ts";
 import { readRecord } from "../records.ts";

@@ -5,7 +5,7 @@ import { lastCommit } from "../../iceberg/commits/last-commit.ts";
 import { DurableRun } from "../../iceberg/run/durable-run.ts";
 import { saveForShow } from "../../snippets/javascript/saved-variables.ts";
 import type { RunEvent } from "../../run/events.ts";
-import { launch } from "../../run/execution.ts";
+import { launch } from "../../execution/execution.ts";
 import { RunError } from "../../run/run-error.ts";
 import type { OpenStore, StoredRun } from "../../run/storage/store.ts";
 import { restoreDefinition, type SavedDefinition } from "../definition.ts";

@@ -2,9 +2,9 @@
 import { lastCommit } from "../../iceberg/commits/last-commit.ts";
 import type { Files } from "../../iceberg/files/files.ts";
 import type { StoredTable } from "../../iceberg/table/stored-table.ts";
-import { laneWorkflow } from "../../run/lanes/lane-workflow.ts";
-import type { Done, Job, Lane, Span } from "../../run/lanes/lane.ts";
-import { seededOutside } from "../../run/lanes/watch-generators.ts";
+import { laneWorkflow } from "../../workflow/lane-workflow.ts";
+import type { Done, Job, Lane, Span } from "../../lanes/lane.ts";
+import { seededOutside } from "../../lanes/watch-generators.ts";
 import { RunError } from "../../run/run-error.ts";
 import type { StoredRun } from "../../run/storage/store.ts";
 import { concurrencyOf } from "../../workflow/concurrency.ts";

@@ -2,7 +2,7 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { icebergStore } from "../../../lib/iceberg/index.ts";
 import { run } from "../../../lib/index.ts";
-import { launch } from "../../../lib/run/execution.ts";
+import { launch } from "../../../lib/execution/execution.ts";
 import { record } from "../../../lib/inspector/trace/record.ts";
 import { concurrent, counting, nested } from "../workflows.ts";
 import { temporaryFolder } from "../../support/temporary-folder.ts";

@@ -5,7 +5,7 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { realClock } from "../../../actors/clock.ts";
 import { check, run } from "../../../lib/index.ts";
-import { launch } from "../../../lib/run/execution.ts";
+import { launch } from "../../../lib/execution/execution.ts";
 import { js, rejection, report } from "../../support/report.ts";
 import { temporaryFolder } from "../../support/temporary-folder.ts";
 

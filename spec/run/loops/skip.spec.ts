@@ -1,7 +1,7 @@
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { defineOperator, run } from "../../../lib/index.ts";
-import { launch } from "../../../lib/run/execution.ts";
+import { launch } from "../../../lib/execution/execution.ts";
 import { js, rejection } from "../../support/report.ts";
 
 const json = async (workflow, options) => JSON.parse(JSON.stringify(await run(workflow, options)));

@@ -1,0 +1,236 @@
+// One run, from the workflow as given to its result.
+import { ReplacedFiles } from "../files/replaced-files.ts";
+import { WorkflowError } from "../validation/workflow-error.ts";
+import { concurrencyOf, loopsAroundConcurrency } from "../workflow/concurrency.ts";
+import { outlineRegions } from "../workflow/plan/outline-regions.ts";
+import type { Workflow } from "../workflow/workflow.ts";
+import type { FileLedger } from "../files/file-ledger.ts";
+import { RunFiles } from "../files/run-files.ts";
+import { Assembly, type KernelOptions } from "../run/assembly.ts";
+import { Hosts } from "../run/hosts.ts";
+import { laneOpener } from "../lanes/lane-opener.ts";
+import type { Lane, LaneSetup } from "../lanes/lane.ts";
+import { Lanes } from "../lanes/lanes.ts";
+import { stillOpen } from "../lanes/still-open.ts";
+import { Lifetime } from "../run/lifetime.ts";
+import { isSignal, type RunOptions } from "../run/options.ts";
+import { callerProblems, prepare } from "../run/prepare.ts";
+import { byIterations, WaitingError } from "../run/questions/question.ts";
+import { Questions } from "../run/questions/questions.ts";
+import { Reporter } from "../run/reporter.ts";
+import { explained, RunError, runErrorFrom } from "../run/run-error.ts";
+import { makeResult, type RunResult } from "../run/run-result.ts";
+import { Breakpoints } from "../run/steering/breakpoints.ts";
+import { Remote } from "../run/steering/remote.ts";
+import { earlierForms, formFor } from "../run/storage/earlier-form.ts";
+import { memoryStore } from "../run/storage/memory-store.ts";
+import type { OpenStore } from "../run/storage/store.ts";
+import { Streams } from "../run/streams.ts";
+import type { Watcher } from "../run/watcher.ts";
+import { commitOnceRead } from "./commit-once-read.ts";
+
+/** What the simulator, the inspector and Temporal put in place of a run's own parts. */
+export interface Overrides {
+  readonly kernel?: KernelOptions;
+  readonly watcher?: Watcher;
+  /** A lane to use instead of one of the run's own. Lanes within lanes do not ask. */
+  openLane?(setup: LaneSetup): Lane | undefined;
+}
+
+export class Run {
+  readonly reporter = new Reporter();
+  readonly lifetime = new Lifetime();
+  readonly streams = new Streams();
+  readonly remote = new Remote((event) => this.reporter.events.next(event));
+  readonly breakpoints = new Breakpoints(this.remote);
+  readonly questions: Questions;
+  /** Settles once the workflow has been accepted or refused. */
+  readonly assembled: Promise<Assembly>;
+  /** What must be through before the actors start. */
+  readonly preparations: Promise<unknown>[] = [];
+  readonly result: Promise<RunResult>;
+  assembly: Assembly | undefined;
+  readonly #options: RunOptions;
+  readonly #overrides: Overrides;
+  readonly #replaced = new ReplacedFiles();
+  readonly #signal: AbortSignal | undefined;
+  #store: OpenStore | undefined;
+  #files: RunFiles | undefined;
+  #abortError: Error | undefined;
+  #interrupt: ((error: Error) => void) | undefined;
+
+  constructor(workflow: Workflow, options: RunOptions, overrides: Overrides) {
+    this.#options = options;
+    this.#overrides = overrides;
+    // Anything else is refused with the other options.
+    this.#signal = isSignal(options.signal) ? options.signal : undefined;
+    this.questions = new Questions(options, this.reporter);
+    if (options.paused) void this.remote.pause();
+    if (this.#signal?.aborted) this.cancel();
+    this.#signal?.addEventListener("abort", this.cancel);
+    this.assembled = this.#assemble(workflow);
+    this.result = this.#playAndReport();
+    // Whoever only watches `events$` has been told.
+    this.result.catch(() => {});
+  }
+
+  readonly cancel = (): void => {
+    this.#abortError ??= Object.assign(new DOMException("The run was cancelled", "AbortError"), {
+      cause: this.#signal?.reason as unknown,
+    });
+    this.remote.tell({ type: "cancel" });
+    this.#interrupt?.(this.#abortError);
+  };
+
+  async #assemble(given: Workflow): Promise<Assembly> {
+    const workflow = earlierForms.has(given)
+      ? await formFor(given, this.#options.store, (message) => this.reporter.warn({ message }))
+      : given;
+    if (this.#abortError) throw this.#abortError;
+    const { directory, inspect, inputs, threads = 1 } = this.#options;
+    const { reporter, lifetime, streams, questions, breakpoints } = this;
+    const hosts = new Hosts(this.#options, { checksPython: true });
+    lifetime.atEnd(() => hosts.close());
+    const interrupted = new Promise<never>((_, reject) => (this.#interrupt = reject));
+    const prepared = await Promise.race([
+      interrupted,
+      prepare(workflow, this.#options, hosts, (graph) => callerProblems(graph, this.#options)),
+    ]);
+    const files: FileLedger = { directory, note: (note) => this.#files?.note(note) };
+    const { watcher, kernel } = this.#overrides;
+    const assembly = new Assembly({
+      ...prepared,
+      hosts,
+      files,
+      reporter,
+      lifetime,
+      inputOf: (id) => this.#store?.watchInput?.(id) ?? inputs?.[id] ?? [],
+      streams,
+      questions,
+      breakpoints,
+      watcher,
+      kernel: { ...kernel, inspect },
+    });
+    // A thread gets their variables as a resumed run would, and so under the same rules.
+    if (threads > 1)
+      for (const id of loopsAroundConcurrency(prepared.graph)) assembly.loops.get(id)?.requireStorable();
+    return (this.assembly = assembly);
+  }
+
+  async #play(assembly: Assembly): Promise<RunResult> {
+    const { graph, plan, loops, hosts, tally, files, parameters, watcher } = assembly;
+    const { remote, questions, streams, lifetime } = this;
+    const { events, warn, warnings } = this.reporter;
+    const ownLane = await laneOpener(assembly, this.#options);
+    const lanes = new Lanes(assembly, (setup) => this.#overrides.openLane?.(setup) ?? ownLane(setup));
+    const schedule = assembly.schedule(outlineRegions(graph, plan), lanes.region);
+    this.#refuse(questions.problems(graph));
+    const { directory, inputs } = this.#options;
+    const run = {
+      graph,
+      plan,
+      schedule,
+      loops,
+      hosts,
+      tally,
+      files,
+      parameters,
+      inputs,
+      questions,
+      ahead: lanes.ahead,
+      warn,
+      warnings,
+      directory,
+      signal: lifetime.signal,
+    };
+    const store = (this.#store = await (this.#options.store ?? memoryStore).open(run));
+    const isConcurrent = (loop: string): boolean => concurrencyOf(graph, loop) > 1;
+    this.#files = new RunFiles({ directory, warn, isConcurrent, keeper: store.files ?? this.#replaced });
+    lifetime.atEnd(() => this.#files?.close());
+    lifetime.atEnd(() => store.close());
+    if (this.#options.store && !store.from && questions.unused.length > 0) {
+      const message =
+        "the store has asked no question yet, so these answers would go to rows that nobody has seen";
+      this.#refuse([{ message }]);
+    }
+    this.#refuse(questions.problems(graph));
+    if (this.preparations.length > 0) await Promise.allSettled(this.preparations);
+    if (this.#abortError) throw this.#abortError;
+
+    watcher.planned?.(plan);
+    watcher.scheduled?.(schedule, "");
+    events.next({ type: "started" });
+    streams.check(graph);
+    for (const [start, end] of graph.ends) {
+      if (!streams.of(end).isRead || !tally.iterations.get(start)) continue;
+      warn({
+        operator: end,
+        message: "its stream leaves out the iterations that an earlier run has committed",
+      });
+    }
+    if (this.#abortError) throw this.#abortError;
+    const committer = lanes.attach(store, schedule);
+    const actors = assembly.start(schedule, store.documents, {
+      committer:
+        committer && commitOnceRead(committer, streams, remote, () => this.#abortError !== undefined),
+      from: store.from,
+      first: remote.first,
+      onPausing: lanes.pause,
+      onResuming: lanes.resume,
+      onPaused: () => remote.onPaused(),
+    });
+    remote.attach(actors.tell);
+    const outcome = await actors.outcome;
+    await lanes.stop();
+    if (outcome.status !== "completed") await store.stop?.();
+    if (outcome.status === "failed") throw explained(runErrorFrom(outcome.failure), warnings.values());
+    if (outcome.status === "cancelled") throw this.#abortError;
+    if (outcome.status === "waiting")
+      throw new WaitingError(stillOpen(questions.open.values(), graph, lanes.ahead).toSorted(byIterations));
+
+    // A caller may cancel on an unhandled rejection, which Node reports only once this task is over.
+    if (this.#signal) await new Promise((resolve) => setTimeout(resolve));
+    if (this.#signal?.aborted) throw this.#abortError;
+    const outputs = await store.finish();
+    for (const [loop, { length }] of tally.failures) {
+      warn({
+        operator: loop,
+        message: `${length} of ${tally.iterations.get(loop)} iterations failed and ${length === 1 ? "was" : "were"} skipped`,
+      });
+    }
+    for (const id of questions.unused)
+      warn({ message: `no question ${JSON.stringify(id)} was asked, so its answer is unused` });
+    return makeResult(graph, tally, outputs, [...warnings.values()]);
+  }
+
+  async #playAndReport(): Promise<RunResult> {
+    const { events } = this.reporter;
+    try {
+      const result = await this.assembled
+        .then((assembly) => this.#play(assembly))
+        .finally(() => {
+          this.#signal?.removeEventListener("abort", this.cancel);
+          return this.lifetime.end();
+        });
+      await this.#replaced.settle("drop", this.reporter);
+      this.streams.end({});
+      events.next({ type: "completed" });
+      return result;
+    } catch (cause) {
+      await this.#replaced.settle("putBack", this.reporter);
+      const isKnown = [WorkflowError, RunError, WaitingError].some((kind) => cause instanceof kind);
+      const error = isKnown || cause === this.#abortError ? (cause as Error) : runErrorFrom({ cause });
+      this.streams.end({ error });
+      if (error instanceof WaitingError) events.next({ type: "parked", questions: error.questions });
+      else events.next(error === this.#abortError ? { type: "cancelled" } : { type: "failed", error });
+      throw error;
+    } finally {
+      this.remote.onOver();
+      events.complete();
+    }
+  }
+
+  #refuse(problems: WorkflowError["problems"]): void {
+    if (problems.length > 0) throw new WorkflowError(problems);
+  }
+}
