@@ -164,7 +164,7 @@ export class AdaptedOperator implements Operator {
       this.#outermost = {
         attempt: attempt.number,
         signal,
-        scope: outermostScope({ ...attempt, signal, beforeTurn }, parameters),
+        scope: outermostScope({ ...attempt, signal, beforeTurn, caller: () => ({}) as never }, parameters),
       };
     const outermost = this.#outermost.scope;
     return {

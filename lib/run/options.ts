@@ -4,6 +4,7 @@ import type { OperatorDefinition } from "../operators/define-operator.ts";
 import type { Mode } from "../workflow/plan/levels.ts";
 import { isRecord } from "../validation/is-record.ts";
 import type { PythonOptions } from "../snippets/python/options.ts";
+import type { JobKeeper } from "../steps/journal.ts";
 import type { Store } from "./storage/store.ts";
 import type { Problem } from "../validation/workflow-error.ts";
 import { optionProblems } from "../validation/option-problems.ts";
@@ -26,6 +27,14 @@ export interface RunOptions {
   readonly python?: PythonOptions | undefined;
   /** Makes the run durable. By default documents live in memory. */
   readonly store?: Store | undefined;
+  /** Compared with a store's in place of the digest of the user's source, and of functions' text. */
+  readonly version?: string | undefined;
+  /** Keeps the job's finished calls and answers. */
+  readonly journal?: JobKeeper | undefined;
+  /** The name under which the journal keeps this work. */
+  readonly job?: string | undefined;
+  /** The most that the job's calls may cost, over all its runs. */
+  readonly budget?: number | undefined;
   /** How many threads run the iterations of loops that have `concurrency`. By default, the caller's own. */
   readonly threads?: number | undefined;
   /** Custom operators, which the workflow can then name by their type. */
@@ -62,6 +71,13 @@ const entries = {
     { open: v.function() },
     "must be a store, such as icebergStore(folder) from dalsegno/iceberg",
   ),
+  version: v.pipe(v.string("must be text"), v.nonEmpty("must not be empty")),
+  journal: v.object(
+    { begin: v.function() },
+    "must be a journal, such as openJournal(file) from dalsegno/journal",
+  ),
+  job: v.pipe(v.string("must be a name, as text"), v.nonEmpty("must not be empty")),
+  budget: v.pipe(v.number("must be a number"), v.minValue(0, "must be 0 or more")),
   threads: v.pipe(v.number(WHOLE), v.integer(WHOLE), v.minValue(1, WHOLE)),
   operators: v.unknown(),
   directory: v.string("must be a path, as text"),
@@ -74,6 +90,7 @@ const entriesOfPython = {
   executable: v.unknown(),
   packages: v.nullable(v.array(v.unknown(), "must be a list of names")),
   wheels: v.unknown(),
+  pickle: v.boolean("must be true or false"),
   pyodideUrl: v.unknown(),
 } satisfies Record<keyof PythonOptions, v.GenericSchema>;
 

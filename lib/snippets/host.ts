@@ -1,6 +1,7 @@
 // What the operators need from a snippet language. JavaScript and Python each implement it once.
 import type { Data, RecordBatch, Table } from "apache-arrow";
 import type { Awaitable } from "../../actors/awaitable.ts";
+import type { Caller } from "./caller.ts";
 
 export type Language = "python" | "javascript";
 
@@ -35,14 +36,16 @@ export type Layer =
 
 /** What snippets read as `attempt` and `signal`, unless a variable has that name. It is the outermost layer. */
 export interface Attempt {
-  /** From 1. A loop's own snippets have none: they are never retried, and may count attempts of their own. */
-  readonly number?: number;
+  /** From 1. A loop's own snippets are never retried. */
+  readonly number: number;
   /** Once it aborts, a call stops as soon as it can, and fails with its reason. */
   readonly signal: AbortSignal;
   /** Called while the attempt waits for its turn at an interpreter. What it gives is called when that comes. */
   suspendTimeout?(): () => void;
   /** Awaited when that turn has come, before the call is sent. */
   readonly beforeTurn?: (() => Awaitable<void>) | undefined;
+  /** For the row at this position in the batch, or with none for a snippet that is about no one row. */
+  caller(row?: number): Caller;
 }
 
 export function attemptOf([outermost]: Scope): Attempt | undefined {

@@ -59,7 +59,10 @@ export class Loop implements LoopStartOperator, LoopEndOperator {
     this.#start = start;
     this.#end = end;
     this.#options = end.properties as LoopEndProperties;
-    this.#outermost = outermostScope({ signal: needs.shared.lifetime.signal }, needs.parameters);
+    this.#outermost = outermostScope(
+      { number: 1, signal: needs.shared.lifetime.signal, caller: () => ({}) as never },
+      needs.parameters,
+    );
     this.#output = start.snippets.get("output");
     this.#update = end.snippets.get("update");
     this.#condition = end.snippets.get("condition");

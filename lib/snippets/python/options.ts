@@ -6,6 +6,8 @@ export interface PythonOptions {
   readonly packages?: readonly string[] | undefined;
   /** The folder that holds their wheels; in a browser, its URL. By default, Pyodide's own. */
   readonly wheels?: string | undefined;
+  /** Whether an object that is no plain data is pickled, and unpickled, where it must be kept. */
+  readonly pickle?: boolean | undefined;
   /** In a browser, the URL of the folder from which the files of the `pyodide` package are served. */
   readonly pyodideUrl?: string | undefined;
 }
