@@ -1,7 +1,9 @@
 // The snippet hosts of one run. Python is loaded only if a snippet is written in it, or the options name one.
 import { JavaScriptHost } from "../snippets/javascript/javascript-host.ts";
 import type { PythonOptions } from "../snippets/python/options.ts";
-import type { Language, Snippet, SnippetError, SnippetHost } from "../snippets/host.ts";
+import type { Language, Snippet, SnippetError, SnippetHost, Variables } from "../snippets/host.ts";
+import { blank, holdSecrets } from "../validation/blank.ts";
+import type { Graph } from "../workflow/graph.ts";
 import type { Problem } from "../validation/workflow-error.ts";
 
 interface HostsOptions {
@@ -15,6 +17,7 @@ export class Hosts {
   readonly #javascript = new JavaScriptHost();
   #python: SnippetHost | undefined;
   #closed = false;
+  #releaseSecrets: (() => void) | undefined;
 
   /** With `checksPython`, a wrong interpreter or package is reported even if no snippet needs it. */
   constructor(options: HostsOptions, { checksPython = false } = {}) {
@@ -37,11 +40,18 @@ export class Hosts {
     const isNamed = python?.executable !== undefined || Boolean(python?.packages?.length);
     if (inLanguage("python").length > 0 || (isNamed && this.#checksPython)) {
       const { createPythonHost } = await import("../snippets/python/python-host.ts");
-      this.#python ??= await createPythonHost({ python, print });
+      this.#python ??= await createPythonHost({ python, print: (text) => print(blank(text)) });
       if (this.#closed) await this.#python.close();
       else refused.push(...(await this.#python.compile(inLanguage("python"))));
     }
     return Promise.all(refused.map(problemOf));
+  }
+
+  /** From here until it is closed, the secret parameters are blanked in messages. */
+  async setUp({ setup, parameters }: Graph, values: Variables): Promise<void> {
+    if (this.#closed) return;
+    this.#releaseSecrets = holdSecrets([...parameters].map(([name, { secret }]) => secret && values[name]));
+    for (const snippet of setup) await this.get(snippet.language).setUp?.(snippet, values);
   }
 
   /** Only Python has generators that can be seeded. */
@@ -60,7 +70,11 @@ export class Hosts {
   async close(): Promise<void> {
     this.#closed = true;
     this.#javascript.close();
-    await this.#python?.close();
+    try {
+      await this.#python?.close();
+    } finally {
+      this.#releaseSecrets?.();
+    }
   }
 }
 
@@ -73,7 +87,7 @@ async function problemOf({ snippet, line, message }: SnippetError): Promise<Prob
     ? `; it is read as Python, so for JavaScript set "language": "javascript"`
     : "";
   const place = `${snippet.name}${line === undefined ? "" : `, line ${line}`}`;
-  return { operator: snippet.operator, message: `${place}: ${message}${hint}` };
+  return { ...(snippet.operator && { operator: snippet.operator }), message: `${place}: ${message}${hint}` };
 }
 
 export function printToStandardError(text: string): void {

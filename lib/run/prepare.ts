@@ -7,6 +7,7 @@ import { type Problem, WorkflowError } from "../validation/workflow-error.ts";
 import type { Workflow } from "../workflow/workflow.ts";
 import { Hosts } from "./hosts.ts";
 import { runOptionProblems, type RunOptions } from "./options.ts";
+import { runErrorFrom } from "./run-error.ts";
 import type { Variables } from "../snippets/host.ts";
 import { withTypes } from "../snippets/variable-types.ts";
 import { FLOAT64 } from "../tables/column-types.ts";
@@ -21,12 +22,29 @@ export interface Prepared {
   readonly parameters: Variables;
 }
 
-/** `needs` gives what is missing for a run, beyond a sound workflow. */
+type Needs = (graph: Graph) => readonly Problem[];
+
+/** Checks the workflow, and runs its `setup`. `needs` gives what is missing for a run, beyond a sound workflow. */
 export async function prepare(
   workflow: Workflow,
   options: RunOptions,
   hosts: Hosts,
-  needs: (graph: Graph) => readonly Problem[] = () => [],
+  needs: Needs = () => [],
+): Promise<Prepared> {
+  const prepared = await accept(workflow, options, hosts, needs);
+  try {
+    await hosts.setUp(prepared.graph, prepared.parameters);
+  } catch (cause) {
+    throw runErrorFrom({ cause });
+  }
+  return prepared;
+}
+
+async function accept(
+  workflow: Workflow,
+  options: RunOptions,
+  hosts: Hosts,
+  needs: Needs,
 ): Promise<Prepared> {
   const { graph, snippets, problems: found } = readWorkflow(workflow, options.operators);
   const bound = graph && bindParameters(graph, options.parameters);
@@ -66,7 +84,7 @@ export function callerProblems(graph: Graph, { inputs, onAsk, store }: RunOption
 export async function check(workflow: Workflow, options: RunOptions = {}): Promise<void> {
   const hosts = new Hosts(options, { checksPython: true });
   try {
-    await prepare(workflow, options, hosts, (graph) => callerProblems(graph, options));
+    await accept(workflow, options, hosts, (graph) => callerProblems(graph, options));
   } finally {
     await hosts.close();
   }

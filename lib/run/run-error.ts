@@ -3,6 +3,8 @@ import { Iteration } from "./loops/iteration.ts";
 import { SnippetError } from "../snippets/host.ts";
 import { causesOf, fatal, isFatal } from "../../actors/fatal.ts";
 import { ColumnError } from "../tables/column-error.ts";
+import { blank } from "../validation/blank.ts";
+import { messageOf } from "../validation/message-of.ts";
 import type { Warning } from "./events.ts";
 
 export interface Place {
@@ -23,6 +25,8 @@ export interface Place {
 /** A failure while running. */
 export class RunError extends Error implements Place {
   override readonly name = "RunError";
+  /** What went wrong, without the place. */
+  readonly reason: string;
   readonly operator: Place["operator"];
   readonly snippet: Place["snippet"];
   readonly line: Place["line"];
@@ -31,13 +35,9 @@ export class RunError extends Error implements Place {
   readonly attempts: number;
   readonly iterations: NonNullable<Place["iterations"]>;
 
-  constructor(
-    /** What went wrong, without the place. */
-    readonly reason: string,
-    place: Place = {},
-    options?: ErrorOptions,
-  ) {
-    super(describe(reason, place), options);
+  constructor(reason: string, place: Place = {}, options?: ErrorOptions) {
+    super(describe(blank(reason), place), options);
+    this.reason = blank(reason);
     this.operator = place.operator;
     this.snippet = place.snippet;
     this.line = place.line;
@@ -66,13 +66,13 @@ export function runErrorFrom(failure: Failure): RunError {
 function placed({ cause, operator, state, attempts }: Failure): RunError {
   const iterations = state instanceof Iteration ? state.path() : [];
   if (!(cause instanceof SnippetError))
-    return new RunError(reasonOf(cause), { operator, iterations, attempts }, { cause });
+    return new RunError(messageOf(cause), { operator, iterations, attempts }, { cause });
   const { snippet, line } = cause;
   const code =
     typeof snippet.source === "string" && line ? snippet.source.split(/\r\n?|\n/)[line - 1] : undefined;
   const row = cause.row === undefined ? undefined : cause.row + (rowsBefore.get(cause) ?? 0);
   const place = {
-    operator: snippet.operator,
+    operator: snippet.operator || undefined,
     snippet: snippet.name,
     line,
     code: code?.trim(),
@@ -93,13 +93,6 @@ export function explained(error: RunError, warnings: Iterable<Warning>): RunErro
   return new RunError([error.reason, ...about.map(({ message }) => message)].join("\n  "), error, {
     cause: error.cause,
   });
-}
-
-function reasonOf(cause: unknown): string {
-  if (!(cause instanceof Error)) return String(cause);
-  return /^(Type|Range|Reference|Syntax|Timeout)Error$/.test(cause.name)
-    ? `${cause.name}: ${cause.message}`
-    : cause.message;
 }
 
 function describe(

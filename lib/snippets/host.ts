@@ -1,6 +1,7 @@
 // What the operators need from a snippet language. JavaScript and Python each implement it once.
 import type { Data, RecordBatch, Table } from "apache-arrow";
 import type { Awaitable } from "../../actors/awaitable.ts";
+import { blank } from "../validation/blank.ts";
 import type { Caller } from "./caller.ts";
 
 export type Language = "python" | "javascript";
@@ -10,6 +11,7 @@ export type SnippetFunction = (scope: never) => unknown;
 
 /** One piece of the user's code. Hosts compile it once and may key their caches on the object. */
 export interface Snippet {
+  /** Empty for `setup`. */
   readonly operator: string;
   /** The property that holds it, as errors name it: `update`, `where`, `columns.total`. */
   readonly name: string;
@@ -104,6 +106,11 @@ export interface Advance {
 export interface SnippetHost {
   /** Compiles without running. Gives every snippet that is refused. */
   compile(snippets: readonly Snippet[]): Awaitable<readonly SnippetError[]>;
+  /**
+   * Runs `setup`, which was compiled, before any other snippet, and so in each interpreter that the host takes later.
+   * It reads the parameters. Its names lie under them in every scope, and are never saved or read.
+   */
+  setUp?(setup: Snippet, parameters: Variables): Awaitable<void>;
   /** An empty namespace in which `table` and the outer variables can be read. */
   createNamespace(table: Table, outer: Scope, options?: NamespaceOptions): Namespace;
   /** The positions of the rows for which the expression holds. */
@@ -145,7 +152,7 @@ export class SnippetError extends Error {
     readonly line?: number,
     options: ErrorOptions & Partial<Pick<SnippetError, "row" | "retryable" | "retryAfter">> = {},
   ) {
-    super(message, options);
+    super(blank(message), options);
     this.row = options.row;
     this.retryable = options.retryable;
     this.retryAfter = options.retryAfter;

@@ -37,6 +37,8 @@ export interface Graph {
   readonly ends: ReadonlyMap<string, string>;
   readonly outputs: readonly string[];
   readonly parameters: ReadonlyMap<string, Parameter>;
+  /** At most one for each language. */
+  readonly setup: readonly Snippet[];
 }
 
 export function isLoopStart({ definition }: Node): boolean {

@@ -3,6 +3,7 @@ import * as v from "valibot";
 import { variableNameProblems } from "../operators/properties.ts";
 import { valueOfType, valueType } from "../operators/value-of-type.ts";
 import type { Variables } from "../snippets/host.ts";
+import { parseNumber } from "../tables/casting/parse-number.ts";
 import { isRecord } from "../validation/is-record.ts";
 import { suggest } from "../validation/nearest.ts";
 import type { Problem } from "../validation/workflow-error.ts";
@@ -11,11 +12,16 @@ import { type Complain, readProperties, refuseUnknownKeys } from "./read-propert
 import type { Parameter } from "./workflow.ts";
 
 const quote = JSON.stringify;
+const jsonText = v.fallback(v.pipe(v.string(), v.parseJson()), undefined);
 
 export const parameterSchemas = {
   type: valueType,
   default: v.optional(v.pipe(v.unknown(), v.description("Without one, the parameter must be given"))),
   description: v.optional(v.string()),
+  secret: v.optional(v.pipe(v.boolean(), v.description("Never stored, compared, traced or printed"))),
+  env: v.optional(
+    v.pipe(v.string(), v.nonEmpty(), v.description("The environment variable that gives its value")),
+  ),
 };
 
 export function readParameters(declared: unknown = {}, complain: Complain): Map<string, Parameter> {
@@ -36,7 +42,9 @@ export function readParameters(declared: unknown = {}, complain: Complain): Map<
     if (!valid) continue;
     const parameter = properties as unknown as Parameter;
     parameters.set(name, parameter);
-    if (parameter.default !== undefined)
+    if (parameter.secret && (parameter.default ?? null) !== null)
+      complainOfIt(`a secret's "default" can only be null, since a workflow is stored and traced; use "env"`);
+    else if (parameter.default !== undefined)
       valueFor(parameter, parameter.default, (message) => complainOfIt(`"default": ${message}`));
   }
   return parameters;
@@ -60,15 +68,34 @@ export function bindParameters(
     complain(`unknown parameter ${quote(name)}${hint}`);
   }
   for (const [name, parameter] of parameters) {
-    const value = named.has(name) ? named.get(name) : parameter.default;
-    const about = [parameter.type, parameter.description].filter(Boolean).join(": ");
-    if (value === undefined) complain(`parameter ${quote(name)} is missing (${about})`);
-    else
-      values[name] = valueFor(parameter, value, (message) =>
-        complain(`parameter ${quote(name)}: ${message}`),
-      );
+    const { type, description, env } = parameter;
+    const complainOfIt: Complain = (message) => complain(`parameter ${quote(name)}${message}`);
+    // An empty variable is how a shell or a CI service hands on one that is not set.
+    const text = env !== undefined && !named.has(name) && typeof process === "object" && process.env[env];
+    const value = text ? parameterIn(text, type) : named.has(name) ? named.get(name) : parameter.default;
+    const about = [type, description].filter(Boolean).join(": ");
+    const from = text ? `, from ${env}` : "";
+    if (value !== undefined)
+      values[name] = valueFor(parameter, value, (message) => complainOfIt(`${from}: ${message}`));
+    else if (text) complainOfIt(`${from}: it is not JSON`);
+    else complainOfIt(` is missing (${about})${env ? `; set the environment variable ${env}` : ""}`);
   }
   return { values, problems };
+}
+
+/** Those that may be stored, compared, traced and printed. */
+export function withoutSecrets({ parameters }: Pick<Graph, "parameters">, values: Variables): Variables {
+  return Object.fromEntries(Object.entries(values).filter(([name]) => !parameters.get(name)?.secret));
+}
+
+/** Text that does not read as the type stays text, to be refused later. For `json` it gives undefined. */
+export function parameterIn(text: string, type: string | undefined): unknown {
+  if (type === "text") return text;
+  if (type === "json") return v.parse(jsonText, text);
+  if (text === "null") return null;
+  if (type === "boolean") return /^(true|false)$/i.test(text) ? text.toLowerCase() === "true" : text;
+  if (type?.startsWith("int")) return /^[+-]?\d+$/.test(text) ? BigInt(text) : text;
+  return type === "float" ? (parseNumber(text) ?? text) : text;
 }
 
 function valueFor(parameter: Parameter, given: unknown, complain: Complain): unknown {
@@ -77,7 +104,8 @@ function valueFor(parameter: Parameter, given: unknown, complain: Complain): unk
     const value = valueOfType(parameter.type, given);
     return parameter.type === "json" ? frozenCopy(value) : value;
   } catch (error) {
-    return complain((error as Error).message);
+    const { message } = error as Error;
+    return complain(parameter.secret ? message.replace(/ but received .*/s, "") : message);
   }
 }
 

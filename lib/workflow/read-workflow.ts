@@ -14,6 +14,7 @@ import { withCalls } from "./builder-calls.ts";
 import { readParameters } from "./parameters.ts";
 import { isDefinition, readLanguage, readOperator } from "./read-operator.ts";
 import { type Complain, refuseUnknownKeys } from "./read-properties.ts";
+import { readSetup } from "./read-setup.ts";
 import { findCycle, topologicalOrder } from "./topological-order.ts";
 import { type Problem, WorkflowError } from "../validation/workflow-error.ts";
 import { readsFailures, skippingProblems } from "./skipping.ts";
@@ -39,11 +40,12 @@ export function readWorkflow(workflow: unknown, custom: readonly OperatorDefinit
   }
   refuseUnknownKeys(
     workflow,
-    ["operators", "outputs", "parameters", "language", "version", "$schema"],
+    ["operators", "outputs", "parameters", "setup", "language", "version", "$schema"],
     complain,
   );
   const parameters = readParameters(workflow["parameters"], complain);
   const language = readLanguage(workflow["language"], "python", complain);
+  const setup = readSetup(workflow["setup"], language, complain);
   const entries = new Map(isRecord(operators) ? Object.entries(operators) : []);
   if (entries.size === 0) complain(`"operators" must be an object from id to operator, with at least one`);
   if (entries.size > limits.operators) {
@@ -86,13 +88,20 @@ export function readWorkflow(workflow: unknown, custom: readonly OperatorDefinit
     const read = new Set(readers.flatMap(({ inputs }) => inputs.map(({ from }) => from)));
     const isOutput = (id: string): boolean =>
       !read.has(id) && outputNest(nests, lookUp(nodes, id)).length === 0;
-    graph = { nodes, nests, ends, parameters, outputs: listed ?? [...entries.keys()].filter(isOutput) };
+    graph = {
+      nodes,
+      nests,
+      ends,
+      parameters,
+      setup,
+      outputs: listed ?? [...entries.keys()].filter(isOutput),
+    };
   }
   const snippets = [...(nodes ?? found).values()].flatMap((node) => [...node.snippets.values()]);
   return {
     graph: problems.length === 0 ? graph : undefined,
     problems: withCalls(operators, problems),
-    snippets,
+    snippets: [...setup, ...snippets],
   };
 }
 

@@ -10,16 +10,25 @@ export interface Workflow {
   readonly language?: Language;
   /** Values that the caller gives, and that every snippet and path reads as variables. */
   readonly parameters?: Readonly<Record<string, Parameter>>;
+  /** Runs once in each thread or interpreter, first. Its names are seen by every snippet of its language, and never stored. */
+  readonly setup?: Setup | undefined;
   readonly operators: Readonly<Record<string, WorkflowOperator>>;
   /** By default, the operators outside every loop that nothing reads. */
   readonly outputs?: readonly string[];
 }
+
+/** Text alone is in the workflow's language. */
+export type Setup = string | Readonly<Partial<Record<Language, string>>>;
 
 export interface Parameter {
   readonly type: ValueType;
   /** Without one, the parameter must be given. With null, it may be null. */
   readonly default?: unknown;
   readonly description?: string;
+  /** Its value is never stored, compared, traced or printed. */
+  readonly secret?: boolean;
+  /** The environment variable that gives its value, unless the caller does. */
+  readonly env?: string;
 }
 
 /** In place of a property's value: a parameter or a loop's variable, or a field of one, as in `key.city`. */

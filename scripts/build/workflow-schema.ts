@@ -58,6 +58,13 @@ export function workflowSchema(): JsonSchema {
         description: "Values that the caller gives, and that every snippet and path reads as variables",
         additionalProperties: convert(v.strictObject(parameterSchemas)),
       },
+      setup: {
+        description: "Code that runs first, once. Every snippet of its language sees its names",
+        anyOf: [
+          { type: "string" },
+          convert(v.partial(v.strictObject({ python: v.string(), javascript: v.string() }))),
+        ],
+      },
       operators: {
         type: "object",
         description: "From id to operator",

@@ -2,6 +2,7 @@
 import { type Awaitable, isPending } from "../../../actors/awaitable.ts";
 import { type Snippet, SnippetError, type Variables } from "../host.ts";
 import type { Row } from "../../tables/value.ts";
+import { thrownMessageOf } from "../../validation/message-of.ts";
 import { guardMissingReturn } from "./guard-missing-return.ts";
 import { askedAbout, mayReadAttempt } from "./may-read-attempt.ts";
 import { copiedColumns, type MentionedColumns, mentionedColumns } from "./mentioned-columns.ts";
@@ -85,16 +86,6 @@ function blame(snippet: Snippet, url: string | undefined, thrown: unknown): neve
     retryable: typeof retryable === "boolean" ? retryable : undefined,
     retryAfter: typeof retryAfter === "number" ? retryAfter : undefined,
   };
-  if (!(cause instanceof Error)) throw new SnippetError(snippet, describeThrown(cause), undefined, options);
-  const line = url && new RegExp(`${url}:(\\d+)`).exec(cause.stack ?? "")?.[1];
-  const message = cause.name === "ColumnError" ? cause.message : `${cause.name}: ${cause.message}`;
-  throw new SnippetError(snippet, message, line ? Number(line) : undefined, options);
-}
-
-function describeThrown(value: unknown): string {
-  try {
-    return `it threw ${JSON.stringify(value) ?? String(value)}`;
-  } catch {
-    return "it threw something that is not an Error";
-  }
+  const line = url && cause instanceof Error && new RegExp(`${url}:(\\d+)`).exec(cause.stack ?? "")?.[1];
+  throw new SnippetError(snippet, thrownMessageOf(cause), line ? Number(line) : undefined, options);
 }

@@ -1,0 +1,47 @@
+// What a message must not give away, wherever it is stored, traced or printed.
+
+const BLANK = "***";
+const PASSWORD = /(:\/\/[^\s:/?#]*:)[^\s/?#]+@/g;
+/** Also without a scheme or a host, as Python's `requests` tells it. Punctuation after it belongs to the sentence. */
+const QUERY = /\?[\w%.~[\]$+-]+[=&](?:[^\s"<>]*[^\s"'<>).,:;])?/g;
+/** To its closing quote, or to the end of the line. */
+const AUTHORIZATION =
+  /(authorization(?:\\?["'] ?(?:[:,]|=>)| ?[:=]) *)(?:(b?\\?["'])[^"'\\\r\n]*|[^\r\n]+)/gi;
+
+/** The secrets of the runs under way, since an error is worded in places that know no run. */
+const held = new Set<readonly string[]>();
+
+/** The text without URLs' passwords and query values, authorization headers' values, and secret parameters. */
+export function blank(text: string): string {
+  return blankSecrets(text)
+    .replace(PASSWORD, `$1${BLANK}@`)
+    .replace(QUERY, (query) => query.replace(/=[^&]+/g, `=${BLANK}`))
+    .replace(AUTHORIZATION, `$1$2${BLANK}`);
+}
+
+/** For data that is shown, in which a URL is no mishap. */
+export function blankSecrets(text: string): string {
+  if (held.size === 0) return text;
+  // The longest first, since one may hold another.
+  const secrets = [...held].flat().toSorted((a, b) => b.length - a.length);
+  return secrets.reduce((rest, secret) => rest.replaceAll(secret, BLANK), text);
+}
+
+/** Has these values blanked, until what it gives is called. */
+export function holdSecrets(values: readonly unknown[]): () => void {
+  const spellings = [...new Set(values.flatMap(textsIn).flatMap(spellingsOf))].filter(Boolean);
+  if (spellings.length > 0) held.add(spellings);
+  return () => void held.delete(spellings);
+}
+
+function textsIn(value: unknown): string[] {
+  if (value === null || value === undefined || typeof value === "boolean") return [];
+  const hasParts = Array.isArray(value) || Object.getPrototypeOf(value) === Object.prototype;
+  return hasParts ? Object.values(value).flatMap(textsIn) : [String(value as string)];
+}
+
+function spellingsOf(text: string): string[] {
+  const inForm = new URLSearchParams({ "": text }).toString().slice(1);
+  const inPath = encodeURIComponent(new URLSearchParams(`=${inForm}`).get("")!);
+  return [text, text.trim(), JSON.stringify(text).slice(1, -1), inForm, inPath];
+}
