@@ -20,7 +20,6 @@ import type { Commits } from "./commits.ts";
 import { LanePool } from "./lane-pool.ts";
 import type { OpenLane } from "./lane.ts";
 import { staysParked } from "./stays-parked.ts";
-import { glanceAtOuter } from "./watch-outer.ts";
 
 type Dependees = readonly (readonly RecordBatch[])[];
 
@@ -49,8 +48,6 @@ export class ConcurrentLoop implements LoopStartOperator, LoopEndOperator {
   #isMarked = false;
   #trouble: { readonly error: unknown } | undefined;
   #skipped: RunError | undefined;
-  #entries = 0;
-  #checkOuter: (() => Awaitable<void>) | undefined;
 
   constructor(id: string, run: SharedByLoops) {
     this.#id = id;
@@ -69,7 +66,7 @@ export class ConcurrentLoop implements LoopStartOperator, LoopEndOperator {
     if (this.#trouble) throw this.#trouble.error;
     const { pool } = this;
     if (!pool) {
-      return andThen(this.#watched(andThen(this.#glance(state), () => this.#recallListed())), () => {
+      return andThen(this.#watched(this.#recallListed()), () => {
         if (this.#run.stopped) return "park";
         this.pool = this.#openPool(state, dependees);
         return this.gate(state, dependees);
@@ -85,7 +82,7 @@ export class ConcurrentLoop implements LoopStartOperator, LoopEndOperator {
     const { tally } = this.#run.assembly;
     this.#loop.begin(state);
     const isLast = pool.status === "failed" || state.iteration + 1 === this.#endOf(state);
-    return andThen(isLast ? this.#finish(pool) : undefined, () => {
+    return andThen(isLast ? pool.close() : undefined, () => {
       const result = pool.take();
       tally.add(result.counts);
       for (const [inner, variables] of result.variables)
@@ -149,12 +146,11 @@ export class ConcurrentLoop implements LoopStartOperator, LoopEndOperator {
         reporter.events.next({ type: "iterationRan", loop, iteration, phase, ...outer });
     };
     ahead.begin(first);
-    const resumed = first.iteration > 0 || ahead.weight > 0;
     this.#isMarked = false;
     return new LanePool({
       ...span,
       lanes: concurrencyOf(graph, loop),
-      open: (number) => open({ loop, number, sides, outer: entry.outer, resumed, span }),
+      open: (number) => open({ loop, number, sides, outer: entry.outer, span }),
       parts: entry.parts!,
       ahead,
       clock,
@@ -191,20 +187,6 @@ export class ConcurrentLoop implements LoopStartOperator, LoopEndOperator {
       await new Promise<void>((wake) => (this.#wake = wake));
       callOff?.();
     }
-  }
-
-  /** In entries 1, 2, 4, 8 and so on, so that many short ones cost next to nothing. */
-  #glance({ entry }: Iteration): Awaitable<unknown> {
-    this.#checkOuter = undefined;
-    if (!Number.isInteger(Math.log2(++this.#entries))) return undefined;
-    const glance = glanceAtOuter(this.#id, entry.outer, this.#run.assembly.reporter.warn);
-    return andThen(glance, (check) => (this.#checkOuter = check));
-  }
-
-  async #finish(pool: LanePool): Promise<void> {
-    await pool.close();
-    // After a failure, the interpreter may be gone.
-    if (pool.status === "ready") await this.#watched(this.#checkOuter?.());
   }
 
   /** Their documents hold what an earlier entry or an earlier run left, less what a skip has taken back. */

@@ -3,7 +3,6 @@ import type { Assembly } from "../run/assembly.ts";
 import type { RunOptions } from "../run/options.ts";
 import type { OpenLane } from "./lane.ts";
 import { LocalLane } from "./local-lane.ts";
-import { seededOutside } from "./watch-generators.ts";
 
 /** Decides where a run's lanes are: on its own thread, or on others. */
 export async function laneOpener(assembly: Assembly, options: RunOptions): Promise<OpenLane> {
@@ -14,11 +13,5 @@ export async function laneOpener(assembly: Assembly, options: RunOptions): Promi
     }
     reporter.warn({ message: `"threads" has no effect, since no loop has a "concurrency" above 1` });
   }
-  return (setup) => {
-    if (!setup.resumed) return new LocalLane(assembly, setup);
-    return new LocalLane(assembly, setup, {
-      watches: "after a resume",
-      seeded: seededOutside(assembly, setup.loop),
-    });
-  };
+  return (setup) => new LocalLane(assembly, setup);
 }

@@ -15,8 +15,6 @@ export interface LaneSetup {
   /** The body's side inputs, by operator id. */
   readonly sides: Tables;
   readonly outer: Iteration | undefined;
-  /** The entry was begun by an earlier run. */
-  readonly resumed?: boolean;
   /** For a lane that stands for all of them. */
   readonly span?: Span;
 }

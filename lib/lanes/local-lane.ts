@@ -2,15 +2,13 @@
 import type { Assembly } from "../run/assembly.ts";
 import { LaneActors } from "./lane-actors.ts";
 import type { Job, Lane, LaneResult, LaneSetup } from "./lane.ts";
-import { watchGenerators } from "./watch-generators.ts";
+import { seededOutside, watchGenerators } from "./watch-generators.ts";
 import { watchOuter } from "./watch-outer.ts";
 
 interface LocalOptions {
   /** That of the lane which this one is in. */
   readonly prefix?: string;
-  /** Where a change to an outer loop's variables would go wrong, if it would. */
-  readonly watches?: string | undefined;
-  /** The global random generators from which a draw would go wrong there too. */
+  /** The global random generators that are seeded outside the body, if this workflow is only a part. */
   readonly seeded?: readonly string[] | undefined;
 }
 
@@ -25,17 +23,17 @@ export class LocalLane implements Lane {
   constructor(
     assembly: Assembly,
     setup: LaneSetup,
-    { prefix: around = "", watches, seeded = [] }: LocalOptions = {},
+    { prefix: around = "", seeded = seededOutside(assembly, setup.loop) }: LocalOptions = {},
   ) {
     const { loop, number, outer } = setup;
     const { clock, watcher } = assembly;
     const prefix = `${around}lane:${loop}#${number + 1}/`;
     this.#make = () =>
       new LaneActors(assembly, setup, prefix, (own, inner) => new LocalLane(own, inner, { prefix }));
-    if (!watches || !(outer || seeded.length > 0)) return;
+    if (!outer && seeded.length === 0) return;
     const watching = (this.#watching = Promise.all([
-      outer && watchOuter(loop, outer, watches),
-      seeded.length > 0 ? watchGenerators(assembly, loop, seeded, watches) : undefined,
+      outer && watchOuter(loop, outer),
+      seeded.length > 0 ? watchGenerators(assembly, loop, seeded) : undefined,
     ]));
     watcher.awaited?.(watching);
     this.check = async () => {

@@ -19,7 +19,6 @@ export async function watchGenerators(
   { graph, hosts }: Assembly,
   loop: string,
   seeded: readonly string[],
-  where: string,
 ): Promise<() => Promise<void>> {
   const body = pythonIn(graph, loop);
   const digest = async () => hosts.get("python").digestGenerators?.(seeded, body);
@@ -28,8 +27,8 @@ export async function watchGenerators(
     if ((await digest()) === before) return;
     const names = seeded.map((name) => JSON.stringify(name)).join(" or ");
     const reason =
-      `it draws from ${names}, seeded outside its body, which ${where} would give another ` +
-      `result; seed in the body, as with ${seeded[0]}.seed(i), or leave out "concurrency"`;
+      `it draws from ${names}, seeded outside its body, but "concurrency" needs independent ` +
+      `iterations; seed in the body, as with ${seeded[0]}.seed(i), or leave out "concurrency"`;
     throw fatal(new RunError(reason, { operator: loop }));
   };
 }

@@ -179,21 +179,4 @@ test("a resumed loop keeps a listed inner operator's last run, though the later 
   assert.equal(resumed, await report(listed));
 });
 
-test("a resumed loop whose body changes an outer variable in place fails by its name", async () => {
-  const [{ state, workflow }, folder] = [service(), temporaryFolder()];
-  Object.assign(workflow.operators, {
-    outer: { type: "loopStart", input: "numbers", each: { times: 1 }, initialization: "seen = []" },
-    start: { ...workflow.operators.start, input: "outer" },
-    note: { type: "map", input: "start", columns: { at: "seen.push(i)" } },
-    call: { ...workflow.operators.call, input: "note" },
-    outerEnd: { type: "loopEnd", input: "end" },
-  });
-  const execution = start(workflow, { store: icebergStore(folder, { commitEvery: 0 }) });
-  const others = finished(execution, 9);
-  state.answer = (i) => (i === 5 ? others.then(() => Promise.reject(new Error("no"))) : i);
-  await rejection(execution.result, "RunError", "no");
-  state.answer = (i) => i;
-  await rejection(run(workflow, { store: icebergStore(folder) }), "RunError", '"seen"', "after a resume");
-});
-
 test.run();

@@ -241,8 +241,8 @@ for (const [language, initialization, at] of [
   ["javascript", "seen = { all: [] }; fixed = [new Map([[1, table]])]", "seen.all.push(fixed.length)"],
   ["python", "seen = {'all': []}; fixed = [{1: table}]", "seen['all'].append(len(fixed))"],
 ]) {
-  test(`lanes that change an outer variable in place go on, with a warning that names it, in ${language}`, async () => {
-    const { outputs, warnings } = await run({
+  test(`lanes that change an outer variable in place fail by its name, in ${language}`, async () => {
+    const failing = run({
       language,
       operators: {
         numbers: { type: "range", count: 3 },
@@ -253,8 +253,7 @@ for (const [language, initialization, at] of [
         outerEnd: { type: "loopEnd", input: "end" },
       },
     });
-    assert.equal([outputs.outerEnd.numRows, warnings.map(({ operator }) => operator)], [6, ["start"]]);
-    assert.match(warnings[0].message, 'the variable "seen" of "outer" in place');
+    await rejection(failing, "RunError", 'the variable "seen" of "outer" in place');
   });
 }
 

@@ -109,7 +109,7 @@ export class ServedRun implements OfThread {
     }
     const setup = { loop, number, sides: mapValues(sides, unpack), outer };
     return {
-      lane: new LocalLane(around, setup, { watches: "on threads", seeded: opening.seeded }),
+      lane: new LocalLane(around, setup, { seeded: opening.seeded }),
       around,
     };
   }

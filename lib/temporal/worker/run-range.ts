@@ -99,7 +99,7 @@ async function compute(
     });
     const assembly = new Assembly({ ...prepared, hosts, lifetime, reporter, files });
     const setup = { loop, number: 0, sides, outer: undefined };
-    const lane = new LocalLane(assembly, setup, { watches: "on Temporal", seeded });
+    const lane = new LocalLane(assembly, setup, { seeded });
     lifetime.atEnd(() => Promise.all([lane.close(), files.close()]));
     const parts = (loaded.parts ??= (
       await lookUp(assembly.loops, loop).createEntry(loaded.input, undefined)

@@ -23,13 +23,12 @@ const inOuter = (language, initialization, value) => ({
 
 for (const [language, initialization, value, name] of [
   ["javascript", "kept = 1; seen = []", "i === 5 ? seen.push(i) : 0", "seen"],
-  ["javascript", "{ const seen = []; add = () => seen.push(0) }", "add()", "add"],
   ["python", "import random\nrng = random.Random(1)", "rng.randrange(100)", "rng"],
   ["python", "seen = {'all': []}", "seen['all'].append(i) or 0", "seen"],
 ]) {
   test(`${value} fails by the variable's name, and no loop skips that`, async () => {
     const failing = run(inOuter(language, initialization, value), { threads: 2 });
-    await rejection(failing, "RunError", `the variable "${name}" of "outer" in place`, "on threads");
+    await rejection(failing, "RunError", `the variable "${name}" of "outer" in place`);
   });
 }
 
@@ -43,7 +42,7 @@ test("a draw from the global generator fails unless the body seeds it", async ()
       end: { type: "loopEnd", input: "body" },
     },
   };
-  await rejection(run(seededBefore, { threads: 2 }), "RunError", "seeded outside its body", "on threads");
+  await rejection(run(seededBefore, { threads: 2 }), "RunError", "seeded outside its body");
   const seededWithin = inOuter("python", "import random", "random.seed(i) or random.random()");
   assert.equal(await report(seededWithin, { threads: 2 }), await report(seededWithin));
 });
