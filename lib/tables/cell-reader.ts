@@ -1,7 +1,8 @@
 import type * as arrow from "apache-arrow";
 import { type Data, DataType, DateUnit, Precision, Type, UnionMode, util, Vector } from "apache-arrow";
 import { FEW, hasBit, itemStart, wordsOf } from "./column-layout.ts";
-import { fieldNames, MILLISECONDS_PER_DAY, NANOSECONDS_PER_UNIT, plainType } from "./column-types.ts";
+import { fieldNames, isJson, MILLISECONDS_PER_DAY, NANOSECONDS_PER_UNIT, plainType } from "./column-types.ts";
+import { parseJson } from "./parse-json.ts";
 import { recordMaker } from "./record-maker.ts";
 import { decodeText, textReader } from "./text-reader.ts";
 import { Day, Decimal, exactInteger, type Row, Timestamp, type Value } from "./value.ts";
@@ -26,12 +27,23 @@ export function cellsOf(data: Data): Value[] {
   return cells;
 }
 
-function nullableReader(data: Data): CellReader {
+/** Every cell of a text or `json` column, as it is spelt. */
+export function textsOf(data: Data): (string | null)[] {
+  const read = nullableReader(data, valueReader);
+  return Array.from({ length: data.length }, (_, i) => read(i) as string | null);
+}
+
+function nullableReader(data: Data, readerOf = isJson(data.type) ? jsonReader : valueReader): CellReader {
   if (data.length === 0 || data.typeId === Type.Null) return () => null;
-  const read = valueReader(data);
+  const read = readerOf(data);
   if (data.typeId === Type.Union || data.nullCount <= 0) return read;
   const { nullBitmap, offset } = data;
   return (i) => (hasBit(nullBitmap, offset + i) ? read(i) : null);
+}
+
+function jsonReader(data: Data): CellReader {
+  const read = valueReader(data);
+  return (i) => parseJson(read(i) as string);
 }
 
 function valueReader(data: Data): CellReader {

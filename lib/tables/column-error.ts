@@ -11,6 +11,9 @@ export class ColumnError extends Error {
   }
 }
 
+/** Values that share no type but, perhaps, `json`. */
+export class MixError extends ColumnError {}
+
 /** More than Arrow's 32-bit offsets can reach. Fewer rows may fit. */
 export class OverflowError extends ColumnError {}
 

@@ -1,4 +1,5 @@
 import { type Data, DataType, Type } from "apache-arrow";
+import { cellsOf } from "./cell-reader.ts";
 import { type Elements, FEW, hasBit, nullCount, validityOf, wordsOf } from "./column-layout.ts";
 import { NANOSECONDS_PER_UNIT } from "./column-types.ts";
 import { itemsOf } from "./concat-columns.ts";
@@ -10,6 +11,8 @@ export class ColumnExtent {
   /** Bounds around zero and its 64-bit integers, decimals, or timestamps in seconds. Rounded beyond 2^53. */
   min = 0;
   max = 0;
+  /** Whether it has held NaN or an infinity, which `json` cannot. */
+  hasNonFinite = false;
   #parts: Map<string, ColumnExtent> | undefined;
 
   /** Stands for values that are yet to be read, in any part, and taken to be small. */
@@ -18,6 +21,12 @@ export class ColumnExtent {
     extent.hasValues = true;
     extent.part = () => extent;
     return extent;
+  }
+
+  copy(): ColumnExtent {
+    const copy = Object.assign(new ColumnExtent(), this);
+    copy.#parts = this.#parts && new Map(Array.from(this.#parts, ([name, part]) => [name, part.copy()]));
+    return copy;
   }
 
   /** The extent of a batch's column, a struct's field or, under the empty name, a list's items. */
@@ -34,7 +43,8 @@ export class ColumnExtent {
     if (DataType.isInt(type)) {
       if (type.bitWidth === 64) this.#addNumbers(data, 1);
       else if (type.isSigned && this.min === 0 && hasNegative(data)) this.min = -(2 ** (type.bitWidth - 1));
-    } else if (DataType.isTimestamp(type))
+    } else if (DataType.isFloat(type)) this.hasNonFinite ||= hasNonFinite(data);
+    else if (DataType.isTimestamp(type))
       this.#addNumbers(data, Number(NANOSECONDS_PER_UNIT[type.unit]) / 1e9);
     else if (DataType.isDecimal(type)) this.#addNumbers(data, 10 ** -type.scale);
     else if (DataType.isDictionary(type)) this.add(plainColumn(data));
@@ -86,6 +96,14 @@ function boundsOf(data: Data): [min: number, max: number] {
 function hasNegative(data: Data): boolean {
   const values = data.values as Int32Array;
   for (let i = 0; i < data.length; i++) if (values[i]! < 0 && data.getValid(i)) return true;
+  return false;
+}
+
+function hasNonFinite(data: Data): boolean {
+  const { values, length } = data as { values: unknown; length: number };
+  if (!(values instanceof Float64Array))
+    return cellsOf(data).some((cell) => cell !== null && !Number.isFinite(cell));
+  for (let i = 0; i < length; i++) if (!Number.isFinite(values[i]) && data.getValid(i)) return true;
   return false;
 }
 

@@ -11,7 +11,7 @@ import { Conflict, widerType } from "./wider-type.ts";
  */
 export class ColumnMatcher {
   readonly #merges: boolean;
-  readonly #extent = new ColumnExtent();
+  #extent = new ColumnExtent();
   #schema: Schema | undefined;
   #hasRows = false;
 
@@ -38,6 +38,22 @@ export class ColumnMatcher {
     for (let c = 0; c < children.length; c++) this.#extent.part(schema.fields[c]!.name).add(children[c]!);
   }
 
+  /** Throws as `add` would for one of these batches, and leaves the matcher as it is. */
+  check(batches: readonly RecordBatch[]): void {
+    if (batches.every((batch) => batch.schema === this.#schema)) return;
+    const trial = new ColumnMatcher(this.#merges ? "merge" : "strict");
+    trial.#extent = this.#extent.copy();
+    trial.#schema = this.#schema;
+    trial.#hasRows = this.#hasRows;
+    for (const batch of batches) trial.add(batch);
+  }
+
+  /** Adds all of the batches or, if it throws, none. */
+  addAll(batches: readonly RecordBatch[]): void {
+    if (batches.length > 1) this.check(batches);
+    for (const batch of batches) this.add(batch);
+  }
+
   #withColumnsOf(known: Schema, other: Schema): Schema {
     if (known === other || (!this.#merges && known.fields.length > 0)) return known;
     const names = new Set(fieldNames(known.fields));
@@ -58,11 +74,7 @@ export class ColumnMatcher {
       else if (!sameType(types[at]!, type)) {
         const extent = new ColumnExtent();
         extent.add(batch.data.children[c]!);
-        const wider = widerType(
-          { type: types[at]!, extent: this.#extent.part(name) },
-          { type, extent },
-          this.#merges,
-        );
+        const wider = widerType({ type: types[at]!, extent: this.#extent.part(name) }, { type, extent });
         if (wider instanceof Conflict) throw conflictError(name, types[at]!, type, wider);
         types[at] = wider;
       }

@@ -1,5 +1,5 @@
 import { type Data, DataType, Type } from "apache-arrow";
-import { ColumnError } from "./column-error.ts";
+import { ColumnError, MixError, OverflowError } from "./column-error.ts";
 import {
   bitmapOf,
   checkedOffset,
@@ -14,6 +14,7 @@ import {
   BINARY,
   BOOL,
   childTypes,
+  isJson,
   listOf,
   mapOf,
   NULL,
@@ -23,6 +24,7 @@ import {
 } from "./column-types.ts";
 import { dayColumn, timestampColumn } from "./date-column.ts";
 import { fromArrow } from "./from-arrow.ts";
+import { jsonColumn } from "./json-column.ts";
 import { nullColumn } from "./null-column.ts";
 import { numberColumn, plainNumberColumn } from "./number-column.ts";
 import { fieldOf, keysOf } from "./records.ts";
@@ -32,19 +34,57 @@ import { describeValue, INTEGERS, Kind, kindOf } from "./value-kind.ts";
 type Cells<T> = readonly (T | null | undefined)[];
 
 const NUMBERS = INTEGERS | Kind.float | Kind.decimal;
+const NESTED = Kind.list | Kind.struct | Kind.map;
 /** Few values nest this deep, so only those are searched for cycles. */
 const SUSPECT_DEPTH = 4;
 
 /**
  * A column of exactly these values: of the hinted type if they all fit it, else of an inferred one.
- * Throws a `ColumnError` when no type holds them.
+ * Lists and objects that do not share one shape are `json`. Throws a `ColumnError` when no type holds them.
  */
 export function columnOf(values: readonly unknown[], hint?: DataType): Data {
-  return build(values, hint && plainType(hint), 0);
+  const walk = { depth: 0, found: { reordered: false } };
+  try {
+    const column = build(values, hint && plainType(hint), walk);
+    // A struct has one order of keys. It is still better than a refusal.
+    return (walk.found.reordered && jsonIfAble(values)) || column;
+  } catch (error) {
+    if (!(error instanceof MixError) || !values.some((value) => kindOf(value) & NESTED)) throw error;
+    return jsonInstead(values, error);
+  }
 }
 
-function build(values: readonly unknown[], hint: DataType | undefined, depth: number): Data {
+interface Walk {
+  readonly depth: number;
+  readonly found: { reordered: boolean };
+}
+
+/** For values that share no other type, as `mix` tells. */
+export function jsonInstead(values: readonly unknown[], mix: MixError): Data {
+  try {
+    return jsonColumn(values);
+  } catch (error) {
+    throw isMisfit(error) ? new ColumnError(`${mix.message}, and ${error.message}`) : error;
+  }
+}
+
+function jsonIfAble(values: readonly unknown[]): Data | undefined {
+  try {
+    return jsonColumn(values);
+  } catch (error) {
+    if (isMisfit(error)) return undefined;
+    throw error;
+  }
+}
+
+function isMisfit(error: unknown): error is ColumnError {
+  return error instanceof ColumnError && !(error instanceof OverflowError);
+}
+
+function build(values: readonly unknown[], hint: DataType | undefined, walk: Walk): Data {
   const { length } = values;
+  const json = isJson(hint) && jsonIfAble(values);
+  if (json) return json;
   const quick = length > FEW && typeof values[0] === "number" && plainNumberColumn(values, hint);
   if (quick) return quick;
   let kinds = 0;
@@ -69,7 +109,7 @@ function build(values: readonly unknown[], hint: DataType | undefined, depth: nu
     case Kind.timestamp:
       return timestampColumn(values as Cells<Date>, nulls, hint);
     default:
-      return nestedColumn(values, kinds, nulls, hint, depth);
+      return nestedColumn(values, kinds, nulls, hint, walk);
   }
 }
 
@@ -79,9 +119,9 @@ function refuseMix(values: readonly unknown[]): never {
   const kind = kindOf(present[0]);
   const other = find(kind & NUMBERS ? ~NUMBERS : ~kind);
   if (other !== undefined)
-    throw new ColumnError(`${describeValue(present[0])} and ${describeValue(other)} cannot share a column`);
+    throw new MixError(`${describeValue(present[0])} and ${describeValue(other)} cannot share a column`);
   const exact = describeValue(find(Kind.bigInteger | Kind.decimal));
-  throw new ColumnError(
+  throw new MixError(
     `${exact} and a float (${String(find(Kind.float))}) cannot share a column without rounding`,
   );
 }
@@ -114,22 +154,23 @@ function nestedColumn(
   kinds: number,
   nulls: Nulls,
   hint: DataType | undefined,
-  depth: number,
+  walk: Walk,
 ): Data {
   if (kinds !== Kind.list && kinds & ~(Kind.struct | Kind.map)) refuseMix(values);
   const cells = Array.from(values as Cells<object>, (cell) => cell && fromArrow(cell));
-  if (depth === SUSPECT_DEPTH) refuseCycles(cells, new Set());
-  if (kinds === Kind.list) return listColumn(cells as Cells<unknown[]>, nulls, hint, depth + 1);
-  if (kinds & Kind.map) return mapColumn(cells, nulls, hint, depth + 1);
+  if (walk.depth === SUSPECT_DEPTH) refuseCycles(cells, new Set());
+  const inner = { ...walk, depth: walk.depth + 1 };
+  if (kinds === Kind.list) return listColumn(cells as Cells<unknown[]>, nulls, hint, inner);
+  if (kinds & Kind.map) return mapColumn(cells, nulls, hint, inner);
   if (DataType.isMap(hint) && hint.keyType.typeId === Type.Utf8) {
     try {
-      return mapColumn(cells, nulls, hint, depth + 1);
+      return mapColumn(cells, nulls, hint, inner);
     } catch (error) {
       // A map's values share one type. A struct's need not.
       if (!(error instanceof ColumnError)) throw error;
     }
   }
-  return structColumn(cells, nulls, hint, depth + 1);
+  return structColumn(cells, nulls, hint, inner);
 }
 
 function refuseCycles(value: unknown, around: Set<unknown>): void {
@@ -146,7 +187,7 @@ function preferring(hint: DataType | undefined, type: DataType): DataType {
   return hint && sameType(hint, type) ? hint : type;
 }
 
-function listColumn(lists: Cells<unknown[]>, nulls: Nulls, hint: DataType | undefined, depth: number): Data {
+function listColumn(lists: Cells<unknown[]>, nulls: Nulls, hint: DataType | undefined, walk: Walk): Data {
   const isFixed =
     DataType.isFixedSizeList(hint) && lists.every((list) => !list || list.length === hint.listSize);
   const items: unknown[] = [];
@@ -155,13 +196,13 @@ function listColumn(lists: Cells<unknown[]>, nulls: Nulls, hint: DataType | unde
     for (let i = 0; i < size; i++) items.push(list?.[i]);
   }
   const itemHint = hint && hint.typeId !== Type.Struct ? childTypes(hint)[0] : undefined;
-  const child = build(items, itemHint, depth);
+  const child = build(items, itemHint, walk);
   const parts = { offsets: isFixed ? undefined : offsetsOf(lists), children: [child] };
   // A map whose keys are not text is read as a list of entries, and comes back as one.
   const fits = itemHint && sameType(itemHint, child.type) && !(DataType.isMap(hint) && hasNullKey(child));
   if (fits && (isFixed || hint!.typeId === Type.List || hint!.typeId === Type.Map))
     return dataOf(hint!, lists.length, nulls, parts);
-  if (isFixed) return listColumn(lists, nulls, listOf(itemHint!), depth);
+  if (isFixed) return listColumn(lists, nulls, listOf(itemHint!), walk);
   return dataOf(listOf(child.type), lists.length, nulls, parts);
 }
 
@@ -169,12 +210,13 @@ function hasNullKey(entries: Data): boolean {
   return entries.children[0]!.nullCount > 0;
 }
 
-function structColumn(records: Cells<object>, nulls: Nulls, hint: DataType | undefined, depth: number): Data {
+function structColumn(records: Cells<object>, nulls: Nulls, hint: DataType | undefined, walk: Walk): Data {
   const hints = DataType.isStruct(hint) ? hint.children : [];
   const names = keysOf(records, hints);
+  if (!haveOneOrder(records, names)) walk.found.reordered = true;
   const children = names.map((name) => {
     const fieldHint = hints.find((field) => field.name === name)?.type as DataType | undefined;
-    return build(fieldOf(records, name), fieldHint, depth);
+    return build(fieldOf(records, name), fieldHint, walk);
   });
   const type = structOf(
     names,
@@ -183,7 +225,24 @@ function structColumn(records: Cells<object>, nulls: Nulls, hint: DataType | und
   return dataOf(preferring(hint, type), records.length, nulls, { children });
 }
 
-function mapColumn(maps: Cells<object>, nulls: Nulls, hint: DataType | undefined, depth: number): Data {
+/** Refuses records that lack one of the keys, since a struct would give it to them. */
+function haveOneOrder(records: Cells<object>, names: readonly string[]): boolean {
+  let first: string[] | undefined;
+  let isOne = true;
+  for (const record of records) {
+    if (!record) continue;
+    const keys = Object.keys(record);
+    if (keys.length < names.length) {
+      const absent = names.find((name) => !keys.includes(name));
+      throw new MixError(`only some of its objects have the key ${JSON.stringify(absent)}`);
+    }
+    first ??= keys;
+    isOne &&= first.every((key, i) => key === keys[i]);
+  }
+  return isOne;
+}
+
+function mapColumn(maps: Cells<object>, nulls: Nulls, hint: DataType | undefined, walk: Walk): Data {
   const lists = maps.map((map): [unknown, unknown][] =>
     map instanceof Map ? [...map] : Object.entries(map ?? {}),
   );
@@ -193,7 +252,7 @@ function mapColumn(maps: Cells<object>, nulls: Nulls, hint: DataType | undefined
     build(
       entries.map((entry) => entry[side]),
       hints[side],
-      depth,
+      walk,
     ),
   );
   const type = mapOf(children[0]!.type, children[1]!.type);

@@ -11,6 +11,32 @@ export const FLOAT64 = new arrow.Float64();
 export const TEXT = new arrow.Utf8();
 export const BINARY = new arrow.Binary();
 export const DAY = new arrow.DateDay();
+/** Arrow keeps an extension in a field's metadata. A column goes about without its field, so its type has a mark. */
+export const JSON_TYPE: DataType = Object.assign(new arrow.Utf8(), { isJson: true });
+
+const EXTENSION = "ARROW:extension:name";
+const JSON_EXTENSION = "arrow.json";
+
+/** A `json` column is laid out as text, so ask this before `DataType.isUtf8`. */
+export function isJson(type: DataType | undefined): boolean {
+  return type !== undefined && "isJson" in type;
+}
+
+/** The type of a field from outside, with the mark if its metadata says that it is `json`. */
+export function markedType({ type, metadata }: Field<DataType>): DataType {
+  const isText = DataType.isUtf8(type) || type.typeId === Type.LargeUtf8 || type.typeId === Type.Utf8View;
+  if (!isText || isJson(type) || metadata.get(EXTENSION) !== JSON_EXTENSION) return type;
+  return Object.assign(Object.create(Object.getPrototypeOf(type) as object) as DataType, type, {
+    isJson: true,
+  });
+}
+
+/** A field that may hold nulls, and tells other Arrow readers if it is `json`. */
+export function fieldFor(name: string, type: DataType): Field {
+  const field = new Field(name, type, true);
+  if (isJson(type)) field.metadata.set(EXTENSION, JSON_EXTENSION).set("ARROW:extension:metadata", "");
+  return field;
+}
 
 /** By `TimeUnit`. */
 export const NANOSECONDS_PER_UNIT = [1_000_000_000n, 1_000_000n, 1000n, 1n] as const;
@@ -23,15 +49,15 @@ export function decimalOf(precision: number, scale: number): arrow.Decimal {
 }
 
 export function listOf(item: DataType): arrow.List {
-  return new arrow.List(new Field("item", item, true));
+  return new arrow.List(fieldFor("item", item));
 }
 
 export function structOf(names: readonly string[], types: readonly DataType[]): arrow.Struct {
-  return new arrow.Struct(names.map((name, i) => new Field(name, types[i]!, true)));
+  return new arrow.Struct(names.map((name, i) => fieldFor(name, types[i]!)));
 }
 
 export function mapOf(key: DataType, value: DataType): arrow.Map_ {
-  const entry = new arrow.Struct([new Field("key", key, false), new Field("value", value, true)]);
+  const entry = new arrow.Struct([new Field("key", key, false), fieldFor("value", value)]);
   return new arrow.Map_(new Field("entries", entry as arrow.Map_["childType"], false));
 }
 
@@ -49,6 +75,7 @@ export function typeKey(type: DataType): string {
 }
 
 function keyOf(type: DataType): string {
+  if (isJson(type)) return type.typeId === Type.Utf8 ? "Json" : `Json ${Type[type.typeId]}`;
   if (DataType.isDictionary(type))
     return `Dictionary ${type.id} ${typeKey(type.indices)} ${typeKey(type.dictionary)}`;
   if (DataType.isDecimal(type)) return `Decimal${type.bitWidth}(${type.precision}, ${type.scale})`;
@@ -68,6 +95,7 @@ export function sameType(a: DataType, b: DataType): boolean {
 
 /** The type without its encoding: no dictionaries, views or 64-bit offsets. The same object if it has none. */
 export function plainType(type: DataType): DataType {
+  if (isJson(type)) return type.typeId === Type.Utf8 ? type : JSON_TYPE;
   if (DataType.isDictionary(type)) return plainType(type.dictionary);
   switch (type.typeId) {
     case Type.LargeUtf8:
@@ -96,8 +124,7 @@ export function withChildTypes(type: DataType, children: readonly DataType[]): D
   if (DataType.isStruct(type)) return structOf(fieldNames(type.children), children);
   const child = children[0]!;
   if (DataType.isMap(type)) return mapOf(...(childTypes(child) as [DataType, DataType]));
-  if (DataType.isFixedSizeList(type))
-    return new arrow.FixedSizeList(type.listSize, new Field("item", child, true));
+  if (DataType.isFixedSizeList(type)) return new arrow.FixedSizeList(type.listSize, fieldFor("item", child));
   return listOf(child);
 }
 
@@ -108,6 +135,7 @@ export function fieldNames(fields: readonly Field[]): string[] {
 /** The type in a user's words, for messages. */
 export function describeType(type: DataType): string {
   const plain = plainType(type);
+  if (isJson(plain)) return "json";
   if (DataType.isTimestamp(plain)) return `timestamps ${plain.timezone ? "with" : "without"} a time zone`;
   if (DataType.isList(plain) || DataType.isFixedSizeList(plain))
     return `lists of ${describeType(plain.valueType)}`;

@@ -1,7 +1,9 @@
 // A table may come from another copy of Arrow, whose types our copy's writers would take for others, in silence.
+// And one that Arrow alone has read lacks the mark on its `json` types.
 import * as arrow from "apache-arrow";
 import { Data, DataType, Field, type RecordBatch, Schema, Type, Vector } from "apache-arrow";
 import { batchOf } from "./batch-of.ts";
+import { fieldFor, isJson, markedType } from "./column-types.ts";
 
 const CLASSES = new Map<Type, { prototype: object }>([
   [Type.Null, arrow.Null],
@@ -30,7 +32,10 @@ const CLASSES = new Map<Type, { prototype: object }>([
   [Type.Dictionary, arrow.Dictionary],
 ]);
 
-const isOwn = ({ type }: Field): boolean => type instanceof DataType;
+const isOwn = (field: Field<DataType>): boolean =>
+  field.type instanceof DataType &&
+  markedType(field) === field.type &&
+  (field.type.children ?? []).every(isOwn);
 /** A loop may be handed one table again and again, and what has not changed is known by its columns. */
 const adopted = new WeakMap<RecordBatch, RecordBatch>();
 
@@ -41,13 +46,16 @@ export function ownSchema(schema: Schema): Schema {
 /** The same buffers, in our copy's classes. */
 export function ownBatch(batch: RecordBatch): RecordBatch {
   if (batch.schema.fields.every(isOwn)) return batch;
-  if (!adopted.has(batch))
-    adopted.set(batch, batchOf(ownSchema(batch.schema), batch.data.children.map(ownData), batch.numRows));
+  if (!adopted.has(batch)) {
+    const schema = ownSchema(batch.schema);
+    adopted.set(batch, batchOf(schema, ownColumns(batch.data.children, schema.fields), batch.numRows));
+  }
   return adopted.get(batch)!;
 }
 
-function ownField({ name, type, nullable }: Field): Field {
-  return new Field(name, ownType(type as DataType), nullable);
+function ownField(field: Field<DataType>): Field {
+  const type = ownType(markedType(field));
+  return isJson(type) ? fieldFor(field.name, type) : new Field(field.name, type, field.nullable);
 }
 
 function ownType(type: DataType): DataType {
@@ -62,16 +70,21 @@ function ownType(type: DataType): DataType {
   );
 }
 
-function ownData(data: Data): Data {
-  const { type, offset, length, nullCount, children, dictionary, variadicBuffers } = data;
-  const entries = dictionary && new Vector(dictionary.data.map(ownData));
+function ownColumns(columns: readonly Data[], fields: readonly Field<DataType>[]): Data[] {
+  return columns.map((column, c) => ownData(column, fields[c]!.type));
+}
+
+function ownData(data: Data, type: DataType): Data {
+  const { offset, length, nullCount, children, dictionary, variadicBuffers } = data;
+  const entries =
+    dictionary && new Vector(dictionary.data.map((chunk) => ownData(chunk, ownType(chunk.type))));
   return new Data(
-    ownType(type),
+    type,
     offset,
     length,
     nullCount,
     data.buffers,
-    children.map(ownData),
+    ownColumns(children, type.children ?? []),
     entries,
     variadicBuffers,
   );

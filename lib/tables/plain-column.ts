@@ -1,11 +1,12 @@
 import { type Data, Type, type Vector } from "apache-arrow";
-import { cellsOf } from "./cell-reader.ts";
+import { cellsOf, textsOf } from "./cell-reader.ts";
 import { dataOf, FEW, hasBit, itemStart, nullsOf, validityOf } from "./column-layout.ts";
 import { columnOf } from "./column-of.ts";
 import { plainType } from "./column-types.ts";
 import { concatColumns, concatOffsets, itemsOf } from "./concat-columns.ts";
 import { nullColumn } from "./null-column.ts";
 import { takeColumn } from "./take-column.ts";
+import { textColumn } from "./text-column.ts";
 
 const decoded = new WeakMap<Data, Data>();
 const dictionaries = new WeakMap<Vector, Data>();
@@ -38,6 +39,7 @@ function decode(data: Data): Data {
       return dataOf(type, length, nullsOf(data), { offsets: concatOffsets([data], length), values });
     }
     case Type.Utf8View:
+      return textColumn(textsOf(data), nullsOf(data), type);
     case Type.BinaryView:
       return columnOf(cellsOf(data), type);
     case Type.Struct:

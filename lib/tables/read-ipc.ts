@@ -1,5 +1,7 @@
-// Arrow's IPC reader gives null for an empty name, which a batch then turns into "null". All IPC is read through here.
+// All IPC is read through here. Arrow's reader knows no `json`, and gives null for an empty name, which a batch
+// then turns into "null".
 import { type DataType, type Field, type RecordBatch, RecordBatchReader, type Schema } from "apache-arrow";
+import { markedType } from "./column-types.ts";
 
 /** The batches of an IPC stream. */
 export function readIpc(bytes: Uint8Array): RecordBatch[] {
@@ -19,6 +21,7 @@ export function withEmptyNames<Reader extends { readonly schema: Schema }>(reade
 function mend(fields: readonly Field<DataType>[]): void {
   for (const field of fields) {
     (field as { name: string | null }).name ??= "";
+    (field as { type: DataType }).type = markedType(field);
     mend(field.type.children ?? []);
   }
 }

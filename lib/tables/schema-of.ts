@@ -1,6 +1,6 @@
-import { type DataType, Field, Schema } from "apache-arrow";
+import { type DataType, Schema } from "apache-arrow";
 import { ColumnError } from "./column-error.ts";
-import { fieldNames, plainType, sameType, typeKey } from "./column-types.ts";
+import { fieldFor, fieldNames, plainType, sameType, typeKey } from "./column-types.ts";
 
 const MOST_CACHED = 512;
 const cached = new Map<string, Schema>();
@@ -15,7 +15,7 @@ export function schemaOf(names: readonly string[], types: readonly DataType[]): 
   let schema = cached.get(key);
   if (!schema) {
     refuseRepeats(names);
-    schema = new Schema(names.map((name, i) => new Field(name, types[i]!, true)));
+    schema = new Schema(names.map((name, i) => fieldFor(name, types[i]!)));
     if (cached.size === MOST_CACHED) cached.clear();
     cached.set(key, schema);
   }

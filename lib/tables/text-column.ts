@@ -1,4 +1,4 @@
-import type { Data } from "apache-arrow";
+import type { Data, DataType } from "apache-arrow";
 import { ColumnError } from "./column-error.ts";
 import { checkedOffset, dataOf, type Nulls } from "./column-layout.ts";
 import { TEXT } from "./column-types.ts";
@@ -8,7 +8,11 @@ const encoder = new TextEncoder();
 const LONG = 48;
 const LONE_SURROGATE = /\p{Surrogate}/u;
 
-export function textColumn(texts: readonly (string | null | undefined)[], nulls: Nulls): Data {
+export function textColumn(
+  texts: readonly (string | null | undefined)[],
+  nulls: Nulls,
+  type: DataType = TEXT,
+): Data {
   const { length } = texts;
   let unitsLeft = 0;
   for (let i = 0; i < length; i++) unitsLeft += texts[i]?.length ?? 0;
@@ -34,7 +38,7 @@ export function textColumn(texts: readonly (string | null | undefined)[], nulls:
     }
     offsets[i + 1] = end;
   }
-  return dataOf(TEXT, length, nulls, { offsets, values: end < bytes.length ? bytes.slice(0, end) : bytes });
+  return dataOf(type, length, nulls, { offsets, values: end < bytes.length ? bytes.slice(0, end) : bytes });
 }
 
 function copyAscii(text: string, bytes: Uint8Array, start: number): boolean {

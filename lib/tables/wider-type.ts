@@ -5,9 +5,12 @@ import {
   BINARY,
   childTypes,
   decimalOf,
+  describeType,
   FLOAT64,
   INT32,
   INT64,
+  isJson,
+  JSON_TYPE,
   listOf,
   mapOf,
   MOST_DIGITS,
@@ -29,18 +32,57 @@ export class Conflict {
   constructor(readonly reason = "") {}
 }
 
-/** The type for two columns whose values are yet to be read, if there is one. */
+/** How far two structs may differ: not at all, in the order of their fields, or in which fields they have. */
+type Leeway = "none" | "order" | "fields";
+
+/** The type for two files' columns whose values are yet to be read, if there is one. A field may be missing. */
 export function commonType(a: DataType, b: DataType): DataType | undefined {
   const extent = ColumnExtent.ofUnseenValues();
-  const type = widerType({ type: a, extent }, { type: b, extent }, true);
+  const type = widerType({ type: a, extent }, { type: b, extent }, "fields");
   return type instanceof Conflict ? undefined : type;
 }
 
-/** With `merges`, structs may differ in their fields. */
-export function widerType(a: Side, b: Side, merges: boolean): DataType | Conflict {
+/** As in `columnOf`, lists and structs that do not share one shape become `json`. */
+export function widerType(a: Side, b: Side, leeway: Leeway = "none"): DataType | Conflict {
+  const exact = widerShape(a, b, leeway);
+  if (
+    !(exact instanceof Conflict) ||
+    ![a, b].some(({ type }) => type.children?.length || DataType.isStruct(type))
+  )
+    return exact;
+  const json = asJson(a, b);
+  if (!(json instanceof Conflict)) return json;
+  const byName = widerShape(a, b, "order");
+  return byName instanceof Conflict && !byName.reason ? json : byName;
+}
+
+function asJson(a: Side, b: Side): DataType | Conflict {
+  const lacking = lackingInJson(a) ?? lackingInJson(b);
+  return lacking === undefined ? JSON_TYPE : new Conflict(`json cannot hold ${lacking}`);
+}
+
+function lackingInJson(side: Side): string | undefined {
+  const { type, extent } = side;
+  if (!extent.hasValues) return undefined;
+  if (DataType.isFloat(type)) return extent.hasNonFinite ? "NaN or an infinity" : undefined;
+  if (DataType.isStruct(type)) {
+    const fields = type.children.map((field) => ({
+      type: field.type as DataType,
+      extent: extent.part(field.name),
+    }));
+    return fields.map(lackingInJson).find(Boolean);
+  }
+  if (DataType.isList(type) || DataType.isFixedSizeList(type)) return lackingInJson(itemSide(side));
+  if (DataType.isMap(type))
+    return DataType.isUtf8(type.keyType) ? lackingInJson(entrySide(side, 1)) : "keys other than text";
+  return [Type.Null, Type.Bool, Type.Int, Type.Utf8].includes(type.typeId) ? undefined : describeType(type);
+}
+
+function widerShape(a: Side, b: Side, leeway: Leeway): DataType | Conflict {
   if (sameType(a.type, b.type) || b.type.typeId === Type.Null) return a.type;
   if (a.type.typeId === Type.Null || !a.extent.hasValues) return b.type;
   if (!b.extent.hasValues) return a.type;
+  if (isJson(a.type) || isJson(b.type)) return asJson(a, b);
   const both = (...ids: Type[]): boolean => ids.includes(a.type.typeId) && ids.includes(b.type.typeId);
   const min = Math.min(a.extent.min, b.extent.min);
   const max = Math.max(a.extent.max, b.extent.max);
@@ -56,21 +98,21 @@ export function widerType(a: Side, b: Side, merges: boolean): DataType | Conflic
     return widerTimestamp(a.type, b.type, magnitude);
   if (both(Type.Date)) return new DateMillisecond();
   if (both(Type.Binary, Type.FixedSizeBinary)) return BINARY;
-  if (both(Type.Struct)) return widerStruct(a, b, merges);
+  if (both(Type.Struct)) return widerStruct(a, b, leeway);
   if (both(Type.List, Type.FixedSizeList)) {
-    const [itemsA, itemsB] = [a, b].map(({ type, extent }) => ({
-      type: childTypes(type)[0]!,
-      extent: extent.part(""),
-    }));
-    const item = widerType(itemsA!, itemsB!, merges);
+    const item = widerShape(itemSide(a), itemSide(b), leeway);
     return item instanceof Conflict ? item : listOf(item);
   }
   if (both(Type.Map)) {
-    const [key, value] = [0, 1].map((c) => widerType(entrySide(a, c), entrySide(b, c), merges));
+    const [key, value] = [0, 1].map((c) => widerShape(entrySide(a, c), entrySide(b, c), leeway));
     if (key instanceof Conflict) return key;
     return value instanceof Conflict ? value : mapOf(key!, value!);
   }
   return new Conflict();
+}
+
+function itemSide({ type, extent }: Side): Side {
+  return { type: childTypes(type)[0]!, extent: extent.part("") };
 }
 
 function entrySide({ type, extent }: Side, c: number): Side {
@@ -107,16 +149,19 @@ function widerTimestamp(a: Timestamp, b: Timestamp, seconds: number): DataType |
   return new Timestamp(unit, !a.timezone || a.timezone === b.timezone ? a.timezone : "UTC");
 }
 
-function widerStruct(a: Side, b: Side, merges: boolean): DataType | Conflict {
+function widerStruct(a: Side, b: Side, leeway: Leeway): DataType | Conflict {
   const typesOf = (fields: Field[]): Map<string, DataType> =>
     new Map(fields.map(({ name, type }) => [name, type]));
   const fields = typesOf(a.type.children);
   const others = typesOf(b.type.children);
-  if (!merges && (fields.size !== others.size || [...others.keys()].some((name) => !fields.has(name))))
+  const names = [...fields.keys()];
+  const isSame = (name: string, i: number): boolean =>
+    leeway === "none" ? name === names[i] : fields.has(name);
+  if (leeway !== "fields" && (fields.size !== others.size || ![...others.keys()].every(isSame)))
     return new Conflict();
   for (const [name, type] of others) {
     const known = { type: fields.get(name) ?? type, extent: a.extent.part(name) };
-    const wider = widerType(known, { type, extent: b.extent.part(name) }, merges);
+    const wider = widerShape(known, { type, extent: b.extent.part(name) }, leeway);
     if (wider instanceof Conflict) return wider;
     fields.set(name, wider);
   }

@@ -10,18 +10,28 @@ import type { LoopEndProperties } from "../../operators/loop-end.ts";
 /** One iteration's inputs are read as a union, whether or not they are kept. */
 export function checkUnion(input: readonly RecordBatch[], { schema }: LoopEndProperties): void {
   if (input.length < 2) return;
-  const columns = new ColumnMatcher(schema);
-  for (const batch of input) match(columns, batch, "its inputs do not fit together");
+  explaining("its inputs do not fit together", () => new ColumnMatcher(schema).check(input));
 }
 
+const MISFIT = "these rows do not fit with those of earlier iterations";
+
+/** Throws as `keepRows` would, and keeps nothing. */
+export function checkRows(
+  input: readonly RecordBatch[],
+  { entry, iteration }: Iteration,
+  options: LoopEndProperties,
+): void {
+  explaining(MISFIT, () => entry.columns.check(numberRows(input, iteration, options)));
+}
+
+/** If it throws, the entry is as it was, so that the loop can go on without this iteration. */
 export function keepRows(
   input: readonly RecordBatch[],
   { entry, iteration }: Iteration,
   options: LoopEndProperties,
 ): readonly RecordBatch[] {
   const rows = numberRows(input, iteration, options);
-  for (const batch of rows)
-    match(entry.columns, batch, "these rows do not fit with those of earlier iterations");
+  explaining(MISFIT, () => entry.columns.addAll(rows));
   return rows;
 }
 
@@ -43,9 +53,9 @@ function numbered(batch: RecordBatch, name: string, iteration: number): RecordBa
   return withColumns(batch, [name], [columnOf(numbers, columnOf([iteration]).type)]);
 }
 
-function match(columns: ColumnMatcher, batch: RecordBatch, problem: string): void {
+function explaining(problem: string, match: () => void): void {
   try {
-    columns.add(batch);
+    match();
   } catch (cause) {
     throw cause instanceof ColumnError ? new Error(`${problem}: ${cause.message}`, { cause }) : cause;
   }

@@ -3,9 +3,10 @@ import { cellsOf } from "../cell-reader.ts";
 import { ColumnError } from "../column-error.ts";
 import { dataOf, nullCount, nullsOf } from "../column-layout.ts";
 import { columnOf } from "../column-of.ts";
-import { childTypes, FLOAT64, NANOSECONDS_PER_UNIT, sameType, typeKey } from "../column-types.ts";
+import { childTypes, FLOAT64, isJson, NANOSECONDS_PER_UNIT, sameType, typeKey } from "../column-types.ts";
 import { concatOffsets, itemsOf } from "../concat-columns.ts";
 import { countsOf } from "../date-column.ts";
+import { jsonColumn } from "../json-column.ts";
 import { nullColumn } from "../null-column.ts";
 import { plainColumn } from "../plain-column.ts";
 
@@ -23,6 +24,7 @@ export function widenColumn(column: Data, type: DataType): Data {
 function convert(data: Data, type: DataType): Data | undefined {
   const { length } = data;
   const nulls = nullsOf(data);
+  if (isJson(type)) return jsonColumn(cellsOf(data));
   if (data.typeId === Type.Int && data.values instanceof Int32Array && sameType(type, FLOAT64)) {
     const values = new Float64Array(length);
     values.set(data.values.length === length ? data.values : data.values.subarray(0, length));
