@@ -8,16 +8,23 @@ export class Streams {
   readonly #loops = new Map<string, LoopStreams>();
   #ending: { readonly error?: unknown } | undefined;
 
+  /** Told when a reader leaves before the end. */
+  onLeave: (() => void) | undefined;
+
   of(loopEnd: string): LoopStreams {
-    if (!this.#loops.has(loopEnd)) this.#loops.set(loopEnd, new LoopStreams());
+    if (!this.#loops.has(loopEnd)) this.#loops.set(loopEnd, new LoopStreams(() => this.onLeave?.()));
     const streams = lookUp(this.#loops, loopEnd);
     if (this.#ending) streams.end(this.#ending);
     return streams;
   }
 
-  /** A promise while a reader has yet to take some rows. */
+  get isOwed(): boolean {
+    return [...this.#loops.values()].some((streams) => streams.isOwed);
+  }
+
+  /** A promise while a reader that has begun has yet to take some rows. */
   unread(): Promise<void> | undefined {
-    return [...this.#loops.values()].map((streams) => streams.backlog(1)).find(Boolean);
+    return [...this.#loops.values()].map((streams) => streams.unread()).find(Boolean);
   }
 
   /** Fails the streams whose rows would depend on how the run goes. */

@@ -145,7 +145,7 @@ export class DurableRun implements OpenStore {
   }
 
   async #reach(checkpoint: Checkpoint, mustLast: boolean): Promise<void> {
-    if (this.#finished) return;
+    if (this.#finished || (await this.#run.mayCommit?.(mustLast)) === false) return;
     const began = performance.now();
     const mark = await this.#saver.mark(checkpoint);
     if (this.#stopped) return;

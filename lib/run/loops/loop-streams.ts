@@ -13,7 +13,7 @@ const AHEAD = 4;
 
 interface Reader {
   readonly ordered: boolean;
-  /** A set, for its cheap removal from the front. */
+  /** An iteration stays until the reader asks for the next. A set, for its cheap removal from the front. */
   readonly queue: Set<Streamed>;
   /** One that has not asked yet holds nothing back, so that the result can be awaited first. */
   started: boolean;
@@ -24,10 +24,16 @@ interface Reader {
 export class LoopStreams {
   readonly #readers = new Set<Reader>();
   /** Iterations that unordered readers have had ahead of their turn. */
-  readonly #early = new Set<number>();
+  readonly #early = new Map<number, Streamed | undefined>();
+  readonly #onLeave: () => void;
   #room: { readonly promise: Promise<void>; readonly open: () => void } | undefined;
   #missed = false;
   #ending: Reader["ending"];
+
+  /** `onLeave` is told when a reader leaves before the end. */
+  constructor(onLeave: () => void) {
+    this.#onLeave = onLeave;
+  }
 
   get isRead(): boolean {
     return this.#readers.size > 0;
@@ -47,7 +53,11 @@ export class LoopStreams {
     const iterator: AsyncIterableIterator<Streamed> = {
       next: () => items.next(),
       // A generator's own `return` would wait for the row that it is waiting for.
-      return: () => (this.#drop(reader), items.return()),
+      return: () => {
+        if (!reader.ending) this.#onLeave();
+        this.#drop(reader);
+        return items.return();
+      },
       [Symbol.asyncIterator]: () => iterator,
     };
     return iterator;
@@ -56,8 +66,8 @@ export class LoopStreams {
   /** A lane has finished this iteration, perhaps before its turn. */
   finished(iteration: number, rows: () => readonly RecordBatch[]): void {
     if (![...this.#readers].some(({ ordered }) => !ordered)) return;
-    this.#early.add(iteration);
-    this.#give(iteration, rows, ({ ordered }) => !ordered);
+    const item = this.#give(iteration, rows, ({ ordered }) => !ordered);
+    this.#early.set(iteration, item);
   }
 
   /** Loop End has taken this iteration. */
@@ -68,13 +78,19 @@ export class LoopStreams {
     this.#give(iteration, rows, ({ ordered }) => ordered || !wasEarly);
   }
 
-  /** A promise while some reader is that many iterations behind. Ask again when it settles. */
-  backlog(behind = AHEAD): Promise<void> | undefined {
-    if (!this.isRead || ![...this.#readers].some(({ started, queue }) => started && queue.size >= behind))
-      return undefined;
-    let open!: () => void;
-    this.#room ??= { promise: new Promise((resolve) => (open = resolve)), open };
-    return this.#room.promise;
+  /** A promise while some reader is too far behind. Ask again when it settles. */
+  backlog(): Promise<void> | undefined {
+    return this.#while(({ queue }) => queue.size >= AHEAD);
+  }
+
+  /** Whether some reader, begun or not, has yet to take an iteration that Loop End has passed. */
+  get isOwed(): boolean {
+    return [...this.#readers].some(this.#isOwed);
+  }
+
+  /** A promise while that holds for a reader that has begun. Ask again when it settles. */
+  unread(): Promise<void> | undefined {
+    return this.#while(this.#isOwed);
   }
 
   /** Readers get what is queued, and then the error if there is one. */
@@ -86,22 +102,40 @@ export class LoopStreams {
     }
   }
 
-  #give(iteration: number, rows: () => readonly RecordBatch[], wants: (reader: Reader) => boolean): void {
+  readonly #isOwed = ({ queue }: Reader): boolean => {
+    for (const item of queue) if (this.#early.get(item.iteration) !== item) return true;
+    return false;
+  };
+
+  #while(isBehind: (reader: Reader) => boolean): Promise<void> | undefined {
+    if (!this.isRead || ![...this.#readers].some((reader) => reader.started && isBehind(reader)))
+      return undefined;
+    let open!: () => void;
+    this.#room ??= { promise: new Promise((resolve) => (open = resolve)), open };
+    return this.#room.promise;
+  }
+
+  #give(
+    iteration: number,
+    rows: () => readonly RecordBatch[],
+    wants: (reader: Reader) => boolean,
+  ): Streamed | undefined {
     let item: Streamed | undefined;
     for (const reader of this.#readers) {
       if (reader.ending || !wants(reader)) continue;
       reader.queue.add((item ??= { iteration, table: tableOf(rows()) }));
       reader.wake?.();
     }
+    return item;
   }
 
   async *#itemsOf(reader: Reader): AsyncGenerator<Streamed, void> {
     reader.started = true;
     for (;;) {
       for (const item of reader.queue) {
+        yield item;
         reader.queue.delete(item);
         this.#makeRoom();
-        yield item;
       }
       if (reader.ending) break;
       await new Promise<void>((wake) => (reader.wake = wake));

@@ -11,6 +11,8 @@ import type { Loop } from "../loops/loop.ts";
 import type { Plan } from "../../workflow/plan/plan-graph.ts";
 import type { Graph } from "../../workflow/graph.ts";
 import type { Warning } from "../events.ts";
+import type { OpenJob } from "../../steps/journal.ts";
+import type { RunOptions } from "../options.ts";
 import type { Hosts } from "../hosts.ts";
 import type { Tally } from "../tally.ts";
 
@@ -46,6 +48,11 @@ export interface StoredRun {
   readonly signal: AbortSignal;
   /** By Loop Start id. */
   readonly loops: ReadonlyMap<string, Loop>;
+  readonly options?: RunOptions;
+  /** With a journal. The store then goes on only under the name of the run that it has kept. */
+  readonly job?: Pick<OpenJob, "run" | "continue"> | undefined;
+  /** Asked before each checkpoint is kept, and may hold the run up. */
+  mayCommit?(mustLast: boolean): Promise<boolean>;
 }
 
 export interface StoredAhead {
