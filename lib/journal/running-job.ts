@@ -1,0 +1,180 @@
+// A job that this process has claimed, for one run.
+import { andThen, type Awaitable } from "../../actors/awaitable.ts";
+import type {
+  Beginning, CallRecord, Ending, KeptQuestion, OpenJob, Progress, QuestionRecord, StepRecord, Taken, Ticket,
+} from "../steps/journal.ts";
+import { type Database, execute, type Work } from "./database.ts";
+import { digestOf } from "./digest-of.ts";
+import { keeping, meetStep, type RunOfJob, take } from "./entries.ts";
+import { attach, type JobRow } from "./job-row.ts";
+import { JobWriter, LostError, type News } from "./job-writer.ts";
+import { answersSince, ask, leaveOpen, settle } from "./questions.ts";
+
+/** Milliseconds between heartbeats, which also tell of progress and hear of answers. */
+const BEAT = 500;
+export const ROWS_BYTES = 16e6;
+
+export type Listener = Pick<Beginning, "onCancel" | "onAnswer" | "onLost">;
+
+export class RunningJob implements OpenJob {
+  readonly spent: number;
+  readonly #database: Database;
+  readonly #writer: JobWriter;
+  readonly #listener: Listener;
+  readonly #onEnd: () => void;
+  /** The run before this one. */
+  readonly #previous: number;
+  readonly #timer: NodeJS.Timeout | undefined;
+  #run: RunOfJob;
+  #progress: (() => Progress) | undefined;
+  #answersHeard: number;
+  #beating: Promise<void> | undefined;
+  #isCancelled = false;
+  #ending: Promise<void> | undefined;
+
+  /** `job` is the row as it was before it was claimed. */
+  constructor(database: Database, job: JobRow, listener: Listener, onEnd: () => void) {
+    const turn = job.turn + 1;
+    this.spent = job.cost;
+    this.#database = database;
+    this.#writer = new JobWriter(database, { ...job, turn }, (news) => this.#hear(news));
+    this.#listener = listener;
+    this.#onEnd = onEnd;
+    this.#previous = job.run;
+    this.#run = { job: job.id, salt: job.salt, run: turn, began: database.now() };
+    this.#answersHeard = job.answers;
+    if (database.isInMemory) return;
+    this.#timer = setInterval(() => void (this.#beating ?? this.beat()), BEAT).unref();
+  }
+
+  get run(): string {
+    return this.#nameOf(this.#run.run);
+  }
+
+  continue(name: string): Awaitable<boolean> {
+    const [{ job }, run] = [this.#run, this.#previous];
+    if (name !== this.#nameOf(run)) return false;
+    const written = this.#writer.write(() => execute("update jobs set run = $2 where id = $1", job, run));
+    return andThen(written, () => {
+      this.#run = { ...this.#run, run };
+      return true;
+    });
+  }
+
+  meetStep(step: StepRecord): Awaitable<number> {
+    return this.#writer.write(() => meetStep(this.#run.job, step));
+  }
+
+  take(call: CallRecord): Awaitable<Taken> {
+    return this.#writer.write(() => take(this.#run, call));
+  }
+
+  keep(ticket: Ticket, result: string, cost: number): Awaitable<void> {
+    return this.#writer.write(keeping(this.#run.job, ticket, result, this.#database.now()), cost);
+  }
+
+  ask(question: QuestionRecord): Awaitable<KeptQuestion> {
+    // The answer may come from another process, which nothing else here would wait for.
+    this.#timer?.ref();
+    return this.#writer.write(() => ask(this.#run.job, question, this.#database.now()));
+  }
+
+  settle(token: string, answer: string | undefined): Awaitable<KeptQuestion> {
+    return this.#writer.write(() => settle(token, answer, this.#database.now()));
+  }
+
+  watch(progress: () => Progress): void {
+    this.#progress = progress;
+  }
+
+  end(ending: Ending): Promise<void> {
+    return (this.#ending ??= this.#end(ending).finally(this.#onEnd));
+  }
+
+  /** Shows that the run is alive and how far it is, and passes on what others have told the journal. */
+  beat(): Promise<void> {
+    const beating = Promise.resolve(this.#beating)
+      .then(() => (this.#ending ? undefined : this.#beat()))
+      .catch((error: Error) => {
+        clearInterval(this.#timer);
+        if (!this.#ending) this.#listener.onLost(error);
+      })
+      .finally(() => {
+        if (this.#beating === beating) this.#beating = undefined;
+      });
+    return (this.#beating = beating);
+  }
+
+  async #beat(): Promise<void> {
+    const answers = await this.#writer.write((news) => this.#exchange(news));
+    for (const { token, answer, arrival } of answers) {
+      this.#answersHeard = arrival;
+      if (!this.#ending) this.#listener.onAnswer(token, answer);
+    }
+  }
+
+  *#exchange({ answers }: News): ReturnType<typeof answersSince> {
+    yield* this.#report();
+    return answers > this.#answersHeard ? yield* answersSince(this.#run.job, this.#answersHeard) : [];
+  }
+
+  #report(): Work<void> {
+    const progress = this.#progress ? JSON.stringify(this.#progress()) : null;
+    const sql = "update jobs set beat = $2, progress = $3 where id = $1";
+    return execute(sql, this.#run.job, this.#database.now(), progress);
+  }
+
+  #hear({ status }: News): void {
+    if (status !== "cancelled" || this.#isCancelled || this.#ending) return;
+    this.#isCancelled = true;
+    this.#listener.onCancel();
+  }
+
+  async #end(ending: Ending): Promise<void> {
+    clearInterval(this.#timer);
+    try {
+      const rows = ending.status === "completed" ? await ending.rows(ROWS_BYTES) : undefined;
+      await this.#writer.write((news) => this.#close(ending, rows, news));
+      await this.#database.sync();
+    } catch (error) {
+      if (!(error instanceof LostError)) this.#giveBack(error as Error);
+      // A run that has failed has told why, which may well be the same cause.
+      if (ending.status !== "failed") throw error;
+    }
+  }
+
+  /** While this process lives, nobody else would take the job, so it goes on trying to say that the run is over. */
+  #giveBack({ message }: Error): void {
+    const retry = async (): Promise<void> => {
+      try {
+        await this.#writer.write((news) => this.#close({ status: "failed", error: message }, undefined, news));
+      } catch (error) {
+        if (!(error instanceof LostError)) setTimeout(() => void retry(), 4 * BEAT).unref();
+      }
+    };
+    void retry();
+  }
+
+  *#close(given: Ending, rows: string | undefined, news: News): Work<void> {
+    const [{ job }, now] = [this.#run, this.#database.now()];
+    const ending: Ending = news.status === "cancelled" && given.status !== "completed" ? { status: "cancelled" } : given;
+    const { status } = ending;
+    let due = status === "interrupted" ? now : null;
+    if (status === "completed") yield* attach(job, "result", rows ?? "");
+    if (status === "completed" || status === "cancelled") yield* leaveOpen(job, [], now);
+    if (status === "waiting") due = yield* leaveOpen(job, ending.open, now);
+    yield* this.#report();
+    yield* execute(
+      `update jobs set status = $2, reason = $3, error = $4, ended = $5, due = $6, turn = turn + 1, holder = null
+       where id = $1`,
+      job, status,
+      status === "waiting" ? ending.reason : null,
+      status === "failed" ? JSON.stringify(ending.error) : null,
+      now, due,
+    );
+  }
+
+  #nameOf(run: number): string {
+    return `${digestOf(this.#run.salt)}.${run}`;
+  }
+}
