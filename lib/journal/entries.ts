@@ -30,9 +30,9 @@ const EQUAL = `select ordinal, generation, place, run, attempt, made, checksum, 
   from entries where job = $1 and digest = $2`;
 const LAST = `${EQUAL} order by ordinal desc limit 1`;
 const unused = (kept: number): string =>
-  `select * from (${EQUAL} and ordinal > 0 and kept = ${kept} and run < $4 order by run desc, ordinal limit 1) as e`;
+  `select * from (${EQUAL} and ordinal <> 0 and kept = ${kept} and run < $4 order by run desc, ordinal limit 1) as e`;
 /** The few among any number of equal entries that `choose` could prefer. */
-const CONTENDERS = `${EQUAL} and ordinal = 0 union all ${EQUAL} and ordinal > 0 and place = $3
+const CONTENDERS = `${EQUAL} and ordinal = 0 union all ${EQUAL} and ordinal <> 0 and place = $3
   union all ${unused(1)} union all ${unused(0)}`;
 const DROP = `update entries set kept = 0, made = null, checksum = null, result = null, generation = generation + 1
   where job = $1 and kept = 1`;
@@ -49,14 +49,23 @@ export function* take({ job, salt, run, began }: RunOfJob, call: CallRecord): Wo
 
   for (;;) {
     const last = yield* one<Entry>(LAST, job, digest);
-    const contenders = !last ? [] : last.ordinal === 0 ? [last] : yield* all<Entry>(CONTENDERS, job, digest, place, run);
+    const contenders = !last
+      ? []
+      : last.ordinal === 0
+        ? [last]
+        : yield* all<Entry>(CONTENDERS, job, digest, place, run);
     const entry = choose(contenders, place, run, call.attempt);
     if (!entry) {
       const ordinal = last ? last.ordinal + 1 : 0;
       yield* execute(
         `insert into entries (job, digest, ordinal, step, version, place, run, attempt, iteration)
          values ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
-        job, digest, ordinal, step, version, ...use,
+        job,
+        digest,
+        ordinal,
+        step,
+        version,
+        ...use,
       );
       return toMake(ordinal, 0);
     }
@@ -68,11 +77,16 @@ export function* take({ job, salt, run, began }: RunOfJob, call: CallRecord): Wo
     yield* execute(
       `update entries set place = $4, run = $5, attempt = $6, iteration = $7
        where job = $1 and digest = $2 and ordinal = $3`,
-      job, digest, ordinal, ...use,
+      job,
+      digest,
+      ordinal,
+      ...use,
     );
     if (result === null) return toMake(ordinal, generation);
     if (entry.checksum === checksumOf(digest, result)) return { result };
-    throw new Error(`the journal is damaged: a result of the step ${step} is not as it was kept; forget that step`);
+    throw new Error(
+      `the journal is damaged: a result of the step ${step} is not as it was kept; forget that step`,
+    );
   }
 }
 
@@ -105,7 +119,12 @@ export function keeping(job: number, ticket: Ticket, result: string, now: number
     execute(
       `update entries set kept = 1, made = $4, checksum = $5, result = $6
        where job = $1 and digest = $2 and ordinal = $3`,
-      job, digest, Number(ordinal), now, checksumOf(digest, result), result,
+      job,
+      digest,
+      Number(ordinal),
+      now,
+      checksumOf(digest, result),
+      result,
     );
 }
 
@@ -124,7 +143,8 @@ export function* meetStep(job: number, { name, version, hasVersion, text }: Step
   }
   yield* execute(
     "insert into steps values ($1, $2, $3, $4) on conflict (job, step, version) do update set source = $4",
-    ...step, text,
+    ...step,
+    text,
   );
   return 0;
 }
@@ -140,7 +160,11 @@ export function* stepsOf(job: number): Work<string[]> {
 }
 
 /** Gives how many results it has dropped. */
-export function* forgetEntries(job: number, step: string | undefined, from: number | undefined): Work<number> {
+export function* forgetEntries(
+  job: number,
+  step: string | undefined,
+  from: number | undefined,
+): Work<number> {
   const which = "and step = coalesce($2, step) and coalesce(iteration, -1) >= $3";
   const values = [job, step === undefined ? null : quote(step), from ?? -1];
   const count = yield* countEntries(`where job = $1 and kept = 1 ${which}`, ...values);
@@ -151,6 +175,10 @@ export function* forgetEntries(job: number, step: string | undefined, from: numb
 export function* copyEntries(from: number, to: number): Work<void> {
   const columns =
     "digest, ordinal, step, version, place, run, attempt, iteration, kept, made, checksum, result";
-  yield* execute(`insert into entries (job, ${columns}) select $2, ${columns} from entries where job = $1`, from, to);
+  yield* execute(
+    `insert into entries (job, ${columns}) select $2, ${columns} from entries where job = $1`,
+    from,
+    to,
+  );
   yield* execute("insert into steps select $2, step, version, source from steps where job = $1", from, to);
 }

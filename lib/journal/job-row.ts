@@ -37,7 +37,12 @@ export function statusOf({ status, holder, beat }: JobRow, now: number): JobStat
 }
 
 export function checkName(name: unknown): string {
-  if (typeof name === "string" && name !== "" && name.length <= LONGEST_NAME && !/[\0\p{Surrogate}]/u.test(name))
+  if (
+    typeof name === "string" &&
+    name !== "" &&
+    name.length <= LONGEST_NAME &&
+    !/[\0\p{Surrogate}]/u.test(name)
+  )
     return name;
   throw new JobError("invalid", `a job's name is text of 1 to ${LONGEST_NAME} characters, without NUL`);
 }
@@ -56,16 +61,24 @@ export function* lockJob(name: string): Work<JobRow> {
 export function* createJob({ isInMemory }: Database, name: string): Work<JobRow | undefined> {
   const job = yield* one<JobRow>(
     "insert into jobs (name, salt, status) values ($1, $2, 'interrupted') on conflict (name) do nothing returning *",
-    checkName(name), randomUUID(),
+    checkName(name),
+    randomUUID(),
   );
   if (!job || !isInMemory) return job;
   // A simulation is to give the same keys each time.
-  return yield* one<JobRow>("update jobs set salt = $2 where id = $1 returning *", job.id, `${job.id} ${name}`);
+  return yield* one<JobRow>(
+    "update jobs set salt = $2 where id = $1 returning *",
+    job.id,
+    `${job.id} ${name}`,
+  );
 }
 
 export function refuseRunning(job: JobRow, now: number): JobRow {
   if (statusOf(job, now) !== "running") return job;
-  throw new JobError("conflict", `the job ${JSON.stringify(job.name)} is running, in ${describeHolder(job.holder!)}`);
+  throw new JobError(
+    "conflict",
+    `the job ${JSON.stringify(job.name)} is running, in ${describeHolder(job.holder!)}`,
+  );
 }
 
 /** Takes a job that is not running for a new run in this process, which fences off whichever had it. */
@@ -74,14 +87,20 @@ export function claim({ id, status, deaths }: JobRow, budget: number | undefined
     `update jobs set status = 'running', turn = turn + 1, run = turn + 1, holder = $2, beat = $3, started = $3,
        deaths = $4, budget = $5, reason = null, error = null, ended = null, progress = null, due = null
      where id = $1`,
-    id, thisHolder(), now, status === "running" ? deaths + 1 : 0, Number.isFinite(budget) ? budget! : null,
+    id,
+    thisHolder(),
+    now,
+    status === "running" ? deaths + 1 : 0,
+    Number.isFinite(budget) ? budget! : null,
   );
 }
 
 export function attach(job: number, name: "start" | "result", saved: string): Work<void> {
   return execute(
     "insert into attachments values ($1, $2, $3) on conflict (job, name) do update set saved = $3",
-    job, name, saved,
+    job,
+    name,
+    saved,
   );
 }
 

@@ -84,7 +84,8 @@ export class JobWriter {
     const { id, name, turn } = this.job;
     const news = yield* one<News & Pick<JobRow, "deaths">>(
       "select status, answers, deaths from jobs where id = $1 and turn = $2 for update",
-      id, turn,
+      id,
+      turn,
     );
     if (!news) throw new LostError(`the job ${JSON.stringify(name)} has been taken from this run by another`);
     const kept = batch.filter(({ cost }) => cost !== undefined);

@@ -24,7 +24,13 @@ export function* ask(job: number, question: QuestionRecord, now: number): Work<K
   yield* execute(
     `insert into questions (token, job, name, iteration, state, asked, expires, saved)
      values ($1, $2, $3, $4, 'open', $5, $6, $7)`,
-    token, job, JSON.stringify(id), iteration, now, expiresAt ?? null, saved,
+    token,
+    job,
+    JSON.stringify(id),
+    iteration,
+    now,
+    expiresAt ?? null,
+    saved,
   );
   return { askedAt: now, expiresAt, answer: undefined, isExpired: false };
 }
@@ -41,7 +47,12 @@ function find(token: string): Work<QuestionRow | undefined> {
   return one("select state, asked, expires, answer from questions where token = $1", token);
 }
 
-function* change(token: string, known: QuestionRow, state: QuestionRow["state"], answer: string | null): Work<KeptQuestion> {
+function* change(
+  token: string,
+  known: QuestionRow,
+  state: QuestionRow["state"],
+  answer: string | null,
+): Work<KeptQuestion> {
   if (state !== known.state)
     yield* execute("update questions set state = $2, answer = $3 where token = $1", token, state, answer);
   return {
@@ -53,8 +64,15 @@ function* change(token: string, known: QuestionRow, state: QuestionRow["state"],
 }
 
 /** The answers from outside that came after the first `heard`. */
-export function answersSince(job: number, heard: number): Work<{ token: string; answer: string; arrival: number }[]> {
-  return all("select token, answer, arrival from questions where job = $1 and arrival > $2 order by arrival", job, heard);
+export function answersSince(
+  job: number,
+  heard: number,
+): Work<{ token: string; answer: string; arrival: number }[]> {
+  return all(
+    "select token, answer, arrival from questions where job = $1 and arrival > $2 order by arrival",
+    job,
+    heard,
+  );
 }
 
 /** Withdraws all other questions. Gives when there is more to do: now if one was answered meanwhile, or at an expiry. */

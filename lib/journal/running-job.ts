@@ -1,7 +1,16 @@
 // A job that this process has claimed, for one run.
 import { andThen, type Awaitable } from "../../actors/awaitable.ts";
 import type {
-  Beginning, CallRecord, Ending, KeptQuestion, OpenJob, Progress, QuestionRecord, StepRecord, Taken, Ticket,
+  Beginning,
+  CallRecord,
+  Ending,
+  KeptQuestion,
+  OpenJob,
+  Progress,
+  QuestionRecord,
+  StepRecord,
+  Taken,
+  Ticket,
 } from "../steps/journal.ts";
 import { type Database, execute, type Work } from "./database.ts";
 import { digestOf } from "./digest-of.ts";
@@ -147,7 +156,9 @@ export class RunningJob implements OpenJob {
   #giveBack({ message }: Error): void {
     const retry = async (): Promise<void> => {
       try {
-        await this.#writer.write((news) => this.#close({ status: "failed", error: message }, undefined, news));
+        await this.#writer.write((news) =>
+          this.#close({ status: "failed", error: message }, undefined, news),
+        );
       } catch (error) {
         if (!(error instanceof LostError)) setTimeout(() => void retry(), 4 * BEAT).unref();
       }
@@ -157,7 +168,8 @@ export class RunningJob implements OpenJob {
 
   *#close(given: Ending, rows: string | undefined, news: News): Work<void> {
     const [{ job }, now] = [this.#run, this.#database.now()];
-    const ending: Ending = news.status === "cancelled" && given.status !== "completed" ? { status: "cancelled" } : given;
+    const ending: Ending =
+      news.status === "cancelled" && given.status !== "completed" ? { status: "cancelled" } : given;
     const { status } = ending;
     let due = status === "interrupted" ? now : null;
     if (status === "completed") yield* attach(job, "result", rows ?? "");
@@ -167,10 +179,12 @@ export class RunningJob implements OpenJob {
     yield* execute(
       `update jobs set status = $2, reason = $3, error = $4, ended = $5, due = $6, turn = turn + 1, holder = null
        where id = $1`,
-      job, status,
+      job,
+      status,
       status === "waiting" ? ending.reason : null,
       status === "failed" ? JSON.stringify(ending.error) : null,
-      now, due,
+      now,
+      due,
     );
   }
 

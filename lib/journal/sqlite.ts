@@ -117,7 +117,10 @@ export class SqliteDatabase implements Database {
     const connection = (this.#connection ??= new Sqlite(this.#path));
     const migration = this.#migration();
     if (bytes <= CHECKED_BYTES) {
-      const { quick_check: verdict } = this.#statement("pragma quick_check(1)").get([]) as Record<string, string>;
+      const { quick_check: verdict } = this.#statement("pragma quick_check(1)").get([]) as Record<
+        string,
+        string
+      >;
       if (verdict !== "ok") throw Object.assign(new Error(verdict), { code: "SQLITE_CORRUPT" });
     }
     // Rare checkpoints write a page once that many calls have changed.
