@@ -54,6 +54,10 @@ export class Hosts {
     for (const snippet of setup) await this.get(snippet.language).setUp?.(snippet, values);
   }
 
+  async moduleDigests(): Promise<Record<string, string>> {
+    return (await this.#python?.moduleDigests?.()) ?? {};
+  }
+
   /** Only Python has generators that can be seeded. */
   seededOutside(body: readonly Snippet[]): readonly string[] {
     return this.#python?.seededOutside?.(body) ?? [];

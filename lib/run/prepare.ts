@@ -68,15 +68,15 @@ async function accept(
   );
   return {
     graph,
-    plan: planGraph(graph, options.mode),
+    plan: planFor(graph, options),
     parameters: withTypes(bound.values, Object.fromEntries(floats)),
   };
 }
 
 /** What a caller must bring: rows for the inputs, and a way to answer questions. */
-export function callerProblems(graph: Graph, { inputs, onAsk, store }: RunOptions): Problem[] {
-  const message = `nothing could answer it: give the option "onAsk", or a store (--store) to wait in`;
-  const unanswerable = onAsk || store ? [] : asksOf(graph).map(({ id }) => ({ operator: id, message }));
+export function callerProblems(graph: Graph, { inputs, onAsk, store, journal }: RunOptions): Problem[] {
+  const message = `nothing could answer it: give the option "onAsk", or a journal (--journal) or a store (--store) to wait in`;
+  const unanswerable = onAsk || store || journal ? [] : asksOf(graph).map(({ id }) => ({ operator: id, message }));
   return [...inputProblems(graph, inputs), ...unanswerable];
 }
 
@@ -95,5 +95,10 @@ export function plan(workflow: Workflow, options: RunOptions = {}): Plan {
   const { graph, problems: found } = readWorkflow(workflow, options.operators);
   const problems = [...runOptionProblems(options), ...found];
   if (!graph || problems.length > 0) throw new WorkflowError(problems);
-  return planGraph(graph, options.mode);
+  return planFor(graph, options);
+}
+
+/** With a journal any snippet may park, and its region then runs again. So it must share that with no other. */
+function planFor(graph: Graph, { journal, mode }: RunOptions): Plan {
+  return planGraph(graph, journal ? "materialized" : mode);
 }

@@ -1,23 +1,23 @@
 // Lets an operator that tells 1 from 1.0 see a stream's rows with the types that they end up with.
 import { DataType, type RecordBatch } from "apache-arrow";
 import { andThen } from "../../actors/awaitable.ts";
+import { fatal } from "../../actors/fatal.ts";
 import type { Batches, Operator, OperatorRun } from "../../actors/operator.ts";
 import { bytesOf } from "../tables/batch-size.ts";
+import { ColumnError } from "../tables/column-error.ts";
 import { matchBatches } from "../tables/match-batches.ts";
 import type { Widening } from "../workflow/plan/widening.ts";
 
-type Warn = (message: string) => void;
-
 const MOST_BYTES = 256 * 2 ** 20;
 
-/** The batches of a finite stream wait for the last one, up to a limit. Should integers that were let through widen, it warns. */
-export function settleTypes(operator: Operator, widening: Widening, warn: Warn): Operator {
+/** The batches of a finite stream wait for the last one, up to a limit. Should integers that were let through widen, it fails. */
+export function settleTypes(operator: Operator, widening: Widening, _?: unknown): Operator {
   return {
-    open: (...given) => andThen(operator.open(...given), (run) => settled(run, widening, warn)),
+    open: (...given) => andThen(operator.open(...given), (run) => settled(run, widening)),
   };
 }
 
-function settled(run: OperatorRun, { isFinite, tells }: Widening, warn: Warn): OperatorRun {
+function settled(run: OperatorRun, { isFinite, tells }: Widening): OperatorRun {
   let room = isFinite ? MOST_BYTES : 0;
   const held: RecordBatch[] = [];
   /** The names of the integer columns that the operator has seen. */
@@ -27,10 +27,11 @@ function settled(run: OperatorRun, { isFinite, tells }: Widening, warn: Warn): O
     for (const { name, type } of batch.numRows > 0 ? batch.schema.fields : []) {
       if (DataType.isInt(type)) seen.add(name);
       else if (DataType.isFloat(type) && seen.has(name) && tells(name)) {
-        warn(
+        const message =
           `Column ${JSON.stringify(name)} turns to floats, but its earlier rows were taken as integers; ` +
-            `give it floats from the first row, or run with "mode": "materialized"`,
-        );
+            `give it floats from the first row, or run with "mode": "materialized"`;
+        // Another mode would not fail, so no skip may make a result of it.
+        throw fatal(new ColumnError(message, name));
       }
     }
     return run.batch(batch, 0);

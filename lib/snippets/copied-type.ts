@@ -1,9 +1,9 @@
 import { DataType, type RecordBatch } from "apache-arrow";
-import { sameType } from "../tables/column-types.ts";
+import { isJson, sameType } from "../tables/column-types.ts";
 
 /**
  * The type for a column whose cells are all taken unchanged from the columns of these names, if the cells
- * would not show it: a time or a duration is read as a number, and a map as a record.
+ * would not show it: a time or a duration is read as a number, a map as a record, and `json` as anything.
  */
 export function copiedType(
   names: readonly string[] | null | undefined,
@@ -18,6 +18,6 @@ export function copiedType(
 }
 
 function isHidden(type: DataType): boolean {
-  if (DataType.isTime(type) || DataType.isDuration(type) || DataType.isMap(type)) return true;
+  if (isJson(type) || DataType.isTime(type) || DataType.isDuration(type) || DataType.isMap(type)) return true;
   return (type.children ?? []).some((child) => isHidden(child.type as DataType));
 }

@@ -6,8 +6,8 @@ import type { Caller } from "./caller.ts";
 
 export type Language = "python" | "javascript";
 
-/** A snippet written in TypeScript: a function of its scope. */
-export type SnippetFunction = (scope: never) => unknown;
+/** A snippet written in TypeScript: a function of its scope and its context. */
+export type SnippetFunction = (scope: never, context: never) => unknown;
 
 /** One piece of the user's code. Hosts compile it once and may key their caches on the object. */
 export interface Snippet {
@@ -21,6 +21,8 @@ export interface Snippet {
   readonly ofLoop: boolean;
   /** A function is always JavaScript. */
   readonly source: string | SnippetFunction;
+  /** The variables that `each` sets to a row. Every call gets its own copy, so that a failed attempt leaves no mark. */
+  readonly copied?: readonly string[];
   /** The module of our Python package that runs it, and whose `check` may refuse it. */
   readonly module?: string | undefined;
 }
@@ -46,7 +48,7 @@ export interface Attempt {
   suspendTimeout?(): () => void;
   /** Awaited when that turn has come, before the call is sent. */
   readonly beforeTurn?: (() => Awaitable<void>) | undefined;
-  /** For the row at this position in the batch, or with none for a snippet that is about no one row. */
+  /** For the row at this position in the batch, or with none for a snippet that is about no one row. Asked anew for each call. */
   caller(row?: number): Caller;
 }
 
@@ -57,8 +59,8 @@ export function attemptOf([outermost]: Scope): Attempt | undefined {
 /** The variables of one entry into a loop. They stay in their language until somebody asks for them. */
 export interface Namespace {
   readonly language: Language;
-  /** Runs `initialization`. */
-  initialize(snippet: Snippet): Awaitable<void>;
+  /** Runs `initialization`. With `mustBeStorable`, then throws on a variable that `save` would refuse. */
+  initialize(snippet: Snippet, mustBeStorable?: boolean): Awaitable<void>;
   /** Sets variables from outside. Takes effect before any later call. */
   assign(values: Variables): void;
   /** As `assign`, but keeps the types that `read` does not tell apart, such as a float's from an integer's. */
@@ -76,14 +78,9 @@ export interface Namespace {
   read(names?: readonly string[]): Awaitable<Variables>;
   /** For each variable that can be changed in place, a text that changes with it. Costs about as much as `save`. */
   digests(): Awaitable<ReadonlyMap<string, string>>;
-  /** The same at a small fixed cost: of a large variable it sees the first values and the sizes only. */
-  sketches(): Awaitable<ReadonlyMap<string, string>>;
   /** All that has become of it since `initialization`, as JSON. Throws, naming it, on a variable that cannot be kept. */
   save(): Awaitable<string>;
-  /**
-   * Lays what `save` gave, in this process or another, over what `initialization` made. The loops around it come
-   * first. A function that could not be kept comes back as a stand-in that fails, by name, when it is used.
-   */
+  /** Lays what `save` gave, in this process or another, over what `initialization` made. Outer loops come first. */
   restore(saved: string): Awaitable<void>;
   release(): void;
 }
@@ -119,6 +116,8 @@ export interface SnippetHost {
   map(columns: readonly Snippet[], batch: RecordBatch, scope: Scope): Awaitable<readonly Data[]>;
   /** Runs statements over named tables, `table` among them, and gives what they set `output` to. */
   script(code: Snippet, tables: ReadonlyMap<string, Table>, scope: Scope): Awaitable<readonly RecordBatch[]>;
+  /** By module name, the SHA-256 of each file of the user's own that the snippets import. */
+  moduleDigests?(): Promise<Record<string, string>>;
   /** The language's global random generators that snippets other than these may seed. */
   seededOutside?(body: readonly Snippet[]): readonly string[];
   /** A text that changes with each draw from them, until `body` seeds them itself. */

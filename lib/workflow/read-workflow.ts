@@ -1,6 +1,6 @@
 // From whatever the user gave to a graph, finding as many problems as can be found in one go.
 import { independenceProblems } from "./concurrency.ts";
-import { settleLoopSnippets } from "./settle-loop-snippets.ts";
+import { settleLoopSnippets, withCopiedRows } from "./settle-loop-snippets.ts";
 import { builtIn, reservedTypes } from "../operators/built-in.ts";
 import type { Definition, OperatorDefinition } from "../operators/define-operator.ts";
 import { isRecord } from "../validation/is-record.ts";
@@ -79,6 +79,7 @@ export function readWorkflow(workflow: unknown, custom: readonly OperatorDefinit
       const settled = settleLoopSnippets(lookUp(nodes, start), lookUp(nodes, end), problems);
       for (const node of settled) nodes.set(node.id, node);
     }
+    for (const [id, nest] of nests) nodes.set(id, withCopiedRows(lookUp(nodes, id), nest, nodes));
     problems.push(
       ...independenceProblems({ nodes, nests, ends }),
       ...skippingProblems({ nodes, nests, ends }),

@@ -1,7 +1,8 @@
 // A loop's four snippets share one language, and the ones left out take that language's defaults.
 import type { Table } from "apache-arrow";
 import type { Language, Snippet } from "../snippets/host.ts";
-import type { Node } from "./graph.ts";
+import type { Each } from "../operators/loop-start.ts";
+import { type Graph, lookUp, type Node } from "./graph.ts";
 import type { Problem } from "../validation/workflow-error.ts";
 
 interface Counting {
@@ -66,4 +67,15 @@ export function settleLoopSnippets(start: Node, end: Node, problems: Problem[]):
     return { ...node, language, snippets };
   };
   return [settle(start, "initialization", "output"), settle(end, "update", "condition")];
+}
+
+/** Tells the snippets of a body which variables the loops around them set to a row. */
+export function withCopiedRows(node: Node, nest: readonly string[], nodes: Graph["nodes"]): Node {
+  const copied = nest.flatMap((loop) => {
+    const each = Object(lookUp(nodes, loop).properties["each"]) as Each;
+    return "row" in each ? each.row : "group" in each ? "key" : [];
+  });
+  if (copied.length === 0 || "role" in node.definition) return node;
+  const snippets = new Map([...node.snippets].map(([name, snippet]) => [name, { ...snippet, copied }]));
+  return { ...node, snippets };
 }

@@ -2,12 +2,11 @@
 import type { Snippet, Variables } from "../host.ts";
 import { Opaque } from "../../tables/opaque.ts";
 import type { Compiled } from "./compiled.ts";
-import { askedAbout, BUILT_IN } from "./may-read-attempt.ts";
-import { declaredNames, type Parsed, parseSnippet } from "./parse-snippet.ts";
+import { copiedColumns, declaredNames, type Parsed, parseSnippet } from "./parse-snippet.ts";
 import { refuseMistakes } from "./refuse-mistakes.ts";
-import { copiedColumns, mentionedColumns } from "./mentioned-columns.ts";
+import { topLevelCode } from "./top-level-code.ts";
 
-type Evaluated = (argument?: object) => unknown;
+type Evaluated = (...given: object[]) => unknown;
 
 let compiledSoFar = 0;
 
@@ -24,49 +23,46 @@ export function compileText(snippet: Snippet, source: string): Compiled {
   /** Variables become locals, which is as fast as JavaScript gets, and cannot be assigned through. */
   const withLocals = (
     given: string,
-    body: (locals: readonly string[]) => string,
+    body: (locals: readonly string[], context: string) => string,
   ): ((scope: Variables) => Evaluated) => {
     const names = [...parsed.mentioned].filter((name) => name !== given);
     const makers = new Map<string, Evaluated>();
     return (scope) => {
-      const locals = names.filter(
-        (name) => Object.hasOwn(scope, name) || (BUILT_IN.includes(name) && name in scope),
-      );
+      const locals = names.filter((name) => name in scope);
       for (const name of locals) refuseOpaque(name, scope[name]);
       const list = locals.join(", ");
-      const make = makers.get(list) ?? evaluate(`function ({ ${list} }) { ${body(locals)} }`);
+      const context = locals.includes("dalsegno") ? "" : "dalsegno";
+      const make = makers.get(list) ?? evaluate(`function ({ ${list} }) { ${body(locals, context)} }`);
       makers.set(list, make);
       return make(scope) as Evaluated;
     };
   };
 
   let onVariables: Evaluated | undefined;
-  const script = withLocals("output", (locals) => {
+  const script = withLocals("output", (locals, context) => {
     const declared = new Set(parsed.statements.flatMap(declaredNames));
     const fresh = [...new Set([...parsed.created, "output"])].filter(
       (name) => !declared.has(name) && !locals.includes(name),
     );
     const declarations = fresh.length > 0 ? `let ${fresh.join(", ")};` : "";
-    return `${declarations} return ${async}() => { ${source}\n; return output; };`;
+    return `${declarations} return (${context}) => ${async}() => { ${source}\n; return output; };`;
   });
 
   return {
     url,
     slots: parsed,
-    copies: copiedColumns(parsed.source),
-    readsAttempt: BUILT_IN.some((name) => parsed.mentioned.has(name)),
-    // Any other question about a name that is not there fails.
-    withheld: askedAbout(source).filter((name) => parsed.probed.has(name) || parsed.created.has(name)),
+    copies: copiedColumns(parsed.root),
     columns: parsed.columns,
-    mentions: parsed.columns ? { names: [...parsed.columns], computes: false } : mentionedColumns(source),
+    ignoresContext: !parsed.mentioned.has("dalsegno"),
+    code: snippet.name === "initialization" ? topLevelCode(parsed) : undefined,
     runOnVariables(variables) {
       const body = (): string =>
         snippet.kind === "expression" ? `return ${expression};` : asAssignments(parsed);
       onVariables ??= evaluate(`${async}function () { with (arguments[0]) { ${body()}\n} }`);
       return onVariables(variables);
     },
-    runScript: (scope) => script(scope)(),
-    forRows: withLocals("row", () => `return ${async}(row) => { "use strict"; return ${expression}; };`),
+    runScript: (scope, context) => (script(scope)(context) as Evaluated)(),
+    forRows: withLocals("row", (_, context) => `return ${async}(row, ${context}) => { "use strict"; return ${expression}; };`),
   };
 }
 

@@ -3,53 +3,40 @@ import { type Awaitable, isPending } from "../../../actors/awaitable.ts";
 import { type Snippet, SnippetError, type Variables } from "../host.ts";
 import type { Row } from "../../tables/value.ts";
 import { thrownMessageOf } from "../../validation/message-of.ts";
-import { guardMissingReturn } from "./guard-missing-return.ts";
-import { askedAbout, mayReadAttempt } from "./may-read-attempt.ts";
-import { copiedColumns, type MentionedColumns, mentionedColumns } from "./mentioned-columns.ts";
+import type { SnippetContext } from "./snippet-context.ts";
+import type { CodeKind } from "./top-level-code.ts";
 
+/** What is optional is known of text only. A function's source is never read, since a bundler may have rewritten it. */
 export interface Compiled {
-  /** For a function: itself. */
-  readonly source?: (scope: Variables) => unknown;
-  /** For text: its name in stack traces. */
+  /** Its name in stack traces. */
   readonly url?: string;
-  /** For text: the names it may create. */
+  /** The names it may create. */
   readonly slots?: { readonly bound: ReadonlySet<string>; readonly probed: ReadonlySet<string> };
-  /** The only columns that it reads, where that is known. */
+  /** The only columns that it reads. */
   readonly columns?: ReadonlySet<string> | undefined;
-  readonly mentions: MentionedColumns;
   /** The columns whose cells it gives unchanged, if it does nothing else. */
-  readonly copies: readonly string[] | undefined;
-  /** Whether its scope must inherit `attempt` and `signal`. */
-  readonly readsAttempt: boolean;
-  /** Those of the two that it must not find even so. */
-  readonly withheld: readonly string[];
+  readonly copies?: readonly string[] | undefined;
+  readonly ignoresContext?: boolean;
+  /** Of `initialization`: the names whose code need not be stored. */
+  readonly code?: ReadonlyMap<string, CodeKind> | undefined;
   /** As one of a loop's snippets. Text assigns to the object; a function returns what is to be merged in. */
-  runOnVariables(variables: object): unknown;
-  runScript(scope: Variables): unknown;
-  forRows(scope: Variables): (row: Row) => unknown;
+  runOnVariables(variables: Variables, context: SnippetContext): unknown;
+  runScript(scope: Variables, context: SnippetContext): unknown;
+  forRows(scope: Variables): (row: Row, context: SnippetContext) => unknown;
 }
 
-export function compileFunction(snippet: Snippet, written: (scope: Variables) => unknown): Compiled {
-  const text = Function.prototype.toString.call(written);
-  const source = guardMissingReturn(snippet, written, text);
-  const readsAttempt = mayReadAttempt(text);
+export function compileFunction(source: Compiled["runScript"]): Compiled {
   return {
-    source,
-    readsAttempt,
-    withheld: askedAbout(text),
-    copies: copiedColumns(text),
-    mentions: mentionedColumns(text),
-    runOnVariables: (variables) => source(variables as Variables),
-    runScript: source,
-    forRows: (scope) => {
-      // With `row` there already, each copy has the same shape and is made in one step.
-      const template = { ...scope, row: undefined as unknown };
-      const inherited = Object.getPrototypeOf(scope) as object;
-      if (readsAttempt) return (row) => source({ __proto__: inherited, ...scope, row });
-      return (row) => {
-        const copy = { ...template };
-        copy.row = row;
-        return source(copy);
+    runOnVariables: (scope, context) => source(scope, context),
+    runScript: (scope, context) => source(scope, context),
+    forRows(scope) {
+      const base = Object.getPrototypeOf(scope) as object;
+      const names = Object.keys(scope);
+      return (row, context) => {
+        const own = Object.create(base) as Record<string, unknown>;
+        for (const name of names) own[name] = scope[name];
+        own["row"] = row;
+        return source(own, context);
       };
     },
   };

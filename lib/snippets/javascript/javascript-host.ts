@@ -2,6 +2,7 @@
 import type { Data, RecordBatch, Table } from "apache-arrow";
 import { andThen, type Awaitable, inTurn } from "../../../actors/awaitable.ts";
 import {
+  type Attempt,
   attemptOf,
   type Namespace,
   type Scope,
@@ -11,23 +12,29 @@ import {
   type Variables,
 } from "../host.ts";
 import { copiedType } from "../copied-type.ts";
+import { copyVariables } from "../copy-variables.ts";
 import { columnOf } from "../../tables/column-of.ts";
 import { toBatches } from "../../tables/to-batches.ts";
 import { runBlaming, type Compiled, compileFunction } from "./compiled.ts";
 import { eachRow } from "./each-row.ts";
-import { flattenScope, withAttempt } from "./flatten-scope.ts";
-import { JavaScriptNamespace, type Snippets } from "./javascript-namespace.ts";
+import { flattenScope, lendName } from "./flatten-scope.ts";
+import { JavaScriptNamespace, type Surroundings } from "./javascript-namespace.ts";
+import { attemptWithoutCalls, contextOf } from "./snippet-context.ts";
 
 /** Loaded with the first snippet that is text, since it brings a parser. */
 let compiler: Promise<typeof import("./compile-text.ts")> | undefined;
 
 export class JavaScriptHost implements SnippetHost {
   readonly #compiled = new Map<Snippet, Compiled>();
-  #closed = false;
-  readonly #snippets: Snippets = {
+  readonly #lifetime = new AbortController();
+  readonly #ownAttempt = attemptWithoutCalls(this.#lifetime.signal);
+  /** The names that `setup` bound. */
+  readonly #setup = Object.create(null) as object;
+  readonly #bases = new WeakMap<Attempt, object>();
+  readonly #surroundings: Surroundings = {
     compiled: (snippet) => this.#get(snippet),
-    update: (operator) =>
-      [...this.#compiled.keys()].find((each) => each.operator === operator && each.name === "update"),
+    attemptOf: (scope) => this.#attemptOf(scope),
+    baseFor: (attempt) => this.#baseFor(attempt),
   };
 
   async compile(snippets: readonly Snippet[]): Promise<SnippetError[]> {
@@ -37,7 +44,7 @@ export class JavaScriptHost implements SnippetHost {
       try {
         const compiled =
           typeof source === "function"
-            ? compileFunction(snippet, source as (scope: Variables) => unknown)
+            ? compileFunction(source as Compiled["runScript"])
             : (await (compiler ??= import("./compile-text.ts"))).compileText(snippet, source);
         this.#compiled.set(snippet, compiled);
       } catch (error) {
@@ -48,8 +55,15 @@ export class JavaScriptHost implements SnippetHost {
     return refused;
   }
 
+  async setUp(setup: Snippet, parameters: Variables): Promise<void> {
+    const namespace = new JavaScriptNamespace(undefined, [{ values: parameters }], this.#surroundings);
+    await namespace.initialize(setup);
+    const { visible } = namespace;
+    for (const name of Object.keys(visible)) lendName(this.#setup, name, () => visible[name]);
+  }
+
   createNamespace(table: Table, outer: Scope): Namespace {
-    return new JavaScriptNamespace(table, outer, this.#snippets);
+    return new JavaScriptNamespace(table, outer, this.#surroundings);
   }
 
   filter(where: Snippet, batch: RecordBatch, scope: Scope): Awaitable<ArrayLike<number>> {
@@ -75,8 +89,9 @@ export class JavaScriptHost implements SnippetHost {
 
   script(code: Snippet, tables: ReadonlyMap<string, Table>, scope: Scope): Awaitable<readonly RecordBatch[]> {
     const compiled = this.#get(code);
+    const variables = Object.assign(this.#variablesFor(code, scope), Object.fromEntries(tables));
     return runBlaming(code, compiled, () =>
-      andThen(compiled.runScript(variablesFor(compiled, scope, tables)), (output) => {
+      andThen(compiled.runScript(variables, contextOf(this.#attemptOf(scope))), (output) => {
         if (output !== undefined) return toBatches(output, tables.get("table")?.schema);
         const verb = compiled.url ? `set "output" to` : "return";
         throw new TypeError(`the code must ${verb} a table, rows, or null for no rows`);
@@ -86,17 +101,36 @@ export class JavaScriptHost implements SnippetHost {
 
   /** A snippet that is at work cannot be stopped, but no other is called after it. */
   close(): void {
-    this.#closed = true;
+    this.#lifetime.abort();
   }
 
   #eachRow(snippet: Snippet, compiled: Compiled, batch: RecordBatch, scope: Scope): Awaitable<unknown[]> {
     const throwIfOver = (): void => this.#throwIfOver(scope);
     throwIfOver();
-    return eachRow(snippet, compiled, batch, variablesFor(compiled, scope), throwIfOver);
+    return eachRow(compiled, batch, this.#variablesFor(snippet, scope), this.#attemptOf(scope), throwIfOver);
+  }
+
+  #variablesFor({ copied = [] }: Snippet, scope: Scope): Record<string, unknown> {
+    const variables = flattenScope(scope, this.#baseFor(this.#attemptOf(scope)));
+    for (const name of copied) variables[name] = copyVariables({ value: variables[name] })["value"];
+    return variables;
+  }
+
+  #attemptOf(scope: Scope): Attempt {
+    return attemptOf(scope) ?? this.#ownAttempt;
+  }
+
+  #baseFor(attempt: Attempt): object {
+    let base = this.#bases.get(attempt);
+    if (base) return base;
+    this.#bases.set(attempt, (base = Object.create(this.#setup) as object));
+    for (const [name, value] of Object.entries({ attempt: attempt.number, signal: attempt.signal }))
+      if (!(name in this.#setup)) Object.defineProperty(base, name, { value, writable: true });
+    return base;
   }
 
   #throwIfOver(scope?: Scope): void {
-    if (this.#closed) throw new Error("the run is over");
+    if (this.#lifetime.signal.aborted) throw new Error("the run is over");
     if (scope) attemptOf(scope)?.signal.throwIfAborted();
   }
 
@@ -113,13 +147,4 @@ function truePositions(values: readonly unknown[]): Int32Array {
   let count = 0;
   for (let index = 0; index < values.length; index++) if (values[index]) kept[count++] = index;
   return kept.subarray(0, count);
-}
-
-function variablesFor(
-  { readsAttempt, withheld }: Compiled,
-  scope: Scope,
-  tables?: ReadonlyMap<string, Table>,
-): Variables {
-  const variables = tables ? { ...flattenScope(scope), ...Object.fromEntries(tables) } : flattenScope(scope);
-  return readsAttempt ? withAttempt(variables, attemptOf(scope), withheld) : variables;
 }

@@ -1,37 +1,25 @@
 import type { RecordBatch, Table } from "apache-arrow";
 import { andThen, type Awaitable, isPending } from "../../../actors/awaitable.ts";
+import { fatal } from "../../../actors/fatal.ts";
 import { isRecord } from "../../validation/is-record.ts";
-import {
-  type Advance,
-  type Attempt,
-  attemptOf,
-  type Namespace,
-  type Scope,
-  type Snippet,
-  type Variables,
-} from "../host.ts";
+import type { Advance, Attempt, Namespace, Scope, Snippet, Variables } from "../host.ts";
 import { toBatches } from "../../tables/to-batches.ts";
 import { limits } from "../../validation/limits.ts";
 import { type Compiled, runBlaming } from "./compiled.ts";
-import { builtInsOf, flattenScope, type Visible, withAttempt } from "./flatten-scope.ts";
+import { flattenScope, lendName, type Visible } from "./flatten-scope.ts";
 import { Places } from "./places.ts";
-import type { Closures } from "./saved-closures.ts";
-import type { SavedCode } from "./saved-code.ts";
-import type { Surroundings } from "./saver.ts";
-import { sketch } from "./sketch.ts";
-import { StorableCheck } from "./storable-check.ts";
+import { contextOf, type SnippetContext } from "./snippet-context.ts";
+import { isCode, StorableCheck } from "./storable-check.ts";
 
-export interface Snippets {
+/** What a namespace needs of its host. */
+export interface Surroundings {
   compiled(snippet: Snippet): Compiled;
-  update(operator: string): Snippet | undefined;
+  attemptOf(scope: Scope): Attempt;
+  /** What a scope inherits, so that spreading it gives only variables: `attempt`, `signal` and the names of `setup`. */
+  baseFor(attempt: Attempt): object;
 }
 
-/** How many of the objects that `initialization` made are noted, in case a function of its closes over them. */
-const MOST_NOTED = 4096;
-
 let savedVariables: Promise<typeof import("./saved-variables.ts")> | undefined;
-let savedCode: Promise<typeof import("./saved-code.ts")> | undefined;
-let savedClosures: Promise<typeof import("./saved-closures.ts")> | undefined;
 
 /**
  * A loop's own variables are an object's own properties. Text runs `with` that object, whose prototype holds
@@ -39,32 +27,29 @@ let savedClosures: Promise<typeof import("./saved-closures.ts")> | undefined;
  */
 export class JavaScriptNamespace implements Namespace, Visible {
   readonly language = "javascript";
-  readonly #snippets: Snippets;
-  readonly #table: Table;
+  readonly #surroundings: Surroundings;
+  readonly #table: Table | undefined;
   readonly #scope: Scope;
-  readonly #attempt: Attempt | undefined;
+  readonly #base: object;
+  readonly #context: SnippetContext;
   #outer: Variables;
   readonly #inherited: object;
   readonly #own: Record<string, unknown>;
-  /** The names that `initialization` bound, with the value of those that are code. */
-  readonly #initial = new Map<string, unknown>();
-  /** How the code that each name last held is to come back. */
-  #fates: Map<string, { readonly code: unknown; readonly saved: SavedCode | undefined }> | undefined;
-  /** Those that `initialization` made, whatever has become of their names. */
-  #functions: Map<string, object> | undefined;
-  #initialPlaces: Places | undefined;
-  #initialization: Snippet["source"] | undefined;
-  #update: Snippet | undefined;
-  #storable: StorableCheck | undefined;
+  readonly #storable = new StorableCheck();
+  /** The names that `initialization` bound. */
+  #initial: readonly string[] = [];
 
-  constructor(table: Table, scope: Scope, snippets: Snippets) {
-    this.#snippets = snippets;
+  /** That of `setup` has no table. */
+  constructor(table: Table | undefined, scope: Scope, surroundings: Surroundings) {
+    this.#surroundings = surroundings;
     this.#table = table;
     this.#scope = scope;
-    const attempt = (this.#attempt = attemptOf(scope));
-    this.#outer = flattenScope(scope);
-    const builtIn = attempt && builtInsOf(attempt);
-    this.#inherited = Object.assign(Object.create(null) as object, builtIn, this.#outer, { table });
+    const attempt = surroundings.attemptOf(scope);
+    this.#base = surroundings.baseFor(attempt);
+    this.#context = contextOf(attempt);
+    this.#outer = flattenScope(scope, this.#base);
+    this.#inherited = Object.assign(Object.create(this.#base) as object, this.#outer, table && { table });
+    if (!("dalsegno" in this.#inherited)) Object.assign(this.#inherited, { dalsegno: this.#context });
     this.#own = Object.create(this.#inherited) as Record<string, unknown>;
   }
 
@@ -73,13 +58,12 @@ export class JavaScriptNamespace implements Namespace, Visible {
     return this.#own;
   }
 
-  initialize(snippet: Snippet): Awaitable<void> {
+  initialize(snippet: Snippet, mustBeStorable = false): Awaitable<void> {
     return andThen(this.#statements(snippet, undefined), () => {
-      for (const [name, value] of Object.entries(this.#own)) this.#initial.set(name, isCode(value) && value);
-      for (const [name, code] of this.#initial)
-        if (typeof code === "function") (this.#functions ??= new Map()).set(name, code);
-      this.#initialization = snippet.source;
-      if ([...this.#initial.values()].some(Boolean)) this.#initialPlaces = new Places(this.#own, MOST_NOTED);
+      this.#initial = Object.keys(this.#own);
+      for (const [name, kind] of this.#surroundings.compiled(snippet).code ?? [])
+        this.#storable.allowCode(this.#own[name], name, kind);
+      if (mustBeStorable) this.#requireStorable();
     });
   }
 
@@ -92,25 +76,22 @@ export class JavaScriptNamespace implements Namespace, Visible {
   }
 
   output(snippet: Snippet): Awaitable<readonly RecordBatch[]> {
-    return this.#run(snippet, undefined, (value) => toBatches(value, this.#table.schema));
+    return this.#run(snippet, undefined, (value) => toBatches(value, this.#table?.schema));
   }
 
   advance(step: Advance): Awaitable<boolean> {
     const holds = this.#advance(step);
     if (!step.mustBeStorable) return holds;
-    return andThen(holds, (value) => {
-      for (const name of Object.keys(this.#own)) this.#requireStorable(name, this.#own[name]);
-      return value;
-    });
+    return andThen(holds, (value) => (this.#requireStorable(), value));
   }
 
-  #requireStorable(name: string, value: unknown): void {
-    if (typeof value === "number") return;
-    if (!isCode(value)) return (this.#storable ??= new StorableCheck()).check(name, value);
-    // Code is never stored, so a resume would silently put back what `initialization` gives.
-    if ((this.#initial?.get(name) ?? value) === value) return;
-    const reason = "it holds a function other than the one that initialization gave it";
-    throw new Error(`the variable ${JSON.stringify(name)} cannot be stored: ${reason}`);
+  /** A loop around it must not skip this, or a store would change the result. */
+  #requireStorable(): void {
+    try {
+      for (const name of Object.keys(this.#own)) this.#storable.check(name, this.#own[name]);
+    } catch (error) {
+      throw fatal(error);
+    }
   }
 
   #advance(step: Advance): Awaitable<boolean> {
@@ -127,7 +108,6 @@ export class JavaScriptNamespace implements Namespace, Visible {
   }
 
   #updateAndTest({ update, condition, result }: Advance): Awaitable<boolean> {
-    this.#update = update;
     const updated = update && this.#statements(update, result);
     return andThen(updated, () => !condition || this.#run(condition, result, Boolean));
   }
@@ -136,7 +116,7 @@ export class JavaScriptNamespace implements Namespace, Visible {
     const scratch = new JavaScriptNamespace(
       this.#table,
       [...this.#scope, { namespace: this }],
-      this.#snippets,
+      this.#surroundings,
     );
     return scratch.#run(snippet, undefined, Boolean);
   }
@@ -148,138 +128,85 @@ export class JavaScriptNamespace implements Namespace, Visible {
   async digests(): Promise<Map<string, string>> {
     const { saveForShow } = await (savedVariables ??= import("./saved-variables.ts"));
     const objects = Object.entries(this.read()).filter(([, value]) => typeof value === "object");
-    const digests = objects.map(([name, value]) => [name, saveForShow({ value })] as const);
-    return new Map([...digests, ...((await this.#closures())?.digests() ?? [])]);
-  }
-
-  sketches(): Map<string, string> {
-    const objects = Object.entries(this.read()).filter(([, value]) => typeof value === "object");
-    return new Map(objects.map(([name, value]) => [name, sketch(value)]));
+    return new Map(objects.map(([name, value]) => [name, saveForShow({ value })]));
   }
 
   async save(): Promise<string> {
-    const entries = Object.entries(this.#own);
-    const variables = this.read();
-    const others = new Map<string, SavedCode>();
-    for (const name of this.#initial.keys())
-      if (!Object.hasOwn(this.#own, name)) others.set(name, ["deleted"]);
-    for (const [name, value] of entries.filter((entry) => isCode(entry[1]))) {
-      const known = this.#fates?.get(name);
-      const saved = known && known.code === value ? known.saved : await this.#saveCode(name, value as object);
-      if (saved) others.set(name, saved);
-    }
     const { saveVariables } = await (savedVariables ??= import("./saved-variables.ts"));
-    const closures = await this.#closures();
-    return saveVariables(variables, {
-      ...this.#places(closures),
-      others,
-      closures,
+    for (const [name, value] of Object.entries(this.#own)) if (isCode(value)) this.#storable.check(name, value);
+    return saveVariables(this.read(), {
+      outer: this.#outerPlaces(),
+      deleted: this.#initial.filter((name) => !Object.hasOwn(this.#own, name)),
       limit: limits.savedVariablesBytes,
     });
   }
 
   async restore(saved: string): Promise<void> {
     // The loops around it may have been restored since it was made.
-    this.#outer = flattenScope(this.#scope);
+    this.#outer = flattenScope(this.#scope, this.#base);
     for (const [name, value] of Object.entries({ ...this.#outer, table: this.#table }))
       Object.defineProperty(this.#inherited, name, { value, writable: true, enumerable: true });
     const { restoreAll } = await (savedVariables ??= import("./saved-variables.ts"));
-    const made = await this.#closures();
-    const { variables, others, closures } = restoreAll(saved, this.#places(made));
-    for (const name of made?.restore(closures) ?? []) {
-      if (others.some(([other]) => other === name)) continue;
-      others.push([name, (await (savedCode ??= import("./saved-code.ts"))).HAS_STATE]);
-    }
-    // A loop that has ended comes back without its table, only to be read.
-    for (const [name, code] of this.#table.numRows > 0 ? others : []) await this.#restoreCode(name, code);
+    const { variables, deleted, captured } = restoreAll(saved, this.#outerPlaces());
+    for (const name of deleted) Reflect.deleteProperty(this.#own, name);
+    // A loop that has ended comes back without its table, only to be read. What has moved to `setup` is made anew.
+    for (const [name, value] of this.#table?.numRows ? captured : [])
+      if (!(name in this.#base) && !isCode(this.#own[name])) this.#own[name] = value;
     this.assign(variables);
-  }
-
-  async #closures(): Promise<Closures | undefined> {
-    if (!this.#functions) return undefined;
-    const { Closures } = await (savedClosures ??= import("./saved-closures.ts"));
-    return new Closures(this.#functions, this.#initialization, this.#initialPlaces);
-  }
-
-  #places(closures: Closures | undefined): Surroundings {
-    // Only a namespace is restored with what was done to it. Any other layer is made afresh.
-    const held = Object.entries(flattenScope(this.#scope.filter((layer) => "namespace" in layer)));
-    const outer = Object.fromEntries(held.filter(([name, value]) => this.#outer[name] === value));
-    return { outer: new Places(outer), initial: closures?.places ?? this.#initialPlaces };
-  }
-
-  async #saveCode(name: string, code: object): Promise<SavedCode | undefined> {
-    const { saveCode } = await (savedCode ??= import("./saved-code.ts"));
-    const isInitial = this.#initial.get(name) === code;
-    const origin = { isInitial, update: this.#update, isText: typeof this.#initialization === "string" };
-    const saved = saveCode(name, code, origin, { ...this.#outer, ...this.#own });
-    (this.#fates ??= new Map()).set(name, { code, saved });
-    return saved;
-  }
-
-  async #restoreCode(name: string, saved: SavedCode): Promise<void> {
-    if (saved[0] === "deleted") return void Reflect.deleteProperty(this.#own, name);
-    const { definitionOf, standIn } = await (savedCode ??= import("./saved-code.ts"));
-    const definition =
-      saved[0] === "defined" && definitionOf(name, this.#snippets.update(saved[1]), saved[2]);
-    if (definition) await this.#run(definition.snippet, undefined, () => {}, definition.compiled);
-    else this.#own[name] = standIn(name, saved);
-    (this.#fates ??= new Map()).set(name, { code: this.#own[name], saved });
-    if (this.#initial.has(name)) this.#initial.set(name, this.#own[name]);
   }
 
   release(): void {}
 
+  #outerPlaces(): Places {
+    // Only a namespace is restored with what was done to it. Any other layer is made afresh.
+    const held = Object.entries(flattenScope(this.#scope.filter((layer) => "namespace" in layer)));
+    return new Places(Object.fromEntries(held.filter(([name, value]) => this.#outer[name] === value)));
+  }
+
   #statements(snippet: Snippet, result: Advance["result"]): Awaitable<void> {
-    return this.#run(snippet, result, (returned) => {
-      if (returned === undefined || returned === null) return;
+    return this.#run(snippet, result, (returned, given) => {
+      if (returned === undefined || returned === null) return this.#refuseAssignment(given, result);
       if (!isRecord(returned)) throw new TypeError("it must return an object of variables, or nothing");
-      const { table = this.#table, ...variables } = returned;
-      // Returning the scope it was given, changed, is no runBlaming to bind `table`.
-      if (table !== this.#table) throw new TypeError(`"table" is reserved for the loop's input`);
-      this.assign(variables);
+      if (!Object.hasOwn(returned, "table")) return this.assign(returned);
+      if (returned["table"] !== this.#table) throw new TypeError(`"table" is reserved for the loop's input`);
+      // It has returned its whole scope, in which the parameters and the outer variables are not its own.
+      for (const [name, value] of Object.entries(returned))
+        if (!(name in this.#own) || !Object.is(value, this.#own[name])) this.#own[name] = value;
     });
   }
 
-  #run<T>(
-    snippet: Snippet,
-    result: Advance["result"],
-    use: (value: unknown) => T,
-    compiled = this.#snippets.compiled(snippet),
-  ): Awaitable<T> {
-    let variables = this.#own;
-    if (compiled.slots) this.#makeSlots(compiled.slots, compiled.withheld);
-    else variables = { ...this.#outer, ...this.#own, table: this.#table };
-    if (compiled.source && compiled.readsAttempt) withAttempt(variables, this.#attempt, compiled.withheld);
-    if (result) variables[result.name] = result.table;
-    return runBlaming(snippet, compiled, () => andThen(compiled.runOnVariables(variables), use));
+  /** `(scope) => { scope.total += 1 }` changes only a copy. */
+  #refuseAssignment(given: Variables, result: Advance["result"]): void {
+    if (given === this.#own) return;
+    const name = Object.keys(given).find((each) => each !== result?.name && !Object.is(given[each], this.#own[each]));
+    if (name === undefined) return;
+    throw new TypeError(`setting ${JSON.stringify(name)} on the scope changes no variable; return its new value`);
+  }
+
+  #run<T>(snippet: Snippet, result: Advance["result"], use: (value: unknown, given: Variables) => T): Awaitable<T> {
+    const compiled = this.#surroundings.compiled(snippet);
+    let given = this.#own;
+    if (compiled.slots) this.#makeSlots(compiled.slots);
+    else {
+      given = Object.assign(Object.create(this.#base) as typeof given, this.#outer, this.#own);
+      given["table"] = this.#table;
+    }
+    if (result) given[result.name] = result.table;
+    return runBlaming(snippet, compiled, () =>
+      andThen(compiled.runOnVariables(given, this.#context), (value) => use(value, given)),
+    );
   }
 
   /** Without a slot to land in, an assignment would make a global. */
-  #makeSlots({ bound, probed }: NonNullable<Compiled["slots"]>, withheld: readonly string[]): void {
-    for (const name of withheld.length === 0 ? bound : [...bound, ...withheld]) {
-      // A loop that assigns `signal`, or asks whether it is set, has a variable of that name, which is not set until then.
-      const isBuiltIn =
-        name === "signal" &&
-        this.#attempt &&
-        Object.getOwnPropertyDescriptor(this.#inherited, name)?.value === this.#attempt.signal;
-      if (name in this.#inherited && !isBuiltIn) continue;
-      Object.defineProperty(this.#inherited, name, {
-        configurable: true,
-        get(): unknown {
-          if (name in globalThis || probed.has(name)) return Reflect.get(globalThis, name);
-          throw new ReferenceError(`${name} is not defined`);
-        },
-        set(this: object, value: unknown) {
-          Object.defineProperty(this, name, { value, writable: true, enumerable: true, configurable: true });
-        },
+  #makeSlots({ bound, probed }: NonNullable<Compiled["slots"]>): void {
+    for (const name of bound) {
+      if (name in this.#inherited) continue;
+      lendName(this.#inherited, name, (): unknown => {
+        if (name in globalThis || probed.has(name)) return Reflect.get(globalThis, name);
+        throw new ReferenceError(`${name} is not defined`);
       });
     }
   }
-}
-
-function isCode(value: unknown): boolean {
-  return typeof value === "function" || Object.prototype.toString.call(value) === "[object Module]";
 }
 
 function andFinally<T>(work: () => Awaitable<T>, after: () => void): Awaitable<T> {

@@ -151,6 +151,19 @@ function columnRead(node: AnyNode): string | undefined {
   return property.type === "Literal" && typeof property.value === "string" ? property.value : undefined;
 }
 
+/** For an expression such as `row.a` or `row.a ?? row.b`: the columns whose cells it passes on. */
+export function copiedColumns(node: AnyNode): string[] | undefined {
+  if (node.type === "ParenthesizedExpression" || node.type === "ChainExpression")
+    return copiedColumns(node.expression);
+  if (node.type === "Literal" && node.raw === "null") return [];
+  if (node.type === "LogicalExpression" && node.operator !== "&&") {
+    const [left, right] = [copiedColumns(node.left), copiedColumns(node.right)];
+    return left && right && [...left, ...right];
+  }
+  const column = columnRead(node);
+  return column === undefined ? undefined : [column];
+}
+
 export function declaredNames(node: AnyNode): string[] {
   if (node.type === "VariableDeclaration") return node.declarations.flatMap(({ id }) => patternNames(id));
   return (node.type === "FunctionDeclaration" || node.type === "ClassDeclaration") && node.id
@@ -158,7 +171,7 @@ export function declaredNames(node: AnyNode): string[] {
     : [];
 }
 
-function assignedNames(node: AnyNode): string[] {
+export function assignedNames(node: AnyNode): string[] {
   if (node.type === "AssignmentExpression") return patternNames(node.left);
   if (node.type === "UpdateExpression") return patternNames(node.argument);
   return node.type === "ForOfStatement" || node.type === "ForInStatement" ? patternNames(node.left) : [];

@@ -14,10 +14,8 @@ export class Places {
   #places: Map<object, Place> | undefined;
   #objects: Map<string, object> | undefined;
 
-  /** With `most`, that many are noted now, nearest first. Otherwise all are, when one is first asked for. */
-  constructor(variables: Variables, most?: number) {
+  constructor(variables: Variables) {
     this.#variables = variables;
-    if (most !== undefined) this.#places = walk(variables, most);
   }
 
   get objects(): Iterable<object> {
@@ -36,11 +34,11 @@ export class Places {
   }
 
   #all(): Map<object, Place> {
-    return (this.#places ??= walk(this.#variables, Infinity));
+    return (this.#places ??= walk(this.#variables));
   }
 }
 
-function walk(variables: Variables, most: number): Map<object, Place> {
+function walk(variables: Variables): Map<object, Place> {
   const places = new Map<object, Place>();
   const note = (value: unknown, within: Place | undefined, step: string | number): void => {
     if (typeof value === "object" && value !== null && !places.has(value))
@@ -48,10 +46,7 @@ function walk(variables: Variables, most: number): Map<object, Place> {
   };
   // By name, since a restored namespace may hold them in another order.
   for (const name of Object.keys(variables).toSorted()) note(variables[name], undefined, name);
-  for (const [object, place] of places) {
-    const items = itemsOf(object);
-    if (places.size + items.length <= most) items.forEach((item, position) => note(item, place, position));
-  }
+  for (const [object, place] of places) itemsOf(object).forEach((item, position) => note(item, place, position));
   return places;
 }
 

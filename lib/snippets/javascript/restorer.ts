@@ -6,16 +6,18 @@ import { tableOf } from "../../tables/table-of.ts";
 import { Day, Decimal, Timestamp } from "../../tables/value.ts";
 import { typeNamed } from "../python/type-names.ts";
 import { withTypes } from "../variable-types.ts";
-import type { Path } from "./places.ts";
-import type { Saved, Surroundings } from "./saver.ts";
+import type { Path, Places } from "./places.ts";
+import type { Saved } from "./saver.ts";
 import { typedArrays } from "./typed-arrays.ts";
 
 export class Restorer {
-  readonly #surroundings: Surroundings;
+  /** Store formats 1 and 2 note where `initialization` had made an object. These are the ones with a name. */
+  readonly noted = new Map<string, object>();
+  readonly #outer: Places | undefined;
   readonly #objects: unknown[] = [];
 
-  constructor(surroundings: Surroundings = {}) {
-    this.#surroundings = surroundings;
+  constructor(outer?: Places) {
+    this.#outer = outer;
   }
 
   restore(saved: Saved): unknown {
@@ -32,7 +34,6 @@ export class Restorer {
 
   #object(saved: readonly Saved[]): object {
     const [tag, first, second] = saved as readonly [string, string, Saved];
-    const { outer, initial } = this.#surroundings;
     const items = (): unknown[] => (saved[1] as readonly Saved[]).map((item) => this.restore(item));
     const pairs = (): [string, unknown][] =>
       items().flatMap((item, index, all) => (index % 2 === 0 ? [[item as string, all[index + 1]]] : []));
@@ -58,9 +59,12 @@ export class Restorer {
       case "bare":
         return Object.setPrototypeOf(Object.fromEntries(pairs()), null) as object;
       case "outer":
-        return outer?.at(saved[1] as Path) ?? (new Restorer().restore(second) as object);
-      case "initial":
-        return refill(initial?.at(saved[1] as Path), this.#object(second as Saved[]));
+        return this.#outer?.at(saved[1] as Path) ?? (new Restorer().restore(second) as object);
+      case "initial": {
+        const [[name, ...within], object] = [saved[1] as Path, this.#object(second as Saved[])];
+        if (within.length === 0) this.noted.set(name, object);
+        return object;
+      }
       case "typed": {
         const types = (saved[1] as [string, string][]).map(
           ([name, type]) => [name, typeNamed(type)] as const,
@@ -85,29 +89,4 @@ function arrayOn(tag: string, buffer: ArrayBuffer, offset: number, bytes: number
   if (tag === "Buffer") return Buffer.from(buffer, offset, bytes);
   const kind = typedArrays[tag as "Int8Array"];
   return new kind(buffer, offset, bytes / kind.BYTES_PER_ELEMENT);
-}
-
-/** Gives the target with the contents of the restored object, or else that object. */
-function refill(target: object | undefined, restored: object): object {
-  if (!target || Object.getPrototypeOf(target) !== Object.getPrototypeOf(restored)) return restored;
-  if (ArrayBuffer.isView(target)) {
-    if (target.byteLength !== (restored as Uint8Array).byteLength) return restored;
-    (target as Uint8Array).set(restored as Uint8Array);
-  } else if (target instanceof Map) {
-    target.clear();
-    for (const [key, item] of restored as Map<unknown, unknown>) target.set(key, item);
-  } else if (target instanceof Set) {
-    target.clear();
-    for (const item of restored as Set<unknown>) target.add(item);
-  } else if (target instanceof Date && !(target instanceof Timestamp)) {
-    target.setTime(Number(restored));
-  } else if (Object.isExtensible(target) && (Array.isArray(target) || isRecord(target))) {
-    for (const key of Object.keys(target)) Reflect.deleteProperty(target, key);
-    Object.defineProperties(target, Object.getOwnPropertyDescriptors(restored));
-  } else return restored;
-  return target;
-}
-
-function isRecord(value: object): boolean {
-  return [null, Object.prototype].includes(Object.getPrototypeOf(value) as object | null);
 }

@@ -1,19 +1,14 @@
 // JavaScript variables as text: a JSON object from each name to what saver.ts makes of its value.
 import type { Variables } from "../host.ts";
 import { toJson } from "../../tables/to-json.ts";
+import { capturedVariables, isCodeRecord } from "./format-2-closures.ts";
+import type { Places } from "./places.ts";
 import { Restorer } from "./restorer.ts";
-import type { Closures, Field, SavedClosure } from "./saved-closures.ts";
-import type { SavedCode } from "./saved-code.ts";
-import { type Saved, Saver, type SaverOptions, type Surroundings } from "./saver.ts";
+import { type Saved, Saver, type SaverOptions } from "./saver.ts";
 import { sharedMemory } from "./typed-arrays.ts";
 
-/** `others` are the names that have no value to save. */
-type Options = SaverOptions & {
-  readonly others?: ReadonlyMap<string, SavedCode>;
-  readonly closures?: Closures | undefined;
-};
-
-const OTHERS: readonly unknown[] = ["deleted", "defined", "lost"] satisfies SavedCode[0][];
+/** `deleted` are names that `initialization` will bind again, and that are to go. */
+type Options = SaverOptions & { readonly deleted?: readonly string[] };
 
 export function saveVariables(variables: Variables, options: Options = {}): string {
   const saver = new Saver(options);
@@ -25,14 +20,14 @@ export function saveVariables(variables: Variables, options: Options = {}): stri
       throw new Error(`the variable ${JSON.stringify(name)} cannot be stored: ${reason}`, { cause });
     }
   });
-  const closures = options.closures?.save(saver) ?? [];
   if (!options.shared && saver.arrays.length > 0) {
     // Only now is it known which typed arrays overlap, and few do.
     const outer = [...(options.outer?.objects ?? [])].filter((each) => ArrayBuffer.isView(each));
     const shared = sharedMemory(saver.arrays, outer);
     if (shared.size > 0) return saveVariables(variables, { ...options, shared });
   }
-  return JSON.stringify(Object.fromEntries([...saved, ...closures, ...(options.others ?? [])]));
+  const deleted = options.deleted?.map((name) => [name, ["deleted"]]) ?? [];
+  return JSON.stringify(Object.fromEntries([...saved, ...deleted]));
 }
 
 /** For variables that are only to be shown: one that cannot be kept becomes a description. */
@@ -55,21 +50,17 @@ export function restoreVariables(text: string): Variables {
 
 export function restoreAll(
   text: string,
-  surroundings?: Surroundings,
-): { variables: Variables; others: [string, SavedCode][]; closures: [SavedClosure, Field[]][] } {
-  const restorer = new Restorer(surroundings);
-  const values: [string, unknown][] = [];
-  const others: [string, SavedCode][] = [];
-  const closures: SavedClosure[] = [];
+  outer?: Places,
+): { variables: Variables; deleted: string[]; captured: ReadonlyMap<string, unknown> } {
+  const restorer = new Restorer(outer);
+  const values = new Map<string, unknown>();
+  const deleted: string[] = [];
+  const records: Saved[] = [];
   for (const [name, saved] of Object.entries(JSON.parse(text) as Record<string, Saved>)) {
-    if (Array.isArray(saved) && OTHERS.includes(saved[0])) others.push([name, saved as unknown as SavedCode]);
-    else if (Array.isArray(saved) && saved[0] === "closure") closures.push(saved as unknown as SavedClosure);
-    else values.push([name, restorer.restore(saved)]);
+    if (isCodeRecord(saved)) records.push(saved);
+    else if (Array.isArray(saved) && saved[0] === "deleted") deleted.push(name);
+    else values.set(name, restorer.restore(saved));
   }
-  const filled = closures.map((saved): [SavedClosure, Field[]] => {
-    const [, , , objects, fields = []] = saved;
-    for (const object of objects) restorer.restore(object);
-    return [saved, fields.map((field) => restorer.restore(field) as Field)];
-  });
-  return { variables: Object.fromEntries(values), others, closures: filled };
+  const captured = capturedVariables(records, restorer, [...values.keys()]);
+  return { variables: Object.fromEntries(values), deleted, captured };
 }

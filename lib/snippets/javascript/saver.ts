@@ -10,15 +10,9 @@ import { typedArrays } from "./typed-arrays.ts";
 
 export type Saved = null | boolean | number | string | readonly Saved[];
 
-/** The objects that will be there already when the values are restored. */
-export interface Surroundings {
-  /** Those of the loops around, which are referred to. */
+export interface SaverOptions {
+  /** The objects of the loops around, which will be there when the values are restored, and so are referred to. */
   readonly outer?: Places | undefined;
-  /** Those that `initialization` makes, which are filled anew, since a function may have closed over them. */
-  readonly initial?: Pick<Places, "pathOf" | "at"> | undefined;
-}
-
-export interface SaverOptions extends Surroundings {
   /** Refuses as soon as the text is sure to be longer. */
   readonly limit?: number | undefined;
   /** The typed arrays to save as views of others. */
@@ -70,15 +64,14 @@ export class Saver {
     if (number !== undefined) return ["same", number];
     this.#numbers.set(value, this.#numbers.size);
 
-    const { outer, initial, limit, shared } = this.#options;
+    const { outer, limit } = this.#options;
     const outerPath = outer?.pathOf(value);
     // The copy serves once the loop has ended, and is read without the loops around it.
     if (outerPath) return ["outer", outerPath, new Saver({ limit }).save(value)];
     const saved = this.#saveObject(value);
-    const path = !shared?.has(value as ArrayBufferView) && initial?.pathOf(value);
     const types = typesOf(value);
     if (types) return ["typed", [...types].map(([name, type]) => [name, nameOfType(type)]), saved];
-    return path ? ["initial", path, saved] : saved;
+    return saved;
   }
 
   #saveObject(value: object): Saved {

@@ -1,6 +1,7 @@
 // Finds a variable that saved-variables.ts would refuse, at a cost that every iteration can bear.
 import { Table } from "apache-arrow";
 import { Decimal } from "../../tables/value.ts";
+import type { CodeKind } from "./top-level-code.ts";
 
 /** How many values of one variable an iteration pays for. A larger one is walked whole only every so often. */
 const ALLOWANCE = 32;
@@ -9,23 +10,43 @@ const NEWEST = 4;
 /** Below this depth nothing is done to notice a value that contains itself. */
 const SHALLOW = 16;
 
+const WAY_OUT = `keep state in variables, and code and clients in your module or in "setup"`;
+
 export class StorableCheck {
   /** For each large variable, the iterations until its next whole walk. */
   readonly #waits = new Map<string, number>();
   readonly #large = new WeakSet();
   readonly #within = new Set<object>();
+  #remade: Map<string, { readonly code: unknown; readonly kind: CodeKind }> | undefined;
   #whole = true;
   #walked = 0;
 
+  /** This code comes back under this name when `initialization` runs again. */
+  allowCode(code: unknown, name: string, kind: CodeKind): void {
+    (this.#remade ??= new Map()).set(name, { code, kind });
+  }
+
   /** Throws, naming the variable. */
   check(name: string, value: unknown): void {
-    if (typeof value !== "object" && typeof value !== "symbol") return;
+    if (typeof value === "number" || typeof value === "string") return;
+    if (isCode(value)) return this.#checkCode(name, value);
     const wait = this.#waits.get(name) ?? 0;
     this.#whole = wait === 0;
     this.#walked = 0;
     const fault = this.#faultIn(value, 0);
-    if (fault) throw new Error(`the variable ${JSON.stringify(name)} cannot be stored: ${fault}`);
+    if (fault) throw new Error(`the variable ${JSON.stringify(name)} cannot be stored: ${fault}${fault.startsWith("it holds") ? `; ${WAY_OUT}` : ""}`);
     this.#waits.set(name, this.#whole ? Math.floor((this.#walked - 1) / ALLOWANCE) : wait - 1);
+  }
+
+  #checkCode(name: string, code: object): void {
+    const remade = this.#remade?.get(name);
+    const [field] = remade?.kind === "defined" ? Object.keys(code) : [];
+    if (remade?.code === code && field === undefined) return;
+    const reason =
+      remade?.code === code
+        ? `it holds a function with the property ${JSON.stringify(field)}`
+        : `it holds code that is not written at the top level of "initialization" text`;
+    throw new Error(`the variable ${JSON.stringify(name)} cannot be stored: ${reason}; ${WAY_OUT}`);
   }
 
   #faultIn(value: unknown, depth: number): string | undefined {
@@ -59,6 +80,10 @@ export class StorableCheck {
     if (depth > SHALLOW) this.#within.delete(value);
     return fault;
   }
+}
+
+export function isCode(value: unknown): value is object {
+  return typeof value === "function" || Object.prototype.toString.call(value) === "[object Module]";
 }
 
 function isLeaf(value: object): boolean {
