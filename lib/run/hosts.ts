@@ -8,6 +8,7 @@ import type { Problem } from "../validation/workflow-error.ts";
 
 interface HostsOptions {
   readonly python?: PythonOptions | undefined;
+  readonly directory?: string | undefined;
   readonly print?: ((text: string) => void) | undefined;
 }
 
@@ -36,11 +37,12 @@ export class Hosts {
     const inLanguage = (language: Language): Snippet[] =>
       snippets.filter((each) => each.language === language);
     const refused = [...(await this.#javascript.compile(inLanguage("javascript")))];
-    const { python, print = printToStandardError } = this.#options;
+    const { python, directory, print = printToStandardError } = this.#options;
     const isNamed = python?.executable !== undefined || Boolean(python?.packages?.length);
     if (inLanguage("python").length > 0 || (isNamed && this.#checksPython)) {
       const { createPythonHost } = await import("../snippets/python/python-host.ts");
-      this.#python ??= await createPythonHost({ python, print: (text) => print(blank(text)) });
+      const options = { python, directory, print: (text: string) => print(blank(text)) };
+      this.#python ??= await createPythonHost(options);
       if (this.#closed) await this.#python.close();
       else refused.push(...(await this.#python.compile(inLanguage("python"))));
     }

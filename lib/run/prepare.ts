@@ -76,7 +76,8 @@ async function accept(
 /** What a caller must bring: rows for the inputs, and a way to answer questions. */
 export function callerProblems(graph: Graph, { inputs, onAsk, store, journal }: RunOptions): Problem[] {
   const message = `nothing could answer it: give the option "onAsk", or a journal (--journal) or a store (--store) to wait in`;
-  const unanswerable = onAsk || store || journal ? [] : asksOf(graph).map(({ id }) => ({ operator: id, message }));
+  const unanswerable =
+    onAsk || store || journal ? [] : asksOf(graph).map(({ id }) => ({ operator: id, message }));
   return [...inputProblems(graph, inputs), ...unanswerable];
 }
 

@@ -1,5 +1,5 @@
 // Lets an operator that tells 1 from 1.0 see a stream's rows with the types that they end up with.
-import { DataType, type RecordBatch } from "apache-arrow";
+import { DataType, type Field, type RecordBatch } from "apache-arrow";
 import { andThen } from "../../actors/awaitable.ts";
 import { fatal } from "../../actors/fatal.ts";
 import type { Batches, Operator, OperatorRun } from "../../actors/operator.ts";
@@ -20,16 +20,16 @@ export function settleTypes(operator: Operator, widening: Widening, _?: unknown)
 function settled(run: OperatorRun, { isFinite, tells }: Widening): OperatorRun {
   let room = isFinite ? MOST_BYTES : 0;
   const held: RecordBatch[] = [];
-  /** The names of the integer columns that the operator has seen. */
+  /** Where the operator has seen integers. */
   const seen = new Set<string>();
 
   function give(batch: RecordBatch): ReturnType<OperatorRun["batch"]> {
-    for (const { name, type } of batch.numRows > 0 ? batch.schema.fields : []) {
-      if (DataType.isInt(type)) seen.add(name);
-      else if (DataType.isFloat(type) && seen.has(name) && tells(name)) {
+    for (const { name, path, type } of batch.numRows > 0 ? leavesOf(batch.schema.fields) : []) {
+      if (DataType.isInt(type)) seen.add(path);
+      else if (DataType.isFloat(type) && seen.has(path) && tells(name)) {
         const message =
           `Column ${JSON.stringify(name)} turns to floats, but its earlier rows were taken as integers; ` +
-            `give it floats from the first row, or run with "mode": "materialized"`;
+          `give it floats from the first row, or run with "mode": "materialized"`;
         // Another mode would not fail, so no skip may make a result of it.
         throw fatal(new ColumnError(message, name));
       }
@@ -49,11 +49,21 @@ function settled(run: OperatorRun, { isFinite, tells }: Widening): OperatorRun {
     batch(batch) {
       held.push(batch);
       room -= bytesOf(batch);
-      return room > 0 && batch.schema.fields.some(({ name, type }) => DataType.isInt(type) && tells(name))
+      return room > 0 &&
+        leavesOf(batch.schema.fields).some(({ name, type }) => DataType.isInt(type) && tells(name))
         ? []
         : release();
     },
     // Only pure operators come here, whose `finish` does nothing.
     finish: () => andThen(run.finish(), release),
   };
+}
+
+/** The types inside lists and structs too, each with its column's name. */
+function leavesOf(fields: readonly Field[]): { name: string; path: string; type: DataType }[] {
+  return fields.flatMap(({ name, type }: Field<DataType>) =>
+    type.children?.length
+      ? leavesOf(type.children).map((leaf) => ({ ...leaf, name, path: JSON.stringify(name) + leaf.path }))
+      : { name, path: JSON.stringify(name), type },
+  );
 }

@@ -116,7 +116,7 @@ export interface SnippetHost {
   map(columns: readonly Snippet[], batch: RecordBatch, scope: Scope): Awaitable<readonly Data[]>;
   /** Runs statements over named tables, `table` among them, and gives what they set `output` to. */
   script(code: Snippet, tables: ReadonlyMap<string, Table>, scope: Scope): Awaitable<readonly RecordBatch[]>;
-  /** By module name, the SHA-256 of each file of the user's own that the snippets import. */
+  /** The user's own modules that snippets import, now or later: each file's SHA-256. */
   moduleDigests?(): Promise<Record<string, string>>;
   /** The language's global random generators that snippets other than these may seed. */
   seededOutside?(body: readonly Snippet[]): readonly string[];

@@ -8,7 +8,7 @@ const marked = new WeakMap<object, FieldTypes>();
 /** Gives the record itself: a group's key, or a layer's values. A copy of it has no types. */
 export function withTypes<T extends object>(record: T, types: Readonly<Record<string, DataType>>): T {
   const floats = Object.entries(types).filter(([, type]) => holdsFloats(type));
-  if (floats.length > 0) marked.set(record, new Map(floats));
+  marked.set(record, new Map(floats));
   return record;
 }
 

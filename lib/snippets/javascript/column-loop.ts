@@ -7,12 +7,7 @@ import { type Compiled, RowFailure } from "./compiled.ts";
 /** Where it stopped: at the end, or at a row whose value is a promise. */
 export type Stop = { readonly index: number; readonly pending: PromiseLike<unknown> } | undefined;
 
-type Loop = (
-  snippet: unknown,
-  readers: unknown[],
-  values: unknown[],
-  failure: typeof RowFailure,
-) => Stop;
+type Loop = (snippet: unknown, readers: unknown[], values: unknown[], failure: typeof RowFailure) => Stop;
 
 const loops = new WeakMap<Compiled, Map<string, Loop>>();
 let writtenSoFar = 0;
@@ -44,13 +39,7 @@ function writeLoop(columns: readonly string[]): Loop {
     } } catch (cause) { throw new Failure(i, cause); }`;
   const readers = columns.map((_, at) => `c${at}`);
   // oxlint-disable-next-line typescript/no-implied-eval -- names enter as JSON strings only
-  return new Function(
-    "snippet",
-    `[${readers.join()}]`,
-    "values",
-    "Failure",
-    body,
-  ) as Loop;
+  return new Function("snippet", `[${readers.join()}]`, "values", "Failure", body) as Loop;
 }
 
 /** Only as a computed key is `__proto__` an ordinary one. */

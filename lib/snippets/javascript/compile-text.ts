@@ -62,7 +62,10 @@ export function compileText(snippet: Snippet, source: string): Compiled {
       return onVariables(variables);
     },
     runScript: (scope, context) => (script(scope)(context) as Evaluated)(),
-    forRows: withLocals("row", (_, context) => `return ${async}(row, ${context}) => { "use strict"; return ${expression}; };`),
+    forRows: withLocals(
+      "row",
+      (_, context) => `return ${async}(row, ${context}) => { "use strict"; return ${expression}; };`,
+    ),
   };
 }
 

@@ -10,7 +10,10 @@ export function flattenScope(scope: Scope, base: object | null = null): Record<s
   const variables = Object.create(base) as Record<string, unknown>;
   for (const layer of scope) {
     if ("attempt" in layer) continue;
-    Object.assign(variables, "values" in layer ? layer.values : (layer.namespace as Partial<Visible>).visible);
+    Object.assign(
+      variables,
+      "values" in layer ? layer.values : (layer.namespace as Partial<Visible>).visible,
+    );
   }
   return variables;
 }

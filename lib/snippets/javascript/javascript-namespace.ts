@@ -133,7 +133,8 @@ export class JavaScriptNamespace implements Namespace, Visible {
 
   async save(): Promise<string> {
     const { saveVariables } = await (savedVariables ??= import("./saved-variables.ts"));
-    for (const [name, value] of Object.entries(this.#own)) if (isCode(value)) this.#storable.check(name, value);
+    for (const [name, value] of Object.entries(this.#own))
+      if (isCode(value)) this.#storable.check(name, value);
     return saveVariables(this.read(), {
       outer: this.#outerPlaces(),
       deleted: this.#initial.filter((name) => !Object.hasOwn(this.#own, name)),
@@ -178,12 +179,20 @@ export class JavaScriptNamespace implements Namespace, Visible {
   /** `(scope) => { scope.total += 1 }` changes only a copy. */
   #refuseAssignment(given: Variables, result: Advance["result"]): void {
     if (given === this.#own) return;
-    const name = Object.keys(given).find((each) => each !== result?.name && !Object.is(given[each], this.#own[each]));
+    const name = Object.keys(given).find(
+      (each) => each !== result?.name && !Object.is(given[each], this.#own[each]),
+    );
     if (name === undefined) return;
-    throw new TypeError(`setting ${JSON.stringify(name)} on the scope changes no variable; return its new value`);
+    throw new TypeError(
+      `setting ${JSON.stringify(name)} on the scope changes no variable; return its new value`,
+    );
   }
 
-  #run<T>(snippet: Snippet, result: Advance["result"], use: (value: unknown, given: Variables) => T): Awaitable<T> {
+  #run<T>(
+    snippet: Snippet,
+    result: Advance["result"],
+    use: (value: unknown, given: Variables) => T,
+  ): Awaitable<T> {
     const compiled = this.#surroundings.compiled(snippet);
     let given = this.#own;
     if (compiled.slots) this.#makeSlots(compiled.slots);

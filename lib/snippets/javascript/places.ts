@@ -46,7 +46,8 @@ function walk(variables: Variables): Map<object, Place> {
   };
   // By name, since a restored namespace may hold them in another order.
   for (const name of Object.keys(variables).toSorted()) note(variables[name], undefined, name);
-  for (const [object, place] of places) itemsOf(object).forEach((item, position) => note(item, place, position));
+  for (const [object, place] of places)
+    itemsOf(object).forEach((item, position) => note(item, place, position));
   return places;
 }
 

@@ -34,7 +34,10 @@ export class StorableCheck {
     this.#whole = wait === 0;
     this.#walked = 0;
     const fault = this.#faultIn(value, 0);
-    if (fault) throw new Error(`the variable ${JSON.stringify(name)} cannot be stored: ${fault}${fault.startsWith("it holds") ? `; ${WAY_OUT}` : ""}`);
+    if (fault)
+      throw new Error(
+        `the variable ${JSON.stringify(name)} cannot be stored: ${fault}${fault.startsWith("it holds") ? `; ${WAY_OUT}` : ""}`,
+      );
     this.#waits.set(name, this.#whole ? Math.floor((this.#walked - 1) / ALLOWANCE) : wait - 1);
   }
 
