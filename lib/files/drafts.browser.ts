@@ -9,4 +9,5 @@ export {
   resolvePath as removeDraft,
   resolvePath as setAside,
   resolvePath as targetOf,
+  resolvePath as versionOf,
 } from "./file-system.browser.ts";

@@ -2,6 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { copyFile, link, mkdir, open, realpath, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import type { Awaitable } from "../../actors/awaitable.ts";
 import { getBuiltinModule } from "./file-system.ts";
 import { renameFile } from "./rename-file.ts";
 
@@ -20,12 +21,19 @@ export function targetOf(path: string): Promise<string> {
   return realpath(path).catch(() => path);
 }
 
-export async function createDraft(path: string, { gzip = false } = {}): Promise<Draft> {
+interface DraftOptions {
+  readonly gzip?: boolean;
+  /** Is told the draft's path before there is a file. */
+  readonly announce?: (draft: string) => Awaitable<void>;
+}
+
+export async function createDraft(path: string, { gzip, announce }: DraftOptions = {}): Promise<Draft> {
   const target = await targetOf(path);
   const old = await stat(target).catch(() => undefined);
   if (old && !old.isFile()) throw new Error(`it is a ${old.isDirectory() ? "folder" : "device"}, not a file`);
   await mkdir(dirname(target), { recursive: true });
   const draft = join(dirname(target), `.dalsegno-${randomUUID()}.tmp`);
+  await announce?.(draft);
   const handle = await open(draft, "wx", old?.mode);
   const plain: Draft = {
     path: draft,
@@ -102,6 +110,12 @@ export async function putBack(old: OldFile): Promise<void> {
 
 export async function drop({ copy }: OldFile): Promise<void> {
   if (copy) await rm(copy, { force: true });
+}
+
+/** Differs once a file has been written to or replaced, and not when it is renamed. Undefined if there is none. */
+export async function versionOf(path: string): Promise<string | undefined> {
+  const stats = await stat(path, { bigint: true }).catch(() => undefined);
+  return stats && `${stats.ino} ${stats.size} ${stats.mtimeNs}`;
 }
 
 /** Whether two spellings name one file that exists, as "Paris" and "paris" do on some systems. */

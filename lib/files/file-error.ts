@@ -1,3 +1,5 @@
+import { causesOf, fatal } from "../../actors/fatal.ts";
+
 /** A fault at a known place in a text file. */
 export class LineError extends Error {
   constructor(
@@ -19,6 +21,8 @@ const causes = new Map([
   ["EBUSY", "another program holds it open"],
   ["EROFS", "the file system is read-only"],
   ["ENOSPC", "the disk is full"],
+  ["EDQUOT", "the disk's quota is used up"],
+  ["EFBIG", "it is larger than this system lets a file be"],
   ["ENAMETOOLONG", "its name is too long"],
 ]);
 
@@ -30,6 +34,13 @@ export function fileError(verb: "read" | "write", path: string, error: unknown):
   return new Error(`Cannot ${verb} "${path}"${line}${column}: ${causes.get(code) ?? message}`, {
     cause: error,
   });
+}
+
+const DISK_FAULTS = new Set<unknown>(["ENOSPC", "EDQUOT", "EFBIG", "EROFS", "EIO", "EACCES"]);
+
+/** A full or read-only disk is not retried or skipped: the next file would meet it too, once its rows were paid for. */
+export function fatalIfDisk(error: unknown): unknown {
+  return causesOf(error).some(({ code }) => DISK_FAULTS.has(code)) ? fatal(error) : error;
 }
 
 /** A value from a file, short enough for a message. */

@@ -1,5 +1,6 @@
 // What operators tell their run about files. A note is plain JSON, since it may cross threads and processes.
-import type { Awaitable } from "../../actors/awaitable.ts";
+import { andThen, type Awaitable } from "../../actors/awaitable.ts";
+import type { WriteOptions } from "./file-properties.ts";
 
 /** The iteration of each loop around an operator, outermost first. */
 export type Iterations = readonly { readonly loop: string; readonly iteration: number }[];
@@ -18,6 +19,9 @@ export interface Replacement {
   /** The variables in the path, worded so that different values never read alike. */
   readonly values: string;
   readonly keepOnFailure?: boolean | undefined;
+  readonly repeat?: WriteOptions["repeat"];
+  /** It holds one iteration's rows for the file of this name beside it, and is gone once the run has completed. */
+  readonly partOf?: { readonly name: string; readonly options: WriteOptions } | undefined;
 }
 
 export interface InputNote extends Origin {
@@ -39,6 +43,21 @@ export interface OutputNote extends Origin, Partial<Replacement> {
 
 export type FileNote = InputNote | ListingNote | OutputNote;
 
+/** What a loop tells, for the files that its iterations append to. */
+export interface LoopNote {
+  /** An iteration is left out, or an outermost loop is over. */
+  readonly kind: "skipped" | "ended";
+  readonly iterations: Iterations;
+}
+
+/** A hidden file that is about to be made, and that a kill would leave behind. */
+export interface DraftNote {
+  readonly kind: "draft";
+  readonly path: string;
+}
+
+export type LedgerNote = FileNote | LoopNote | DraftNote;
+
 export interface FileLedger {
   /** What relative paths start from. Undefined for the working directory. */
   readonly directory: string | undefined;
@@ -51,6 +70,8 @@ export interface FileKeeper {
   /** What was written before a resume. */
   readonly written?: readonly OutputNote[];
   note?(note: InputNote | ListingNote): Awaitable<void>;
+  /** Before a draft is made. */
+  expect?(draft: string): Awaitable<void>;
   /** Keeps what the path holds, and puts any draft in its place. */
   replace(note: OutputNote): Awaitable<void>;
 }
@@ -63,7 +84,9 @@ export interface FileNotes {
   noteListing(pattern: string, paths: readonly string[]): Awaitable<void>;
   /** Await it before a file is replaced by renaming, and the old file is put back if that work does not last. */
   noteOutput(path: string): Awaitable<void>;
-  /** The same, and the run does the renaming, in turn with all who write that file. */
+  /** Await it before making the draft for `replaceFile`, so that a store can remove it after a kill. */
+  noteDraft(path: string): Awaitable<void>;
+  /** As `noteOutput`, and the run does the renaming, in turn with all who write that file. */
   replaceFile(replacement: Replacement): Awaitable<void>;
 }
 
@@ -77,6 +100,18 @@ export function fileNotes(
     noteInput: (path) => ledger.note({ kind: "input", path, ...origin() }),
     noteListing: (pattern, paths) => ledger.note({ kind: "listing", pattern, paths, ...origin() }),
     noteOutput: (path) => ledger.note({ kind: "output", path, ...origin() }),
+    noteDraft: (path) => ledger.note({ kind: "draft", path } as never),
     replaceFile: (replacement) => ledger.note({ kind: "output", ...replacement, ...origin() }),
   };
+}
+
+/** Loop End calls this before the iteration counts as done, so that a commit has its files too. */
+export function noteIterationEnd(
+  ledger: FileLedger,
+  state: { path(): Iterations },
+  { isSkipped, endsNest }: { isSkipped: boolean; endsNest: boolean },
+): Awaitable<void> {
+  const tell = (kind: LoopNote["kind"]): Awaitable<void> =>
+    ledger.note({ kind, iterations: state.path() } as never);
+  return andThen(isSkipped ? tell("skipped") : undefined, () => (endsNest ? tell("ended") : undefined));
 }

@@ -65,6 +65,10 @@ export const readProperties = {
 export const writeProperties = {
   path,
   format: option<FormatName>(v.picklist(formatNames), aboutFormat),
+  repeat: option(
+    v.picklist(["replace", "append"]),
+    "Lets several iterations write one path: the last one's rows stay, or all in their order.",
+  ),
   keepOnFailure: option(v.boolean(), "Whether a finished file stays when the run fails later."),
   delimiter: option(delimiter, "The character between fields. A comma in CSV, a tab in TSV."),
   header: option(v.boolean(), "Whether the first row names the columns. True by default."),
@@ -92,7 +96,7 @@ export function checkFile(
     if (!properties.format && !extensionIsKnown) return [];
     const name = formatOf(properties.path, properties.format);
     if (name === "xlsx" && verb === "write") return [workbooksAreOnlyRead];
-    const known = ["path", "format", "keepOnFailure", "fileColumn", ...formats[name].options];
+    const known = ["path", "format", "keepOnFailure", "repeat", "fileColumn", ...formats[name].options];
     return Object.entries(properties)
       .filter(([key, value]) => value !== undefined && !known.includes(key) && isOption(key))
       .map(([key]) => `"${key}" does not apply to the ${name} format.`);

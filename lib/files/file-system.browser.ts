@@ -6,6 +6,7 @@ function unavailable(): never {
 }
 
 export {
+  unavailable as basename,
   unavailable as getBuiltinModule,
   unavailable as isUtf8,
   unavailable as openFile,

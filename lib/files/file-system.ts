@@ -4,6 +4,7 @@ import { resolve } from "node:path";
 import { byteSource, type ByteSource } from "./byte-source.ts";
 
 export { isUtf8 } from "node:buffer";
+export { basename } from "node:path";
 
 /** For Node's modules that few files need, and that are slow to load. */
 export const getBuiltinModule: typeof process.getBuiltinModule = process.getBuiltinModule.bind(process);

@@ -10,10 +10,15 @@ import { schemaOf } from "../tables/schema-of.ts";
 import type { Encoder } from "./codec.ts";
 import { codecs } from "./codecs.ts";
 import { createDraft, type Draft } from "./drafts.ts";
-import { fileError } from "./file-error.ts";
+import { fatalIfDisk, fileError } from "./file-error.ts";
+import type { FileNotes } from "./file-ledger.ts";
 import type { WriteOptions } from "./file-properties.ts";
 import { openFile } from "./file-system.ts";
 import { formatOf, isGzipped, type FormatName } from "./formats.ts";
+
+export interface WritingRun extends Pick<FileNotes, "noteDraft"> {
+  readonly signal: AbortSignal;
+}
 
 interface Output {
   readonly draft: Draft;
@@ -36,7 +41,9 @@ export class FileWriter {
   constructor(
     readonly path: string,
     options: WriteOptions,
-    readonly signal: AbortSignal,
+    readonly run: WritingRun,
+    /** What messages call it. */
+    readonly name = path,
   ) {
     this.#options = { ...options, format: formatOf(path, options.format) };
   }
@@ -59,7 +66,7 @@ export class FileWriter {
       const { draft, encoder } = await this.#flush();
       await draft.append(encoder.finish());
       await draft.seal();
-      this.signal.throwIfAborted();
+      this.run.signal.throwIfAborted();
       await place(draft.path);
       this.#drafts.delete(draft);
     });
@@ -74,12 +81,12 @@ export class FileWriter {
   #attempt(step: () => Promise<void>): Promise<void> {
     const work = (async () => {
       try {
-        this.signal.throwIfAborted();
+        this.run.signal.throwIfAborted();
         await step();
       } catch (error) {
         await this.#discardDrafts();
-        this.signal.throwIfAborted();
-        throw fileError("write", this.path, error);
+        this.run.signal.throwIfAborted();
+        throw fileError("write", this.name, fatalIfDisk(error));
       }
     })();
     this.#work = work.catch(() => {});
@@ -98,7 +105,7 @@ export class FileWriter {
     this.#waiting = [];
     this.#waitingRows = this.#waitingBytes = 0;
     for (const part of rows.numRows > 0 ? inBatches(rows) : []) {
-      this.signal.throwIfAborted();
+      this.run.signal.throwIfAborted();
       await output.draft.append(output.encoder.encode(part));
     }
     return output;
@@ -112,7 +119,10 @@ export class FileWriter {
     const unchanged = old?.schema.fields.every((field, at) => sameType(field.type, schema.fields[at]!.type));
     if (old && (unchanged || !encoding.typed)) return old;
     const encoder = encoding.createEncoder(schema, this.#options);
-    const draft = await createDraft(this.path, { gzip: isGzipped(this.path, this.#options.format) });
+    const draft = await createDraft(this.path, {
+      gzip: isGzipped(this.path, this.#options.format),
+      announce: (path) => this.run.noteDraft(path),
+    });
     this.#drafts.add(draft);
     if (old) {
       await old.draft.append(old.encoder.finish());
@@ -120,7 +130,7 @@ export class FileWriter {
       const file = await openFile(old.draft.path);
       try {
         for await (const batch of decode(file, {}, () => {})) {
-          this.signal.throwIfAborted();
+          this.run.signal.throwIfAborted();
           await draft.append(encoder.encode(conform(batch, schema)));
         }
       } finally {

@@ -4,6 +4,7 @@ import { lstat, readdir, realpath, stat } from "node:fs/promises";
 import { parse, resolve, sep } from "node:path";
 import { compareValues } from "../tables/relational/compare-values.ts";
 import { fileError } from "./file-error.ts";
+import { isShown, LOGS } from "./left-out.ts";
 import { literalOf, nameMatcher } from "./wildcards.ts";
 
 export interface Match {
@@ -13,15 +14,6 @@ export interface Match {
   /** Undefined for a link that leads nowhere. */
   readonly stats: Pick<Stats, "size" | "mtime"> | undefined;
 }
-
-/** What Spark, Hadoop and Excel leave beside the data. */
-const MARKER = /^(_(SUCCESS|metadata|common_metadata|temporary|(started|committed)_.*)|~\$.*|.*_\$folder\$)$/;
-/** Where one of these is, only its log says which of the files still count. */
-const LOGS = new Map([
-  ["_delta_log", "a Delta Lake table"],
-  ["_spark_metadata", "the output of a Spark stream"],
-  [".hoodie", "a Hudi table"],
-]);
 
 /** What has this very name, if anything. A pipe counts as a file, and so does a link that leads nowhere. */
 export async function kindOf(path: string): Promise<"file" | "folder" | undefined> {
@@ -87,10 +79,6 @@ class Search {
       this.visit([...names, name], rest, [...around, identity]),
     );
   }
-}
-
-function isShown(name: string): boolean {
-  return !name.startsWith(".") && !MARKER.test(name);
 }
 
 function refuseLogs(folder: string, entries: readonly string[]): void {

@@ -1,22 +1,33 @@
 import type { OldFile } from "./drafts.ts";
 import type { FileKeeper, OutputNote } from "./file-ledger.ts";
 
+interface Replaced extends OldFile {
+  /** Of what the run put there last. Unknown where an operator does its own renaming. */
+  readonly version: string | undefined;
+}
+
 /**
  * What the files of a run without a store held before it. Each takes its place as soon as it is written, so that
- * the run can read it again, and a run that does not complete puts them all back.
+ * the run can read it again, and a run that does not complete puts back those that nobody has written since.
  */
 export class ReplacedFiles implements FileKeeper {
-  readonly #files = new Map<string, OldFile>();
+  readonly #files = new Map<string, Replaced>();
 
   async replace({ path, draft, keepOnFailure }: OutputNote): Promise<void> {
-    const { oldFileAt, placeDraft, setAside } = await import("./drafts.ts");
+    const { drop, oldFileAt, placeDraft, setAside, versionOf } = await import("./drafts.ts");
+    if (keepOnFailure) return draft ? placeDraft(draft, path) : undefined;
+    const now = await oldFileAt(path);
+    const known = this.#files.get(now.target);
+    const version = draft && (await versionOf(draft));
     // What the run wrote there itself is not worth keeping.
-    if (!keepOnFailure && !this.#files.has(path)) {
-      const old = await oldFileAt(path);
-      await setAside(old);
-      this.#files.set(path, old);
+    const old = known && (await isOurs(known)) ? known : now;
+    if (old === now) {
+      await setAside(now);
+      this.#files.set(now.target, { ...now, version });
+      if (known) await drop(known);
     }
     if (draft) await placeDraft(draft, path);
+    this.#files.set(now.target, { ...old, version });
   }
 
   /** Once the run has ended, and nothing is being written any more. */
@@ -26,9 +37,15 @@ export class ReplacedFiles implements FileKeeper {
     const failure = how === "drop" ? "its old copy could not be removed" : "it could not be put back";
     // Last first, since two paths can lead to one file.
     for (const [path, old] of [...this.#files].toReversed()) {
-      await drafts[how](old).catch((error: Error) =>
+      await drafts[how === "putBack" && (await isOurs(old)) ? "putBack" : "drop"](old).catch((error: Error) =>
         run.warn({ message: `"${path}": ${failure}: ${error.message}` }),
       );
     }
   }
+}
+
+/** Nothing is lost by putting the old file where there is none. */
+async function isOurs({ target, version }: Replaced): Promise<boolean> {
+  const { versionOf } = await import("./drafts.ts");
+  return version === undefined || ((await versionOf(target)) ?? version) === version;
 }

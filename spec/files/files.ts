@@ -15,7 +15,6 @@ import { toJson } from "../../lib/tables/to-json.ts";
 import { temporaryFolder } from "../support/temporary-folder.ts";
 
 export function contextIn(directory: string, changes: Partial<OperatorContext> = {}): OperatorContext {
-  const warn = ({ message }) => changes.warn?.(message);
   const keeper = { replace: ({ path, draft }: OutputNote) => placeDraft(draft!, path) };
   return {
     id: "file",
@@ -24,7 +23,7 @@ export function contextIn(directory: string, changes: Partial<OperatorContext> =
     inLoop: false,
     variables: () => ({}),
     warn() {},
-    ...fileNotes(new RunFiles({ directory, keeper, warn, isConcurrent: () => false }), "file", undefined),
+    ...fileNotes(new RunFiles({ directory, keeper, isConcurrent: () => false }), "file", undefined),
     ...changes,
   } as OperatorContext;
 }

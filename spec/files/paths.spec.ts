@@ -4,6 +4,7 @@ import * as assert from "uvu/assert";
 import { checkFile } from "../../lib/files/file-properties.ts";
 import * as browser from "../../lib/files/file-system.browser.ts";
 import * as node from "../../lib/files/file-system.ts";
+import { read, values } from "../../lib/index.ts";
 import { fillPath } from "../../lib/operators/files/fill-path.ts";
 import type { Variables } from "../../lib/snippets/host.ts";
 import { Day, Timestamp } from "../../lib/tables/value.ts";
@@ -43,18 +44,37 @@ test("a name that gives no single value is an error", async () => {
   await rejects(writePath(contextIn(temporaryFolder()), "{i}.csv", []), /not in a loop/);
 });
 
-test("two different values cannot land on one file, and one value twice is a warning", async () => {
+test("two different values cannot land on one file", async () => {
   const folder = temporaryFolder();
-  const warnings: string[] = [];
-  const run = contextIn(folder, { inLoop: true, warn: (message) => void warnings.push(message) });
+  const run = contextIn(folder, { inLoop: true });
   const iterate = (key: unknown, context = run) =>
     writePath({ ...context, variables: () => ({ key }) }, "{key}.csv", []);
-  for (const key of [null, 1, 1, 1]) await iterate(key);
+  for (const key of [null, 1]) await iterate(key);
   await rejects(iterate("null"), /Both key = null and key = "null" lead to/);
-  assert.is(new Set(warnings).size, 1);
-  assert.match(warnings[0]!, /1\.csv" is written again/);
   await iterate("null", contextIn(folder, { inLoop: true }));
   assert.equal(readdirSync(folder), ["1.csv", "null.csv"]);
+});
+
+test("whatever a loop's variable names, read finds: in the folder, and by that variable", async () => {
+  const keys = [".NET", "", "~$a", "_started_1", "a/.b", "plain"];
+  const groups = values(keys.map((name) => ({ name })));
+  for (const path of ["o/{key}.csv", "o/{key}/part.csv"]) {
+    const directory = temporaryFolder();
+    const named = path.endsWith("part.csv") ? groups.filter(({ row }) => row.name !== "") : groups;
+    const each = { group: ["name"] } as const;
+    const { rows } = await named.loop({ each, body: (group) => group.write(path) }).run({ directory });
+    assert.equal(
+      (await named.loop({ each, body: (group) => group.read(path) }).run({ directory })).rows,
+      rows,
+    );
+    assert.is((await read("o/").run({ directory })).rows.length, rows.length);
+  }
+  const context = {
+    inLoop: true,
+    parameters: { out: ".cache" },
+    variables: () => ({ out: ".cache", key: ".NET" }),
+  };
+  assert.is((await fillPath("{out}/{key}/.{key}.csv", context)).shown, ".cache/@.NET/..NET.csv");
 });
 
 test("a bad path or option is refused before the run", () => {

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
@@ -21,7 +21,7 @@ const writing = (failing: number, { path = "{i}.csv", keepOnFailure = false, con
     body: (row) =>
       row
         .filter(`i !== ${failing} || row.no.such`, { language: "javascript" })
-        .write(path, { keepOnFailure }),
+        .write(path, { keepOnFailure, repeat: "replace" }),
   });
 
 test("a failure after a write has finished leaves the old file", async () => {
@@ -61,7 +61,7 @@ test("a loop reads what it wrote", async () => {
       once
         .read<{ n: number }>("count.csv")
         .map({ n: ({ row }) => row.n + 1 })
-        .write("count.csv"),
+        .write("count.csv", { repeat: "replace" }),
   });
   await counting.run({ directory });
   assert.equal(contents(directory), { "count.csv": "n\n3\n" });
@@ -75,6 +75,17 @@ test("cancelling puts the files back", async () => {
   execution.cancel();
   await rejects(execution.result, /cancelled/);
   assert.equal(contents(directory), OLD);
+});
+
+test("a file that somebody has written since is theirs", async () => {
+  const directory = temporaryFolder({ "0.csv": "old 0", "1.csv": "old 1" });
+  const execution = start(writing(-1).build(), { directory, paused: true });
+  for (let step = 0; step < 4; step++) await execution.step();
+  writeFileSync(join(directory, "0.csv"), "edited");
+  await range(1).write("2.csv").run({ directory });
+  execution.cancel();
+  await rejects(execution.result, /cancelled/);
+  assert.equal(contents(directory), { "0.csv": "edited", "1.csv": "old 1", "2.csv": "n\n0\n" });
 });
 
 test("a file that is written under two names is put back as it was first", async () => {

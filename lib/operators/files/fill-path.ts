@@ -1,20 +1,35 @@
 import type { Awaitable } from "../../../actors/awaitable.ts";
 import type { Variables } from "../../snippets/host.ts";
 import { Decimal } from "../../tables/value.ts";
+import { isShown, shownName } from "../../files/left-out.ts";
 import { parsePath } from "../../files/parse-path.ts";
 
 export interface FilledPath {
   readonly path: string;
+  /** Where `write` puts it: the same, unless a loop's variable makes a name that `read` leaves out. */
+  readonly shown: string;
   /** The same as a pattern, in which no value acts as a wildcard. */
   readonly pattern: string;
   /** The variables in it, worded so that different values never read alike: `key = "1"`, `key = 1`. */
   readonly values: string;
 }
 
+interface Filled {
+  readonly description: string;
+  /** Where in the path its text lies. */
+  readonly start: number;
+  readonly end: number;
+  readonly isParameter: boolean;
+}
+
 /** Puts variables and parameters into a path. A value may name subfolders, but never leads out of a folder. */
 export async function fillPath(
   template: string,
-  context: { readonly inLoop: boolean; variables(names?: readonly string[]): Awaitable<Variables> },
+  context: {
+    readonly inLoop: boolean;
+    readonly parameters?: Variables;
+    variables(names?: readonly string[]): Awaitable<Variables>;
+  },
 ): Promise<FilledPath> {
   const parts = parsePath(template);
   // Only these, since a loop's other variables may be large, and in another language.
@@ -23,7 +38,7 @@ export async function fillPath(
   // The error lists those that there are.
   if (names.some((name) => !Object.hasOwn(variables, name))) variables = await context.variables();
   let [path, pattern] = ["", ""];
-  const filled: { description: string; start: number; end: number }[] = [];
+  const filled: Filled[] = [];
   for (const part of parts) {
     if (typeof part === "string") {
       path += part;
@@ -40,7 +55,8 @@ export async function fillPath(
     const value = lookUp(part, variables, name);
     const text = textOf(value, name);
     const description = `${part.join(".")} = ${typeof value === "string" ? JSON.stringify(text) : text}`;
-    filled.push({ description, start: path.length, end: path.length + text.length });
+    const isParameter = !context.inLoop || context.parameters?.[part[0]!] === variables[part[0]!];
+    filled.push({ description, start: path.length, end: path.length + text.length, isParameter });
     path += text;
     pattern += text.replaceAll(/[*?[]/g, "[$&]");
   }
@@ -60,7 +76,16 @@ export async function fillPath(
       throw new Error(`${description} is refused in the path "${template}": it holds a control character.`);
     }
   }
-  return { path, pattern, values: filled.map(({ description }) => description).join(", ") };
+  const values = filled.map(({ description }) => description).join(", ");
+  return { path, shown: shownPath(path, filled), pattern, values };
+}
+
+/** A name that is hidden by the template's own text, or by a parameter, is the user's choice. */
+function shownPath(path: string, filled: readonly Filled[]): string {
+  return path.replace(/[^/\\]+/g, (name, at: number) => {
+    const first = filled.find(({ start, end }) => start <= at + name.length && end >= at);
+    return first && !first.isParameter && isShown(path.slice(at, first.start)) ? shownName(name) : name;
+  });
 }
 
 function lookUp(keys: readonly string[], variables: Variables, name: string): unknown {

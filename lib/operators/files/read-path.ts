@@ -11,11 +11,12 @@ import type { FilledPath } from "./fill-path.ts";
 
 /** The rows of the file of that very name, or else of those that the folder or pattern stands for. */
 export async function* readPath(
-  { path, pattern }: FilledPath,
+  { path: asked, shown, pattern }: FilledPath,
   options: ReadOptions,
   context: OperatorContext,
 ): AsyncGenerator<RecordBatch, void> {
   const { directory, signal } = context;
+  const path = shown !== asked && (await kindOf(resolvePath(directory, shown))) ? shown : asked;
   const name = resolvePath(directory, path);
   const kind = await kindOf(name);
   const isListed = kind === "folder" || (kind === undefined && literalOf(pattern) === undefined);
