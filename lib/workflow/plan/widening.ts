@@ -39,5 +39,8 @@ function pythonTells({ definition, snippets }: Node): Widening["tells"] | undefi
     .join("\n");
   if (!definition.pure || code === "") return undefined;
   const takesAnyColumn = /\brow\b(?!\.\w+\b(?!\()|\[["'])/.test(code);
-  return (column) => takesAnyColumn || code.includes(column);
+  const read = new Set(
+    [...code.matchAll(/\brow(?:\.(\w+)|\[(["'])(.*?)\2\])/g)].map((match) => match[1] ?? match[3]),
+  );
+  return (column) => takesAnyColumn || read.has(column) || (/\W/.test(column) && code.includes(column));
 }
