@@ -1,15 +1,25 @@
 // The controller plays the schedule from left to right. It goes back to a Loop Start when a Loop End says so,
-// and forward to a Loop End when an iteration is skipped.
+// and forward to a Loop End when an iteration is skipped. Once a region has parked the run is out of order, and
+// each next region has to be looked for: the earliest that has an answer by now, or needs none.
 import { assertEvent, assign, setup } from "xstate";
 import type { Boundary, ClientToController, CoordinatorToController, Failure, Jump } from "./messages.ts";
 
 /** What the machine can ask, and have done. */
 export interface ControllerEffects {
   readonly regionCount: number;
+  readonly itinerary: {
+    readonly isInOrder: boolean;
+    readonly hasAnswers: boolean;
+    noteAnswer(): void;
+    park(place: Boundary): void;
+  };
   commitIsDue(next: Boundary): boolean;
   /** Whether the iteration that ended here had no iteration of another loop inside it. */
   isInnermost(next: Boundary): boolean;
   enter(next: Boundary): void;
+  /** Out of order: notes that the region at hand has completed, with a jump or without. */
+  leave(next: Boundary): void;
+  findRegion(next: Boundary): void;
   /** Releases the documents of the regions that a skip passes over. */
   passOver(next: Boundary): void;
   keepJump(jump: Jump): void;
@@ -27,6 +37,7 @@ export type ControllerEvent =
   | CoordinatorToController
   | Jump
   | { readonly type: "start" | "loopStateRead" | "passedOver" | "committed"; readonly next: Boundary }
+  | { readonly type: "regionFound" | "nothingCanRun"; readonly next: Boundary }
   /** No message is on its way, and no operator is at work. */
   | { readonly type: "cameToRest" };
 
@@ -56,13 +67,17 @@ const goOn = [
   { target: "running", actions: "enter" },
 ] as const;
 const commitOrGoOn = [{ guard: "commitIsDue", target: "committing" }, ...goOn] as const;
+const leaveRegion = [
+  { guard: "isOutOfOrder", target: "findingRegion", actions: "leave" },
+  ...commitOrGoOn,
+] as const;
 
 /** What a region that is at work can report, whether or not it has been told to pause. */
 const regionReports = {
-  regionCompleted: [{ guard: "jumped", target: "awaitingJump" }, ...commitOrGoOn],
+  regionCompleted: [{ guard: "jumped", target: "awaitingJump" }, ...leaveRegion],
   jumpToOperatorRegion: { target: "awaitingWrite", actions: "keepJump" },
   regionAbandoned: { target: "skipping" },
-  regionParked: { target: "parking", actions: "noteNext" },
+  regionParked: { target: "findingRegion", actions: "setAside" },
 } as const;
 
 const steerOn = <const T>(actions: T) =>
@@ -75,10 +90,16 @@ export const controllerMachine = setup({
     commitIsDue: (seen) => nextOf(seen).mayCommit && seen.context.run.commitIsDue(nextOf(seen)),
     mayCommit: (seen) => nextOf(seen).mayCommit,
     scheduleIsDone: (seen) => nextOf(seen).position === seen.context.run.regionCount,
+    isOutOfOrder: ({ context }) => !context.run.itinerary.isInOrder,
+    hasAnswers: ({ context }) => context.run.itinerary.hasAnswers,
     mustPause,
   },
   actions: {
     enter: (seen) => seen.context.run.enter(nextOf(seen)),
+    leave: (seen) => seen.context.run.leave(nextOf(seen)),
+    setAside: (seen) => seen.context.run.itinerary.park(nextOf(seen)),
+    noteAnswer: ({ context }) => context.run.itinerary.noteAnswer(),
+    findRegion: (seen) => seen.context.run.findRegion(nextOf(seen)),
     passOver: (seen) => seen.context.run.passOver(nextOf(seen)),
     keepJump: ({ context, event }) => {
       assertEvent(event, "jumpToOperatorRegion");
@@ -88,7 +109,7 @@ export const controllerMachine = setup({
     commit: (seen) =>
       seen.context.run.commit(
         nextOf(seen),
-        seen.event.type === "regionParked" || seen.event.type === "commit",
+        seen.event.type === "nothingCanRun" || seen.event.type === "commit",
       ),
     pauseRegion: ({ context }) => context.run.tellRegion({ type: "pause" }),
     resumeRegion: ({ context }) => context.run.tellRegion({ type: "resume" }),
@@ -113,19 +134,24 @@ export const controllerMachine = setup({
     pause: { actions: "noteStop" },
     resume: { actions: ["noteStop", "resumeOthers"] },
     step: { actions: ["noteStop", "resumeOthers"] },
+    answered: { actions: "noteAnswer" },
     failed: { target: ".failed", actions: "noteFailure" },
     cancel: { target: ".cancelled" },
   },
   states: {
-    starting: { on: { start: goOn } },
+    starting: { on: { start: [{ guard: "isOutOfOrder", target: "findingRegion" }, ...goOn] } },
     running: {
       on: { ...regionReports, pause: { target: "pausingRegion", actions: ["noteStop", "pauseRegion"] } },
     },
     // A jump takes two facts, which arrive in either order: the DCM, and word that the state is written.
     awaitingWrite: { on: { regionCompleted: "readingLoopState" } },
     awaitingJump: { on: { jumpToOperatorRegion: { target: "readingLoopState", actions: "keepJump" } } },
-    readingLoopState: { entry: "readLoopState", on: { loopStateRead: commitOrGoOn } },
+    readingLoopState: { entry: "readLoopState", on: { loopStateRead: leaveRegion } },
     skipping: { entry: "passOver", on: { passedOver: goOn } },
+    findingRegion: {
+      entry: "findRegion",
+      on: { regionFound: commitOrGoOn, nothingCanRun: { target: "parking", actions: "noteNext" } },
+    },
     committing: { entry: "commit", on: { committed: goOn } },
     pausingRegion: {
       entry: "pauseOthers",
@@ -150,7 +176,10 @@ export const controllerMachine = setup({
         commit: { guard: "mayCommit", target: "committing" },
       },
     },
-    parking: { entry: "commit", on: { committed: "waiting" } },
+    parking: {
+      entry: "commit",
+      on: { committed: [{ guard: "hasAnswers", target: "findingRegion" }, { target: "waiting" }] },
+    },
     completed: { type: "final", entry: "terminate" },
     waiting: { type: "final", entry: "terminate" },
     failed: { type: "final", entry: "terminate" },

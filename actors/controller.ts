@@ -5,11 +5,14 @@ import { type ControllerEffects, type ControllerEvent, controllerMachine } from 
 import { Coordinator } from "./coordinator.ts";
 import { fatal } from "./fatal.ts";
 import { Fiber, type Task, wait } from "./fiber.ts";
+import { Itinerary } from "./controller-itinerary.ts";
 import type { Boundary, Jump } from "./messages.ts";
 import type { Schedule } from "./schedule.ts";
-import type { Committer, DocumentStore } from "./store.ts";
+import type { Checkpoint, Committer, DocumentStore } from "./store.ts";
 
 export interface ControllerOptions {
+  /** Where to begin, if not at the beginning. */
+  readonly from?: Checkpoint | undefined;
   readonly committer?: Committer | undefined;
   /** The actors are not paused until what this gives has settled. */
   readonly onPausing?: () => PromiseLike<unknown> | undefined;
@@ -18,6 +21,7 @@ export interface ControllerOptions {
 
 export class Controller implements ControllerEffects {
   readonly regionCount: number;
+  readonly itinerary: Itinerary;
   readonly actor: Actor<typeof controllerMachine>;
   readonly #schedule: Schedule;
   readonly #options: ControllerOptions;
@@ -38,6 +42,7 @@ export class Controller implements ControllerEffects {
     const id = system.nameOf("controller");
     const fail = (cause: unknown): void => this.receive({ type: "failed", failure: { cause: fatal(cause) } });
     this.regionCount = schedule.regions.length;
+    this.itinerary = new Itinerary(schedule.regions, options.from);
     this.#schedule = schedule;
     this.#options = options;
     this.#store = system.options.storeFor(id);
@@ -71,12 +76,32 @@ export class Controller implements ControllerEffects {
   enter({ position, reentry, skipped, ended }: Boundary): void {
     this.#position = position;
     if (ended) this.#endedDepth = ended.length;
-    this.#coordinators[position]?.tell({ type: "enter", reentry, skipped });
+    this.itinerary.noteEntry();
+    const keepsDocuments = !this.itinerary.isInOrder;
+    this.#coordinators[position]?.tell({ type: "enter", reentry, skipped, keepsDocuments });
+  }
+
+  leave({ position, reentry }: Boundary): void {
+    if (reentry) this.itinerary.mark(position, this.#position, false);
+    else this.itinerary.mark(this.#position, position, true);
+  }
+
+  findRegion(next: Boundary): void {
+    const found = this.itinerary.take(next);
+    const place = found ?? this.itinerary.first;
+    for (const position of this.itinerary.catchUp(place)) this.#release(position);
+    this.actor.send({
+      type: found ? "regionFound" : "nothingCanRun",
+      next: { ...next, position: place.position, reentry: place.reentry },
+    });
   }
 
   passOver(next: Boundary): void {
-    for (const { releases, releasesOnExit } of this.#schedule.regions.slice(this.#position, next.position)) {
-      for (const uri of [...releases, ...releasesOnExit]) this.#store.release(uri);
+    if (this.itinerary.isInOrder) {
+      for (let position = this.#position; position < next.position; position++) this.#release(position);
+    } else {
+      const loop = this.#schedule.regions[next.position]!.loops.at(-1)!;
+      this.itinerary.mark(this.#loopStartPositions.get(loop)!, next.position, true);
     }
     this.actor.send({ type: "passedOver", next });
   }
@@ -113,6 +138,11 @@ export class Controller implements ControllerEffects {
     for (const coordinator of this.#coordinators) coordinator.tell({ type: "terminate" });
   }
 
+  #release(position: number): void {
+    const { releases, releasesOnExit } = this.#schedule.regions[position]!;
+    for (const uri of [...releases, ...releasesOnExit]) this.#store.release(uri);
+  }
+
   *#readLoopState({ loopStart, iteration }: Jump): Task {
     const address = this.#schedule.loopStartStateUris.get(loopStart);
     const position = this.#loopStartPositions.get(loopStart);
@@ -131,8 +161,7 @@ export class Controller implements ControllerEffects {
   }
 
   *#commit(next: Boundary, mustLast: boolean): Task {
-    const { position, reentry } = next;
-    yield* wait(this.#options.committer?.commit({ position, reentry }, mustLast));
+    yield* wait(this.#options.committer?.commit(this.itinerary.checkpointAt(next), mustLast));
     this.actor.send({ type: "committed", next });
   }
 }

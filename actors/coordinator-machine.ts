@@ -1,13 +1,14 @@
 // A region coordinator takes its region through one run each time the controller enters it. A run has one
-// attempt, or more if its operator may retry.
+// attempt, or more if its operator may retry. A run that parks is given up, and the controller enters it again.
 import { assertEvent, assign, setup } from "xstate";
-import type {
-  ControllerToCoordinator,
-  CoordinatorToWorker,
-  Enter,
-  Ending,
-  Failure,
-  WorkerToCoordinator,
+import {
+  type ControllerToCoordinator,
+  type CoordinatorToWorker,
+  type Enter,
+  type Ending,
+  type Failure,
+  PARKED,
+  type WorkerToCoordinator,
 } from "./messages.ts";
 
 /** What the machine can ask, and have done. */
@@ -73,6 +74,7 @@ export const coordinatorMachine = setup({
     startWorkers: ({ context }) => context.region.askWorkers({ type: "start" }),
     abandonWorkers: ({ context, event }) =>
       context.region.askWorkers({ type: "abandon", failure: failureOf(event) }),
+    parkWorkers: ({ context }) => context.region.askWorkers({ type: "abandon", failure: { cause: PARKED } }),
     // Only a running worker can pause, so a pause that came before that is said again.
     repeatPause: ({ context }) => {
       if (context.paused) context.region.tellWorkers({ type: "pause" });
@@ -128,7 +130,7 @@ export const coordinatorMachine = setup({
           { guard: "othersAreBusy", actions: "countWorker" },
           { target: "completed", actions: ["countWorker", "complete"] },
         ],
-        workerParked: { target: "parked", actions: "reportParked" },
+        workerParked: { target: "parking", actions: "parkWorkers" },
         failed: [
           { guard: "mayRetry", target: "abandoning", actions: "abandonWorkers" },
           { guard: "maySkip", target: "abandoning", actions: "abandonWorkers" },
@@ -148,6 +150,16 @@ export const coordinatorMachine = setup({
         failed: [{ guard: "maySkip" }, fail],
       },
     },
+    parking: {
+      exit: "clearChannels",
+      on: {
+        workerAbandoned: [
+          { guard: "othersAreBusy", actions: "countWorker" },
+          { target: "parked", actions: "reportParked" },
+        ],
+        failed: fail,
+      },
+    },
     waitingToRetry: {
       entry: "waitToRetry",
       on: { waited: [{ guard: "isPaused", target: "retryIsDue" }, { target: "provisioning" }] },
@@ -155,7 +167,7 @@ export const coordinatorMachine = setup({
     retryIsDue: { on: { resume: { target: "provisioning", actions: "notePause" } } },
     completed: { on: { enter } },
     abandoned: { on: { enter } },
-    parked: {},
+    parked: { on: { enter } },
     failed: {},
     terminated: {},
   },

@@ -121,8 +121,10 @@ export class Coordinator implements CoordinatorEffects {
   complete(): void {
     const ending = this.#ending;
     const { releases, releasesOnExit, loops } = this.#plan;
-    for (const uri of releases) this.#store.release(uri);
-    if (ending !== "jumped") for (const uri of releasesOnExit) this.#store.release(uri);
+    if (!this.#entry.keepsDocuments) {
+      for (const uri of releases) this.#store.release(uri);
+      if (ending !== "jumped") for (const uri of releasesOnExit) this.#store.release(uri);
+    }
     const mayCommit = ending === "exited" || loops.length === 0;
     const next = { position: this.#position + 1, reentry: undefined, ended: ending && loops, mayCommit };
     this.#report({ type: "regionCompleted", ending, next });

@@ -18,6 +18,9 @@ export type Frame =
 
 export type { Failure };
 
+/** The cause with which the workers of a region that has parked are abandoned. */
+export const PARKED = new DOMException("The work was set aside, and will be begun again", "AbortError");
+
 /** The place between two regions that the controller has come to. */
 export interface Boundary {
   /** The index of the region to enter next. */
@@ -45,6 +48,8 @@ export interface Enter {
   readonly type: "enter";
   readonly reentry: StampedState | undefined;
   readonly skipped?: Failure | undefined;
+  /** The run is out of order, so a region before this one may still need the documents that this one reads last. */
+  readonly keepsDocuments?: boolean;
 }
 
 export interface Initialize {
@@ -68,6 +73,8 @@ export type ClientToController =
   | Steering
   | { readonly type: "step"; readonly loop: string | undefined }
   | { readonly type: "cancel" }
+  /** A question that the run has parked on has been answered, or has expired. */
+  | { readonly type: "answered" }
   /** Something has changed during a pause, which a store is to keep. */
   | { readonly type: "commit" };
 

@@ -20,6 +20,8 @@ export interface RegionPlan {
   readonly releases: readonly string[];
   /** Documents that nothing reads once it has completed without a jump. */
   readonly releasesOnExit: readonly string[];
+  /** It only asks a question, and has no timeout. */
+  readonly cannotFail?: boolean;
 }
 
 export interface PortDocuments {
@@ -54,7 +56,7 @@ export interface Wait {
   readonly timed?: boolean;
 }
 
-/** Asked before an operator begins, and again after each wait. `park` ends the actors, to go on from here later. */
+/** Asked before an operator begins, and again after each wait. After `park` its region runs again later. */
 export type Gate = (
   state: LoopState | undefined,
   dependees: readonly (readonly RecordBatch[])[],

@@ -6,15 +6,13 @@ import type { ClientToController, Failure } from "./messages.ts";
 import { Network } from "./network.ts";
 import { queueTransport } from "./queue-transport.ts";
 import type { Schedule } from "./schedule.ts";
-import type { Checkpoint } from "./store.ts";
+import type { Checkpoint, Place } from "./store.ts";
 import type { Transport } from "./transport.ts";
 import { fatal } from "./fatal.ts";
 
 export interface ActorsOptions extends ControllerOptions, SystemOptions {
   readonly transport?: Transport | undefined;
   readonly clock?: Clock | undefined;
-  /** Where to begin, if not at the beginning. */
-  readonly from?: Checkpoint | undefined;
   /** A pause or a step that was asked for before there were actors. */
   readonly first?: ClientToController | undefined;
   /** The controller is paused, and has taken every message that it was sent. */
@@ -24,11 +22,13 @@ export interface ActorsOptions extends ControllerOptions, SystemOptions {
 export type Outcome =
   | { readonly status: "completed" | "cancelled" }
   | { readonly status: "failed"; readonly failure: Failure }
-  /** A gate parked the run. It can go on from here. */
+  /** All that is left has parked, or waits for what has. The run can go on from here. */
   | { readonly status: "waiting"; readonly checkpoint: Checkpoint };
 
 export interface Actors {
   readonly tell: (message: ClientToController) => void;
+  /** The checkpoint of a region that is at work, and has come no further than this place. */
+  readonly checkpointAt: (place: Place) => Checkpoint;
   /** Settles when every actor has stopped. It never rejects. */
   readonly outcome: Promise<Outcome>;
 }
@@ -42,6 +42,7 @@ export function startActors(schedule: Schedule, options: ActorsOptions): Actors 
   const outcome = new Promise<Outcome>((resolve) => (settle = resolve));
 
   const controller = new Controller(system, schedule, options);
+  const checkpointAt = (place: Place): Checkpoint => controller.itinerary.checkpointAt(place);
   const tell = network.control<ClientToController>(system.nameOf("client"), controller.actor.id, (message) =>
     controller.receive(message),
   );
@@ -52,7 +53,7 @@ export function startActors(schedule: Schedule, options: ActorsOptions): Actors 
     const failure = context.failure ?? system.crash;
     if (status !== "active") {
       if (failure) return finish({ status: "failed", failure });
-      if (value === "waiting") return finish({ status: value, checkpoint: context.next! });
+      if (value === "waiting") return finish({ status: value, checkpoint: checkpointAt(context.next!) });
       return finish({ status: value === "completed" ? value : "cancelled" });
     }
     if (failure) return network.during(() => controller.receive({ type: "failed", failure }));
@@ -77,7 +78,7 @@ export function startActors(schedule: Schedule, options: ActorsOptions): Actors 
   const { position = 0, reentry } = options.from ?? {};
   controller.receive({ type: "start", next: { position, reentry, mayCommit: true } });
   queueMicrotask(() => network.end());
-  return { outcome, tell: (message) => (over ? undefined : tell(message)) };
+  return { outcome, checkpointAt, tell: (message) => (over ? undefined : tell(message)) };
 }
 
 /** A loop that could not jump must fail before its first iteration, not after it. */

@@ -19,12 +19,30 @@ export interface DocumentStore {
   release(uri: string): void;
 }
 
-/** A place between two regions. With the live documents, it is all that a run needs to go on. */
-export interface Checkpoint {
+/** A place between two regions. */
+export interface Place {
   /** The index of the region to enter next. */
   readonly position: number;
   /** The state to enter it with, after a jump. */
   readonly reentry: StampedState | undefined;
+}
+
+/** With the live documents, it is all that a run needs to go on. Until a region parks, it is just one place. */
+export interface Checkpoint extends Place {
+  /** The other places that the run is at: where it has parked, or left off to go back to an answer. */
+  readonly aside?: readonly Place[] | undefined;
+  /** The positions of the regions that have run ahead of one of the places. */
+  readonly done?: readonly number[] | undefined;
+}
+
+export function placesOf(checkpoint: Checkpoint): Place[] {
+  return [checkpoint, ...(checkpoint.aside ?? [])];
+}
+
+/** In the iterations that are under way. */
+export function hasRun(checkpoint: Checkpoint, position: number): boolean {
+  const isBeforeAll = placesOf(checkpoint).every((place) => position < place.position);
+  return isBeforeAll || (checkpoint.done?.includes(position) ?? false);
 }
 
 /** Asked after every iteration, and after every region outside the loops. No worker runs meanwhile. */
