@@ -13,6 +13,8 @@ export interface SystemOptions {
   readonly channelCapacity?: number | undefined;
   /** Put before every actor's id, to tell apart several sets of actors. */
   readonly prefix?: string | undefined;
+  /** A worker's operator has come to wait only for its errands, or no longer does. */
+  readonly onRest?: ((worker: string, isAtRest: boolean) => void) | undefined;
   readonly inspect?: ActorOptions<AnyStateMachine>["inspect"];
   /** Whether to remember transitions. By default not under `inspect`, which is owed every microstep. */
   readonly warm?: boolean | undefined;

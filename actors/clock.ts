@@ -3,7 +3,7 @@ export interface Clock {
   /** In milliseconds, from any origin. */
   now(): number;
   /** Gives a function that calls it off. */
-  after(milliseconds: number, callback: () => void): () => void;
+  after(milliseconds: number, callback: () => void, isTimeout?: boolean): () => void;
   /** From 0 up to 1. */
   random(): number;
 }

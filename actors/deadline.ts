@@ -61,6 +61,6 @@ export class Deadline {
     const left = this.#suspensions.size === 0 ? this.#left : undefined;
     this.#runningSince = left === undefined || this.#paused ? undefined : now;
     // The timer is set during a pause too, which a call that hangs would otherwise hold up for ever.
-    if (left !== undefined) this.#callOff = this.#network.wait(Math.max(0, left), this.#onTimer);
+    if (left !== undefined) this.#callOff = this.#network.wait(Math.max(0, left), this.#onTimer, true);
   }
 }

@@ -19,6 +19,7 @@ export class Fiber {
   #task: Task | undefined;
   #awaited: PromiseLike<unknown> | undefined;
   #paused = false;
+  #isAtRest = false;
   #value: unknown;
   #rejected = false;
 
@@ -65,9 +66,19 @@ export class Fiber {
     this.wake();
   }
 
+  /** While it is at rest, the promise that it awaits is a wait, and no work. */
+  rest(isAtRest: boolean): void {
+    if (isAtRest === this.#isAtRest) return;
+    this.#isAtRest = isAtRest;
+    if (!this.#awaited) return;
+    if (isAtRest) this.#network.end();
+    else this.#network.begin();
+  }
+
   /** Abandons the task, and any promise it waits for. Its `finally` blocks run. */
   stop(): void {
     const task = this.#task;
+    this.rest(false);
     this.#task = undefined;
     this.#value = undefined;
     this.#rejected = false;
@@ -79,7 +90,7 @@ export class Fiber {
 
   #await(promise: PromiseLike<unknown>): void {
     this.#awaited = promise;
-    this.#network.begin();
+    if (!this.#isAtRest) this.#network.begin();
     promise.then(
       (value) => this.#settle(promise, value, false),
       (cause: unknown) => this.#settle(promise, cause, true),
@@ -89,6 +100,7 @@ export class Fiber {
   #settle(promise: PromiseLike<unknown>, value: unknown, rejected: boolean): void {
     // It may be an abandoned task's.
     if (this.#awaited !== promise) return;
+    if (this.#isAtRest) this.#network.begin();
     this.#awaited = undefined;
     this.#value = value;
     this.#rejected = rejected;

@@ -45,7 +45,7 @@ export class Network {
   }
 
   /** Calls back after that many milliseconds, or once the promise has settled. Gives a function that calls it off. */
-  wait(until: number | PromiseLike<unknown>, callback: () => void): () => void {
+  wait(until: number | PromiseLike<unknown>, callback: () => void, isTimeout = false): () => void {
     let isOver = false;
     const callOff = (): void => {
       if (isOver) return;
@@ -59,7 +59,8 @@ export class Network {
       this.during(callback);
     };
     this.#waits += 1;
-    const clearTimer = typeof until === "number" ? this.clock.after(until, end) : void until.then(end, end);
+    const clearTimer =
+      typeof until === "number" ? this.clock.after(until, end, isTimeout) : void until.then(end, end);
     return callOff;
   }
 

@@ -9,6 +9,7 @@ import type { Ending, Initialize, Jump, StampedState } from "./messages.ts";
 import type { Send } from "./network.ts";
 import type {
   Batches,
+  Errands,
   LoopEndOperator,
   LoopStartOperator,
   LoopState,
@@ -29,6 +30,7 @@ export interface Assignment {
   /** Waits until the operator may begin. Gives nothing if it may at once. */
   readonly passGate: (assignment: Assignment) => Task | undefined;
   readonly deadline: Deadline | undefined;
+  readonly errands: Errands;
   readonly initialize: Initialize;
   dependees: readonly (readonly RecordBatch[])[];
   /** The iteration at hand, for a gate to see and a failure to name. */
@@ -42,6 +44,8 @@ export function* runOperator(assignment: Assignment): Task<Ending | undefined> {
   // The states of outer loops pass through a loop once, with its first iteration.
   const states = plan.receivesState && !reentry ? yield* inputs.states() : [];
   assignment.state = (reentry ?? ownState(states))?.content;
+
+  if (role.kind !== "operator") role.operator.attend?.(assignment.errands);
 
   let ending: Ending | undefined;
   if (role.kind === "operator") yield* runPlain(assignment, role.operator, states);
@@ -62,15 +66,16 @@ function* runPlain(assignment: Assignment, operator: Operator, states: readonly 
   const gate = assignment.passGate(assignment);
   if (gate) yield* gate;
   if (plan.keepsLastRun) yield* output.reset();
-  const attempt = { number: initialize.attempt, suspendTimeout: assignment.deadline?.suspend };
+  const { deadline, errands } = assignment;
+  const attempt = { number: initialize.attempt, suspendTimeout: deadline?.suspend, errands };
   const run = yield* wait(operator.open(own?.content, assignment.dependees, attempt));
 
   // States go ahead of rows, and what a failed attempt has added to a reused output cannot be taken back.
-  const holdsRows = run.stateAfter || (plan.retry && plan.reusesOutputStorageOnReExecution);
+  const holdsRows = run.stateAfter || plan.reusesOutputStorageOnReExecution;
   const held: RecordBatch[] = [];
   if (holdsRows) yield* feed(assignment, run, (batches) => output.hold(batches, held));
   const state = run.stateAfter ? yield* wait(run.stateAfter()) : run.state;
-  if (holdsRows) assignment.deadline?.meet();
+  if (holdsRows) deadline?.meet();
   if (own && state) {
     yield* output.states(
       state === own.content ? states : [...states.slice(0, -1), { ...own, content: state }],

@@ -3,13 +3,24 @@ import type { Actor, AnyActorRef } from "xstate";
 import type { ActorSystem } from "./actor-system.ts";
 import { DataChannel } from "./data-channel.ts";
 import { Deadline } from "./deadline.ts";
+import { abandonedForNow, type Sender, SentErrands } from "./errands.ts";
+import { isFatal } from "./fatal.ts";
 import { type GuardedStore, guardedStore } from "./guarded-store.ts";
 import { Fiber, SLEEP, type Task, wait } from "./fiber.ts";
 import { InputPorts } from "./input-ports.ts";
-import type { CoordinatorToWorker, Failure, Initialize, Jump, WorkerToCoordinator } from "./messages.ts";
+import type {
+  CoordinatorToWorker,
+  Ending,
+  Failure,
+  Initialize,
+  Jump,
+  WorkerToCoordinator,
+} from "./messages.ts";
 import type { Send } from "./network.ts";
 import { OutputPort } from "./output-port.ts";
 import { Pacer } from "./pacer.ts";
+import { RefusedRows } from "./refused-rows.ts";
+import { giveUp, mayRetry } from "./retry.ts";
 import { type Assignment, runOperator } from "./run-operator.ts";
 import type { Gate, Wait, WorkerPlan } from "./schedule.ts";
 import type { DocumentStore } from "./store.ts";
@@ -20,7 +31,7 @@ export interface Listener<M> {
   receive(message: M): void;
 }
 
-export class Worker implements WorkerEffects {
+export class Worker implements WorkerEffects, Sender {
   readonly id: string;
   /** The coordinator's channel to this worker. */
   readonly tell: Send<CoordinatorToWorker>;
@@ -35,6 +46,8 @@ export class Worker implements WorkerEffects {
   readonly #output: OutputPort;
   readonly #sendJump: Send<Jump>;
   readonly #deadline: Deadline | undefined;
+  readonly #errands: SentErrands;
+  #resumeTimeout: (() => void) | undefined;
   #assignment: Assignment | undefined;
   #callOffWait: (() => void) | undefined;
 
@@ -55,6 +68,7 @@ export class Worker implements WorkerEffects {
     this.#inputsOnSkip = new InputPorts(this.#store, pacer);
     this.#output = new OutputPort(this.#store, pacer, plan.output);
     this.#fiber = new Fiber(network, (cause) => this.#fail(cause));
+    this.#errands = new SentErrands(network, id, this);
     if (plan.timeout !== undefined)
       this.#deadline = new Deadline(network, plan.timeout, () => this.#timeOut());
     this.tell = network.control(coordinator.actor.id, id, (message) => this.#actor.send(message));
@@ -65,7 +79,7 @@ export class Worker implements WorkerEffects {
   }
 
   get isWaiting(): boolean {
-    return this.#callOffWait !== undefined;
+    return this.#callOffWait !== undefined || this.#errands.isAtRest;
   }
 
   /** Attaches the inputs: documents, or channels from the region's other workers. */
@@ -85,6 +99,7 @@ export class Worker implements WorkerEffects {
   }
 
   initialize(initialize: Initialize): void {
+    this.#errands.reopen();
     this.#assignment = {
       plan: this.#plan,
       inputs: initialize.skipped ? this.#inputsOnSkip : this.#inputs,
@@ -93,6 +108,7 @@ export class Worker implements WorkerEffects {
       sendJump: this.#sendJump,
       passGate: this.#passGate,
       deadline: this.#deadline,
+      errands: this.#errands,
       initialize,
       dependees: [],
       state: undefined,
@@ -114,15 +130,18 @@ export class Worker implements WorkerEffects {
   pause(): void {
     this.#fiber.pause();
     this.#deadline?.setPaused(true);
+    this.#errands.setPaused(true);
   }
 
   resume(): void {
     this.#deadline?.setPaused(false);
+    this.#errands.setPaused(false);
     this.#fiber.resume();
   }
 
   abandon(failure: Failure): void {
-    this.stop();
+    this.stop(failure.cause);
+    this.#errands.setPaused(false);
     this.#fiber.resume();
     this.#fiber.run(this.#letGo(failure));
   }
@@ -131,8 +150,30 @@ export class Worker implements WorkerEffects {
     this.#inputs.clear();
   }
 
-  stop(): void {
+  rest(reason: string | undefined): void {
+    this.#resumeTimeout?.();
+    this.#resumeTimeout = reason === undefined ? undefined : this.#deadline?.suspend();
+    this.#system.options.onRest?.(this.id, reason !== undefined);
+    this.#actor.send(reason === undefined ? { type: "waited" } : { type: "wait", reason });
+    this.#fiber.rest(reason !== undefined);
+  }
+
+  park(): void {
+    this.stop(abandonedForNow());
+    this.#actor.send({ type: "park" });
+  }
+
+  fail(cause: unknown): void {
+    // The run is not at rest while a call to the store is under way, even one that nothing waits for.
+    if (this.#store.pending) this.#system.network.track(this.#store.pending);
     this.#fiber.stop();
+    if (this.#callOffWait) this.#endWait();
+    this.#fail(cause);
+  }
+
+  stop(cause?: unknown): void {
+    this.#fiber.stop();
+    this.#errands.abandon(cause);
     this.#deadline?.stop();
     this.#callOffWait?.();
     this.#callOffWait = undefined;
@@ -144,7 +185,15 @@ export class Worker implements WorkerEffects {
   }
 
   *#run(assignment: Assignment): Task {
-    const ending = yield* runOperator(assignment);
+    let ending: Ending | undefined;
+    try {
+      ending = yield* runOperator(assignment);
+    } catch (cause) {
+      yield* wait(isFatal(cause) ? undefined : this.#errands.drain(cause));
+      throw cause;
+    }
+    const errands = this.#errands.through();
+    if (errands) yield errands;
     this.#deadline?.meet();
     this.#assignment = undefined;
     this.#plan.onCompleted?.();
@@ -172,7 +221,7 @@ export class Worker implements WorkerEffects {
   *#waitFor({ reason, until }: Wait): Task {
     this.#callOffWait = this.#system.network.wait(until, () => this.#endWait());
     this.#actor.send({ type: "wait", reason });
-    while (this.isWaiting) yield SLEEP;
+    while (this.#callOffWait) yield SLEEP;
   }
 
   #endWait(): void {
@@ -182,19 +231,17 @@ export class Worker implements WorkerEffects {
   }
 
   #timeOut(): void {
-    if (this.#fiber.isHeld) return;
-    // The run is not at rest while a call to the store is under way, even one that nothing waits for.
-    if (this.#store.pending) this.#system.network.track(this.#store.pending);
-    this.#fiber.stop();
-    if (this.isWaiting) this.#endWait();
-    this.#fail(this.#deadline?.error);
+    if (!this.#fiber.isHeld) this.fail(this.#deadline?.error);
   }
 
   #fail(cause: unknown): void {
-    const { operator, skipsTo } = this.#plan;
+    const { operator, retry } = this.#plan;
+    const skipsTo = cause instanceof RefusedRows ? cause.loop : this.#plan.skipsTo;
     const { state, initialize } = this.#assignment ?? {};
     this.#deadline?.stop();
-    this.#fiber.run(this.#reportFailure({ cause, operator, state, attempts: initialize?.attempt, skipsTo }));
+    this.#errands.abandon(cause);
+    const failure = { cause, operator, state, attempts: initialize?.attempt, skipsTo };
+    this.#fiber.run(this.#reportFailure(mayRetry(retry, failure) ? failure : giveUp(retry, failure)));
   }
 
   *#reportFailure(failure: Failure): Task {

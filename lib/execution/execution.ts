@@ -27,6 +27,8 @@ export interface Execution {
   readonly step: (loop?: string) => Promise<void>;
   readonly resume: () => void;
   readonly cancel: () => void;
+  /** Starts no more calls, and cancels once those under way are kept. Its job is left `interrupted`. */
+  readonly stop: () => Promise<void>;
   /** The variables of each loop that has been entered, by Loop Start id. */
   readonly variables: () => Promise<Record<string, Variables>>;
   /** Gives variables of a loop new values, while the run is paused. */
@@ -65,6 +67,7 @@ export function launch(workflow: Workflow, options: RunOptions, overrides: Overr
     pause: () => remote.pause(),
     resume: () => remote.resume(),
     cancel: run.cancel,
+    stop: () => run.stop(),
     step(loop) {
       const unknown = loop === undefined ? undefined : unknownEnd(workflow, "loopStart", loop);
       return unknown ? Promise.reject(unknown) : remote.step(loop);

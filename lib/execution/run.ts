@@ -18,7 +18,7 @@ import { callerProblems, prepare } from "../run/prepare.ts";
 import { byIterations, WaitingError } from "../run/questions/question.ts";
 import { Questions } from "../run/questions/questions.ts";
 import { Reporter } from "../run/reporter.ts";
-import { explained, RunError, runErrorFrom } from "../run/run-error.ts";
+import { RunError, runErrorFrom } from "../run/run-error.ts";
 import { makeResult, type RunResult } from "../run/run-result.ts";
 import { Breakpoints } from "../run/steering/breakpoints.ts";
 import { Remote } from "../run/steering/remote.ts";
@@ -27,7 +27,15 @@ import { memoryStore } from "../run/storage/memory-store.ts";
 import type { OpenStore } from "../run/storage/store.ts";
 import { Streams } from "../run/streams.ts";
 import type { Watcher } from "../run/watcher.ts";
-import { commitOnceRead } from "./commit-once-read.ts";
+import { realClock } from "../../actors/clock.ts";
+import { causesOf, fatal } from "../../actors/fatal.ts";
+import type { Committer } from "../../actors/store.ts";
+import { BudgetSpent } from "../run/attempts/call-errand.ts";
+import { onceRead } from "../run/storage/once-read.ts";
+import type { Ending, OpenJob } from "../steps/journal.ts";
+import { RunLedger } from "../steps/run-ledger.ts";
+import { completion, endingOf, progressOf } from "./job.ts";
+import { partialRows } from "./partial-rows.ts";
 
 /** What the simulator, the inspector and Temporal put in place of a run's own parts. */
 export interface Overrides {
@@ -56,8 +64,10 @@ export class Run {
   readonly #signal: AbortSignal | undefined;
   #store: OpenStore | undefined;
   #files: RunFiles | undefined;
-  #abortError: Error | undefined;
-  #interrupt: ((error: Error) => void) | undefined;
+  readonly #ledger: RunLedger;
+  /** Its reason is what the run rejects with. */
+  readonly #cancelling = new AbortController();
+  #isStopping = false;
 
   constructor(workflow: Workflow, options: RunOptions, overrides: Overrides) {
     this.#options = options;
@@ -65,6 +75,8 @@ export class Run {
     // Anything else is refused with the other options.
     this.#signal = isSignal(options.signal) ? options.signal : undefined;
     this.questions = new Questions(options, this.reporter);
+    this.#ledger = new RunLedger(overrides.kernel?.clock ?? realClock, options.budget);
+    if (options.store) this.streams.onLeave = this.cancel;
     if (options.paused) void this.remote.pause();
     if (this.#signal?.aborted) this.cancel();
     this.#signal?.addEventListener("abort", this.cancel);
@@ -75,23 +87,37 @@ export class Run {
   }
 
   readonly cancel = (): void => {
-    this.#abortError ??= Object.assign(new DOMException("The run was cancelled", "AbortError"), {
-      cause: this.#signal?.reason as unknown,
-    });
-    this.remote.tell({ type: "cancel" });
-    this.#interrupt?.(this.#abortError);
+    const cause: unknown = this.#signal?.reason;
+    this.#abort(Object.assign(new DOMException("The run was cancelled", "AbortError"), { cause }));
   };
 
+  /** Cancels once the calls under way have been kept. */
+  async stop(): Promise<void> {
+    this.#isStopping ||= !this.#cancelling.signal.aborted;
+    await this.#ledger.halt();
+    this.cancel();
+    await Promise.allSettled([this.result]);
+  }
+
+  #abort(error: Error): void {
+    void this.#ledger.halt();
+    this.#cancelling.abort(error);
+    this.remote.tell({ type: "cancel" });
+  }
+
   async #assemble(given: Workflow): Promise<Assembly> {
+    const cancelled = this.#cancelling.signal;
     const workflow = earlierForms.has(given)
       ? await formFor(given, this.#options.store, (message) => this.reporter.warn({ message }))
       : given;
-    if (this.#abortError) throw this.#abortError;
+    cancelled.throwIfAborted();
     const { directory, inspect, inputs, threads = 1 } = this.#options;
     const { reporter, lifetime, streams, questions, breakpoints } = this;
     const hosts = new Hosts(this.#options, { checksPython: true });
     lifetime.atEnd(() => hosts.close());
-    const interrupted = new Promise<never>((_, reject) => (this.#interrupt = reject));
+    const interrupted = new Promise<never>((_, reject) =>
+      cancelled.addEventListener("abort", () => reject(cancelled.reason)),
+    );
     const prepared = await Promise.race([
       interrupted,
       prepare(workflow, this.#options, hosts, (graph) => callerProblems(graph, this.#options)),
@@ -108,6 +134,8 @@ export class Run {
       streams,
       questions,
       breakpoints,
+      ledger: this.#ledger,
+      hasJournal: this.#options.journal !== undefined,
       watcher,
       kernel: { ...kernel, inspect },
     });
@@ -121,11 +149,13 @@ export class Run {
     const { graph, plan, loops, hosts, tally, files, parameters, watcher } = assembly;
     const { remote, questions, streams, lifetime } = this;
     const { events, warn, warnings } = this.reporter;
+    const [ledger, cancelled] = [this.#ledger, this.#cancelling.signal];
     const ownLane = await laneOpener(assembly, this.#options);
     const lanes = new Lanes(assembly, (setup) => this.#overrides.openLane?.(setup) ?? ownLane(setup));
     const schedule = assembly.schedule(outlineRegions(graph, plan), lanes.region);
     this.#refuse(questions.problems(graph));
     const { directory, inputs } = this.#options;
+    const job = await this.#beginJob(assembly);
     const run = {
       graph,
       plan,
@@ -142,10 +172,14 @@ export class Run {
       warnings,
       directory,
       signal: lifetime.signal,
+      options: this.#options,
+      job,
+      cancelled,
+      mayCommit: onceRead(streams, remote, cancelled),
     };
     const store = (this.#store = await (this.#options.store ?? memoryStore).open(run));
     const isConcurrent = (loop: string): boolean => concurrencyOf(graph, loop) > 1;
-    this.#files = new RunFiles({ directory, warn, isConcurrent, keeper: store.files ?? this.#replaced });
+    this.#files = new RunFiles({ directory, isConcurrent, keeper: store.files ?? this.#replaced });
     lifetime.atEnd(() => this.#files?.close());
     lifetime.atEnd(() => store.close());
     if (this.#options.store && !store.from && questions.unused.length > 0) {
@@ -155,7 +189,7 @@ export class Run {
     }
     this.#refuse(questions.problems(graph));
     if (this.preparations.length > 0) await Promise.allSettled(this.preparations);
-    if (this.#abortError) throw this.#abortError;
+    cancelled.throwIfAborted();
 
     watcher.planned?.(plan);
     watcher.scheduled?.(schedule, "");
@@ -168,11 +202,18 @@ export class Run {
         message: "its stream leaves out the iterations that an earlier run has committed",
       });
     }
-    if (this.#abortError) throw this.#abortError;
-    const committer = lanes.attach(store, schedule);
+    cancelled.throwIfAborted();
+    const committer = lanes.attach(
+      {
+        documents: store.documents,
+        from: store.from,
+        commitEvery: store.commitEvery,
+        committer: store.committer && unlessOnlyFailed(store.committer, assembly),
+      },
+      schedule,
+    );
     const actors = assembly.start(schedule, store.documents, {
-      committer:
-        committer && commitOnceRead(committer, streams, remote, () => this.#abortError !== undefined),
+      committer,
       from: store.from,
       first: remote.first,
       onPausing: lanes.pause,
@@ -183,15 +224,23 @@ export class Run {
     const outcome = await actors.outcome;
     await lanes.stop();
     if (outcome.status !== "completed") await store.stop?.();
-    if (outcome.status === "failed") throw explained(runErrorFrom(outcome.failure), warnings.values());
-    if (outcome.status === "cancelled") throw this.#abortError;
-    if (outcome.status === "waiting")
-      throw new WaitingError(stillOpen(questions.open.values(), graph, lanes.ahead).toSorted(byIterations));
+    if (outcome.status === "cancelled") cancelled.throwIfAborted();
+    if (
+      outcome.status === "failed" &&
+      !causesOf(outcome.failure.cause).some((each) => each instanceof BudgetSpent)
+    )
+      throw runErrorFrom(outcome.failure);
+    if (outcome.status !== "completed") {
+      const open = stillOpen(questions.open.values(), graph, lanes.ahead).toSorted(byIterations);
+      const partial = await partialRows(assembly, store.documents, []);
+      throw new WaitingError(open, ledger.isSpent ? "budget" : "answers", partial);
+    }
 
     // A caller may cancel on an unhandled rejection, which Node reports only once this task is over.
     if (this.#signal) await new Promise((resolve) => setTimeout(resolve));
-    if (this.#signal?.aborted) throw this.#abortError;
+    if (this.#signal?.aborted) cancelled.throwIfAborted();
     const outputs = await store.finish();
+    await this.#files.finish();
     for (const [loop, { length }] of tally.failures) {
       warn({
         operator: loop,
@@ -200,7 +249,30 @@ export class Run {
     }
     for (const id of questions.unused)
       warn({ message: `no question ${JSON.stringify(id)} was asked, so its answer is unused` });
-    return makeResult(graph, tally, outputs, [...warnings.values()]);
+    return makeResult(graph, tally, outputs, [...warnings.values()], ledger.steps);
+  }
+
+  async #beginJob(assembly: Assembly): Promise<OpenJob | undefined> {
+    const { journal, job, budget } = this.#options;
+    const ledger = this.#ledger;
+    ledger.job = await journal?.begin({
+      job: job!,
+      budget,
+      onCancel: this.cancel,
+      onAnswer: () => {},
+      onLost: (cause) => this.#abort(fatal(runErrorFrom({ cause }))),
+    });
+    ledger.job?.watch(() => progressOf(assembly, ledger));
+    return ledger.job;
+  }
+
+  async #endJob(ending: Ending): Promise<void> {
+    const ledger = this.#ledger;
+    ledger.close();
+    await ledger.quiet();
+    const { job } = ledger;
+    ledger.job = undefined;
+    await job?.end(ending);
   }
 
   async #playAndReport(): Promise<RunResult> {
@@ -212,17 +284,24 @@ export class Run {
           this.#signal?.removeEventListener("abort", this.cancel);
           return this.lifetime.end();
         });
+      await this.#endJob(completion(result, this.assembly!.graph.outputs));
       await this.#replaced.settle("drop", this.reporter);
       this.streams.end({});
       events.next({ type: "completed" });
       return result;
     } catch (cause) {
       await this.#replaced.settle("putBack", this.reporter);
+      const isCancelled = cause === this.#cancelling.signal.reason && !(cause instanceof RunError);
       const isKnown = [WorkflowError, RunError, WaitingError].some((kind) => cause instanceof kind);
-      const error = isKnown || cause === this.#abortError ? (cause as Error) : runErrorFrom({ cause });
+      const error = isKnown || isCancelled ? (cause as Error) : runErrorFrom({ cause });
+      const ending = isCancelled
+        ? ({ status: this.#isStopping ? "interrupted" : "cancelled" } as const)
+        : endingOf(error);
+      // The run's own error is the one to report. A job that could not be ended shows as interrupted.
+      await this.#endJob(ending).catch(() => {});
       this.streams.end({ error });
       if (error instanceof WaitingError) events.next({ type: "parked", questions: error.questions });
-      else events.next(error === this.#abortError ? { type: "cancelled" } : { type: "failed", error });
+      else events.next(isCancelled ? { type: "cancelled" } : { type: "failed", error });
       throw error;
     } finally {
       this.remote.onOver();
@@ -233,4 +312,14 @@ export class Run {
   #refuse(problems: WorkflowError["problems"]): void {
     if (problems.length > 0) throw new WorkflowError(problems);
   }
+}
+
+function unlessOnlyFailed(committer: Committer, { loops }: Assembly): Committer {
+  return {
+    isDue: (position) => committer.isDue(position),
+    commit: (checkpoint, mustLast) =>
+      !mustLast && [...loops.values()].some((loop) => loop.hasOnlyFailed)
+        ? undefined
+        : committer.commit(checkpoint, mustLast),
+  };
 }

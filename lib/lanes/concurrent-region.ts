@@ -20,7 +20,7 @@ export function concurrentRegion(
   loop: ConcurrentLoop,
   run: SharedByLoops,
 ): RegionPlan {
-  const { graph, watcher, reporter, rates } = run.assembly;
+  const { graph, watcher, reporter, ledger, clock } = run.assembly;
   const workers = new Map(
     inside.flatMap((region) => region.workers.map((worker) => [worker.id, withoutSkip(worker)] as const)),
   );
@@ -31,7 +31,7 @@ export function concurrentRegion(
   const reader = readerGate(lookUp(run.assembly.loops, id).streams);
   const { gate: forReader } = supervise(
     lookUp(graph.nodes, id),
-    { reporter, rates, watcher, breakpoints: undefined },
+    { reporter, ledger, clock, watcher, breakpoints: undefined },
     reader,
   );
   const gates = inSequence([

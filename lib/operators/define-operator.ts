@@ -52,6 +52,8 @@ export interface OperatorContext extends FileNotes {
   readonly inLoop: boolean;
   /** The rows that the run's option `inputs` has under this operator's id. */
   input(): InputRows;
+  /** The workflow's, with their defaults. */
+  readonly parameters: Variables;
   /** The parameters, and the variables of every loop around the operator. With `names`, others may be left out. */
   variables(names?: readonly string[]): Awaitable<Variables>;
   /** One of the operator's declared snippets, with what it takes to run it. */
@@ -76,6 +78,8 @@ export interface OperatorDefinition<Schemas extends PropertySchemas = PropertySc
   readonly reusesOutputStorageOnReExecution?: boolean;
   /** It gives one batch for each that it gets, so its `workers` property may spread them over several. */
   readonly takesWorkers?: boolean;
+  /** It gives one batch for each, and each row's result alone. So `retry`, `timeout` and `rate` hold for each row. */
+  readonly rowByRow?: boolean;
   /** It has no side effect, and gives rows only from `batch`. So it need not see rows that nothing wants of it. */
   readonly pure?: boolean;
   /** For a pure operator: how many rows of input settle its output. A source before it can stop there. */

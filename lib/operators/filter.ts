@@ -20,6 +20,7 @@ export const filter = defineOperator({
     workers,
   },
   takesWorkers: true,
+  rowByRow: true,
   snippets: ({ where }) =>
     typeof where === "object" ? [] : [{ name: "where", kind: "expression", source: where }],
   open({ where }, context) {

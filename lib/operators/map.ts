@@ -21,6 +21,7 @@ export const map = defineOperator({
     workers,
   },
   takesWorkers: true,
+  rowByRow: true,
   snippets: ({ columns }) =>
     Object.entries(columns).map(([column, source]) => ({
       name: snippetName(column),

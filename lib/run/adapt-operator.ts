@@ -1,36 +1,37 @@
 // Presents an operator definition to the kernel: tables in, rows in any form out, and variables for its hooks.
 import type { RecordBatch, Schema, Table } from "apache-arrow";
 import { andThen, type Awaitable } from "../../actors/awaitable.ts";
-import type { Clock } from "../../actors/clock.ts";
+import { PARKED } from "../../actors/messages.ts";
 import type { Attempt, Batches, Failure, Operator, OperatorRun } from "../../actors/operator.ts";
 import type { OperatorContext, OperatorDefinition, OperatorHooks } from "../operators/define-operator.ts";
-import { type Scope, SnippetError, type Variables } from "../snippets/host.ts";
+import { SnippetError, type Variables } from "../snippets/host.ts";
 import type { InputRows } from "../tables/input-batches.ts";
 import { tableOf } from "../tables/table-of.ts";
 import { lookUp, type Node } from "../workflow/graph.ts";
-import { type Rates, waitForTurn } from "./attempts/rates.ts";
+import { AttemptTeller } from "./attempts/attempt-teller.ts";
+import { RowByRow, type RunRows } from "./attempts/row-by-row.ts";
+import { Site, type SiteNeeds } from "./attempts/site.ts";
+import { snippetAttempt } from "./attempts/snippet-attempt.ts";
 import { emittedBatches } from "./emitted-batches.ts";
 import type { Hosts } from "./hosts.ts";
 import type { Lifetime } from "./lifetime.ts";
 import type { Iteration } from "./loops/iteration.ts";
 import { outermostScope, variablesAt } from "./outermost-scope.ts";
-import type { Reporter } from "./reporter.ts";
-import { rowsBefore, runErrorFrom } from "./run-error.ts";
+import { rowsBefore } from "./run-error.ts";
 import type { SharedValues } from "./shared-values.ts";
 import { runStateHook } from "./state-hook.ts";
 import type { Tally } from "./tally.ts";
 import { type FileLedger, fileNotes } from "../files/file-ledger.ts";
 
-export interface OperatorNeeds {
+export interface OperatorNeeds extends SiteNeeds {
   readonly hosts: Hosts;
   readonly files: FileLedger;
   readonly tally: Tally;
-  readonly reporter: Reporter;
   readonly lifetime: Lifetime;
   readonly shared: SharedValues;
   readonly parameters: Variables;
-  readonly rates: Rates;
-  readonly clock: Clock;
+  /** A snippet that asks may have to wait for a later run. */
+  readonly hasJournal: boolean;
   readonly inputOf: (operator: string) => InputRows;
 }
 
@@ -49,17 +50,15 @@ export class AdaptedOperator implements Operator {
   readonly #definition: OperatorDefinition;
   readonly #needs: OperatorNeeds;
   readonly #counted: boolean;
+  readonly #abandonable: boolean;
   readonly #tables = new WeakMap<readonly RecordBatch[], Table>();
   #controller: AbortController | undefined;
-  #outermost: { readonly attempt: number; readonly signal: AbortSignal; readonly scope: Scope } | undefined;
+  readonly #teller: AttemptTeller;
+  #site: Site | undefined;
   /** The hooks of a run that has begun and not finished. */
   #unfinished: OperatorHooks | undefined;
   /** An attempt can fail before that, as when its question times out. */
   #isOpen = false;
-  /** The attempt's wait for its first turn at an interpreter. */
-  #turn: Promise<void> | undefined;
-  /** Ends the attempt that `events$` was told of. */
-  #tellEnd: ((error: Error | undefined) => void) | undefined;
   /** How many rows of its input came before the batch at hand, and how many with it. */
   #rowsBefore = 0;
   #rowsSeen = 0;
@@ -74,7 +73,9 @@ export class AdaptedOperator implements Operator {
     this.#definition = definition;
     this.#needs = needs;
     this.#counted = counted;
-    if (abandonable) this.#controller = new AbortController();
+    this.#abandonable = abandonable;
+    this.#teller = new AttemptTeller(needs.reporter, node.id);
+    if (abandonable || needs.hasJournal) this.#controller = new AbortController();
     needs.lifetime.atEnd(() => (this.#controller?.abort(), this.#unfinished?.abort?.()));
   }
 
@@ -83,16 +84,33 @@ export class AdaptedOperator implements Operator {
     dependees: readonly (readonly RecordBatch[])[],
     attempt: Attempt,
   ): Awaitable<OperatorRun> {
-    const { id, bind, variableNames, properties } = this.#node;
-    const { shared } = this.#needs;
+    const { id, bind, variableNames, properties, policy } = this.#node;
+    const { shared, hasJournal } = this.#needs;
     let state = given;
     this.#beginAttempt(state, attempt.number);
-    const context = this.#contextFor(() => state, dependees, attempt);
+    const { signal } = this.#controller ?? shared.lifetime;
+    this.#site = new Site(this.#needs, id, state, { ...attempt, signal }, true);
+    const context = this.#contextFor(
+      this.#site,
+      () => state,
+      dependees,
+      () => this.#rowsBefore,
+    );
     const bound = bind ? andThen(context.variables(variableNames), bind) : properties;
     const opened = andThen(bound, (settled) =>
-      andThen(shared.of(id, this.#definition, settled), (value) =>
-        this.#definition.open(settled, context, value),
-      ),
+      andThen(shared.of(id, this.#definition, settled), (value) => {
+        const open = (own: OperatorContext): Awaitable<OperatorHooks> =>
+          this.#definition.open(settled, own, value);
+        if (!this.#definition.rowByRow || !(policy || hasJournal)) return open(context);
+        const rows = new RowByRow(
+          this.#node,
+          this.#needs,
+          state,
+          attempt.errands,
+          this.#rowRunner(state, open),
+        );
+        return rows.hooks(() => this.#rowsBefore);
+      }),
     );
     const change = (hook: NonNullable<OperatorHooks["state"]>, before: Iteration): Awaitable<Iteration> =>
       andThen(runStateHook(id, hook, before, context.variables()), (changed) => (state = changed));
@@ -113,19 +131,23 @@ export class AdaptedOperator implements Operator {
   countRows({ numRows }: RecordBatch): void {
     this.#rowsBefore = this.#rowsSeen;
     this.#rowsSeen += numRows;
+    if (this.#definition.rowByRow) this.#site?.forgetRows();
   }
 
   endAttempt(failure?: Failure): void {
     if (failure?.attempts === 1 && !this.#isOpen) this.#needs.tally.countRun(this.#node.id);
     this.#isOpen = false;
-    if (failure?.cause instanceof SnippetError) rowsBefore.set(failure.cause, this.#rowsBefore);
-    this.#tellEnd?.(failure && runErrorFrom(failure));
-    this.#tellEnd = undefined;
+    if (failure?.cause instanceof SnippetError && !rowsBefore.has(failure.cause))
+      rowsBefore.set(failure.cause, this.#rowsBefore);
+    this.#teller.ended(failure);
     if (failure) this.#controller?.abort(failure.cause);
   }
 
   abandon(cause: unknown): Awaitable<void> {
     const hooks = this.#unfinished;
+    // It runs again from its start, and counts then.
+    if (cause === PARKED && this.#isOpen && this.#counted) this.#needs.tally.countRun(this.#node.id, -1);
+    if (cause === PARKED) this.endAttempt();
     this.#controller?.abort(cause);
     this.#controller = new AbortController();
     this.#unfinished = undefined;
@@ -139,39 +161,53 @@ export class AdaptedOperator implements Operator {
       reporter: { events },
     } = this.#needs;
     this.#isOpen = true;
-    this.#turn = undefined;
     this.#rowsBefore = this.#rowsSeen = 0;
     if (this.#counted && attempt === 1) {
       tally.countRun(operator);
       if (events.observed) events.next({ type: "operatorStarted", operator });
     }
-    if (!policy || !events.observed) return;
-    const place = { operator, attempt, iterations: state?.path() ?? [] };
-    events.next({ type: "attemptStarted", ...place });
-    this.#tellEnd = (error) => events.next({ type: "attemptEnded", ...place, ...(error && { error }) });
+    if (policy && !this.#definition.rowByRow) this.#teller.started(attempt, state);
+  }
+
+  #rowRunner(
+    state: Iteration | undefined,
+    open: (own: OperatorContext) => Awaitable<OperatorHooks>,
+  ): RunRows {
+    return (rows, first, attempt, onSite) => {
+      const site = new Site(this.#needs, this.#node.id, state, attempt, true);
+      onSite(site);
+      const opened = open(
+        this.#contextFor(
+          site,
+          () => state,
+          [],
+          () => first,
+        ),
+      );
+      return andThen(opened, (hooks) => hooks.batch!(rows, 0) as Awaitable<RecordBatch>);
+    };
   }
 
   #contextFor(
+    site: Site,
     state: () => Iteration | undefined,
     dependees: readonly (readonly RecordBatch[])[],
-    attempt: Attempt,
+    firstRow: () => number,
   ): OperatorContext {
-    const { id, snippets, policy } = this.#node;
-    const { hosts, files, reporter, shared, parameters, rates, clock } = this.#needs;
-    const { signal } = this.#controller ?? shared.lifetime;
-    const beforeTurn = policy?.rate && (() => (this.#turn ??= waitForTurn(id, rates, clock, signal)));
-    if (this.#outermost?.attempt !== attempt.number || this.#outermost.signal !== signal)
-      this.#outermost = {
-        attempt: attempt.number,
-        signal,
-        scope: outermostScope({ ...attempt, signal, beforeTurn, caller: () => ({}) as never }, parameters),
-      };
-    const outermost = this.#outermost.scope;
+    const { id, snippets } = this.#node;
+    const { hosts, files, reporter, parameters } = this.#needs;
+    const { attempt } = site;
+    const { signal } = attempt;
+    const outermost = outermostScope(
+      snippetAttempt(site, this.#node, this.#abandonable, firstRow),
+      parameters,
+    );
     return {
       id,
       signal,
       attempt: attempt.number,
       directory: files.directory,
+      parameters,
       ...fileNotes(files, id, state()),
       inLoop: state() !== undefined,
       tables: dependees.length === 0 ? NO_TABLES : this.#tablesOf(dependees),

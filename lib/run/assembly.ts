@@ -17,7 +17,8 @@ import { type Clock, realClock } from "../../actors/clock.ts";
 import type { LoopDefinition } from "../operators/define-operator.ts";
 import type { Variables } from "../snippets/host.ts";
 import { readerGate } from "./attempts/gates.ts";
-import { type Rates, ratesOf } from "./attempts/rates.ts";
+import type { Ledger } from "../steps/ledger.ts";
+import { RunLedger } from "../steps/run-ledger.ts";
 import { supervise } from "./attempts/supervise.ts";
 import type { InputRows } from "../tables/input-batches.ts";
 import type { Asker } from "./questions/questions.ts";
@@ -30,7 +31,7 @@ import { operatorWorkers } from "./operator-workers.ts";
 
 export type KernelOptions = Pick<
   ActorsOptions,
-  "transport" | "clock" | "channelCapacity" | "warm" | "inspect"
+  "transport" | "clock" | "channelCapacity" | "warm" | "inspect" | "onRest"
 >;
 
 export interface AssemblyOptions {
@@ -44,7 +45,8 @@ export interface AssemblyOptions {
   /** A lane elsewhere is given those of these that reach there. */
   readonly inputOf?: (operator: string) => InputRows;
   readonly questions?: Asker | undefined;
-  readonly rates?: Rates | undefined;
+  readonly ledger?: Ledger | undefined;
+  readonly hasJournal?: boolean | undefined;
   readonly streams?: Streams | undefined;
   readonly breakpoints?: Breakpoints | undefined;
   readonly kernel?: KernelOptions | undefined;
@@ -65,7 +67,8 @@ export class Assembly {
   readonly parameters: Variables;
   readonly inputOf: (operator: string) => InputRows;
   readonly questions: Asker;
-  readonly rates: Rates;
+  readonly ledger: Ledger;
+  readonly hasJournal: boolean;
   readonly streams: Streams;
   readonly breakpoints: Breakpoints | undefined;
   readonly clock: Clock;
@@ -88,7 +91,8 @@ export class Assembly {
     } = options);
     this.clock = options.kernel?.clock ?? realClock;
     this.questions = options.questions ?? { ask: () => "park" };
-    this.rates = options.rates ?? ratesOf(this.graph, this.clock);
+    this.ledger = options.ledger ?? new RunLedger(this.clock);
+    this.hasJournal = options.hasJournal ?? false;
     this.streams = options.streams ?? new Streams();
     const { nodes, ends } = this.graph;
     for (const [start, end] of ends) {
@@ -100,7 +104,7 @@ export class Assembly {
   forLane(own: Partial<AssemblyOptions> = {}): Assembly {
     const options = {
       ...this.#options,
-      rates: this.rates,
+      ledger: this.ledger,
       streams: undefined,
       lifetime: new Lifetime(),
       ...own,

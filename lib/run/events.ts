@@ -12,18 +12,26 @@ export type RunEvent =
   /** In a concurrent loop, when a lane works on it. The two above come in order. */
   | ({ readonly type: "iterationRan"; readonly phase: "started" | "finished" } & OfLoop)
   | ({ readonly type: "iterationSkipped" } & OfLoop & LoopFailure)
-  /** Of an operator with `retry`, `timeout` or `rate`. */
-  | ({ readonly type: "attemptStarted"; readonly attempt: number } & OfOperator)
-  | ({ readonly type: "attemptEnded"; readonly attempt: number; readonly error?: Error } & OfOperator)
+  /** Of a call, and of an operator or a row with `retry`, `timeout` or `rate`. */
+  | ({ readonly type: "attemptStarted"; readonly attempt: number } & OfAttempt)
+  | ({ readonly type: "attemptEnded"; readonly attempt: number } & OfAttempt & Failed)
+  | ({ readonly type: "callStarted" } & OfCall)
+  /** A call is `abandoned` with its snippet. `cost` is that of all its attempts. */
+  | ({
+      readonly type: "callEnded";
+      readonly outcome: "made" | "reused" | "failed" | "abandoned";
+      readonly cost: number;
+    } & OfCall &
+      Failed)
   /** `attempt` is the one that starts in `delay` milliseconds. */
   | ({
       readonly type: "retrying";
       readonly attempt: number;
       readonly delay: number;
       readonly message: string;
-    } & OfOperator)
-  /** For its `rate`, an `answer`, a stream's `reader` or a `breakpoint`. */
-  | ({ readonly type: "waiting"; readonly reason: string } & OfOperator)
+    } & OfAttempt)
+  /** For its `rate`, a `quota`, an `answer`, a stream's `reader` or a `breakpoint`. */
+  | ({ readonly type: "waiting"; readonly reason: string } & OfAttempt)
   | { readonly type: "asked"; readonly question: Question }
   | { readonly type: "answered"; readonly id: string }
   | { readonly type: "variablesEdited"; readonly loop: string }
@@ -41,10 +49,26 @@ interface OfLoop {
   readonly outer?: IterationPath;
 }
 
-interface OfOperator {
+export interface OfAttempt {
   readonly operator: string;
   readonly iterations: IterationPath;
+  /** From 0, in the operator's input, where the snippet is about one row. */
+  readonly row?: number | undefined;
+  readonly step?: string;
+  /** From 0, among the calls of that row, or of that run of the operator. */
+  readonly call?: number;
 }
+
+type OfCall = OfAttempt & Required<Pick<OfAttempt, "step" | "call">>;
+
+export interface Failed {
+  readonly error?: Error;
+  /** The name of the user's own error. */
+  readonly errorType?: string;
+}
+
+/** Whoever hears a `callStarted` may put here what the step's function is to run in, such as its span. */
+export const surroundings = new WeakMap<RunEvent, <T>(work: () => T) => T>();
 
 export interface Warning {
   /** Absent when it is about the whole run. */

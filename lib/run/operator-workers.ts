@@ -38,11 +38,9 @@ export function operatorWorkers(
   const mayShare = definition.takesWorkers && !abandonable && !widening;
   const count = mayShare ? Number(node.properties["workers"] ?? 1) : 1;
 
-  const warn = (message: string): void => needs.reporter.warn({ operator: node.id, message });
-
   const parts = Array.from({ length: count }, (_, turn) => {
     const adapted = new AdaptedOperator(node, definition, needs, { counted: turn === 0, abandonable });
-    const own = widening ? settleTypes(adapted, widening, warn) : (early?.(adapted) ?? adapted);
+    const own = widening ? settleTypes(adapted, widening) : (early?.(adapted) ?? adapted);
     const plain = { kind: "operator", operator: own } satisfies Role;
     const role = watcher.wrapRole?.(plain, node.id) ?? plain;
     const shared =

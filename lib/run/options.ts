@@ -99,5 +99,14 @@ export function runOptionProblems(options: RunOptions): Problem[] {
   return [
     ...optionProblems("options", entries, options),
     ...optionProblems(`options: "python"`, entriesOfPython, python),
+    ...jobProblems(options).map((message) => ({ message: `options: ${message}` })),
   ];
+}
+
+function jobProblems({ journal, job, budget, store }: RunOptions): string[] {
+  if (journal) return job === undefined ? [`"journal" needs "job", the name to keep this work under`] : [];
+  if (job !== undefined) return [`"job" needs "journal" (--journal), which keeps it`];
+  return budget !== undefined && store
+    ? [`"budget" with a store needs "journal" (--journal) too, or a resume would spend it again`]
+    : [];
 }

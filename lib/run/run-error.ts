@@ -16,7 +16,9 @@ export interface Place {
   readonly code?: string | undefined;
   /** From 0, in the operator's input. */
   readonly row?: number | undefined;
-  /** How many the operator had. */
+  /** The step whose call failed. */
+  readonly step?: string | undefined;
+  /** How many the operator, the row or the call had. */
   readonly attempts?: number | undefined;
   /** The iteration of each enclosing loop, from 0, outermost first. */
   readonly iterations?: readonly { readonly loop: string; readonly iteration: number }[] | undefined;
@@ -32,6 +34,7 @@ export class RunError extends Error implements Place {
   readonly line: Place["line"];
   readonly code: Place["code"];
   readonly row: Place["row"];
+  readonly step: Place["step"];
   readonly attempts: number;
   readonly iterations: NonNullable<Place["iterations"]>;
 
@@ -43,6 +46,7 @@ export class RunError extends Error implements Place {
     this.line = place.line;
     this.code = place.code;
     this.row = place.row;
+    this.step = place.step;
     this.attempts = place.attempts ?? 1;
     this.iterations = place.iterations ?? [];
   }
@@ -58,15 +62,22 @@ export class FailureElsewhere extends Error {
 /** A snippet counts rows within its batch. This is how many came before that batch. */
 export const rowsBefore = new WeakMap<SnippetError, number>();
 
+/** By what the step threw, which reaches its snippet unchanged. */
+export const failedSteps = new WeakMap<object, string>();
+
 export function runErrorFrom(failure: Failure): RunError {
   const error = failure.cause instanceof FailureElsewhere ? failure.cause.error : placed(failure);
   return isFatal(failure.cause) ? fatal(error) : error;
 }
 
-function placed({ cause, operator, state, attempts }: Failure): RunError {
+function placed({ cause, operator, state, attempts, refusedWait }: Failure): RunError {
+  const [step] = causesOf(cause).flatMap((each) => failedSteps.get(each) ?? []);
+  const remark = refusedWait
+    ? `; it asks to wait ${Math.round(refusedWait / 60_000)} minutes, beyond both an hour and "maxDelay", so it is not tried again`
+    : "";
   const iterations = state instanceof Iteration ? state.path() : [];
   if (!(cause instanceof SnippetError))
-    return new RunError(messageOf(cause), { operator, iterations, attempts }, { cause });
+    return new RunError(messageOf(cause) + remark, { operator, iterations, step, attempts }, { cause });
   const { snippet, line } = cause;
   const code =
     typeof snippet.source === "string" && line ? snippet.source.split(/\r\n?|\n/)[line - 1] : undefined;
@@ -78,9 +89,10 @@ function placed({ cause, operator, state, attempts }: Failure): RunError {
     code: code?.trim(),
     row,
     iterations,
+    step,
     attempts,
   };
-  return new RunError(cause.message, place, { cause: cause.cause });
+  return new RunError(cause.message + remark, place, { cause: cause.cause });
 }
 
 /** Rows that do not fit together can be far from their cause, which a warning about that column then names. */
@@ -97,7 +109,7 @@ export function explained(error: RunError, warnings: Iterable<Warning>): RunErro
 
 function describe(
   reason: string,
-  { operator, snippet, line, code, row, iterations = [], attempts = 1 }: Place,
+  { operator, snippet, line, code, row, iterations = [], step, attempts = 1 }: Place,
 ): string {
   const place = [
     operator !== undefined && `operator ${JSON.stringify(operator)}`,
@@ -105,6 +117,7 @@ function describe(
     line !== undefined && `line ${line}`,
     row !== undefined && `row ${row}`,
     ...iterations.map(({ loop, iteration }) => `iteration ${iteration} of ${JSON.stringify(loop)}`),
+    step !== undefined && `step ${JSON.stringify(step)}`,
     attempts > 1 && `after ${attempts} attempts`,
   ].filter(Boolean);
   return `${place.length > 0 ? `${place.join(", ")}: ` : ""}${reason}${code ? `\n    ${code}` : ""}`;

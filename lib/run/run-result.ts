@@ -1,5 +1,6 @@
 import type { RecordBatch, Table } from "apache-arrow";
 import type { Variables } from "../snippets/host.ts";
+import type { StepCounts } from "../steps/journal.ts";
 import type { Output } from "./storage/store.ts";
 import { toJson } from "../tables/to-json.ts";
 import type { Graph } from "../workflow/graph.ts";
@@ -23,9 +24,11 @@ export interface RunResult {
   readonly loops: Readonly<Record<string, LoopResult>>;
   readonly operators: Readonly<Record<string, { readonly runs: number }>>;
   readonly warnings: readonly Warning[];
+  /** This run's calls, by the name of their step. */
+  readonly steps: Readonly<Record<string, StepCounts>>;
   /** One output, a batch at a time. */
   batches(output: string): AsyncIterable<RecordBatch>;
-  /** `outputs`, `loops` and `operators`, with rows as objects and every value exact. */
+  /** `outputs`, `loops`, `operators` and any `steps`, with rows as objects and every value exact. */
   toJSON(): unknown;
 }
 
@@ -34,6 +37,7 @@ export async function makeResult(
   tally: Tally,
   outputs: ReadonlyMap<string, Output>,
   warnings: readonly Warning[],
+  steps: RunResult["steps"] = {},
 ): Promise<RunResult> {
   const variables = await tally.variables();
   const byId = <T>(ids: Iterable<string>, make: (id: string) => T): Record<string, T> =>
@@ -52,16 +56,17 @@ export async function makeResult(
     }),
   );
   const operators = byId(graph.nodes.keys(), (id) => ({ runs: tally.runs.get(id) ?? 0 }));
-  const report = { outputs: tables, loops, operators };
+  const report = { outputs: tables, loops, operators, ...(Object.keys(steps).length > 0 && { steps }) };
 
   async function* batches(id: string): AsyncGenerator<RecordBatch> {
     const output = outputs.get(id);
     if (!output) throw new Error(`${JSON.stringify(id)} is not an output${suggest(id, outputs.keys())}`);
     yield* output.batches();
   }
-  // Not enumerable, so that the result prints and spreads as its three keys.
+  // Not enumerable, so that the result prints and spreads as its report.
   return Object.defineProperties({ ...report } as RunResult, {
     warnings: { value: warnings },
+    steps: { value: steps },
     batches: { value: batches },
     toJSON: { value: () => toJson(report) },
   });

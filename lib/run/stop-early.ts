@@ -3,7 +3,7 @@
 // batch through the operators up to those limits itself, and their workers hand on what came of that.
 import type { RecordBatch } from "apache-arrow";
 import { andThen } from "../../actors/awaitable.ts";
-import type { Batches, Operator, OperatorRun } from "../../actors/operator.ts";
+import type { Attempt, Batches, Errands, Operator, OperatorRun } from "../../actors/operator.ts";
 import type { OperatorDefinition } from "../operators/define-operator.ts";
 import type { Variables } from "../snippets/host.ts";
 import type { Node } from "../workflow/graph.ts";
@@ -28,25 +28,32 @@ export function stopEarly(sources: readonly Branch[], needs: OperatorNeeds): Map
   for (const { node, next } of sources) {
     const stages = next.map(stageOf);
     wraps.set(node.id, (operator) =>
-      changing(operator, (run) => ({
+      changing(operator, (run, { errands }) => ({
         ...run,
-        finish: () => andThen(run.finish(), (batches) => whileWanted(batches, stages)),
+        finish: () => andThen(run.finish(), (batches) => whileWanted(batches, stages, errands)),
       })),
     );
   }
   return wraps;
 }
 
-function changing(operator: Operator, change: (run: OperatorRun) => OperatorRun): Operator {
-  return { open: (...given) => andThen(operator.open(...given), change) };
+function changing(operator: Operator, change: (run: OperatorRun, attempt: Attempt) => OperatorRun): Operator {
+  return { open: (...given) => andThen(operator.open(...given), (run) => change(run, given[2])) };
 }
 
-async function* whileWanted(batches: Batches, stages: readonly Stage[]): AsyncGenerator<RecordBatch> {
+async function* whileWanted(
+  batches: Batches,
+  stages: readonly Stage[],
+  errands: Errands,
+): AsyncGenerator<RecordBatch> {
+  for (const stage of stages) stage.reset();
   for await (const batch of batches) {
-    for (const stage of stages) await stage.take(batch);
+    for (const stage of stages) await stage.take(batch, errands);
     yield batch;
-    if (stages.every(({ isFull }) => isFull)) return;
+    if (stages.every(({ isFull }) => isFull)) break;
   }
+  // Rows that wait for an answer park there.
+  for (const stage of stages) await stage.finish();
 }
 
 class Stage {
@@ -66,12 +73,23 @@ class Stage {
     return this.#wanted <= 0 || (this.next.length > 0 && this.next.every(({ isFull }) => isFull));
   }
 
-  async take(batch: RecordBatch): Promise<void> {
+  /** A source runs again after a snippet on its way has parked. */
+  reset(): void {
+    [this.#made, this.#run, this.#wanted] = [undefined, undefined, Infinity];
+    for (const stage of this.next) stage.reset();
+  }
+
+  async finish(): Promise<void> {
+    await this.#run?.finish();
+    for (const stage of this.next) await stage.finish();
+  }
+
+  async take(batch: RecordBatch, errands: Errands): Promise<void> {
     if (this.isFull) return;
     const { id, definition, properties, bind } = this.node;
     try {
       if (!this.#run) {
-        this.#run = await this.operator.open(undefined, [], { number: 1 });
+        this.#run = await this.operator.open(undefined, [], { number: 1, errands });
         this.#wanted =
           (definition as OperatorDefinition).rowsWanted?.(bind?.(this.parameters) ?? properties) ?? Infinity;
       }
@@ -79,7 +97,7 @@ class Stage {
       this.#wanted -= batch.numRows;
       for await (const made of await this.#run.batch(batch, 0)) {
         this.#made.push(made);
-        for (const stage of this.next) await stage.take(made);
+        for (const stage of this.next) await stage.take(made, errands);
       }
     } catch (cause) {
       if (cause instanceof FailureElsewhere) throw cause;

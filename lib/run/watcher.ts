@@ -10,6 +10,8 @@ export interface Watcher {
   /** The documents as the actor with this id is to see them. */
   wrapDocuments?(documents: DocumentStore, actor: string): DocumentStore;
   wrapRole?(role: Role, operator: string): Role;
+  /** One attempt of a step, under the actor with this id. */
+  wrapCall?<T>(worker: string, work: () => Promise<T>): PromiseLike<T>;
   /** A breakpoint holds back this failure, which the actors report only once the run goes on. */
   heldFailure?(operator: string, iterations: IterationPath, cause: unknown): void;
   /** The workflow is accepted, and no actor has started yet. */

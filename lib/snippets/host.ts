@@ -48,6 +48,10 @@ export interface Attempt {
   suspendTimeout?(): () => void;
   /** Awaited when that turn has come, before the call is sent. */
   readonly beforeTurn?: (() => Awaitable<void>) | undefined;
+  /** Whether the run can go on after this attempt has failed. */
+  readonly abandonable?: boolean;
+  /** What it gives makes an error a fatal one of this operator and iteration, whoever throws it later. */
+  blame?(): (error: unknown) => Error;
   /** For the row at this position in the batch, or with none for a snippet that is about no one row. Asked anew for each call. */
   caller(row?: number): Caller;
 }

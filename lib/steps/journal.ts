@@ -37,10 +37,14 @@ export interface OpenJob {
   take(call: CallRecord): Awaitable<Taken>;
   /** Settles once a kill cannot lose it. */
   keep(ticket: Ticket, result: string, cost: number): Awaitable<void>;
+  /** What an attempt has cost whose result is not kept. */
+  spend(cost: number): Awaitable<void>;
   /** Keeps a question unless its token is kept, and gives what is kept. It is open again if it has no answer. */
   ask(question: QuestionRecord): Awaitable<KeptQuestion>;
   /** Closes an open question with this answer, or with none as expired. Gives what is kept, since another may have been first. */
   settle(token: string, answer: string | undefined): Awaitable<KeptQuestion>;
+  /** Every question that the job has ever kept under this token or id. */
+  find(name: string): Awaitable<readonly FoundQuestion[]>;
   /** Read whenever the journal tells others of the run. */
   watch(progress: () => Progress): void;
   /** Questions that this run has not left open are withdrawn, unless it failed. */
@@ -95,6 +99,12 @@ export interface KeptQuestion {
   /** As saved variables. */
   readonly answer: string | undefined;
   readonly isExpired: boolean;
+}
+
+export interface FoundQuestion extends KeptQuestion {
+  readonly token: string;
+  readonly saved: string;
+  readonly isWithdrawn: boolean;
 }
 
 export interface StepCounts {

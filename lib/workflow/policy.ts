@@ -37,7 +37,7 @@ const duration = v.pipe(
   ),
 );
 
-const period = v.pipe(
+export const period = v.pipe(
   duration,
   v.check((given) => millisecondsIn(given) !== 0, "it must be longer than 0"),
 );
@@ -87,8 +87,14 @@ export function readPolicy(
   complain: Complain,
 ): Policy | undefined {
   const { properties } = readProperties(policySchemasOf(definition), entry, complain);
-  const { retry, timeout, rate } = properties as PropertiesOf<typeof policySchemas>;
-  if (!retry && !timeout && !rate) return undefined;
+  const policy = settlePolicy(properties, complain);
+  return Object.keys(policy).length > 0 ? policy : undefined;
+}
+
+export function settlePolicy(
+  { retry, timeout, rate }: Partial<PropertiesOf<typeof policySchemas>>,
+  complain: Complain,
+): Policy {
   return {
     ...(retry && { retry: settleRetry(typeof retry === "number" ? { attempts: retry } : retry, complain) }),
     ...(timeout && { timeout: millisecondsIn(timeout) }),

@@ -128,7 +128,19 @@ export class ServedRun implements OfThread {
       lifetime: this.#lifetime,
       reporter: this.#reporter,
       files: { directory: options.directory, note: (note) => calls.call("note", note) },
-      rates: { take: (operator, isTurn = false) => calls.call("takeRate", operator, isTurn) },
+      ledger: {
+        take: (step, call) => calls.call("take", step, call),
+        enter: (shares, isCall) =>
+          calls.call(
+            "enter",
+            shares.map((share) => ({ ...share, isCopy: true })),
+            isCall,
+          ),
+        reach: (turn) => calls.call("reach", turn),
+        leave: (turn, leaving) => calls.call("leave", turn, leaving),
+        countFailure: (step) => calls.call("countFailure", step),
+        quiet: () => calls.call("quiet"),
+      },
       questions: {
         async ask({ rows, ...question }) {
           const answer = await calls.call("ask", question, saveForShow({ rows }));

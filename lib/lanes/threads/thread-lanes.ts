@@ -74,13 +74,18 @@ export function threadLanes(assembly: Assembly, options: RunOptions): OpenLane {
 }
 
 function serveThreads(
-  { files, rates, questions, reporter }: Assembly,
+  { files, ledger, questions, reporter }: Assembly,
   { print = printToStandardError }: RunOptions,
 ): OfRun {
   return {
     print,
     note: async (note) => files.note(note),
-    takeRate: async (operator, isTurn) => rates.take(operator, isTurn),
+    take: ledger.take.bind(ledger),
+    enter: ledger.enter.bind(ledger),
+    reach: ledger.reach.bind(ledger),
+    leave: ledger.leave.bind(ledger),
+    countFailure: ledger.countFailure.bind(ledger),
+    quiet: ledger.quiet.bind(ledger),
     async ask(question, rows) {
       const answer = await questions.ask({ ...question, rows: restoreVariables(rows)["rows"] as Row[] });
       return answer === "park" ? answer : saveVariables(answer);

@@ -1,6 +1,7 @@
 // What a run and its lane threads ask of each other. Rows travel as Arrow buffers.
 import { type RecordBatch, Table, tableToIPC } from "apache-arrow";
 import type { FileNote } from "../../files/file-ledger.ts";
+import type { Ledger } from "../../steps/ledger.ts";
 import type { Workflow } from "../../workflow/workflow.ts";
 import type { RunEvent } from "../../run/events.ts";
 import type { Parked } from "../lane.ts";
@@ -53,9 +54,8 @@ export type PackedEvent =
   RunEvent | (Omit<RunEvent & { type: "attemptEnded" }, "error"> & { readonly packedError: PackedError });
 
 /** What a run decides in one place for all its lanes. */
-export interface OfRun {
+export interface OfRun extends Ledger {
   note(note: FileNote): Promise<void>;
-  takeRate(operator: string, isTurn: boolean): Promise<number>;
   /** Gives `park`, or the answer as saved variables. */
   ask(question: Omit<Question, "rows">, rows: string): Promise<string>;
   tell(event: PackedEvent): void;

@@ -1,10 +1,11 @@
 // What a worker may have to wait for before its operator begins.
 import { andThen } from "../../../actors/awaitable.ts";
 import type { Gate } from "../../../actors/schedule.ts";
-import type { Rates } from "./rates.ts";
+import type { Node } from "../../workflow/graph.ts";
 import type { Iteration } from "../loops/iteration.ts";
 import type { LoopStreams } from "../loops/loop-streams.ts";
 import type { Breakpoints } from "../steering/breakpoints.ts";
+import { rateOf, TurnGate, type TurnNeeds } from "./turn-gate.ts";
 
 export interface GateKeeper {
   readonly gate: Gate;
@@ -32,10 +33,9 @@ export function inSequence(given: readonly (GateKeeper | undefined)[]): Required
   };
 }
 
-export function rateGate(operator: string, rates: Rates): GateKeeper {
-  return {
-    gate: () => andThen(rates.take(operator), (until) => (until > 0 ? { reason: "rate", until } : undefined)),
-  };
+export function rateGate(node: Node, needs: TurnNeeds): GateKeeper {
+  const turns = new TurnGate(needs, rateOf(node, "rate"), false);
+  return { gate: () => turns.pass(), reset: () => turns.drop() };
 }
 
 export function readerGate(streams: LoopStreams): GateKeeper {

@@ -2,33 +2,47 @@
 import type { RecordBatch, Table } from "apache-arrow";
 import { andThen, type Awaitable } from "../../../actors/awaitable.ts";
 import { fatal } from "../../../actors/fatal.ts";
-import type { Advanced, Failure, LoopEndOperator, LoopStartOperator } from "../../../actors/operator.ts";
+import { errandsApart } from "../../../actors/errands.ts";
+import { RefusedRows } from "../../../actors/refused-rows.ts";
+import type {
+  Advanced,
+  Errands,
+  Failure,
+  LoopEndOperator,
+  LoopStartOperator,
+} from "../../../actors/operator.ts";
+import { type FileLedger, noteIterationEnd } from "../../files/file-ledger.ts";
 import type { LoopEndProperties } from "../../operators/loop-end.ts";
 import type { LoopStartProperties } from "../../operators/loop-start.ts";
+import type { Caller } from "../../snippets/caller.ts";
 import type { Scope, Snippet, Variables } from "../../snippets/host.ts";
 import { ColumnMatcher } from "../../tables/column-matcher.ts";
 import { tableOf } from "../../tables/table-of.ts";
 import type { Node } from "../../workflow/graph.ts";
+import { callerAt } from "../attempts/caller.ts";
+import { Site, type SiteNeeds } from "../attempts/site.ts";
 import type { Hosts } from "../hosts.ts";
 import type { Lifetime } from "../lifetime.ts";
 import { outermostScope, variablesAt } from "../outermost-scope.ts";
-import type { Reporter } from "../reporter.ts";
 import { FailureElsewhere, RunError, runErrorFrom } from "../run-error.ts";
 import type { Streams } from "../streams.ts";
 import type { Tally } from "../tally.ts";
 import { changedValues } from "./changes.ts";
 import { failedRows } from "./failed-rows.ts";
 import { type Entry, Iteration, type Limits } from "./iteration.ts";
-import { checkUnion, keepRows, numberRows } from "./keep-rows.ts";
+import { checkRows, checkUnion, keepRows, numberRows } from "./keep-rows.ts";
+import { LoopProgress } from "./loop-progress.ts";
 import type { LoopStreams } from "./loop-streams.ts";
 import { splitEach } from "./split-each.ts";
 
 const DEFAULT_MAX_ITERATIONS = 1_000_000;
+/** An outermost loop that has skipped this many and finished none has a fault in its body, not in its rows. */
+const MOST_FIRST_FAILURES = 20;
 
-interface LoopNeeds {
+interface LoopNeeds extends SiteNeeds {
   readonly hosts: Hosts;
+  readonly files: FileLedger;
   readonly tally: Tally;
-  readonly reporter: Reporter;
   readonly shared: { readonly lifetime: Lifetime };
   readonly parameters: Variables;
   readonly streams: Streams;
@@ -41,6 +55,7 @@ export interface Ended extends Advanced {
 
 export class Loop implements LoopStartOperator, LoopEndOperator {
   readonly streams: LoopStreams;
+  readonly progress = new LoopProgress();
   /** The iteration that is under way, or that comes next. */
   current: Iteration | undefined;
   readonly #needs: LoopNeeds;
@@ -52,6 +67,9 @@ export class Loop implements LoopStartOperator, LoopEndOperator {
   readonly #update: Snippet | undefined;
   readonly #condition: Snippet | undefined;
   #mustBeStorable = false;
+  #errands: Errands | undefined;
+  /** Where its own snippets are at work. */
+  #at: { readonly node: Node; readonly state: Iteration | undefined; site?: Site } | undefined;
 
   constructor(start: Node, end: Node, needs: LoopNeeds) {
     this.streams = needs.streams.of(end.id);
@@ -59,10 +77,8 @@ export class Loop implements LoopStartOperator, LoopEndOperator {
     this.#start = start;
     this.#end = end;
     this.#options = end.properties as LoopEndProperties;
-    this.#outermost = outermostScope(
-      { number: 1, signal: needs.shared.lifetime.signal, caller: () => ({}) as never },
-      needs.parameters,
-    );
+    const attempt = { number: 1, signal: needs.shared.lifetime.signal, caller: () => this.#caller() };
+    this.#outermost = outermostScope(attempt, needs.parameters);
     this.#output = start.snippets.get("output");
     this.#update = end.snippets.get("update");
     this.#condition = end.snippets.get("condition");
@@ -71,6 +87,15 @@ export class Loop implements LoopStartOperator, LoopEndOperator {
   /** From now on, an iteration fails if it leaves a variable that a store could not keep. */
   requireStorable(): void {
     this.#mustBeStorable = true;
+  }
+
+  /** It has skipped every iteration so far, and may yet fail for that. No commit is to make those skips final. */
+  get hasOnlyFailed(): boolean {
+    return this.current !== undefined && this.current.iteration > 0 && hasOnlyFailed(this.current);
+  }
+
+  attend(errands: Errands): void {
+    this.#errands = errands;
   }
 
   enter(input: readonly RecordBatch[], outer: Iteration | undefined): Awaitable<Iteration | undefined> {
@@ -84,6 +109,7 @@ export class Loop implements LoopStartOperator, LoopEndOperator {
   /** Fresh variables, with `initialization` run on them. */
   createEntry(table: Table, outer: Iteration | undefined): Awaitable<Entry> {
     const { id, language, snippets } = this.#start;
+    this.#at = { node: this.#start, state: outer };
     const initialization = snippets.get("initialization");
     return andThen(this.#bind<LoopStartProperties>(this.#start, outer), ({ each, freshTable }) =>
       andThen(outer?.scope(language, this.#outermost) ?? this.#outermost, (scope) => {
@@ -100,10 +126,14 @@ export class Loop implements LoopStartOperator, LoopEndOperator {
         };
         this.#needs.tally.enterLoop(id, namespace);
         if (parts) namespace.assign(parts.variables(0));
-        const limits = andThen(initialization && namespace.initialize(initialization), () =>
-          this.#bind<Limits>(this.#end, new Iteration(entry, 0)),
+        const limits = andThen(
+          initialization && namespace.initialize(initialization, this.#mustBeStorable),
+          () => this.#bind<Limits>(this.#end, new Iteration(entry, 0)),
         );
-        return andThen(limits, (bound) => ({ ...entry, limits: bound }));
+        return andThen(limits, (bound) => {
+          if (!outer) this.progress.total = this.#totalOf({ ...entry, limits: bound }).total;
+          return { ...entry, limits: bound };
+        });
       }),
     );
   }
@@ -122,6 +152,7 @@ export class Loop implements LoopStartOperator, LoopEndOperator {
     } = this.#needs;
     const { entry, iteration } = (this.current = state);
     const { loop, parts, namespace } = entry;
+    this.#at = { node: this.#start, state };
     tally.countRun(loop);
     tally.countIteration(loop);
     if (parts) namespace.assign(parts.variables(iteration));
@@ -129,25 +160,51 @@ export class Loop implements LoopStartOperator, LoopEndOperator {
   }
 
   advance(state: Iteration, input: readonly RecordBatch[]): Awaitable<Ended> {
-    checkUnion(input, this.#options);
-    return andThen(this.#endIteration(state, input, state.skipped), (ended) => {
+    let kept: readonly RecordBatch[] | undefined;
+    try {
+      checkUnion(input, this.#options);
+      kept = this.#options.collect === "all" ? keepRows(input, state, this.#options) : undefined;
+    } catch (error) {
+      throw this.#options.onError === "skip" ? new RefusedRows(state.loop, error as Error) : error;
+    }
+    return andThen(this.#endIteration(state, input, kept, state.skipped), (ended) => {
       this.streams.ended(state.iteration, () => numberRows(input, state.iteration, this.#options));
       return ended;
     });
   }
 
-  /** A lane has finished an iteration, which a reader may want ahead of its turn. */
-  finished(iteration: number, input: readonly RecordBatch[]): void {
-    this.streams.finished(iteration, () => numberRows(input, iteration, this.#options));
+  /** For a loop that skips: why `advance` would refuse these rows, if it would. */
+  refusal(state: Iteration, input: readonly RecordBatch[]): RunError | undefined {
+    try {
+      checkUnion(input, this.#options);
+      if (this.#options.collect === "all") checkRows(input, state, this.#options);
+    } catch (cause) {
+      return runErrorFrom({ cause, operator: this.#end.id, state });
+    }
+  }
+
+  /** A lane has finished an iteration, which a reader may want ahead of its turn. One that is skipped has no rows. */
+  finished(iteration: number, input: readonly RecordBatch[] | undefined): void {
+    this.progress.finish(iteration, input === undefined);
+    if (input) this.streams.finished(iteration, () => numberRows(input, iteration, this.#options));
   }
 
   skip(state: Iteration, given: readonly RecordBatch[], cause: Failure): Awaitable<Ended> {
     const { loop, iteration, skipped, entry } = state;
     const error = runErrorFrom(cause);
-    if (skipped >= (entry.limits?.maxFailures ?? Infinity)) {
-      const reason = `${error.reason}; ${JSON.stringify(loop)} has skipped ${skipped}, which is its maxFailures`;
+    const failRun = (why: string): never => {
+      const reason = `${error.reason}; ${JSON.stringify(loop)} ${why}`;
       throw fatal(new FailureElsewhere(new RunError(reason, error, { cause: error.cause })));
-    }
+    };
+    const failIfAllFailed = (isLast: boolean): void => {
+      if (hasOnlyFailed(state) && (isLast ? iteration > 0 : iteration + 1 >= MOST_FIRST_FAILURES))
+        failRun(
+          `has failed in all its ${iteration + 1} iterations; to skip them even so, give "maxFailures"`,
+        );
+    };
+    if (skipped >= (entry.limits?.maxFailures ?? Infinity))
+      failRun(`has skipped ${skipped}, which is its maxFailures`);
+    failIfAllFailed(iteration + 1 === entry.parts?.count);
     const failure = {
       iteration,
       operator: error.operator ?? loop,
@@ -156,10 +213,10 @@ export class Loop implements LoopStartOperator, LoopEndOperator {
     };
     this.#needs.tally.countFailure(loop, failure);
     this.#needs.reporter.events.next({ type: "iterationSkipped", ...state.place(), ...failure });
-    return andThen(this.#endIteration(state, [], skipped + 1), (ended) => ({
-      ...ended,
-      failed: failedRows(given, failure),
-    }));
+    return andThen(this.#endIteration(state, [], [], skipped + 1), (ended) => {
+      failIfAllFailed(!ended.next);
+      return { ...ended, failed: failedRows(given, failure) };
+    });
   }
 
   /** The most iterations that this entry may have. */
@@ -168,7 +225,12 @@ export class Loop implements LoopStartOperator, LoopEndOperator {
     return maxIterations ?? Infinity;
   }
 
-  #endIteration(state: Iteration, input: readonly RecordBatch[], skipped: number): Awaitable<Ended> {
+  #endIteration(
+    state: Iteration,
+    input: readonly RecordBatch[],
+    kept: readonly RecordBatch[] | undefined,
+    skipped: number,
+  ): Awaitable<Ended> {
     const { entry, iteration, changes } = state;
     const { resultAs, collect } = this.#options;
     const {
@@ -176,7 +238,8 @@ export class Loop implements LoopStartOperator, LoopEndOperator {
       reporter: { events },
     } = this.#needs;
     tally.countRun(this.#end.id);
-    const kept = collect === "all" ? keepRows(input, state, this.#options) : undefined;
+    this.#at = { node: this.#end, state };
+    this.progress.end(iteration, skipped);
 
     if (changes.size > 0) entry.namespace.assign(changedValues(changes));
     const result = resultAs === undefined ? undefined : { name: resultAs, table: tableOf(input) };
@@ -192,8 +255,21 @@ export class Loop implements LoopStartOperator, LoopEndOperator {
       const rows = kept ?? (again || collect === "none" ? [] : keepRows(input, state, this.#options));
       if (events.observed) events.next({ type: "iterationEnded", ...state.place(), again });
       this.current = again ? new Iteration(entry, iteration + 1, undefined, skipped) : undefined;
-      return { rows, next: this.current, held };
+      const ended = { rows, next: this.current, held };
+      const end = { isSkipped: skipped > state.skipped, endsNest: !again && !entry.outer };
+      return andThen(noteIterationEnd(this.#needs.files, state, end), () => ended);
     });
+  }
+
+  #caller(): Caller {
+    const at = this.#at!;
+    const { shared, clock } = this.#needs;
+    const attempt = {
+      number: 1,
+      signal: shared.lifetime.signal,
+      errands: (this.#errands ??= errandsApart(clock)),
+    };
+    return callerAt((at.site ??= new Site(this.#needs, at.node.id, at.state, attempt, false)), undefined);
   }
 
   #isBelowCap(entry: Entry, done: number): boolean {
@@ -222,4 +298,8 @@ export class Loop implements LoopStartOperator, LoopEndOperator {
       bind ? andThen(variablesAt(state, this.#needs.parameters, variableNames), bind) : properties
     ) as Awaitable<T>;
   }
+}
+
+function hasOnlyFailed({ entry, iteration, skipped }: Iteration): boolean {
+  return !entry.outer && entry.limits?.maxFailures === undefined && skipped === iteration;
 }
