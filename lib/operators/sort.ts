@@ -1,6 +1,9 @@
 import type { RecordBatch } from "apache-arrow";
 import * as v from "valibot";
+import { inColumn } from "../tables/column-error.ts";
+import { holdIn } from "../tables/hold-in.ts";
 import { listed } from "../tables/relational/column-names.ts";
+import { refuseUnordered } from "../tables/relational/refuse-unordered.ts";
 import { sortOrder } from "../tables/relational/sort-order.ts";
 import { WholeTable } from "../tables/whole-table.ts";
 import { defineOperator } from "./define-operator.ts";
@@ -26,13 +29,19 @@ export const sort = defineOperator({
   open({ by }) {
     const batches: RecordBatch[] = [];
     return {
-      batch: (batch) => void batches.push(batch),
+      batch: holdIn(batches),
       finish() {
         if (batches.length === 0) return undefined;
         const all = new WholeTable(batches.splice(0));
         const keys = listed(by).map((key) => {
           const { column, descending = false } = typeof key === "string" ? { column: key } : key;
-          return { column: all.column(column), descending };
+          const parts = all.column(column);
+          try {
+            if (all.numRows > 0) refuseUnordered(parts[0]!.type);
+          } catch (error) {
+            throw inColumn(column, error);
+          }
+          return { column: parts, descending };
         });
         return all.numRows <= 1 ? all.parts[0] : all.takeInBatches(sortOrder(keys, all.numRows));
       },

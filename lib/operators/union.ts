@@ -1,4 +1,5 @@
 import type { RecordBatch } from "apache-arrow";
+import { holdIn } from "../tables/hold-in.ts";
 import { matchBatches } from "../tables/match-batches.ts";
 import { defineOperator } from "./define-operator.ts";
 
@@ -10,7 +11,7 @@ export const union = defineOperator({
     // The last batch may still widen a column, so none can leave before it has come.
     const batches: RecordBatch[] = [];
     return {
-      batch: (batch) => void batches.push(batch),
+      batch: holdIn(batches),
       *finish() {
         yield* matchBatches(batches, "strict");
       },

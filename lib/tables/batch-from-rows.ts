@@ -1,4 +1,4 @@
-import type { DataType, RecordBatch, Schema } from "apache-arrow";
+import type { Data, DataType, RecordBatch, Schema } from "apache-arrow";
 import { batchOf } from "./batch-of.ts";
 import { inColumn } from "./column-error.ts";
 import { columnOf } from "./column-of.ts";
@@ -9,8 +9,10 @@ import { Decimal } from "./value.ts";
 import { className, describeValue } from "./value-kind.ts";
 import { Opaque } from "./opaque.ts";
 
+type ColumnMaker = (cells: readonly unknown[], hint: DataType | undefined, name: string) => Data;
+
 /** Columns come in first-seen order, and a missing cell is null. A hint keeps the types of columns of its names. */
-export function batchFromRows(rows: readonly object[], hint?: Schema): RecordBatch {
+export function batchFromRows(rows: readonly object[], hint?: Schema, make: ColumnMaker = columnOf): RecordBatch {
   const records: object[] = [];
   for (const row of rows) {
     if (!isRow(row))
@@ -24,7 +26,7 @@ export function batchFromRows(rows: readonly object[], hint?: Schema): RecordBat
   const columns = names.map((name, i) => {
     const field = hints[i]?.name === name ? hints[i] : hints.find((candidate) => candidate.name === name);
     try {
-      return columnOf(fieldOf(records, name), field?.type as DataType | undefined);
+      return make(fieldOf(records, name), field?.type as DataType | undefined, name);
     } catch (error) {
       throw inColumn(name, error);
     }

@@ -1,12 +1,15 @@
 import { type Data, Type } from "apache-arrow";
 import { cellReader } from "./cell-reader.ts";
+import { claimMemory } from "./claim-memory.ts";
 import { FEW, hasBit, validityOf, wordsOf } from "./column-layout.ts";
-import { typeKey } from "./column-types.ts";
+import { isJson, typeKey } from "./column-types.ts";
 import { PairTable } from "./pair-table.ts";
 import { plainColumn } from "./plain-column.ts";
 import { TextBytes, TextTable } from "./text-table.ts";
 import { Decimal, nanosecondsOf, type Value } from "./value.ts";
 
+const ENTRY_BYTES = 64;
+const encoder = new TextEncoder();
 const double = new Float64Array(1);
 const doubleWords = new Int32Array(double.buffer);
 
@@ -27,7 +30,7 @@ export class CellIds {
   idsOf(column: Data, learns: boolean): Int32Array {
     const data = plainColumn(column);
     const ids = new Int32Array(data.length);
-    if (data.typeId === Type.Utf8) this.#textIds(data, learns, ids);
+    if (data.typeId === Type.Utf8 && !isJson(data.type)) this.#textIds(data, learns, ids);
     else if (data.values instanceof Int32Array && data.typeId === Type.Int)
       this.#integerIds(data, learns, ids);
     else if (data.length > FEW && (data.typeId === Type.Date || data.typeId === Type.Timestamp))
@@ -94,10 +97,18 @@ export class CellIds {
 
   #idOf(value: Value, fresh: number): number {
     if (value === null) return this.#nullId(fresh);
+    // A json cell's text equals that of a text column. UTF-8 has no form for half of a surrogate pair.
+    if (typeof value === "string" && !/\p{Surrogate}/u.test(value)) {
+      const bytes = encoder.encode(value);
+      return (this.#texts ??= new TextTable()).idOf(new TextBytes(bytes), 0, bytes.length, fresh);
+    }
     const key = typeof value === "number" ? value : keyOf(value);
     if (typeof key === "string") {
       const known = (this.#others ??= new Map()).get(key);
-      if (known === undefined && fresh >= 0) this.#others.set(key, fresh);
+      if (known === undefined && fresh >= 0) {
+        claimMemory(2 * key.length + ENTRY_BYTES);
+        this.#others.set(key, fresh);
+      }
       return known ?? fresh;
     }
     if ((key | 0) === key) return (this.#integers ??= new PairTable()).idOf(key | 0, 0, fresh);
@@ -117,9 +128,7 @@ function keyOf(value: Value): number | string {
   if (value instanceof Date) return `@${nanosecondsOf(value)}`;
   if (value instanceof Uint8Array) return `<${value.join()}>`;
   if (Array.isArray(value)) return `[${value.map(keyOf).join()}]`;
-  // A null field is left out, since a later batch's structs may have more fields.
-  const fields = Object.entries(value).filter(([, field]) => field !== null);
-  return `{${fields
+  return `{${Object.entries(value)
     .map(([name, field]) => `${JSON.stringify(name)}:${keyOf(field)}`)
     .toSorted()
     .join()}}`;

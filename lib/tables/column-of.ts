@@ -43,13 +43,23 @@ const SUSPECT_DEPTH = 4;
  * Lists and objects that do not share one shape are `json`. Throws a `ColumnError` when no type holds them.
  */
 export function columnOf(values: readonly unknown[], hint?: DataType): Data {
+  return inferred(values, hint, NESTED);
+}
+
+/** The same for values that were written out, which are also `json` where they mix kinds, as "scale" and 0.1 do. */
+export function mixedColumnOf(values: readonly unknown[]): Data {
+  return inferred(values, undefined, ~Kind.null);
+}
+
+/** A mix is `json` if it has a value of one of the `mixable` kinds. */
+function inferred(values: readonly unknown[], hint: DataType | undefined, mixable: number): Data {
   const walk = { depth: 0, found: { reordered: false } };
   try {
     const column = build(values, hint && plainType(hint), walk);
     // A struct has one order of keys. It is still better than a refusal.
     return (walk.found.reordered && jsonIfAble(values)) || column;
   } catch (error) {
-    if (!(error instanceof MixError) || !values.some((value) => kindOf(value) & NESTED)) throw error;
+    if (!(error instanceof MixError) || !values.some((value) => kindOf(value) & mixable)) throw error;
     return jsonInstead(values, error);
   }
 }
@@ -60,7 +70,7 @@ interface Walk {
 }
 
 /** For values that share no other type, as `mix` tells. */
-export function jsonInstead(values: readonly unknown[], mix: MixError): Data {
+function jsonInstead(values: readonly unknown[], mix: MixError): Data {
   try {
     return jsonColumn(values);
   } catch (error) {

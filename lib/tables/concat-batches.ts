@@ -1,6 +1,7 @@
 import type { RecordBatch } from "apache-arrow";
 import { batchOf } from "./batch-of.ts";
 import { BATCH_BYTES, bytesOf } from "./batch-size.ts";
+import { claimMemory } from "./claim-memory.ts";
 import { inColumn } from "./column-error.ts";
 import { concatColumns } from "./concat-columns.ts";
 import { matchBatches } from "./match-batches.ts";
@@ -32,6 +33,7 @@ export function packBatches(batches: readonly RecordBatch[], mostBytes = BATCH_B
 function concatMatched(parts: readonly RecordBatch[]): RecordBatch {
   if (parts.length <= 1) return parts[0] ?? batchOf(schemaOf([], []), [], 0);
   const { schema } = parts[0]!;
+  claimMemory(parts.reduce((bytes, part) => bytes + bytesOf(part), 0));
   const columns = schema.fields.map(({ name, type }, c) => {
     try {
       return concatColumns(

@@ -1,3 +1,5 @@
+import { claimMemory } from "./claim-memory.ts";
+
 const SMALL = 8191;
 
 /** A hash table from two 32-bit integers to an id. Several times quicker than a `Map`, and without its size limit. */
@@ -28,6 +30,7 @@ export class PairTable {
 
   #grow(): void {
     const old = this.#slots;
+    claimMemory(2 * old.byteLength);
     this.#slots = new Int32Array(old.length * (this.#mask < SMALL ? 8 : 2));
     this.#mask = this.#slots.length / 3 - 1;
     this.#size = 0;

@@ -1,5 +1,6 @@
-import { type Data, Type } from "apache-arrow";
+import type { Data } from "apache-arrow";
 import { cellReader } from "./cell-reader.ts";
+import { sameType, TEXT } from "./column-types.ts";
 
 const decoder = new TextDecoder();
 const DECODED_AT_ONCE = 1 << 24;
@@ -17,7 +18,7 @@ export class Spellings {
 
   /** Compares a plain column's texts with those learned before and, if it `learns`, with each other. */
   add(column: Data, learns: boolean): void {
-    if (this.twins !== undefined || column.typeId !== Type.Utf8 || isAscii(column)) return;
+    if (this.twins !== undefined || !sameType(column.type, TEXT) || isAscii(column)) return;
     if (!this.#known && isComposed(column)) {
       if (learns) this.#composed.push(column);
       return;

@@ -1,3 +1,4 @@
+import { claimMemory } from "./claim-memory.ts";
 import { hashOf, PairTable } from "./pair-table.ts";
 
 /** A column's bytes, read four at a time. */
@@ -67,6 +68,7 @@ export class TextTable {
   }
 
   #grow(length: number): Int32Array {
+    claimMemory(8 * length);
     const grown = new Int32Array(2 * length);
     grown.set(this.#entries);
     return (this.#entries = grown);

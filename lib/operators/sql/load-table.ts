@@ -1,6 +1,8 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Connection } from "@duckdb/node-bindings";
 import type { DataType, Field, Table } from "apache-arrow";
+import { cellBytes } from "../../tables/batch-size.ts";
+import { claimMemory } from "../../tables/claim-memory.ts";
 import { inColumn } from "../../tables/column-error.ts";
 import { fieldNames, NULL } from "../../tables/column-types.ts";
 import { concatBatches } from "../../tables/concat-batches.ts";
@@ -45,6 +47,7 @@ export async function loadTable(
       for (const { data } of buildBatches(start, end, (from, to) =>
         concatBatches(table.slice(from, to).batches),
       )) {
+        claimMemory(cellBytes(data, 0, data.length));
         duckdb.data_chunk_reset(chunk);
         duckdb.data_chunk_set_size(chunk, data.length);
         eachField((c) =>

@@ -13,9 +13,9 @@ const SETTINGS = {
 const SET_UP =
   "SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'; SET lock_configuration = true";
 
-export async function openDatabase(threads: number): Promise<Database> {
+export async function openDatabase(limits: Readonly<Record<string, string>>): Promise<Database> {
   const config = duckdb.create_config();
-  for (const [name, value] of Object.entries({ threads: String(threads), ...SETTINGS }))
+  for (const [name, value] of Object.entries({ ...limits, ...SETTINGS }))
     duckdb.set_config(config, name, value);
   const database = await duckdb.open(":memory:", config);
   const connection = await duckdb.connect(database);

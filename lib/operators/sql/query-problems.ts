@@ -11,7 +11,7 @@ export async function queryProblems(query: string): Promise<string[]> {
   if (query.includes("\0")) return ["it holds a NUL character"];
   const words = query.replace(/--.*|\/\*[^]*?\*\//g, " ");
   if (/^[\s;]*$/.test(words)) return ["it holds no statement"];
-  const database = await openDatabase(1);
+  const database = await openDatabase({ threads: "1" });
   const connection = await duckdb.connect(database);
   try {
     const { statement_count: count, extracted_statements: parsed } = await duckdb.extract_statements(

@@ -1,7 +1,8 @@
 // Copies one of DuckDB's vectors into an Arrow column.
 import type { LogicalType, Vector } from "@duckdb/node-bindings";
-import { type Data, type DataType, Field, FixedSizeList, Type } from "apache-arrow";
+import { type Data, type DataType, FixedSizeList, Type } from "apache-arrow";
 import { uuidText } from "../../tables/uuid-text.ts";
+import { textsOf } from "../../tables/cell-reader.ts";
 import { ColumnError } from "../../tables/column-error.ts";
 import {
   bitmapOf,
@@ -14,8 +15,10 @@ import {
   setBit,
 } from "../../tables/column-layout.ts";
 import { columnOf } from "../../tables/column-of.ts";
-import { childTypes, decimalOf, INT64, listOf, mapOf, structOf, TEXT } from "../../tables/column-types.ts";
+import { childTypes, decimalOf, fieldFor, INT64, listOf, mapOf, structOf, TEXT } from "../../tables/column-types.ts";
+import { jsonColumnOfTexts } from "../../tables/json-column.ts";
 import { nullColumn } from "../../tables/null-column.ts";
+import { parseJson } from "../../tables/parse-json.ts";
 import { takeColumn } from "../../tables/take-column.ts";
 import { duckdb } from "./duckdb.ts";
 import { decimalBytes, leafType } from "./sql-type.ts";
@@ -40,7 +43,7 @@ export function readVector(vector: Vector | undefined, logical: LogicalType, len
       const size = duckdb.array_type_array_size(logical);
       const child = cells.vector && duckdb.array_vector_get_child(cells.vector);
       const items = readVector(child, duckdb.array_type_child_type(logical), length * size);
-      return dataOf(new FixedSizeList(size, new Field("item", items.type, true)), length, nulls, {
+      return dataOf(new FixedSizeList(size, fieldFor("item", items.type)), length, nulls, {
         children: [items],
       });
     }
@@ -68,6 +71,7 @@ export function readVector(vector: Vector | undefined, logical: LogicalType, len
       );
     }
     default: {
+      if (id === Sql.VARCHAR && duckdb.logical_type_get_alias(logical) === "JSON") return readJson(cells);
       const type = leafType(id);
       if (type) return readLeaves(cells, type);
       throw new ColumnError(
@@ -207,6 +211,13 @@ function readTexts(cells: Cells, type: DataType): Data {
     else for (let k = 0; k < size; k++) values[start + k] = bytes[16 * i + 4 + k]!;
   }
   return dataOf(type, length, cells.nulls, { offsets, values });
+}
+
+/** DuckDB's JSON may hold NaN, which is refused here, where the column has a name. */
+function readJson(cells: Cells): Data {
+  const texts = textsOf(readTexts(cells, TEXT));
+  for (const text of texts) if (text !== null) parseJson(text);
+  return jsonColumnOfTexts(texts);
 }
 
 function durationOf(view: DataView, at: number): bigint {

@@ -1,5 +1,6 @@
 import type { Connection, PreparedStatement, Result } from "@duckdb/node-bindings";
 import type { RecordBatch, Table } from "apache-arrow";
+import { memoryShortage } from "../../tables/claim-memory.ts";
 import { ColumnError } from "../../tables/column-error.ts";
 import { suggest } from "../../validation/nearest.ts";
 import type { OperatorContext } from "../define-operator.ts";
@@ -9,6 +10,7 @@ import { NOT_A_QUERY } from "./query-problems.ts";
 import { readResult } from "./read-result.ts";
 import { checkNames, quoted } from "./sql-type.ts";
 import { sqlValue } from "./sql-value.ts";
+import { withTurn } from "./turns.ts";
 
 /** One run of one operator. */
 export interface Job {
@@ -17,7 +19,7 @@ export interface Job {
   readonly context: Pick<OperatorContext, "id" | "signal" | "variables" | "warn">;
 }
 
-const INTERRUPT_EVERY_MS = 10;
+const LOOK_EVERY_MS = 10;
 /** A PIVOT that has to find its own columns is several statements. */
 const QUERIES = [duckdb.StatementType.SELECT, duckdb.StatementType.MULTI];
 
@@ -113,19 +115,23 @@ export class Session {
     return { statement, names };
   }
 
-  /** DuckDB forgets an interrupt that comes before the work has begun, so it is repeated. */
-  async #interruptibly<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
-    signal.throwIfAborted();
-    let timer: NodeJS.Timeout | undefined;
-    const interrupt = (): void => {
-      timer = setInterval(() => duckdb.interrupt(this.#connection), INTERRUPT_EVERY_MS);
-    };
-    signal.addEventListener("abort", interrupt);
-    try {
-      return await work();
-    } finally {
-      signal.removeEventListener("abort", interrupt);
-      clearInterval(timer);
-    }
+  /**
+   * Ends the work on a cancel, or when the machine's memory runs short, since DuckDB's limit leaves out its
+   * results. DuckDB forgets an interrupt that comes before the work has begun, so it is repeated.
+   */
+  #interruptibly<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+    return withTurn(signal, async () => {
+      let shortage: Error | undefined;
+      const timer = setInterval(() => {
+        if (signal.aborted || (shortage ??= memoryShortage())) duckdb.interrupt(this.#connection);
+      }, LOOK_EVERY_MS);
+      try {
+        return await work();
+      } catch (error) {
+        throw shortage ?? error;
+      } finally {
+        clearInterval(timer);
+      }
+    });
   }
 }

@@ -23,6 +23,8 @@ const LEAVES: [id: SqlTypeId, name: string, type: DataType][] = [
   [Sql.UBIGINT, "UBIGINT", types.UINT64],
   [Sql.FLOAT, "FLOAT", new arrow.Float32()],
   [Sql.DOUBLE, "DOUBLE", types.FLOAT64],
+  // The two share a number, for which the later one stands.
+  [Sql.VARCHAR, "JSON", types.JSON_TYPE],
   [Sql.VARCHAR, "VARCHAR", types.TEXT],
   [Sql.BLOB, "BLOB", types.BINARY],
   [Sql.DATE, "DATE", types.DAY],
@@ -112,7 +114,9 @@ export function logicalType(type: DataType): LogicalType {
   if (DataType.isList(type)) return duckdb.create_list_type(children[0]!);
   if (DataType.isMap(type)) return duckdb.create_map_type(children[0]!, children[1]!);
   if (DataType.isStruct(type)) return duckdb.create_struct_type(children, fieldNames(type.children));
-  return duckdb.create_logical_type(byKey.get(typeKey(type))![0]);
+  const leaf = duckdb.create_logical_type(byKey.get(typeKey(type))![0]);
+  if (types.isJson(type)) duckdb.logical_type_set_alias(leaf, "JSON");
+  return leaf;
 }
 
 /** How many bytes DuckDB keeps a decimal in. */

@@ -1,9 +1,9 @@
 import type { Value } from "@duckdb/node-bindings";
 import { type Data, DataType, TimeUnit, Type } from "apache-arrow";
-import { cellReader } from "../../tables/cell-reader.ts";
+import { cellReader, textsOf } from "../../tables/cell-reader.ts";
 import { itemStart } from "../../tables/column-layout.ts";
 import { columnOf } from "../../tables/column-of.ts";
-import { typeKey } from "../../tables/column-types.ts";
+import { isJson, typeKey } from "../../tables/column-types.ts";
 import type { Decimal } from "../../tables/value.ts";
 import { duckdb } from "./duckdb.ts";
 import { inSqlType } from "./recast.ts";
@@ -38,6 +38,11 @@ function valueAt(data: Data, index: number): Value {
 
 function leafAt(data: Data, index: number): Value {
   const { type } = data;
+  if (isJson(type)) {
+    // DuckDB makes a JSON value only by a cast, which a list does to its items.
+    const text = duckdb.create_varchar(textsOf(data)[index]!);
+    return duckdb.get_list_child(duckdb.create_list_value(logicalType(type), [text]), 0);
+  }
   const cell = cellReader(data)(index);
   const stored = data.values[index] as never;
   if (typeof cell === "boolean") return duckdb.create_bool(cell);

@@ -1,5 +1,6 @@
 import type { RecordBatch } from "apache-arrow";
 import * as v from "valibot";
+import { holdIn } from "../../tables/hold-in.ts";
 import { tableOf } from "../../tables/table-of.ts";
 import { defineOperator } from "../define-operator.ts";
 
@@ -19,6 +20,13 @@ export const sql = defineOperator({
       ),
       false,
     ),
+    memory: v.optional(
+      v.pipe(
+        v.string(),
+        v.regex(/^\d+(\.\d+)? ?[MGT]i?B$/, 'Expected a size such as "500MB" or "4GB"'),
+        v.description("The most that DuckDB may take, its tables included. By default half of the machine's."),
+      ),
+    ),
   },
   async verify({ query }) {
     try {
@@ -29,20 +37,20 @@ export const sql = defineOperator({
     }
   },
   setUp: async (_, { signal }) => (await import("./database.ts")).databasesOf(signal),
-  async dispose({ serial, parallel }) {
-    await Promise.all([serial.close(), parallel.close()]);
+  async dispose(databases) {
+    await databases.close();
   },
-  open({ query, parallel }, context, databases) {
+  open({ query, parallel, memory }, context, databases) {
     const batches: RecordBatch[] = [];
     return {
-      batch: (batch) => void batches.push(batch),
+      batch: holdIn(batches),
       finish() {
         const names = [...context.tables.keys()];
         const tables = new Map(context.tables);
         if (!names.some((name) => /^input$/i.test(name))) tables.set("input", tableOf(batches));
         else if (batches.length > 0)
           throw new Error('"tables" cannot name one "input" beside the input itself');
-        return (parallel ? databases.parallel : databases.serial).run({ query, tables, context });
+        return databases.with(parallel, memory).run({ query, tables, context });
       },
     };
   },

@@ -1,6 +1,7 @@
 import type { RecordBatch } from "apache-arrow";
 import * as v from "valibot";
 import { concatBatches } from "../../tables/concat-batches.ts";
+import { holdIn } from "../../tables/hold-in.ts";
 import { batchFromColumns } from "../../tables/with-columns.ts";
 import { defineOperator } from "../define-operator.ts";
 
@@ -22,7 +23,7 @@ export const flatten = defineOperator({
     const { flatColumns, isNested } = await import("./flat-columns.ts");
     const batches: RecordBatch[] = [];
     return {
-      batch: (batch) => void batches.push(batch),
+      batch: holdIn(batches),
       finish() {
         if (batches.length === 0) return undefined;
         const { schema, data, numRows } = concatBatches(batches.splice(0));

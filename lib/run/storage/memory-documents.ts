@@ -1,6 +1,8 @@
 import type { RecordBatch } from "apache-arrow";
 import type { StampedState } from "../../../actors/messages.ts";
 import type { DocumentStore } from "../../../actors/store.ts";
+import { bytesOf } from "../../tables/batch-size.ts";
+import { claimMemory } from "../../tables/claim-memory.ts";
 import { ResultDocument } from "./result-document.ts";
 
 /** Answers at once, and copies or encodes nothing that it does not have to. */
@@ -18,6 +20,7 @@ export class MemoryDocuments implements DocumentStore {
   }
 
   append(uri: string, batch: RecordBatch): void {
+    claimMemory(bytesOf(batch));
     this.#result(uri).append(batch);
   }
 

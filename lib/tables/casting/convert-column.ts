@@ -12,10 +12,13 @@ import {
   FLOAT64,
   INT32,
   INT64,
+  isJson,
   MOST_NARROW_DIGITS,
   sameType,
   TEXT,
 } from "../column-types.ts";
+import { jsonColumnOfTexts } from "../json-column.ts";
+import { jsonText } from "../json-text.ts";
 import { describeValue } from "../value-kind.ts";
 import { Day, Decimal, nanosecondsOf, Timestamp, type Value } from "../value.ts";
 import { javaFloatText, javaTimestampText } from "./java-text.ts";
@@ -33,7 +36,7 @@ interface Source {
 type Convert = (cell: NonNullable<Value>, source: Source) => Value | undefined;
 
 /** Values that do not fit the type of `integer` or `decimal` get a wider one. */
-const TARGETS: Record<TypeName, readonly [DataType, Convert]> = {
+const TARGETS: Record<Exclude<TypeName, "json">, readonly [DataType, Convert]> = {
   text: [TEXT, toText],
   boolean: [BOOL, toBoolean],
   integer: [INT32, toInteger],
@@ -47,6 +50,7 @@ const TARGETS: Record<TypeName, readonly [DataType, Convert]> = {
 };
 
 export function convertColumn(column: Data, name: TypeName, dates?: DateOrder): Data {
+  if (name === "json") return toJsonColumn(column);
   const [type, convert] = TARGETS[name];
   if (sameType(column.type, type) || (name === "decimal" && DataType.isDecimal(column.type))) return column;
   if (sameType(column.type, INT32) && name === "float") return widenColumn(column, type);
@@ -62,6 +66,22 @@ export function convertColumn(column: Data, name: TypeName, dates?: DateOrder): 
   return columnOf(values, values.some((value) => value instanceof Decimal) ? undefined : type);
 }
 
+/** Text is read as JSON, as it is read as a number by the other casts. A float keeps its ".0". */
+function toJsonColumn(column: Data): Data {
+  if (isJson(column.type)) return column;
+  const isFloat = (): boolean => DataType.isFloat(column.type);
+  const texts = cellsOf(column).map((cell) => {
+    if (typeof cell !== "string") return jsonText(cell, isFloat);
+    try {
+      JSON.parse(cell);
+      return cell;
+    } catch {
+      throw new ColumnError(`${describeValue(cell)} cannot become json, since it is not valid JSON`);
+    }
+  });
+  return jsonColumnOfTexts(texts);
+}
+
 function isNumeric(cell: Value): cell is number | bigint | boolean | Decimal {
   return ["number", "bigint", "boolean"].includes(typeof cell) || cell instanceof Decimal;
 }
@@ -70,7 +90,8 @@ function toText(cell: Value, { isFloat }: Source): string | undefined {
   if (typeof cell === "string") return cell;
   if (typeof cell === "number" && isFloat) return javaFloatText(cell);
   if (isNumeric(cell)) return cell.toString();
-  return cell instanceof Date ? javaTimestampText(cell) : undefined;
+  if (cell instanceof Date) return javaTimestampText(cell);
+  return cell instanceof Uint8Array ? undefined : jsonText(cell);
 }
 
 function toBoolean(cell: Value): boolean | undefined {

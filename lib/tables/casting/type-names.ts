@@ -10,10 +10,9 @@ export const typeNames = [
   "date",
   "timestamp",
   "binary",
+  "json",
 ] as const;
 
-/** A value that is declared, not cast, may also be `json`: a list or a struct. */
-export const declaredTypeNames = [...typeNames, "json"] as const;
+export const declaredTypeNames = typeNames;
 
 export type TypeName = (typeof typeNames)[number];
-export type DeclaredTypeName = (typeof declaredTypeNames)[number];

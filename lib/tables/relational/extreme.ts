@@ -2,17 +2,21 @@ import { type Data, type DataType, Type } from "apache-arrow";
 import { cellReader } from "../cell-reader.ts";
 import { ColumnError } from "../column-error.ts";
 import { nullCount } from "../column-layout.ts";
+import { ColumnMatcher } from "../column-matcher.ts";
 import { columnOf } from "../column-of.ts";
 import { describeType } from "../column-types.ts";
 import type { Value } from "../value.ts";
+import { batchFromColumns } from "../with-columns.ts";
 import { type Accumulator, eachGroup } from "./accumulator.ts";
 import { areComparable } from "./are-comparable.ts";
 import { compareValues } from "./compare-values.ts";
+import { refuseUnordered } from "./refuse-unordered.ts";
 
 /** `min` and `max`, in the order that `sort` uses. */
 export class Extreme implements Accumulator {
   readonly #sign: number;
   readonly #best: Value[] = [];
+  readonly #shapes = new ColumnMatcher("strict");
   #type: DataType | undefined;
 
   constructor(gives: "min" | "max") {
@@ -25,6 +29,7 @@ export class Extreme implements Accumulator {
       return;
     }
     const type = this.#best.length === 0 ? column.type : this.#type!;
+    refuseUnordered(this.#widest(column));
     if (!areComparable(type, column.type)) {
       throw new ColumnError(
         `it holds ${describeType(type)} in earlier rows and ${describeType(column.type)} in these`,
@@ -43,6 +48,13 @@ export class Extreme implements Accumulator {
       if (typeof cell === "number" && typeof known === "number" && sign * cell <= sign * known) continue;
       if (known === null || sign * compareValues(cell, known) > 0) best[ids[i]!] = cell;
     }
+  }
+
+  /** Structs of two shapes would have been `json`, had they come in one batch. */
+  #widest(column: Data): DataType {
+    if (column.children.length === 0) return column.type;
+    this.#shapes.add(batchFromColumns(["values"], [column], column.length));
+    return this.#shapes.schema!.fields[0]!.type as DataType;
   }
 
   result(start: number, end: number): Data {

@@ -2,6 +2,7 @@
 import { type Data, DataType, Precision } from "apache-arrow";
 import { CellIds } from "../cell-ids.ts";
 import { cellReader } from "../cell-reader.ts";
+import { claimMemory } from "../claim-memory.ts";
 import { type Elements, hasBit, validityOf, wordsOf } from "../column-layout.ts";
 import { firstRows } from "../key-ids.ts";
 import type { Value } from "../value.ts";
@@ -22,6 +23,8 @@ const FEW_ROWS = 256;
 
 /** The rows' positions in sorted order. The sort is stable, and nulls are last in both directions. */
 export function sortOrder(keys: readonly SortKey[], length: number): Uint32Array {
+  // About three words for each key, and four to sort with.
+  claimMemory(4 * length * (3 * keys.length + 4));
   const words = keys.flatMap(keyWords);
   const order = new Uint32Array(length);
   for (let i = 0; i < length; i++) order[i] = i;
