@@ -40,7 +40,11 @@ const readers = {
   date: { expected: `a date such as "2026-03-04"`, read: dateOf, column: DAY },
   timestamp: { expected: `a timestamp such as "2026-03-04T10:30:00Z"`, read: timestampOf },
   binary: { expected: "bytes, or Base64 text", read: bytesOf, column: BINARY },
-  json: { expected: "a value that JSON can hold", read: (given) => (isJson(given, 0) ? given : undefined), column: JSON_TYPE },
+  json: {
+    expected: "a value that JSON can hold",
+    read: (given) => (isJson(given, 0) ? given : undefined),
+    column: JSON_TYPE,
+  },
 } satisfies Record<string, Reader>;
 
 export type ValueType = keyof typeof readers;

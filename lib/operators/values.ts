@@ -36,7 +36,10 @@ export const values = defineOperator({
       v.description("Objects from column name to value"),
     ),
     types: v.optional(
-      v.pipe(named(valueType), v.description("Column name to its type. With json, each cell keeps its own kind")),
+      v.pipe(
+        named(valueType),
+        v.description("Column name to its type. With json, each cell keeps its own kind"),
+      ),
     ),
     floats: v.optional(
       v.pipe(

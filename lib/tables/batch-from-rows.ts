@@ -12,7 +12,11 @@ import { Opaque } from "./opaque.ts";
 type ColumnMaker = (cells: readonly unknown[], hint: DataType | undefined, name: string) => Data;
 
 /** Columns come in first-seen order, and a missing cell is null. A hint keeps the types of columns of its names. */
-export function batchFromRows(rows: readonly object[], hint?: Schema, make: ColumnMaker = columnOf): RecordBatch {
+export function batchFromRows(
+  rows: readonly object[],
+  hint?: Schema,
+  make: ColumnMaker = columnOf,
+): RecordBatch {
   const records: object[] = [];
   for (const row of rows) {
     if (!isRow(row))

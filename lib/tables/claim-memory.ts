@@ -1,4 +1,5 @@
 // A process that runs out of memory is killed without a word, so whatever holds rows asks here first.
+import { fatal } from "../../actors/fatal.ts";
 
 const MIB = 2 ** 20;
 /** Looking costs microseconds, so it is done once for this many bytes. */
@@ -24,27 +25,26 @@ export function claimMemory(bytes: number): void {
   if (shortage) throw shortage;
 }
 
-export function memoryShortage(bytes = 0): MemoryError | undefined {
+export function memoryShortage(bytes = 0): Error | undefined {
   if (!node?.getBuiltinModule) return undefined;
   const most = machineMemory();
   if (node.memoryUsage!.rss() + bytes > SHARE * most) {
-    return new MemoryError(
+    return outOfMemory(
       `The rows in memory have outgrown this machine's ${inMiB(most)}. With the run option "store" (--store), ` +
         `results wait on disk. Sorts, joins, queries and whatever else takes a whole table still need room for it`,
     );
   }
   const heap = node.getBuiltinModule("node:v8").getHeapStatistics();
   if (heap.used_heap_size <= SHARE * heap.heap_size_limit) return undefined;
-  return new MemoryError(
+  return outOfMemory(
     `The rows have outgrown JavaScript's heap of ${inMiB(heap.heap_size_limit)}. Read a result with "batches", ` +
       `from a "store" if it is large, or raise Node's --max-old-space-size`,
   );
 }
 
 /** It tells of the machine and not of the rows at hand, so neither a retry nor `skip` may pass over it. */
-export class MemoryError extends Error {
-  override readonly name = "MemoryError";
-  readonly retryable = false;
+export function outOfMemory(message: string): Error {
+  return fatal(new Error(message));
 }
 
 function inMiB(bytes: number): string {

@@ -67,12 +67,12 @@ test("other differences name the column and both sides", () => {
     [[true, 1], /booleans .* integers/],
     [[2 ** 40, 2n ** 53n + 1n, 2 ** 40, 0.5], /integers .* floats .* round/],
     [[0.5, 2n ** 53n + 1n], /floats .* integers .* round/],
-    [[[2n ** 60n], [0.5]], /lists of integers .* lists of floats/],
+    [[[2n ** 60n], [NaN]], /lists of integers .* lists of floats/],
     [[new Decimal(1n, 1), 0.5], /decimals .* floats/],
     [[new Day(0), new Date(0)], /dates .* timestamps/],
     [[new Timestamp(0n, null), new Date(0)], /without a time zone .* with a time zone/],
     [[new Date("9999-01-01"), new Timestamp(1n, "UTC")], /years outside/],
-    [[{ a: 1 }, { b: 1 }], /"a": integers.*"b": integers/],
+    [[{ a: 1 }, { b: new Day(0) }], /"a": integers.*"b": dates.*json cannot hold dates/],
   ];
   for (const [values, message] of conflicts) {
     assert.throws(

@@ -69,7 +69,10 @@ test("it infers the narrowest usual type", () => {
     [[new Timestamp(1000n, null)], "Timestamp<MICROSECOND>"],
     [[new Decimal(15n, 1), new Decimal(1n, 3), 2], "Decimal128(38, 3)"],
     [[new Float64Array([0.5])], "List<Float64>"],
-    [[{ a: 1 }, { b: "" }], 'Struct<"a": Int32, "b": Utf8>'],
+    [[{ a: 1, b: null }, { a: null, b: "" }], 'Struct<"a": Int32, "b": Utf8>'],
+    [[{ a: 1 }, { b: "" }], "Json"],
+    [[[1], ["a"]], "Json"],
+    [[[1], {}, 1], "Json"],
     [[new Map([[1, "a"]])], "Map<Int32, Utf8>"],
   ];
   for (const [values, type] of inferred) assert.is(typeOf(values), type);
@@ -114,8 +117,7 @@ test("what cannot be kept is refused", () => {
     [[new Timestamp(0n, null), new Date(0)], /with and without a time zone/],
     [[new Timestamp(1n, "UTC"), new Date("9999-01-01")], /years outside/],
     [["a\ud800"], /surrogate/],
-    [[[1], ["a"]], /a number \(1\) and text/],
-    [[[1], {}], /a list and an object/],
+    [[[NaN], {}], /a list and an object/],
     [[cycle], /contains itself/],
   ];
   for (const [values, message] of refused) {

@@ -2,7 +2,7 @@
 import { availableParallelism } from "node:os";
 import type * as bindings from "@duckdb/node-bindings";
 import type { RecordBatch } from "apache-arrow";
-import { machineMemory, MemoryError } from "../../tables/claim-memory.ts";
+import { machineMemory, outOfMemory } from "../../tables/claim-memory.ts";
 import { duckdb } from "./duckdb.ts";
 import { LoadedTables } from "./loaded-tables.ts";
 import { openDatabase } from "./open-database.ts";
@@ -63,9 +63,9 @@ class Database {
     try {
       return await session.run(job);
     } catch (cause) {
+      if (!(cause instanceof Error && cause.message.includes("Out of Memory Error"))) throw cause;
       // DuckDB's own advice is of settings that a query cannot change.
-      if (!(cause instanceof Error && /^(Failed to [\w ]+: )?(Out of Memory Error|could not allocate|failed to allocate|failed to pin)/i.test(cause.message))) throw cause;
-      throw new MemoryError(
+      throw outOfMemory(
         `The query and its tables need more than ${this.#memory}. Raise "memory", or give it fewer rows`,
       );
     } finally {

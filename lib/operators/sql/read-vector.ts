@@ -15,7 +15,16 @@ import {
   setBit,
 } from "../../tables/column-layout.ts";
 import { columnOf } from "../../tables/column-of.ts";
-import { childTypes, decimalOf, fieldFor, INT64, listOf, mapOf, structOf, TEXT } from "../../tables/column-types.ts";
+import {
+  childTypes,
+  decimalOf,
+  fieldFor,
+  INT64,
+  listOf,
+  mapOf,
+  structOf,
+  TEXT,
+} from "../../tables/column-types.ts";
 import { jsonColumnOfTexts } from "../../tables/json-column.ts";
 import { nullColumn } from "../../tables/null-column.ts";
 import { parseJson } from "../../tables/parse-json.ts";

@@ -24,7 +24,9 @@ export const sql = defineOperator({
       v.pipe(
         v.string(),
         v.regex(/^\d+(\.\d+)? ?[MGT]i?B$/, 'Expected a size such as "500MB" or "4GB"'),
-        v.description("The most that DuckDB may take, its tables included. By default half of the machine's."),
+        v.description(
+          "The most that DuckDB may take, its tables included. By default half of the machine's.",
+        ),
       ),
     ),
   },

@@ -60,7 +60,11 @@ function flatCells(name: string, cells: readonly Value[]): NamedColumn[] {
   cells.forEach((cell, row) => {
     for (const [key, part] of hasParts(cell) ? Object.entries<Value>(cell as Row) : []) {
       const suffix = Array.isArray(cell) ? String(Number(key) + 1) : `.${key}`;
-      if (!parts.has(suffix)) parts.set(suffix, cells.map(() => null));
+      if (!parts.has(suffix))
+        parts.set(
+          suffix,
+          cells.map(() => null),
+        );
       parts.get(suffix)![row] = part;
     }
   });

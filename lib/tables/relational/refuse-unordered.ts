@@ -7,5 +7,7 @@ const holdsJson = (type: DataType): boolean => isJson(type) || childTypes(type).
 /** Nothing says whether "scale" comes before 0.1. */
 export function refuseUnordered(type: DataType): void {
   if (holdsJson(type))
-    throw new ColumnError(`json values have no order. Take out the part to order by with "map", or "cast" it`);
+    throw new ColumnError(
+      `json values have no order. Take out the part to order by with "map", or "cast" it`,
+    );
 }

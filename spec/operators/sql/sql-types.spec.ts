@@ -9,6 +9,7 @@ import { batchOf } from "../../../lib/tables/batch-of.ts";
 import { cellsOf } from "../../../lib/tables/cell-reader.ts";
 import { dataOf, nullsWhere } from "../../../lib/tables/column-layout.ts";
 import { listOf, mapOf, plainType, structOf, typeKey } from "../../../lib/tables/column-types.ts";
+import { jsonColumn } from "../../../lib/tables/json-column.ts";
 import { rowsOf } from "../../../lib/tables/row-reader.ts";
 import { schemaOf } from "../../../lib/tables/schema-of.ts";
 import { sliceBatch } from "../../../lib/tables/slice-batch.ts";
@@ -17,7 +18,7 @@ import { toJson } from "../../../lib/tables/to-json.ts";
 import { rejects } from "../../files/files.ts";
 
 const { signal } = new AbortController();
-const database = databasesOf(signal).serial;
+const database = databasesOf(signal).with(false);
 test.after(() => database.close());
 
 function query(text, batches, variables = {}) {
@@ -207,6 +208,20 @@ test("a variable is bound with its exact value", async () => {
     assert.equal(toJson(c), toJson(value));
   });
   await fc.assert(property, { seed: 17, numRuns: 150, endOnFailure: true });
+});
+
+test("json is SQL's JSON, in a column, in a list and as a variable", async () => {
+  const cells = [{ a: 1, long: "more than twelve bytes" }, { b: [2n ** 60n] }, "text", null];
+  const batches = await query(
+    "select c, [c] as list, c->>'a' as a, $v as v, $v[1].k::int as k from input",
+    [batchWith(jsonColumn(cells))],
+    { v: [{ j: 1 }, { k: 2 }] },
+  );
+  assert.equal(
+    rowsOf(batches),
+    cells.map((c, i) => ({ c, list: [c], a: i === 0 ? "1" : null, v: [{ j: 1 }, { k: 2 }], k: 2 })),
+  );
+  await rejects(query("select to_json('nan'::double) as j", []), /Column "j".*not valid JSON/);
 });
 
 test.run();
