@@ -1,4 +1,5 @@
 import type { Data, DataType } from "apache-arrow";
+import { claimMemory } from "./claim-memory.ts";
 import { ColumnError } from "./column-error.ts";
 import { checkedOffset, dataOf, type Nulls } from "./column-layout.ts";
 import { TEXT } from "./column-types.ts";
@@ -16,9 +17,10 @@ export function textColumn(
   const { length } = texts;
   let unitsLeft = 0;
   for (let i = 0; i < length; i++) unitsLeft += texts[i]?.length ?? 0;
+  claimMemory(checkedOffset(unitsLeft));
   const offsets = new Int32Array(length + 1);
   // Exactly enough for ASCII. It grows when anything else turns up.
-  let bytes = new Uint8Array(checkedOffset(unitsLeft));
+  let bytes = new Uint8Array(unitsLeft);
   let end = 0;
   for (let i = 0; i < length; i++) {
     const text = texts[i] ?? "";

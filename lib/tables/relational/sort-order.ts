@@ -23,9 +23,10 @@ const FEW_ROWS = 256;
 
 /** The rows' positions in sorted order. The sort is stable, and nulls are last in both directions. */
 export function sortOrder(keys: readonly SortKey[], length: number): Uint32Array {
-  // About three words for each key, and four to sort with.
-  claimMemory(4 * length * (3 * keys.length + 4));
+  // A key takes about two words a row, and sorting four more.
+  claimMemory(8 * length * keys.length);
   const words = keys.flatMap(keyWords);
+  claimMemory(16 * length);
   const order = new Uint32Array(length);
   for (let i = 0; i < length; i++) order[i] = i;
   if (length >= FEW_ROWS) return words.reduceRight(sortByWord, order);

@@ -9,7 +9,7 @@ test("a query that needs more than its memory fails, and names the option", asyn
   const query = "select count(distinct range) as n from range(1000000)";
   const count = (memory) => run({ operators: { q: { type: "sql", query, memory } } });
   assert.match(await count("5MB").catch(String), 'need more than 5MB. Raise "memory"');
-  assert.match(await count("plenty").catch(String), 'Expected a size such as "500MB"');
+  assert.match(await count("plenty").catch(String), 'expected a size such as "500MB"');
   assert.is((await count("1GB")).outputs.q!.get(0)!.n, 1_000_000);
 });
 
