@@ -45,7 +45,8 @@ test("a column of values is json if it mixes kinds or is typed so, and keeps 1 a
 });
 
 test("values takes the other types too, and names what does not fit", async () => {
-  const grid = (cells, types?) => run({ operators: { grid: { type: "values", rows: rowsOf(cells), types } } });
+  const grid = (cells, types?) =>
+    run({ operators: { grid: { type: "values", rows: rowsOf(cells), types } } });
   const failure = (cells, types?) => grid(cells, types).then(String, (error) => error.message);
   same((await grid(["1970-01-01", null], { x: "date" })).outputs.grid!.toArray(), rowsOf([new Day(0), null]));
   assert.match(await failure([1], { x: "text" }), 'Column "x": expected text');
@@ -72,7 +73,10 @@ test("what needs an order or a sum says that json has none", async () => {
   assert.match(error.message, 'Column "x": json values have no order');
   for (const sizes of [[], [1]]) {
     const batches = batchesOf(rowsOf([{ a: 1 }, { b: 1 }]), sizes);
-    assert.throws(() => drive(aggregate, { columns: { m: ["max", "x"] } }, batches), /"x": json values have no/);
+    assert.throws(
+      () => drive(aggregate, { columns: { m: ["max", "x"] } }, batches),
+      /"x": json values have no/,
+    );
   }
   const batches = batchesOf(rowsOf([[], 1]));
   assert.throws(() => drive(aggregate, { columns: { s: ["sum", "x"] } }, batches), /needs numbers.* json/);
@@ -88,7 +92,9 @@ test("cast reads text as JSON, and converts a json cell as its value", async () 
 });
 
 test("flatten spreads json as it does structs and lists", async () => {
-  const { rows } = await values(rowsOf([{ a: 1 }, { b: ["c"] }, 2])).flatten().run();
+  const { rows } = await values(rowsOf([{ a: 1 }, { b: ["c"] }, 2]))
+    .flatten()
+    .run();
   same(rows, [
     { x: null, "x.a": 1, "x.b1": null },
     { x: null, "x.a": null, "x.b1": "c" },

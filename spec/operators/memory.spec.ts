@@ -3,7 +3,7 @@ import * as assert from "uvu/assert";
 import { range } from "../../lib/index.ts";
 
 const { constrainedMemory } = Object.getOwnPropertyDescriptors(process);
-test.after.each(() => void Object.defineProperty(process, "constrainedMemory", constrainedMemory!));
+test.after.each(() => void Object.defineProperty(process, "constrainedMemory", constrainedMemory));
 
 /** The flow's failure in a container that has a little more room than this process takes now. */
 function failureOf(flow) {

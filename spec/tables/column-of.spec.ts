@@ -69,7 +69,13 @@ test("it infers the narrowest usual type", () => {
     [[new Timestamp(1000n, null)], "Timestamp<MICROSECOND>"],
     [[new Decimal(15n, 1), new Decimal(1n, 3), 2], "Decimal128(38, 3)"],
     [[new Float64Array([0.5])], "List<Float64>"],
-    [[{ a: 1, b: null }, { a: null, b: "" }], 'Struct<"a": Int32, "b": Utf8>'],
+    [
+      [
+        { a: 1, b: null },
+        { a: null, b: "" },
+      ],
+      'Struct<"a": Int32, "b": Utf8>',
+    ],
     [[{ a: 1 }, { b: "" }], "Json"],
     [[[1], ["a"]], "Json"],
     [[[1], {}, 1], "Json"],

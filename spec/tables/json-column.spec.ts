@@ -18,7 +18,21 @@ import { Day, Decimal } from "../../lib/tables/value.ts";
 import { batchFromColumns } from "../../lib/tables/with-columns.ts";
 import { check, cut, same, sizes } from "./arbitraries.ts";
 
-const LEAVES = [null, true, 0, -0, 1, 0.5, 2 ** 40, 1e20, 2n ** 60n + 1n, "", "null", 'é"\\', "12345678901234567890"];
+const LEAVES = [
+  null,
+  true,
+  0,
+  -0,
+  1,
+  0.5,
+  2 ** 40,
+  1e20,
+  2n ** 60n + 1n,
+  "",
+  "null",
+  'é"\\',
+  "12345678901234567890",
+];
 /** Few keys and little depth, so that shapes often agree, or nearly. */
 const { nested, value } = fc.letrec((tie) => ({
   value: fc.oneof({ maxDepth: 2 }, fc.constantFrom(...LEAVES), tie("nested")),
@@ -85,12 +99,23 @@ test("another program's json may be large text", () => {
 });
 
 test("what JSON lacks is refused by name, in one batch as in two", () => {
-  const lacking = [new Date(0), new Day(0), NaN, -Infinity, new Uint8Array(1), new Decimal(1n, 1), new Map([[1, 2]])];
+  const lacking = [
+    new Date(0),
+    new Day(0),
+    NaN,
+    -Infinity,
+    new Uint8Array(1),
+    new Decimal(1n, 1),
+    new Map([[1, 2]]),
+  ];
   for (const part of lacking) {
     const cells = [{ a: [part] }, { b: 1 }];
     assert.throws(() => batchOf(cells), /Column "x": .*json cannot hold .* at \["a"\]\[0\]/);
     for (const order of [cells, cells.toReversed(), [{ c: 1 }, ...cells.toReversed()]])
-      assert.throws(() => concatBatches(order.map((cell) => batchOf([cell]))), /Column "x" .*json cannot hold/);
+      assert.throws(
+        () => concatBatches(order.map((cell) => batchOf([cell]))),
+        /Column "x" .*json cannot hold/,
+      );
   }
   const cycle: unknown[] = [];
   cycle.push(cycle);

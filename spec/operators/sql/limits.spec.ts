@@ -27,7 +27,10 @@ test("four endless queries leave a thread for files, and a cancel reaches the on
   await nextTurn();
   assert.ok((await stat(".")).isDirectory());
   stop.abort(new Error("cancelled"));
-  assert.equal((await ended).map(({ reason }) => reason.message), Array(4).fill("cancelled"));
+  assert.equal(
+    (await ended).map(({ reason }) => reason.message),
+    Array(4).fill("cancelled"),
+  );
   await database.close();
 });
 
