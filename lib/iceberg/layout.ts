@@ -1,7 +1,7 @@
 // Where things lie in a store. docs/store.md promises this to users: a change needs a new FORMAT.
 import { createHash, randomUUID } from "node:crypto";
 
-export const FORMAT = 2;
+export const FORMAT = 3;
 
 export const COMMITS = "commits";
 export const OWNERS = "owners";

@@ -1,5 +1,5 @@
+import { createHash } from "node:crypto";
 import { relative, resolve, sep } from "node:path";
-import { isDeepStrictEqual } from "node:util";
 import { earlierForms } from "../run/storage/earlier-form.ts";
 import { readWorkflow } from "../workflow/read-workflow.ts";
 import { type Problem, WorkflowError } from "../validation/workflow-error.ts";
@@ -31,17 +31,21 @@ export interface TexeraOptions {
 /** The workflow for the parsed JSON of an export from Apache Texera. Throws a `WorkflowError` that lists every problem. */
 export function fromTexera(exported: unknown, options: TexeraOptions = {}): Workflow {
   const workflow = translate(exported, options, false);
-  const imported = structuredClone(workflow);
-  earlierForms.set(workflow, () => {
-    // The caller's edits would be lost.
-    if (!isDeepStrictEqual(workflow, imported)) return undefined;
-    try {
-      const first = translate(exported, { ...options, warn() {} }, true);
-      return isDeepStrictEqual(first, imported) ? undefined : first;
-    } catch (error) {
-      if (error instanceof WorkflowError) return undefined;
-      throw error;
-    }
+  const { data = "", directory, skipUnsupported = false } = options;
+  const given = JSON.stringify([exported, resolve(data), directory && resolve(directory), skipUnsupported]);
+  earlierForms.set(workflow, {
+    imported: {
+      origin: createHash("sha256").update(given).digest("hex"),
+      definition: JSON.stringify(workflow),
+    },
+    first() {
+      try {
+        return translate(exported, { ...options, warn() {} }, true);
+      } catch (error) {
+        if (error instanceof WorkflowError) return undefined;
+        throw error;
+      }
+    },
   });
   return workflow;
 }

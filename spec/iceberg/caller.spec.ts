@@ -5,7 +5,7 @@ import * as assert from "uvu/assert";
 import { run, type RunOptions, start, type Workflow } from "../../lib/index.ts";
 import { WaitingError } from "../../lib/run/questions/question.ts";
 import { type Remains, runFrom } from "./crash-points.ts";
-import { memoryFiles, storeOn } from "./memory-files.ts";
+import { type Disk, memoryFiles, storeOn } from "./memory-files.ts";
 import { failAt, numbers, plain, rejection, visiting } from "./workflows.ts";
 
 const test = suite("a store and its caller");
@@ -16,16 +16,31 @@ async function assertRefused(running: Promise<unknown>, reason: string) {
   assert.match(message, reason);
 }
 
-test("other parameters are refused, with the values that it was made with", async () => {
+test("other parameters are refused by name", async () => {
   const store = storeOn(memoryFiles(), { resume: true });
   const declared = { rate: { type: "float", default: 0.1 }, day: { type: "date" } } as const;
   const runWith = (parameters, visit = failAt(-1)) =>
     run({ ...visiting(3, visit), parameters: declared }, { store, parameters });
   await rejection(runWith({ rate: 0.5, day: "2026-03-01" }, failAt(2)));
-  await assertRefused(runWith({ day: "2026-03-01" }), "other parameters: rate = 0.5;");
-  await assertRefused(runWith({ rate: 0.5, day: "2026-03-02" }), `other parameters: day = "2026-03-01";`);
+  await assertRefused(runWith({ day: "2026-03-01" }), `other parameters: "rate";`);
+  await assertRefused(runWith({ rate: 0.5, day: "2026-03-02" }), `other parameters: "day";`);
   assert.equal(plain(await runWith({ day: "2026-03-01", rate: 0.5 })).outputs.end, numbers(3));
-  await assertRefused(runWith({ rate: 1, day: "2026-03-01" }), "rate = 0.5");
+  await assertRefused(runWith({ rate: 1, day: "2026-03-01" }), `"rate"`);
+});
+
+test("no parameter's value is stored, and a secret one may change", async () => {
+  const disk: Disk = new Map();
+  const parameters = { city: { type: "text" }, key: { type: "text", secret: true } } as const;
+  const runWith = (key: string, visit: (n: number) => void) =>
+    run(
+      { ...visiting(3, visit), parameters },
+      { store: storeOn(memoryFiles(disk)), parameters: { city: "Ouagadougou", key } },
+    );
+  await rejection(runWith("first-dummy", failAt(2)));
+  const stored = Buffer.concat([...disk.values()].map(({ bytes }) => bytes)).toString();
+  assert.match(stored, `"city"`);
+  assert.not.match(stored, /Ouagadougou|first-dummy|\["key"/);
+  assert.equal(plain(await runWith("second-dummy", failAt(1))).outputs.end, numbers(3));
 });
 
 test("other input rows are refused, but not the same in another form", async () => {

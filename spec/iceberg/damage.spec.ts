@@ -57,11 +57,11 @@ test("a damaged commit is named, and fresh gets past it", async () => {
 
 test("a newer format is refused, and left as it is", async () => {
   const { folder, resume, find } = await unfinished();
-  writeFileSync(join(folder, find(/^commits/)[0]!), '{ "format": 3 }');
+  writeFileSync(join(folder, find(/^commits/)[0]!), '{ "format": 4 }');
   const before = filesIn(folder);
   for (const attempt of [resume, () => resume({ fresh: true }), () => listTables(folder)]) {
     const { name, message } = await rejection(attempt());
-    assert.match(`${name}: ${message}`, /^WorkflowError: .* has format 3, and this dalsegno reads up to 2/);
+    assert.match(`${name}: ${message}`, /^WorkflowError: .* has format 4, and this dalsegno reads up to 3/);
   }
   assert.equal(filesIn(folder), before);
 });

@@ -31,12 +31,12 @@ function loopOf(
 const counting = (save = {}) => ({
   state: { type: "read", input: "start", path: "state.csv" },
   add: { type: "map", input: "state", columns: { n: "row.n + 1" } },
-  save: { type: "write", input: "add", path: "state.csv", ...save },
+  save: { type: "write", input: "add", path: "state.csv", repeat: "replace", ...save },
 });
 
 const saving = (path: string) => ({
   number: { type: "map", input: "start", columns: { n: "i" } },
-  save: { type: "write", input: "number", path },
+  save: { type: "write", input: "number", path, repeat: "replace" },
 });
 
 function newStore(files: Record<string, string>) {
@@ -153,14 +153,13 @@ test("of lanes that write one path, the highest iteration's rows stay, though it
   };
   const body = {
     wait: { type: "script", input: "start", code },
-    save: { type: "write", input: "wait", path: "last.csv" },
+    save: { type: "write", input: "wait", path: "last.csv", repeat: "replace" },
   };
   const ending = await runIn(
     {},
     loopOf(body, () => lastHasWritten(), { concurrency: 4 }),
   );
   assert.equal("files" in ending && ending.files, { "last.csv": "n\n3\n" });
-  assert.match("warnings" in ending ? ending.warnings.join() : "", "is written again");
 });
 
 test("lanes cannot share a file as their state", async () => {

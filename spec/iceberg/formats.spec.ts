@@ -60,7 +60,7 @@ test("format 1, stopped or finished in an export from Texera, keeps to the impor
       store: icebergStore(join(directory, name), { fresh }),
     });
 
-  // The last finds the store in format 2.
+  // The last finds the store in the present format.
   for (const name of ["finished", "stopped", "stopped"]) {
     const result = await runOn(name);
     assert.equal(
@@ -87,7 +87,7 @@ test("format 2, with one of two questions answered, goes on with all that it has
   const options = { directory, parameters: { rate: 0.5 }, inputs: { given: [{ n: 1 }, { n: 2 }, { n: 3 }] } };
   const stored = { ...options, store: icebergStore(join(directory, "store")) };
   const refusals = [
-    [{ parameters: { rate: 1 } }, "rate = 0.5"],
+    [{ parameters: { rate: 1 } }, `other parameters: "rate";`],
     [{ inputs: { given: [] } }, `"given" differ`],
     [{ answers: { "approve@1": { approved: false } } }, "another answer"],
   ] as const;

@@ -89,8 +89,7 @@ test("edited snippets are refused, unless the run is told to resume", async () =
     ["old", "old", "new", "new"],
   );
   await runOn(counting("'new'"));
-  const late = await runOn(counting("'newer'"), { resume: true });
-  assert.match(late.warnings[0]!.message, `it had finished before "body" was edited`);
+  await assertRefused(runOn(counting("'newer'"), { resume: true }), `had finished before "body" was edited`);
 });
 
 test("a loop that met its cap resumes with a higher one", async () => {

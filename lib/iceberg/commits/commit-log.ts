@@ -6,13 +6,14 @@ import type { Files } from "../files/files.ts";
 import { commitPath, COMMITS, FORMAT, isOwnPath, ownerPath, OWNERS, TABLES } from "../layout.ts";
 import { publishTable } from "../table/publish-table.ts";
 import type { StoredTable } from "../table/stored-table.ts";
-import { checksumOf, type Commit, pathsOf } from "./commit.ts";
+import { checksumOf, type Commit, type Fingerprint, pathsOf } from "./commit.ts";
 import { FencedError } from "./fenced-error.ts";
 import { lastCommitNumber } from "./last-commit.ts";
 import { announceOwner, type Ownership } from "./ownership.ts";
 import { withdraw } from "./withdraw.ts";
 
-export interface Contents extends Pick<Commit, "workflow" | "progress"> {
+export interface Contents extends Pick<Commit, "progress"> {
+  readonly workflow: Fingerprint;
   readonly tables: readonly StoredTable[];
 }
 
@@ -26,6 +27,7 @@ export class CommitLog {
   readonly #underWay = new Set<Promise<unknown>>();
   #ownership: Ownership | undefined;
   #last: Commit | undefined;
+  #contents: Contents | undefined;
   /** The files that the last commit needs, those written since, and those only the commit before needed. */
   #needed = new Set<string>();
   #written = new Set<string>();
@@ -87,6 +89,20 @@ export class CommitLog {
     });
   }
 
+  /** The last commit again, with these tables in place of their namesakes. Files written since stay for the next. */
+  amend(tables: readonly StoredTable[]): Promise<void> {
+    return this.#track(async () => {
+      const others = this.#contents!.tables.filter(({ name }) => !tables.some((each) => each.name === name));
+      const contents = { ...this.#contents!, tables: [...others, ...tables] };
+      const [before, written] = [this.#needed, this.#written];
+      const commit = await this.#decide(this.#last!.number + 1, contents, false);
+      for (const path of written) if (!this.#needed.has(path)) this.#written.add(path);
+      this.#retired.push(...[...before].filter((path) => !this.#needed.has(path)));
+      await this.#publish(commit, contents);
+      await this.#clear([commitPath(commit.number - 1)]);
+    });
+  }
+
   /** Throws a `FencedError` if another had taken over when this was called. Safe during a commit. */
   async requireOwner(): Promise<void> {
     for (;;) {
@@ -107,11 +123,8 @@ export class CommitLog {
     await Promise.allSettled([this.#remove([...this.#written]), this.#ownership?.release()]);
   }
 
-  async #decide(
-    number: number,
-    { workflow, progress, tables }: Contents,
-    republish: boolean,
-  ): Promise<Commit> {
+  async #decide(number: number, contents: Contents, republish: boolean): Promise<Commit> {
+    const { workflow, progress, tables } = contents;
     const commit = {
       format: FORMAT,
       number,
@@ -134,6 +147,7 @@ export class CommitLog {
     if (this.#last !== commit) throw await this.#fenced(written);
     // Old commits are removed, so a name can be free although it has been used.
     await this.#requireLast(written);
+    this.#contents = contents;
     this.#needed = new Set(pathsOf(commit));
     return commit;
   }

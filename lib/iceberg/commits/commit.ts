@@ -1,6 +1,7 @@
 // A commit is one JSON file, and the one with the highest number is all that counts in a store.
 import { createHash } from "node:crypto";
 import * as v from "valibot";
+import { earlierFingerprint, publisherOf } from "../earlier-formats/commit-file.ts";
 import { metadataPaths } from "../layout.ts";
 import { storedTable } from "../table/stored-table.ts";
 
@@ -8,17 +9,22 @@ const count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 // Lists of pairs, since an operator's id may be any text.
 const counts = v.array(v.tuple([v.string(), count]));
 
+const pairs = v.array(v.tuple([v.string(), v.string()]));
+
 const fingerprint = v.object({
-  /** For each operator: its id, a digest of what it is, and a digest of what `--resume` allows to be edited. */
-  operators: v.array(v.tuple([v.string(), v.string(), v.string()])),
+  /** Digests of what each is, of what `--resume` allows to be edited, and of its functions' text. */
+  operators: v.array(
+    v.object({ id: v.string(), shape: v.string(), editables: v.string(), functions: v.string() }),
+  ),
+  setup: v.string(),
+  version: pairs,
   outputs: v.array(v.string()),
   mode: v.string(),
   /** A digest of the regions, which give a position its meaning. */
   regions: v.string(),
-  /** Each parameter's name and value, as JSON. */
-  parameters: v.optional(v.array(v.tuple([v.string(), v.string()])), []),
-  /** For each operator that has `floats`, a digest of them. Format 1 did not tell 1.0 from 1. */
-  floats: v.optional(v.array(v.tuple([v.string(), v.string()]))),
+  /** The name and a digest of each that is not secret. */
+  parameters: pairs,
+  imported: v.optional(v.object({ origin: v.string(), definition: v.string() })),
 });
 
 /** One iteration of a loop. */
@@ -44,6 +50,9 @@ const progress = v.object({
   position: count,
   /** Whether that is a jump back to the start of the innermost loop. */
   jumped: v.boolean(),
+  /** Where else the run stands while questions wait, and the later regions that have run. */
+  aside: v.optional(v.array(v.object({ position: count, jumped: v.boolean() }))),
+  done: v.optional(v.array(count)),
   /** The loops under way, outermost first. */
   nest: v.array(v.object({ loop: v.string(), ...savedIteration.entries })),
   runs: counts,
@@ -52,6 +61,10 @@ const progress = v.object({
   inputs: v.optional(v.array(takenInput), []),
   /** Python's global random generators, if a snippet seeds them. */
   generators: v.optional(v.string()),
+  /** The path and digest of each of the user's Python modules. */
+  modules: v.optional(pairs),
+  /** With a journal, its name for this run. */
+  run: v.optional(v.string()),
 });
 
 export const commit = v.object({
@@ -62,7 +75,7 @@ export const commit = v.object({
   owner: v.pipe(v.string(), v.uuid()),
   /** Where the store was. Iceberg's metadata holds absolute paths, and is written again after a move. */
   location: v.string(),
-  workflow: fingerprint,
+  workflow: v.union([fingerprint, earlierFingerprint]),
   /** Null before the first checkpoint. */
   progress: v.nullable(progress),
   /** A table's version is the number of the commit that published it. */
@@ -79,11 +92,6 @@ export type SavedIteration = v.InferOutput<typeof savedIteration>;
 /** The file's last key, `sha256`, is this of all the others. */
 export function checksumOf(others: object): string {
   return createHash("sha256").update(JSON.stringify(others)).digest("hex");
-}
-
-/** An owner publishes every table again, so all of a commit's metadata is its owner's. */
-export function publisherOf({ format, owner }: Commit): string | undefined {
-  return format === 1 ? undefined : owner;
 }
 
 /** Every file of a commit's tables. */

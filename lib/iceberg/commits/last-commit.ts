@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { WorkflowError } from "../../validation/workflow-error.ts";
 import { damageError } from "../damage-error.ts";
+import { lacksChecksum } from "../earlier-formats/commit-file.ts";
 import type { Files } from "../files/files.ts";
 import { commitNumberOf, commitPath, COMMITS, FORMAT, isOwnPath, TABLES } from "../layout.ts";
 import { checksumOf, type Commit, commit } from "./commit.ts";
@@ -52,10 +53,9 @@ function parse(location: string, number: number, bytes: Uint8Array | undefined):
   }
   const { success, output, issues } = v.safeParse(commit, json);
   if (!success) return damaged(`has a wrong ${JSON.stringify(v.getDotPath(issues[0]) ?? "form")}`);
-  // Format 1 has no checksum. A later commit whose format now reads 1 still ends in one.
   const { sha256, ...others } = json!;
-  const isChecked = output.format !== 1 || sha256 !== undefined;
-  if (isChecked && sha256 !== checksumOf(others)) return damaged("has been changed: its checksum differs");
+  if (!lacksChecksum(output.format, sha256) && sha256 !== checksumOf(others))
+    return damaged("has been changed: its checksum differs");
   if (output.number !== number) return damaged(`says that it is commit ${output.number}`);
   const foreign = output.tables.flatMap((table) => table.files).find(({ path }) => !isOwnPath(path));
   return foreign

@@ -1,10 +1,9 @@
 // The last commit names its owner, and the owner's file says whether it still runs. This only keeps a second
 // process from interrupting a live one; that two never both commit is the commit log's doing.
 import { randomUUID } from "node:crypto";
-import { readFileSync, readlinkSync } from "node:fs";
-import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as v from "valibot";
+import { stateOf, thisProcess } from "../../run/storage/processes.ts";
 import type { Files } from "../files/files.ts";
 import { ownerPath } from "../layout.ts";
 
@@ -14,7 +13,6 @@ const LEASE = 10_000;
 
 const heartbeat = v.object({
   host: v.string(),
-  /** Tells apart containers, and boots, that share a host name but not their process ids. */
   system: v.string(),
   pid: v.pipe(v.number(), v.minValue(1)),
   started: v.nullable(v.string()),
@@ -29,14 +27,8 @@ export interface Ownership {
 
 export async function announceOwner(files: Files): Promise<Ownership> {
   const id = randomUUID();
-  const self = {
-    host: hostname(),
-    system: system(),
-    pid: process.pid,
-    started: startOf(process.pid) ?? null,
-  };
   const beat = (): Promise<void> =>
-    files.write(ownerPath(id), Buffer.from(JSON.stringify({ ...self, time: Date.now() })), {
+    files.write(ownerPath(id), Buffer.from(JSON.stringify({ ...thisProcess(), time: Date.now() })), {
       durable: false,
     });
   let beating = Promise.resolve(await beat());
@@ -57,8 +49,8 @@ export async function livingOwner(files: Files, id: string): Promise<string | un
   const first = await readHeartbeat(files, id);
   if (!first) return undefined;
   const description = `process ${first.pid} on ${first.host}`;
-  if (first.host === hostname() && first.system === system())
-    return isRunning(first) ? description : undefined;
+  const state = stateOf(first);
+  if (state !== "elsewhere") return state === "ended" ? undefined : description;
   const expiry = Math.min(first.time, Date.now()) + LEASE;
   while (Date.now() < expiry) {
     await sleep(HEARTBEAT / 8);
@@ -69,36 +61,7 @@ export async function livingOwner(files: Files, id: string): Promise<string | un
 }
 
 async function readHeartbeat(files: Files, id: string): Promise<Heartbeat | undefined> {
-  const bytes = await files.read(ownerPath(id));
-  return attempt(() => v.parse(heartbeat, JSON.parse(new TextDecoder().decode(bytes))));
-}
-
-function isRunning({ pid, started }: Heartbeat): boolean {
-  // A process id is used again, but not with the same start.
-  if (started !== null) return startOf(pid) === started;
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === "EPERM";
-  }
-}
-
-/** Undefined for a process that has ended, even if its parent has not heard yet, and where there is no /proc. */
-function startOf(pid: number): string | undefined {
-  const stat = attempt(() => readFileSync(`/proc/${pid}/stat`, "utf8"));
-  const fields = stat?.slice(stat.lastIndexOf(")") + 2).split(" ");
-  return fields?.[0] === "Z" ? undefined : fields?.[19];
-}
-
-function system(): string {
-  const boot = (): string => readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim();
-  return attempt(() => `${boot()} ${readlinkSync("/proc/self/ns/pid")}`) ?? "";
-}
-
-function attempt<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
+  const text = new TextDecoder().decode(await files.read(ownerPath(id)));
+  const { success, output } = v.safeParse(v.pipe(v.string(), v.parseJson(), heartbeat), text);
+  return success ? output : undefined;
 }

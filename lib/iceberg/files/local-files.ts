@@ -21,7 +21,9 @@ export function localFiles(folder: string): Files {
     location,
     read: (path) => at("read", path, (file) => readFile(file).catch(unless("ENOENT"))),
     write: (path, bytes, { durable = true } = {}) =>
-      at("write", path, (file) => publishDraft(file, bytes, durable, (draft) => renameFile(draft, file))),
+      at("write", path, (file) =>
+        publishDraft(location, file, bytes, durable, (draft) => renameFile(draft, file)),
+      ),
     create: (path, bytes) =>
       at("write", path, async (file) => {
         // Unlike a rename, a link never replaces its target.
@@ -33,7 +35,7 @@ export function localFiles(folder: string): Files {
           });
           await removeFile(draft);
         };
-        const created = publishDraft(file, bytes, true, place).then(() => true);
+        const created = publishDraft(location, file, bytes, true, place).then(() => true);
         return created.catch((error: NodeJS.ErrnoException) => {
           // ENOENT: whoever won has cleared the draft away.
           if (error.syscall === "link" && ["EEXIST", "ENOENT"].includes(error.code ?? "")) return false;
@@ -56,6 +58,7 @@ export function localFiles(folder: string): Files {
 }
 
 async function publishDraft(
+  location: string,
   file: string,
   bytes: Uint8Array,
   durable: boolean,
@@ -63,7 +66,12 @@ async function publishDraft(
 ): Promise<void> {
   const draft = `${file}.${randomBytes(6).toString("hex")}.tmp`;
   let handle;
-  while (!(handle = await open(draft, "wx").catch(unless("ENOENT")))) await makeFolder(dirname(file));
+  while (!(handle = await open(draft, "wx").catch(unless("ENOENT")))) {
+    await makeFolder(dirname(location));
+    // For its owner alone. One that exists keeps its mode, which is how to share a store.
+    await makeFolder(location, 0o700);
+    await makeFolder(dirname(file));
+  }
   try {
     try {
       await handle.writeFile(bytes);
@@ -79,8 +87,8 @@ async function publishDraft(
   if (durable) await syncFolder(dirname(file));
 }
 
-async function makeFolder(folder: string): Promise<void> {
-  const first = await mkdir(folder, { recursive: true });
+async function makeFolder(folder: string, mode = 0o777): Promise<void> {
+  const first = await mkdir(folder, { recursive: true, mode });
   if (first === undefined) return;
   for (let made = folder; made.length >= first.length; made = dirname(made)) await syncFolder(dirname(made));
 }

@@ -4,13 +4,19 @@ import { WorkflowError } from "../../validation/workflow-error.ts";
 import type { Files } from "./files.ts";
 import type { S3Options } from "./s3-options.ts";
 
-const RETRIES = 5;
+/** In milliseconds: how long a service that is busy or away is waited for, and the longest pause between two tries. */
+const PATIENCE = 10 * 60_000;
+const LONGEST_PAUSE = 20_000;
 const FORBIDDEN =
   " (403). A store needs s3:GetObject, s3:PutObject and s3:DeleteObject under its prefix, and s3:ListBucket on the " +
   "bucket; without the last, a file that is merely missing is forbidden too. The credentials may also be wrong or expired.";
 
 /** The objects under `s3://bucket/prefix`. */
-export async function s3Files(address: string, options: S3Options = {}): Promise<Files> {
+export async function s3Files(
+  address: string,
+  options: S3Options = {},
+  cancelled?: AbortSignal,
+): Promise<Files> {
   const [Bucket, ...folders] = address.slice("s3://".length).split("/").filter(Boolean);
   if (!Bucket) throw new WorkflowError([{ message: `the store "${address}" names no bucket` }]);
   const location = `s3://${[Bucket, ...folders].join("/")}`;
@@ -24,44 +30,50 @@ export async function s3Files(address: string, options: S3Options = {}): Promise
     requestHandler: { connectionTimeout: 10_000, socketTimeout: 60_000 },
   });
 
+  let hasAnswered = false;
+
+  /** A lost connection counts only once the service has answered, so that a wrong address is told at once. */
+  function mayPass(error: unknown): boolean {
+    const status = statusOf(error);
+    // 409: another conditional write is under way, and may yet fail.
+    return status === undefined ? hasAnswered : [408, 409, 429, 500, 502, 503, 504].includes(status);
+  }
+
   async function at<T>(verb: string, path: string, work: (Key: string) => Promise<T>): Promise<T> {
-    try {
-      return await work(prefix + path);
-    } catch (cause) {
-      const { message, code, name } = cause as NodeJS.ErrnoException;
-      const advice = statusOf(cause) === 403 ? FORBIDDEN : "";
-      throw new Error(`Cannot ${verb} "${location}/${path}": ${message || code || name}${advice}`, { cause });
+    const deadline = Date.now() + PATIENCE;
+    for (let pause = 100; ; pause = Math.min(2 * pause, LONGEST_PAUSE)) {
+      try {
+        const result = await work(prefix + path);
+        hasAnswered = true;
+        return result;
+      } catch (cause) {
+        const waits = mayPass(cause) && Date.now() < deadline;
+        const jittered = pause * (0.5 + Math.random() / 2);
+        if (waits && (await sleep(jittered, true, { signal: cancelled }).catch(() => false))) continue;
+        const { message, code, name } = cause as NodeJS.ErrnoException;
+        const advice = statusOf(cause) === 403 ? FORBIDDEN : "";
+        throw new Error(`Cannot ${verb} "${location}/${path}": ${message || code || name}${advice}`, {
+          cause,
+        });
+      }
     }
   }
 
   async function get(Key: string): Promise<Uint8Array | undefined> {
-    for (let attempt = 0; ; attempt++) {
-      const answer = await client.send(new sdk.GetObjectCommand({ Bucket, Key })).catch((error: Error) => {
-        if (error.name !== "NoSuchKey") throw error;
-      });
-      try {
-        return await answer?.Body?.transformToByteArray();
-      } catch (error) {
-        // The SDK retries a request, but not the download that follows its answer.
-        if (attempt === RETRIES) throw error;
-        await backOff(attempt);
-      }
-    }
+    const answer = await client.send(new sdk.GetObjectCommand({ Bucket, Key })).catch((error: Error) => {
+      if (error.name !== "NoSuchKey") throw error;
+    });
+    return answer?.Body?.transformToByteArray();
   }
 
   async function create(Key: string, Body: Uint8Array): Promise<boolean> {
-    for (let attempt = 0; ; attempt++) {
-      try {
-        await client.send(new sdk.PutObjectCommand({ Bucket, Key, Body, IfNoneMatch: "*" }));
-        return true;
-      } catch (error) {
-        const status = statusOf(error);
-        // The SDK sends a request again when its answer is lost, and then meets its own object.
-        if (status === 412) return Buffer.compare((await get(Key)) ?? new Uint8Array(), Body) === 0;
-        // 409: another conditional write is under way, and may yet fail.
-        if (status !== 409 || attempt === RETRIES) throw error;
-        await backOff(attempt);
-      }
+    try {
+      await client.send(new sdk.PutObjectCommand({ Bucket, Key, Body, IfNoneMatch: "*" }));
+      return true;
+    } catch (error) {
+      if (statusOf(error) !== 412) throw error;
+      // A request is sent again when its answer is lost, and then meets its own object.
+      return Buffer.compare((await get(Key)) ?? new Uint8Array(), Body) === 0;
     }
   }
 
@@ -92,10 +104,6 @@ export async function s3Files(address: string, options: S3Options = {}): Promise
 
 function statusOf(error: unknown): number | undefined {
   return (error as Partial<S3ServiceException>).$metadata?.httpStatusCode;
-}
-
-function backOff(attempt: number): Promise<void> {
-  return sleep(50 * 2 ** attempt);
 }
 
 async function loadSdk(): Promise<typeof import("@aws-sdk/client-s3")> {

@@ -1,4 +1,5 @@
 // One run on a store: it goes on from the last commit, marks checkpoints, commits some, and hands over the outputs.
+import { RecordBatch, Table } from "apache-arrow";
 import type { Checkpoint, Committer } from "../../../actors/store.ts";
 import type { OpenStore, Output, StoredRun } from "../../run/storage/store.ts";
 import type { InputRows } from "../../tables/input-batches.ts";
@@ -10,10 +11,12 @@ import { FRESH, type IcebergOptions } from "../options.ts";
 import { FileHistory } from "./file-history.ts";
 import { fingerprintOf } from "./fingerprint.ts";
 import { handOver } from "./hand-over.ts";
+import { KeptQuestions } from "./kept-questions.ts";
 import { MarkBudget } from "./mark-budget.ts";
+import { PythonModules } from "./python-modules.ts";
 import { type Mark, RunSaver } from "./run-saver.ts";
 import { SpillingDocuments } from "./spilling-documents.ts";
-import { refusal, someOf, takeStore } from "./take-store.ts";
+import { refusal, requireWhole, someOf, takeStore } from "./take-store.ts";
 
 const MiB = 2 ** 20;
 
@@ -33,6 +36,8 @@ export class DurableRun implements OpenStore {
   readonly #workflow: Fingerprint;
   readonly #log: CommitLog;
   readonly #saver: RunSaver;
+  readonly #questions: KeptQuestions;
+  readonly #modules: PythonModules;
   readonly #budget = new MarkBudget();
   #mark: Mark | undefined;
   #committed: Mark | undefined;
@@ -43,13 +48,13 @@ export class DurableRun implements OpenStore {
 
   static async open(files: Files, run: StoredRun, options: IcebergOptions): Promise<DurableRun> {
     const durable = new DurableRun(files, run, options);
+    let hasBegun = false;
     try {
-      await durable.#begin();
-      return durable;
-    } catch (error) {
-      await durable.close();
-      throw error;
+      hasBegun = await durable.#begin();
+    } finally {
+      if (!hasBegun) await durable.close();
     }
+    return hasBegun ? durable : DurableRun.open(files, run, { ...options, fresh: true });
   }
 
   private constructor(files: Files, run: StoredRun, options: IcebergOptions) {
@@ -61,7 +66,9 @@ export class DurableRun implements OpenStore {
     this.#log = new CommitLog(files, (text) => this.warn(text));
     this.documents = new SpillingDocuments(this.#log.files, options.bufferBytes ?? 32 * MiB, loopOutputs);
     this.files = new FileHistory(this.#log, run.directory, run.signal);
-    this.#saver = new RunSaver(this.#log.files, run, this.documents, this.files);
+    this.#questions = new KeptQuestions(this.#log.files, run);
+    this.#modules = new PythonModules(run);
+    this.#saver = new RunSaver(this.#log.files, run, this.documents, this.files, this.#modules);
   }
 
   get finished(): boolean {
@@ -81,12 +88,18 @@ export class DurableRun implements OpenStore {
     return this.#saver.inputs.watch(id);
   }
 
+  keepQuestions(): Promise<void> {
+    return (this.#writing = this.#writing.then(async () => {
+      if (!this.#finished && this.#questions.hasNews) await this.#log.amend(await this.#questions.write());
+    }));
+  }
+
   async stop(): Promise<void> {
     this.#stopped = true;
     const mark = this.#mark;
-    if (!mark || !(await this.#isSound())) return;
-    if (mark === this.#committed && !this.#run.ahead.hasNews) return;
-    await this.#write(mark).catch((error: Error) =>
+    if (!(await this.#isSound())) return;
+    const hasNews = mark && (mark !== this.#committed || this.#run.ahead.hasNews);
+    await (hasNews ? this.#write(mark) : this.keepQuestions()).catch((error: Error) =>
       this.warn(`the work since its last commit could not be kept. ${error.message}`),
     );
   }
@@ -108,32 +121,54 @@ export class DurableRun implements OpenStore {
     this.#run.warn({ message: `the store "${this.#log.files.location}": ${text}` });
   }
 
-  async #begin(): Promise<void> {
-    const commit = await takeStore(this.#log, this.#workflow, this.#options, (text) => this.warn(text));
+  /** False if a journaled run has no use for what the store holds. */
+  async #begin(): Promise<boolean> {
+    const [run, workflow, modules, options] = [this.#run, this.#workflow, this.#modules, this.#options];
+    const warn = (text: string): void => this.warn(text);
+    const { commit, isJournaled, isStale } = await takeStore(this.#log, {
+      run,
+      workflow,
+      modules,
+      options,
+      warn,
+    });
     const { undoLog } = this.files;
     if (!commit) await undoLog.discard();
     // A finished store may be read-only, and has nothing to take back.
     else if (commit.progress?.finished) await undoLog.discard().catch(() => {});
     else await undoLog.recover(commit.progress?.settled);
-    if (commit) await this.#goOnFrom(commit);
-    for (const loop of this.#run.loops.values()) loop.requireStorable();
+    if (isStale || (isJournaled && commit?.progress?.finished)) return false;
+    if (commit && !(await this.#goOnFrom(commit, isJournaled))) return false;
+    for (const loop of run.loops.values()) loop.requireStorable();
     this.#startClock();
+    return true;
   }
 
-  async #goOnFrom({ progress, tables }: Commit): Promise<void> {
-    if (!progress) return;
-    const byName = new Map(tables.map((table) => [table.name, table]));
+  async #goOnFrom(commit: Commit, isJournaled: boolean): Promise<boolean> {
+    const { progress } = commit;
+    const { job, inputs } = this.#run;
+    await requireWhole(this.#log.files, commit);
+    const tables = new Map(commit.tables.map((table) => [table.name, table]));
+    if (!progress) return this.#questions.restore(tables).then(() => true);
+    // Comparing them would use up the rows that a new beginning needs.
+    if (isJournaled && !progress.inputs.every(({ id }) => isRereadable(inputs?.[id]))) return false;
     const changes = [
-      ...(await this.files.adopt(byName)),
+      ...(await this.files.adopt(tables)),
       ...(await this.#saver.inputs.adopt(progress.inputs)),
     ];
+    const gone = await this.files.goneOutputs(progress.finished);
+    if (isJournaled && (changes.length + gone.length > 0 || !(await job!.continue(progress.run!))))
+      return false;
     if (changes.length > 0) {
       throw refusal(this.#log.files, `was made from other input: ${someOf(changes)}; ${FRESH} starts over`);
     }
-    this.from = await this.#saver.restore(byName, progress);
+    if (gone.length > 0) this.warn(`what it wrote to ${someOf(gone)} is gone; ${FRESH} writes it again`);
+    await this.#questions.restore(tables);
+    this.from = await this.#saver.restore(tables, progress);
     this.#finished = progress.finished;
     const iterations = progress.nest.map(({ loop, iteration }) => ({ loop, iteration }));
     this.#options.onResume?.({ finished: progress.finished, iterations });
+    return true;
   }
 
   #wantsMark(position: number): boolean {
@@ -157,7 +192,12 @@ export class DurableRun implements OpenStore {
   #write(mark: Mark): Promise<void> {
     return (this.#writing = this.#writing.then(async () => {
       const { progress, tables } = await this.#saver.write(mark);
-      await this.#log.commit({ workflow: this.#workflow, progress, tables });
+      tables.push(...(await this.#questions.write()));
+      await this.#log.commit({
+        workflow: this.#workflow,
+        progress: { ...progress, run: this.#run.job?.run },
+        tables,
+      });
       await this.files.undoLog.clearSettled();
       this.#committed = mark;
       this.#finished = progress.finished;
@@ -176,4 +216,8 @@ export class DurableRun implements OpenStore {
   #startClock(): void {
     this.#dueAt = this.#finished ? Infinity : performance.now() + this.commitEvery;
   }
+}
+
+function isRereadable(rows: InputRows | undefined): boolean {
+  return Array.isArray(rows) || Table.isTable(rows) || RecordBatch.isRecordBatch(rows);
 }

@@ -1,9 +1,12 @@
 // The files that a run uses, as its store keeps them. A use waits here until a commit covers the work that made
 // it: only then does a read bind the next run to that file, and a write can no longer be taken back.
-import { resolve } from "node:path";
+import { access } from "node:fs/promises";
+import { basename, resolve } from "node:path";
 import type { FileKeeper, InputNote, Iterations, ListingNote, OutputNote } from "../../files/file-ledger.ts";
 import type { CommitLog } from "../commits/commit-log.ts";
-import type { Settled } from "../commits/commit.ts";
+import type { Commit, Settled } from "../commits/commit.ts";
+import { eachOf } from "../each-of.ts";
+import type { Files } from "../files/files.ts";
 import { UNDO } from "../layout.ts";
 import type { StoredTable } from "../table/stored-table.ts";
 import { portablePath, type Stamp, stampOf } from "./file-stamp.ts";
@@ -14,6 +17,8 @@ import { type UndoEntry, UndoLog } from "./undo-log.ts";
 
 /** Old files are kept until a commit, so this much writing makes one due. */
 const MOST_BYTES = 2 ** 30;
+
+const WRITTEN = "written";
 
 interface Use {
   readonly number: number;
@@ -47,7 +52,7 @@ export class FileHistory implements FileKeeper {
     this.undoLog = new UndoLog(log.unmanaged, UNDO, directory, () => log.requireOwner());
     this.#inputs = new InputFiles(log.files, this.#directory);
     this.#listings = new Listings(log.files, this.#directory);
-    this.#writes = new Records(log.files, "written");
+    this.#writes = new Records(log.files, WRITTEN);
   }
 
   get isHeavy(): boolean {
@@ -60,6 +65,11 @@ export class FileHistory implements FileKeeper {
     const stamp = this.#stamps.get(note.path) ?? (await stampOf(note.path, this.#signal));
     if (stamp) this.#stamps.set(note.path, stamp);
     this.#add({ note, stamp });
+  }
+
+  async expect(draft: string): Promise<void> {
+    if (this.#closed) throw new Error("the store is closed");
+    await this.undoLog.expect(draft);
   }
 
   async replace(note: OutputNote): Promise<void> {
@@ -84,9 +94,9 @@ export class FileHistory implements FileKeeper {
       else if (note.kind === "input") {
         if (stamp !== undefined && !this.#inputs.get(note.path)) this.#inputs.set(note.path, stamp);
       } else {
-        const { operator, iterations, values } = note;
+        const { operator, iterations, values, partOf } = note;
         const path = portablePath(this.#directory, note.path);
-        writes.set(path, JSON.stringify({ path, operator, iterations, values }));
+        writes.set(path, JSON.stringify({ path, operator, iterations, values, partOf }));
         if (this.#inputs.get(note.path) === undefined) continue;
         this.#inputs.set(note.path, stamp ?? (await stampOf(note.path)) ?? null);
       }
@@ -101,12 +111,18 @@ export class FileHistory implements FileKeeper {
 
   /** Takes up an earlier run's tables, and says what is no longer as that run found it. */
   async adopt(tables: Tables): Promise<string[]> {
-    this.written = (await this.#writes.adopt(tables)).map((text) => {
-      const note = JSON.parse(text) as OutputNote;
-      return { ...note, kind: "output", path: resolve(this.#directory, note.path) };
-    });
+    this.written = (await this.#writes.adopt(tables)).map((text) => outputIn(text, this.#directory));
     for (const { path } of this.written) this.#listings.own.add(path);
     return [...new Set([...(await this.#inputs.adopt(tables)), ...(await this.#listings.adopt(tables))])];
+  }
+
+  /** The files that the earlier run wrote, and that are no longer there. Parts go once a run has finished. */
+  async goneOutputs(finished: boolean): Promise<string[]> {
+    const gone: string[] = [];
+    const look = (path: string): Promise<unknown> => access(path).catch(() => gone.push(path));
+    const paths = this.written.flatMap(({ path, partOf }) => (finished && partOf ? [] : path));
+    await eachOf([...new Set(paths)], look);
+    return gone.toSorted().map((path) => JSON.stringify(portablePath(this.#directory, path)));
   }
 
   /** With `undo`, takes back what no commit covers. A file with `keepOnFailure` stays until the next run. */
@@ -117,6 +133,7 @@ export class FileHistory implements FileKeeper {
       entry && note.kind === "output" && !note.keepOnFailure ? entry : [],
     );
     if (undo) await this.undoLog.undo(entries);
+    await this.undoLog.dropExpected();
   }
 
   #add(use: Omit<Use, "number">): void {
@@ -138,4 +155,16 @@ export class FileHistory implements FileKeeper {
     this.#bytes = 0;
     return covered.toReversed();
   }
+}
+
+/** The hidden parts of files that an unfinished run was appending to. Starting over leaves no use for them. */
+export async function partsIn(files: Files, { tables }: Commit, directory = ""): Promise<string[]> {
+  const texts = await new Records(files, WRITTEN).adopt(new Map(tables.map((table) => [table.name, table])));
+  const paths = texts.map((text) => outputIn(text, directory).path);
+  return paths.filter((path) => /^\.dalsegno-[\w-]+\.part$/.test(basename(path)));
+}
+
+function outputIn(record: string, directory: string): OutputNote {
+  const note = JSON.parse(record) as OutputNote;
+  return { ...note, kind: "output", path: resolve(directory, note.path) };
 }

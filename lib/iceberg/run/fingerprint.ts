@@ -1,81 +1,50 @@
 // What a store remembers of its workflow, to tell the same one from an edited one and from another.
-import { createHash } from "node:crypto";
-import { inspect } from "node:util";
+// It is digests, since a workflow may hold keys and rows that have no business in a store.
 import { loopEnd } from "../../operators/loop-end.ts";
 import { values } from "../../operators/values.ts";
-import { isRecord } from "../../validation/is-record.ts";
+import { importOf } from "../../run/storage/earlier-form.ts";
 import type { StoredRun } from "../../run/storage/store.ts";
+import { versionOf } from "../../run/version/version.ts";
+import { writtenSnippets } from "../../run/version/written-snippets.ts";
 import { toJson } from "../../tables/to-json.ts";
-import type { Graph, Node } from "../../workflow/graph.ts";
+import { isRecord } from "../../validation/is-record.ts";
+import type { Node } from "../../workflow/graph.ts";
+import { withoutSecrets } from "../../workflow/parameters.ts";
 import type { Fingerprint } from "../commits/commit.ts";
+import { digest, type Spell } from "./digest.ts";
 
 /** They change how far or how fast a run goes, and never a row. */
 const LIMITS = new Set(["maxIterations", "concurrency", "workers"]);
 /** Loop End's options for failing work. Like `retry`, they are what one adds in order to go on after a failure. */
 const REMEDIES = new Set(["onError", "maxFailures", "onMaxIterations"]);
 
-export function fingerprintOf({ graph, plan, schedule, parameters }: StoredRun): Fingerprint {
+export function fingerprintOf({ graph, plan, schedule, parameters, options = {} }: StoredRun): Fingerprint {
   const regions = schedule.regions.map(({ workers }) =>
     [...new Set(workers.map(({ operator }) => operator))].toSorted(),
   );
   return {
-    operators: [...graph.nodes.values()].map((node) => [
-      node.id,
-      digest(shapeOf(node)),
-      digest(editablesOf(node)),
-    ]),
+    operators: [...graph.nodes.values()].map((node) => {
+      const texts: string[] = [];
+      const setAside: Spell = (text) => (texts.push(text), "");
+      const shape = digest([shapeOf(node), floatsOf(node)], setAside);
+      const editables = digest(editablesOf(node, setAside));
+      return { id: node.id, shape, editables, functions: digest(texts) };
+    }),
+    setup: digest(graph.setup.map(({ language, source }) => [language, source] as const).toSorted(byName)),
+    version: versionOf(graph, options),
     outputs: graph.outputs.toSorted(),
     mode: plan.mode,
     regions: digest(regions),
-    parameters: Object.entries(parameters).map(([name, value]) => [name, JSON.stringify(toJson(value))]),
-    floats: [...graph.nodes.values()].flatMap(({ id, definition, written }) =>
-      definition === values && written["floats"] ? [[id, digest(written["floats"])]] : [],
-    ),
+    parameters: Object.entries(withoutSecrets(graph, parameters)).map(([name, value]) => [
+      name,
+      digest(JSON.stringify(toJson(value))),
+    ]),
+    imported: importOf(graph),
   };
 }
 
-/** Whether they have the same operators and outputs, whatever was edited in them. */
-export function hasShapeOf({ operators, outputs }: Fingerprint, graph: Graph): boolean {
-  const hasShape = (node: Node | undefined, shape: string) => node && digest(shapeOf(node)) === shape;
-  return (
-    operators.length === graph.nodes.size &&
-    operators.every(([id, shape]) => hasShape(graph.nodes.get(id), shape)) &&
-    digest(outputs) === digest(graph.outputs.toSorted())
-  );
-}
-
-export interface Differences {
-  /** Why it is another workflow, if it is. */
-  readonly other: readonly string[];
-  /** The operators that are the same but for their snippets or limits. */
-  readonly edited: readonly string[];
-  /** The parameters that had other values, as `rate = 0.1`. */
-  readonly parameters: readonly string[];
-}
-
-export function differences(stored: Fingerprint, given: Fingerprint): Differences {
-  const before = new Map(stored.operators.map(([id, ...digests]) => [id, digests]));
-  const [floatsBefore, floats] = [new Map(stored.floats ?? given.floats), new Map(given.floats)];
-  const other: string[] = [];
-  const edited: string[] = [];
-  for (const [id, shape, editables] of given.operators) {
-    const digests = before.get(id);
-    before.delete(id);
-    const isSame = digests?.[0] === shape && floatsBefore.get(id) === floats.get(id);
-    if (!isSame) other.push(`${JSON.stringify(id)} ${digests ? "differs" : "is new"}`);
-    else if (digests[1] !== editables) edited.push(id);
-  }
-  for (const id of before.keys()) other.push(`${JSON.stringify(id)} is gone`);
-  if (other.length === 0 && digest(stored.outputs) !== digest(given.outputs))
-    other.push("the outputs differ");
-  // One that is new can reach committed work only through an edit.
-  const now = new Map(given.parameters);
-  const parameters = stored.parameters.filter(([name, value]) => (now.get(name) ?? value) !== value);
-  return { other, edited, parameters: parameters.map(([name, value]) => `${name} = ${value}`) };
-}
-
 /** Of what was written, without defaults: an option that a later version adds must not make it another workflow. */
-function shapeOf({ definition, inputs, properties, snippets, written }: Node): unknown {
+export function shapeOf({ definition, inputs, properties, snippets, written }: Node): unknown {
   const isApart = (name: string): boolean =>
     LIMITS.has(name) ||
     (definition === loopEnd && REMEDIES.has(name)) ||
@@ -95,14 +64,21 @@ function shapeOf({ definition, inputs, properties, snippets, written }: Node): u
   return [definition.type, inputs.map(({ from, table }) => [from, table ?? null]).toSorted(byTable), rest];
 }
 
-function editablesOf({ definition, written, snippets, language, policy }: Node): unknown {
-  // A default's source is ours, and differs from one build to the next.
-  const own = [...snippets].filter(([name]) => name.includes(".") || written[name] !== undefined);
+/** Which of the whole numbers of `values` were written as floats. */
+export function floatsOf({ definition, written }: Node): unknown {
+  return definition === values ? written["floats"] : undefined;
+}
+
+/** What `--resume` allows to be edited. */
+export function editablesOf(node: Node, spell: Spell): unknown {
+  const { definition, written, language, policy } = node;
   const remedies = [...REMEDIES].filter((name) => definition === loopEnd && written[name] !== undefined);
   return [
-    own.toSorted(byName).map(([name, { source }]) => [name, language, String(source)]),
+    writtenSnippets(node)
+      .map(({ name, source }) => [name, source] as const)
+      .toSorted(byName)
+      .map(([name, source]) => [name, language, typeof source === "string" ? source : spell(String(source))]),
     [...LIMITS].map((name) => String(written[name])),
-    // Only where they are given, so that the digests of format 1 still hold.
     ...remedies.map((name) => [name, written[name]]),
     ...(policy ? [policy] : []),
   ];
@@ -115,31 +91,4 @@ function byName([a]: readonly [string, unknown], [b]: readonly [string, unknown]
 /** Named side inputs may be written in any order. The others keep theirs. */
 function byTable(a: (string | null)[], b: (string | null)[]): number {
   return byName([a[1] ?? "", 0], [b[1] ?? "", 0]);
-}
-
-function digest(value: unknown): string {
-  return createHash("sha256")
-    .update(JSON.stringify(describe(value, new Set())))
-    .digest("hex")
-    .slice(0, 16);
-}
-
-/** As JSON that tells 1n from "1". A custom operator's properties may hold anything, even themselves. */
-function describe(value: unknown, within: Set<unknown>): unknown {
-  if (value === null || typeof value === "string" || typeof value === "boolean") return value;
-  if (typeof value !== "object")
-    return [typeof value, typeof value === "function" ? value.toString() : inspect(value)];
-  if (within.has(value)) return ["cycle"];
-  const prototype: unknown = Object.getPrototypeOf(value);
-  const isPlain = prototype === null || prototype === Object.prototype;
-  const isCollection = Array.isArray(value) || value instanceof Set || value instanceof Map;
-  if (!isPlain && !isCollection) {
-    // Other instances, such as a connection, hold what differs from run to run.
-    const isData = ArrayBuffer.isView(value) || "toJSON" in value || "schema" in value;
-    return ["instance", isData ? toJson(value) : value instanceof RegExp ? String(value) : null];
-  }
-  within.add(value);
-  const parts = (isCollection ? [...value] : Object.entries(value)).map((part) => describe(part, within));
-  within.delete(value);
-  return [isPlain ? "object" : "list", parts];
 }

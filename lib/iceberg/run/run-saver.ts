@@ -10,6 +10,7 @@ import type { StoredTable } from "../table/stored-table.ts";
 import { CallerInputs } from "./caller-inputs.ts";
 import type { Covers, FileHistory } from "./file-history.ts";
 import { LoopSaver, type SavedLoops } from "./loop-saver.ts";
+import type { PythonModules } from "./python-modules.ts";
 import { Records, type Tables } from "./records.ts";
 import { restoreRun } from "./restore-run.ts";
 import { type Lengths, RunLists } from "./run-lists.ts";
@@ -26,6 +27,7 @@ export interface Mark {
   readonly fileUses: number;
   readonly lists: Lengths;
   readonly generators: string | undefined;
+  readonly modules: Progress["modules"];
 }
 
 export class RunSaver {
@@ -33,12 +35,20 @@ export class RunSaver {
   readonly #run: StoredRun;
   readonly #documents: SpillingDocuments;
   readonly #history: FileHistory;
+  readonly #modules: PythonModules;
   readonly #loops: LoopSaver;
   readonly #stateTables: StateTables;
   readonly #ahead: Records;
   readonly #lists: RunLists;
 
-  constructor(files: Files, run: StoredRun, documents: SpillingDocuments, history: FileHistory) {
+  constructor(
+    files: Files,
+    run: StoredRun,
+    documents: SpillingDocuments,
+    history: FileHistory,
+    modules: PythonModules,
+  ) {
+    this.#modules = modules;
     this.inputs = new CallerInputs(run);
     this.#run = run;
     this.#documents = documents;
@@ -59,6 +69,7 @@ export class RunSaver {
       lists: this.#lists.lengths(),
       loops: await this.#loops.save(checkpoint),
       generators: hosts.seededOutside([]).length > 0 ? await hosts.saveGenerators() : undefined,
+      modules: await this.#modules.list(),
     };
   }
 
@@ -68,7 +79,7 @@ export class RunSaver {
     const finished = position === this.#run.schedule.regions.length;
     // Lanes go on working meanwhile, so what is covered is decided before anything is awaited.
     const ahead = this.#run.ahead.cut(mark.checkpoint);
-    // Warnings and answers do not say which lane they are from. One too many does no harm.
+    // Warnings do not say which lane they are from. One too many does no harm.
     const lengths =
       ahead.records.length > 0 ? { ...this.#lists.lengths(), failures: mark.lists.failures } : mark.lists;
     const { tables, settled } = await this.#history.cut(this.#coverage(mark, ahead));
@@ -80,9 +91,9 @@ export class RunSaver {
       ...(await this.#lists.write(lengths)),
     );
     const place = { finished, position, jumped: reentry !== undefined, nest: mark.loops.nest };
-    const { counts, generators } = mark;
+    const { counts, generators, modules } = mark;
     return {
-      progress: { ...place, ...counts, settled, inputs: this.inputs.before(position), generators },
+      progress: { ...place, ...counts, settled, inputs: this.inputs.before(position), generators, modules },
       tables,
     };
   }

@@ -38,6 +38,8 @@ export class UndoLog {
   readonly #requireOwner: () => Promise<void>;
   /** Entries that a commit covers, until they are removed. */
   readonly #settled = new Set<UndoEntry>();
+  /** The entry of each draft that is being written. */
+  readonly #expected = new Map<string, string>();
   #count = 0;
 
   constructor(
@@ -52,6 +54,22 @@ export class UndoLog {
     this.#requireOwner = requireOwner;
   }
 
+  /** Before a draft is begun, so that a successor removes what a kill leaves of it. */
+  async expect(draft: string): Promise<void> {
+    const path = this.#pathOf({ number: this.#count++ });
+    const name = portablePath(this.#directory, draft);
+    this.#expected.set(draft, path);
+    await this.#files.write(path, Buffer.from(JSON.stringify({ target: name, draft: name })));
+  }
+
+  /** Removes the drafts that have taken no file's place. */
+  async dropExpected(): Promise<void> {
+    await eachOf([...this.#expected.keys()], async (draft) => {
+      await removeIfThere(draft);
+      await this.#stopExpecting(draft);
+    });
+  }
+
   async replace({ path, draft }: OutputNote): Promise<UndoEntry> {
     const written = (draft && (await stampOf(draft))) || undefined;
     const entry = { ...(await oldFileAt(path)), number: this.#count++, draft, written };
@@ -61,6 +79,7 @@ export class UndoLog {
     const text = JSON.stringify({ target, copy, draft: from, written });
     await this.#files.write(this.#pathOf(entry), Buffer.from(text));
     try {
+      if (draft) await this.#stopExpecting(draft);
       await setAside(entry);
       await this.#requireOwner();
       if (draft) await placeDraft(draft, path);
@@ -122,6 +141,12 @@ export class UndoLog {
       throw fileError("write", target, error);
     }
     await this.#forget(entry, path);
+  }
+
+  async #stopExpecting(draft: string): Promise<void> {
+    const path = this.#expected.get(draft);
+    if (path) await this.#files.remove(path);
+    this.#expected.delete(draft);
   }
 
   async #forget(old: OldFile, path: string): Promise<void> {

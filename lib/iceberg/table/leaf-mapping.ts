@@ -50,7 +50,7 @@ export function leafMapping(type: DataType, counted: boolean): Mapping {
     return { iceberg: "string", stored: types.TEXT, store: store!, restore: restore! };
   }
   if (DataType.isBool(type)) return retyped("boolean");
-  if (DataType.isUtf8(type)) return retyped("string");
+  if (DataType.isUtf8(type)) return retyped("string", types.TEXT);
   if (DataType.isBinary(type)) return retyped("binary");
   if (DataType.isFixedSizeBinary(type)) return retyped(`fixed[${type.byteWidth}]`);
   if (DataType.isDuration(type)) return retyped("long", types.INT64);

@@ -25,6 +25,8 @@ const PLACEHOLDER = schemaOf(["no_columns"], [NULL]);
 interface Member extends Mapping {
   readonly id: number;
   readonly field: Field;
+  /** The paths of all that lies within it, such as `.b` and `.b.element`. */
+  readonly inner: readonly string[];
 }
 
 /** The schema is a plain one. */
@@ -33,8 +35,10 @@ export function tableMapping(schema: Schema | undefined, counted: readonly strin
   const { fields } = own.fields.length > 0 ? own : PLACEHOLDER;
   // The columns are 1 to n, and what lies within them comes after.
   let lastFieldId = fields.length;
-  const columns = fields.map(({ name, type }, at) =>
-    inColumn(name, () => memberOf(name, at + 1, type, counted.includes(name), () => ++lastFieldId)),
+  const columns = namedApart(
+    fields.map(({ name, type }, at) =>
+      inColumn(name, () => memberOf(name, at + 1, type, counted.includes(name), () => ++lastFieldId)),
+    ),
   );
   const stored = new Schema(columns.map(({ field }) => field));
   return {
@@ -43,7 +47,7 @@ export function tableMapping(schema: Schema | undefined, counted: readonly strin
     stored,
     store({ data: { children, length } }) {
       const store = (column: Member, at: number): Data =>
-        inColumn(column.field.name, () => column.store(children[at] ?? nullColumn(NULL, length)));
+        inColumn(fields[at]!.name, () => column.store(children[at] ?? nullColumn(NULL, length)));
       return batchOf(stored, columns.map(store), length);
     },
     restore({ data: { children, length } }) {
@@ -67,16 +71,40 @@ function memberOf(name: string, id: number, type: DataType, counted: boolean, ne
     memberOf(inner, nextId(), innerType, counted, nextId),
   );
   const { iceberg, stored, store, restore } = mapping ?? leafMapping(type, counted);
+  const inner = mapping?.members.flatMap(pathsOf).map((path) => `.${path}`) ?? [];
   const field = new Field(name, stored, true, new Map([[fieldIdKey, String(id)]]));
-  return { id, field, iceberg, stored, store, restore };
+  return { id, field, inner, iceberg, stored, store, restore };
+}
+
+function pathsOf({ field: { name }, inner }: Member): string[] {
+  return [name, ...inner.map((path) => name + path)];
+}
+
+/** Readers know a field by its path with dots, so `a.b` beside a struct `a` that has `b` is stored as `a.b_`. */
+function namedApart(members: readonly Member[]): Member[] {
+  const taken = new Set<string>();
+  const apart = [...members];
+  for (const [at, member] of [...members.entries()].toSorted(
+    ([, a], [, b]) => a.field.name.length - b.field.name.length,
+  )) {
+    let renamed = member;
+    while (pathsOf(renamed).some((path) => taken.has(path)))
+      renamed = { ...member, field: member.field.clone({ name: `${renamed.field.name}_` }) };
+    for (const path of pathsOf(renamed)) taken.add(path);
+    apart[at] = renamed;
+  }
+  return apart;
 }
 
 /** Undefined for a type that holds no others. */
-function mappingOf(type: DataType, member: (name: string, type: DataType) => Member): Mapping | undefined {
+function mappingOf(
+  type: DataType,
+  member: (name: string, type: DataType) => Member,
+): (Mapping & { readonly members: readonly Member[] }) | undefined {
   if (DataType.isStruct(type) && type.children.length > 0) {
-    const members = type.children.map((field) => member(field.name, field.type));
+    const members = namedApart(type.children.map((field) => member(field.name, field.type)));
     const stored = new arrow.Struct(members.map(({ field }) => field));
-    return { iceberg: icebergStruct(members), ...recordMapping(type, stored, members) };
+    return { members, iceberg: icebergStruct(members), ...recordMapping(type, stored, members) };
   }
   if (DataType.isMap(type)) {
     const [keyType, valueType] = childTypes(type.childType);
@@ -91,12 +119,16 @@ function mappingOf(type: DataType, member: (name: string, type: DataType) => Mem
       value: value.iceberg,
     };
     const stored = new arrow.Map_(new Field("entries", entry as arrow.Map_["childType"], false));
-    return { iceberg, ...listMapping(type, stored, recordMapping(type.childType, entry, [key, value])) };
+    return {
+      members: [key, value],
+      iceberg,
+      ...listMapping(type, stored, recordMapping(type.childType, entry, [key, value])),
+    };
   }
   if (!DataType.isList(type) && !DataType.isFixedSizeList(type)) return undefined;
   const item = member("element", childTypes(type)[0]!);
   const iceberg = { type: "list", "element-id": item.id, "element-required": false, element: item.iceberg };
-  return { iceberg, ...listMapping(type, new arrow.List(item.field), item) };
+  return { members: [item], iceberg, ...listMapping(type, new arrow.List(item.field), item) };
 }
 
 type Conversion = Omit<Mapping, "iceberg">;

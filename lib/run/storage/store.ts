@@ -12,15 +12,25 @@ import type { Plan } from "../../workflow/plan/plan-graph.ts";
 import type { Graph } from "../../workflow/graph.ts";
 import type { Warning } from "../events.ts";
 import type { OpenJob } from "../../steps/journal.ts";
-import type { RunOptions } from "../options.ts";
+import type { VersionOptions } from "../version/version.ts";
 import type { Hosts } from "../hosts.ts";
 import type { Tally } from "../tally.ts";
 
 export interface Store {
   /** Throws a `WorkflowError` to refuse the run. */
   open(run: StoredRun): Awaitable<OpenStore>;
-  /** Whether it holds a run of these operators and outputs, to go on from. */
-  isOf?(graph: Graph): Promise<boolean>;
+  /** What it knows of the workflow of the run to go on from, if there is one. */
+  held?(): Promise<
+    { readonly imported: Imported | undefined; hasShapeOf(graph: Graph): boolean } | undefined
+  >;
+}
+
+/** A workflow that was translated from another format. A later version may translate it otherwise. */
+export interface Imported {
+  /** A digest of what it was translated from. */
+  readonly origin: string;
+  /** The workflow, as JSON. */
+  readonly definition: string;
 }
 
 export interface StoredRun {
@@ -48,7 +58,8 @@ export interface StoredRun {
   readonly signal: AbortSignal;
   /** By Loop Start id. */
   readonly loops: ReadonlyMap<string, Loop>;
-  readonly options?: RunOptions;
+  readonly options?: VersionOptions;
+  readonly cancelled?: AbortSignal;
   /** With a journal. The store then goes on only under the name of the run that it has kept. */
   readonly job?: Pick<OpenJob, "run" | "continue"> | undefined;
   /** Asked before each checkpoint is kept, and may hold the run up. */
@@ -80,6 +91,8 @@ export interface OpenStore {
   readonly files?: FileKeeper;
   /** The caller's rows for an `input` operator, by way of the store. */
   watchInput?(id: string): InputRows;
+  /** Settles once a kill cannot lose the run's questions and answers so far. Workers may be running. */
+  keepQuestions?(): Promise<void>;
   /** The actors have ended, and the run has not completed: commits what is finished. Never rejects. */
   stop?(): Awaitable<void>;
   /** The run has completed. What this gives must stay readable after `close`. */
