@@ -8,11 +8,15 @@ const TICK_MS = 20;
 const LEASE_MS = 2000n;
 
 const poolSize = Number(process.env["UV_THREADPOOL_SIZE"]) || 4;
-/** When each turn lapses. Threads that start later get the same memory. */
+/** When each turn lapses. */
 const leases =
   (getEnvironmentData(KEY) as BigInt64Array | undefined) ??
   new BigInt64Array(new SharedArrayBuffer(8 * Math.max(poolSize - 1, 1)));
-setEnvironmentData(KEY, leases);
+
+/** For whoever starts a thread that may run queries, now or in a later run. */
+export function shareTurns(): void {
+  setEnvironmentData(KEY, leases);
+}
 
 interface Turn {
   readonly slot: number;
