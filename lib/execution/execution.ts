@@ -37,8 +37,8 @@ export interface Execution {
   readonly setBreakpoints: (breakpoints: readonly Breakpoint[]) => Promise<void>;
   /** The rows of each iteration of the loop with this Loop End: in order, or else as they finish. */
   readonly stream: (loopEnd: string, options?: { readonly ordered?: boolean }) => AsyncIterable<Streamed>;
-  /** Answers a question that `onAsk` has been given and not answered yet. */
-  readonly answer: (id: string, answer: Answer) => void;
+  /** Answers an open question, by its token or its id. */
+  readonly answer: (token: string, answer: Answer) => void;
 }
 
 export function start(workflow: Workflow, options: RunOptions = {}): Execution {
@@ -105,7 +105,7 @@ export function launch(workflow: Workflow, options: RunOptions, overrides: Overr
       if (unknown) throw unknown;
       return run.streams.of(loopEnd).read(ordered);
     },
-    answer: (id, answer) => run.questions.answer(id, answer),
+    answer: (token, answer) => run.questions.answer(token, answer),
   };
 }
 

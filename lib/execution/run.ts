@@ -153,7 +153,6 @@ export class Run {
     const ownLane = await laneOpener(assembly, this.#options);
     const lanes = new Lanes(assembly, (setup) => this.#overrides.openLane?.(setup) ?? ownLane(setup));
     const schedule = assembly.schedule(outlineRegions(graph, plan), lanes.region);
-    this.#refuse(questions.problems(graph));
     const { directory, inputs } = this.#options;
     const job = await this.#beginJob(assembly);
     const run = {
@@ -166,7 +165,7 @@ export class Run {
       files,
       parameters,
       inputs,
-      questions,
+      questions: questions.stored,
       ahead: lanes.ahead,
       warn,
       warnings,
@@ -182,12 +181,7 @@ export class Run {
     this.#files = new RunFiles({ directory, isConcurrent, keeper: store.files ?? this.#replaced });
     lifetime.atEnd(() => this.#files?.close());
     lifetime.atEnd(() => store.close());
-    if (this.#options.store && !store.from && questions.unused.length > 0) {
-      const message =
-        "the store has asked no question yet, so these answers would go to rows that nobody has seen";
-      this.#refuse([{ message }]);
-    }
-    this.#refuse(questions.problems(graph));
+    await questions.begin({ run, store, job, clock: assembly.clock });
     if (this.preparations.length > 0) await Promise.allSettled(this.preparations);
     cancelled.throwIfAborted();
 
@@ -221,8 +215,9 @@ export class Run {
       onPaused: () => remote.onPaused(),
     });
     remote.attach(actors.tell);
+    questions.onSettled = () => actors.tell({ type: "answered" });
     const outcome = await actors.outcome;
-    await lanes.stop();
+    await Promise.all([questions.end(), lanes.stop()]);
     if (outcome.status !== "completed") await store.stop?.();
     if (outcome.status === "cancelled") cancelled.throwIfAborted();
     if (
@@ -247,8 +242,6 @@ export class Run {
         message: `${length} of ${tally.iterations.get(loop)} iterations failed and ${length === 1 ? "was" : "were"} skipped`,
       });
     }
-    for (const id of questions.unused)
-      warn({ message: `no question ${JSON.stringify(id)} was asked, so its answer is unused` });
     return makeResult(graph, tally, outputs, [...warnings.values()], ledger.steps);
   }
 
@@ -259,7 +252,7 @@ export class Run {
       job: job!,
       budget,
       onCancel: this.cancel,
-      onAnswer: () => {},
+      onAnswer: this.questions.onAnswer,
       onLost: (cause) => this.#abort(fatal(runErrorFrom({ cause }))),
     });
     ledger.job?.watch(() => progressOf(assembly, ledger));
@@ -307,10 +300,6 @@ export class Run {
       this.remote.onOver();
       events.complete();
     }
-  }
-
-  #refuse(problems: WorkflowError["problems"]): void {
-    if (problems.length > 0) throw new WorkflowError(problems);
   }
 }
 

@@ -11,8 +11,13 @@ import { columnHintOf, valueOfType, type ValueType, valueType } from "./value-of
 
 export type AnswerColumns = Readonly<Record<string, ValueType>>;
 
+export const answerColumns = named(valueType);
+
 const properties = {
-  columns: v.pipe(named(valueType), v.description("What an answer holds: from column name to type")),
+  columns: v.pipe(answerColumns, v.description("What an answer holds: from column name to type")),
+  otherwise: v.optional(
+    v.pipe(named(v.unknown()), v.description("The answer that counts once the timeout is over")),
+  ),
 };
 
 /** The run has the answer before the operator begins, so that waiting for it holds nothing. */
@@ -23,8 +28,7 @@ export function answeredAsk(answer: () => Variables): OperatorDefinition<typeof 
     ports: { input: "dependee" },
     properties,
     blocking: true,
-    check: ({ columns }) =>
-      Object.keys(columns).length === 0 ? [`"columns" must name what an answer holds`] : [],
+    check: askProblems,
     open: ({ columns }, { tables }) => ({
       finish: () =>
         tables.get("input")?.batches.map((batch) => {
@@ -43,6 +47,22 @@ export function answeredAsk(answer: () => Variables): OperatorDefinition<typeof 
 }
 
 export const ask = answeredAsk(() => ({}));
+
+export function askProblems({
+  columns,
+  otherwise,
+}: {
+  columns: AnswerColumns;
+  otherwise?: unknown;
+}): string[] {
+  if (Object.keys(columns).length === 0) return [`"columns" must name what an answer holds`];
+  try {
+    if (otherwise !== undefined) readAnswer(columns, otherwise);
+    return [];
+  } catch (error) {
+    return [`"otherwise": ${(error as Error).message}`];
+  }
+}
 
 /** The answer with each value as its type has it, or a `TypeError`. */
 export function readAnswer(columns: AnswerColumns, given: unknown): Variables {

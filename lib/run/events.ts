@@ -33,6 +33,7 @@ export type RunEvent =
   /** For its `rate`, a `quota`, an `answer`, a stream's `reader` or a `breakpoint`. */
   | ({ readonly type: "waiting"; readonly reason: string } & OfAttempt)
   | { readonly type: "asked"; readonly question: Question }
+  /** Or it has expired. */
   | { readonly type: "answered"; readonly id: string }
   | { readonly type: "variablesEdited"; readonly loop: string }
   | ({ readonly type: "warning" } & Warning)

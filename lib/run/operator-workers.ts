@@ -4,7 +4,6 @@ import type { Role, WorkerPlan } from "../../actors/schedule.ts";
 import type { OperatorDefinition } from "../operators/define-operator.ts";
 import { isAsk } from "../workflow/asking.ts";
 import { type Graph, lookUp } from "../workflow/graph.ts";
-import { laterAsks } from "../workflow/plan/later-asks.ts";
 import type { WorkerOutline } from "../workflow/plan/outline-regions.ts";
 import type { Plan } from "../workflow/plan/plan-graph.ts";
 import { wideningInputOf } from "../workflow/plan/widening.ts";
@@ -30,7 +29,7 @@ export function operatorWorkers(
 ): WorkerPlan[] {
   const { graph, plan, questions, watcher } = needs;
   const node = lookUp(graph.nodes, worker.id);
-  const asking = isAsk(node) ? new AskGate([node, ...laterAsks(graph, plan, node.id)], questions) : undefined;
+  const asking = isAsk(node) ? new AskGate(node, questions) : undefined;
   const definition = (asking?.definition ?? node.definition) as OperatorDefinition;
   const abandonable = node.policy !== undefined || worker.skipsTo !== undefined;
   const widening = early ? undefined : wideningInputOf(graph, plan, node);
@@ -47,6 +46,8 @@ export function operatorWorkers(
       count > 1 && everyNth(role.operator as Operator, turn, count, (batch) => adapted.countRows(batch));
     return {
       ...supervise(node, needs, asking, adapted),
+      // A question's time runs from when it was first put, and not from this attempt's start.
+      ...(asking && { timeout: undefined }),
       role: shared ? { ...plain, operator: shared } : role,
     };
   });

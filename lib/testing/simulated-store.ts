@@ -21,6 +21,9 @@ export function simulatedStore(world: World, store: Store, onClose: () => void):
         ...(open.watchInput && { watchInput: open.watchInput.bind(open) }),
         ...(open.committer && { committer: simulated(open.committer) }),
         ...(open.files && { files: open.files }),
+        ...(open.keepQuestions && {
+          keepQuestions: async () => world.agenda.tame("the caller", open.keepQuestions!(), true),
+        }),
         stop: () => open.stop?.(),
         finish: () => open.finish(),
         close() {

@@ -33,8 +33,12 @@ export interface RegionRun {
   readonly observations: ActorObservation[];
   /** By actor id. */
   readonly workers: ReadonlyMap<string, WorkerRun>;
+  /** Some region of the set had parked when this one was entered, so any that is ready may come next. */
+  readonly isOutOfOrder: boolean;
   completed: boolean;
+  /** Also if it has parked. */
   abandoned: boolean;
+  parked: boolean;
 }
 
 export interface WorkerRun {
@@ -79,6 +83,7 @@ function readerOf(set: ActorSet): (observation: ActorObservation) => void {
   function enter(
     coordinator: string,
     { reentry, skipped }: Pick<Enter, "reentry" | "skipped">,
+    isOutOfOrder: boolean,
     attempt = 1,
   ): void {
     const position = positions.get(coordinator) ?? -1;
@@ -97,6 +102,8 @@ function readerOf(set: ActorSet): (observation: ActorObservation) => void {
       workers,
       completed: false,
       abandoned: false,
+      parked: false,
+      isOutOfOrder,
     };
     for (const each of plan.workers) {
       const actor = `${prefix}worker:${each.id}`;
@@ -111,9 +118,10 @@ function readerOf(set: ActorSet): (observation: ActorObservation) => void {
 
   return (observation) => {
     const sent = observation.type === "sent" ? observation.message : undefined;
-    if (observation.type === "sent" && sent?.type === "enter") enter(observation.route.to, sent);
+    if (observation.type === "sent" && sent?.type === "enter")
+      enter(observation.route.to, sent, sent.keepsDocuments ?? false);
     if (observation.type === "changed" && observation.state === "waitingToRetry") {
-      enter(observation.actor, runs.at(-1)!, runs.at(-1)!.attempt + 1);
+      enter(observation.actor, runs.at(-1)!, runs.at(-1)!.isOutOfOrder, runs.at(-1)!.attempt + 1);
     }
     if (observation.type === "changed" && observation.actor === `${prefix}controller`) {
       set.completed = observation.state === "completed";
@@ -123,6 +131,7 @@ function readerOf(set: ActorSet): (observation: ActorObservation) => void {
     region.observations.push(observation);
     if (sent?.type === "regionCompleted") region.completed = true;
     if (sent?.type === "abandon") region.abandoned = true;
+    if (sent?.type === "regionParked") region.parked = true;
     const worker = region.workers.get(observation.actor);
     if (worker) note(worker, observation);
   };

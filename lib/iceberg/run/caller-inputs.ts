@@ -1,6 +1,7 @@
 // The rows that `input` operators took from the caller. A store keeps their digest, and refuses other rows.
 import { createHash } from "node:crypto";
 import type { RecordBatch } from "apache-arrow";
+import { type Checkpoint, hasRun } from "../../../actors/store.ts";
 import type { StoredRun } from "../../run/storage/store.ts";
 import { inputBatches } from "../../tables/input-batches.ts";
 import { sliceBatch } from "../../tables/slice-batch.ts";
@@ -32,9 +33,11 @@ export class CallerInputs {
     whole = true;
   }
 
-  /** Those whose regions lie before a checkpoint. Any other is read anew by the next run. */
-  before(position: number): TakenInput[] {
-    const done = this.#run.schedule.regions.slice(0, position).flatMap(({ workers }) => workers);
+  /** Those whose regions have run. Any other is read anew by the next run. */
+  before(checkpoint: Checkpoint): TakenInput[] {
+    const done = this.#run.schedule.regions.flatMap(({ workers }, position) =>
+      hasRun(checkpoint, position) ? workers : [],
+    );
     return [...this.#taken].flatMap(([id, taken]) =>
       done.some((each) => each.operator === id) ? taken() : [],
     );

@@ -1,6 +1,6 @@
 // Describes the loops at a checkpoint: which are under way, their states, and the variables of all that were entered.
 import type { StampedState } from "../../../actors/messages.ts";
-import type { Checkpoint } from "../../../actors/store.ts";
+import { type Checkpoint, type Place, placesOf } from "../../../actors/store.ts";
 import { saveForShow } from "../../snippets/javascript/saved-variables.ts";
 import { Iteration, iterationIn } from "../../run/loops/iteration.ts";
 import { loopStateUri, outputUris } from "../../workflow/plan/uris.ts";
@@ -16,8 +16,11 @@ import type { StateRow } from "./state-tables.ts";
 
 type States = ReadonlyMap<string, readonly StampedState[]>;
 
+export type SavedPlace = Pick<Progress, "position" | "jumped" | "nest">;
+
 export interface SavedLoops {
-  readonly nest: Progress["nest"];
+  /** The checkpoint's own comes first. */
+  readonly places: readonly SavedPlace[];
   /** By document. */
   readonly states: ReadonlyMap<string, readonly StateRow[]>;
   /** What it took to save the variables. */
@@ -37,8 +40,9 @@ export class LoopSaver {
 
   async save(checkpoint: Checkpoint): Promise<SavedLoops> {
     const live = this.#documents.states();
-    const nest = this.#nestAt(checkpoint, live);
-    const entries = new Set(nest.map(({ entry }) => entry));
+    const places = placesOf(checkpoint).map((place) => ({ ...place, nest: this.#nestAt(place, live) }));
+    const underWay = places.flatMap(({ nest }) => nest);
+    const entries = new Set(underWay.map(({ entry }) => entry));
     const finished = checkpoint.position === this.#run.schedule.regions.length;
     const states = new Map<string, StateRow[]>();
     for (const [uri, rows] of finished ? this.#lastStates() : live) {
@@ -48,10 +52,10 @@ export class LoopSaver {
     }
     const size = { pythonLoops: 0, characters: 0 };
     // A concurrent loop commits while its first iteration runs, when it is entered but not yet in the nest.
-    const [outermost] = this.#run.schedule.regions[checkpoint.position]?.loops ?? [];
+    const outermost = new Set(places.map(({ position }) => this.#run.schedule.regions[position]?.loops[0]));
     // The loop-back's own state has been read by now, and is in the nest. Its document holds the variables.
     for (const [loop, namespace] of this.#run.tally.namespaces) {
-      const state = nest.find((each) => each.loop === loop);
+      const state = underWay.find((each) => each.loop === loop);
       let content = this.#ended.get(namespace);
       if (content === undefined) {
         content = await saveVariables(loop, namespace).catch((cause: unknown) => {
@@ -60,21 +64,26 @@ export class LoopSaver {
         size.characters += content.length;
         if ("language" in namespace && namespace.language === "python") size.pythonLoops += 1;
         // An inner loop that has ended may share an object with a loop around it, which goes on changing it.
-        if (lookUp(this.#run.graph.nests, loop)[0] !== outermost) this.#ended.set(namespace, content);
+        if (!outermost.has(lookUp(this.#run.graph.nests, loop)[0])) this.#ended.set(namespace, content);
       }
       states.set(loopStateUri(loop), [{ content, loop_counter: 0, loop_start_id: loop }]);
     }
-    return { nest: nest.map((each) => ({ loop: each.loop, ...saveIteration(each) })), states, size };
+    const saved = places.map(({ position, reentry, nest }) => ({
+      position,
+      jumped: reentry !== undefined,
+      nest: nest.map((each) => ({ loop: each.loop, ...saveIteration(each) })),
+    }));
+    return { places: saved, states, size };
   }
 
   /** The iteration of each loop that is under way, outermost first. */
-  #nestAt(checkpoint: Checkpoint, live: States): Iteration[] {
+  #nestAt(place: Place, live: States): Iteration[] {
     const nest = [];
-    for (let each = this.#innermostAt(checkpoint, live); each; each = each.entry.outer) nest.unshift(each);
+    for (let each = this.#innermostAt(place, live); each; each = each.entry.outer) nest.unshift(each);
     return nest;
   }
 
-  #innermostAt({ position, reentry }: Checkpoint, live: States): Iteration | undefined {
+  #innermostAt({ position, reentry }: Place, live: States): Iteration | undefined {
     if (reentry) return iterationIn(reentry);
     const region = this.#run.schedule.regions[position];
     const isEntered = region?.workers.some(({ role }) => role.kind === "loopStart");

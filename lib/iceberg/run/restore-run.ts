@@ -1,6 +1,6 @@
 // Puts a run back where a commit left it: documents, counts, and each loop entry with its variables.
 import * as v from "valibot";
-import type { Checkpoint } from "../../../actors/store.ts";
+import type { Checkpoint, Place } from "../../../actors/store.ts";
 import { stamp } from "../../../actors/loop-envelope.ts";
 import { restoreVariables } from "../../snippets/javascript/saved-variables.ts";
 import type { Entry, Iteration } from "../../run/loops/iteration.ts";
@@ -35,9 +35,8 @@ export async function restoreRun(
   }
 
   const entries = new Map<string, Entry>();
-  let state: Iteration | undefined;
-  for (const saved of progress.nest) {
-    const entry = await enterAgain(run, documents, saved.loop, state);
+  async function restoreEntry(saved: Progress["nest"][number], outer: Iteration | undefined): Promise<Entry> {
+    const entry = await enterAgain(run, documents, saved.loop, outer);
     entries.set(saved.loop, entry);
     // Its `initialization` may have changed an outer loop's variable in place, now for the second time.
     const initialized = lookUp(graph.nodes, saved.loop).written["initialization"] !== undefined;
@@ -47,12 +46,22 @@ export async function restoreRun(
     // In its first iteration, what Loop End's document holds is from the entry before.
     const kept = outputUris(lookUp(graph.ends, saved.loop)).result;
     if (saved.iteration > 0 && documents.exists(kept)) await documents.result(kept).recall(entry.columns);
-    state = lookUp(run.loops, saved.loop).current = restoreIteration(entry, saved);
+    return entry;
+  }
+
+  const places: Place[] = [];
+  for (const { position, jumped, nest } of [progress, ...(progress.aside ?? [])]) {
+    let state: Iteration | undefined;
+    for (const saved of nest) {
+      const entry = entries.get(saved.loop) ?? (await restoreEntry(saved, state));
+      state = lookUp(run.loops, saved.loop).current = restoreIteration(entry, saved);
+    }
+    places.push({ position, reentry: jumped && state ? stamp(state.loop, state) : undefined });
   }
   for (const [loop, saved] of variables) {
     if (entries.has(loop)) continue;
-    let outer = state;
-    while (outer && !lookUp(graph.nests, loop).includes(outer.loop)) outer = outer.entry.outer;
+    const around = lookUp(graph.nests, loop).findLast((each) => entries.has(each));
+    const outer = around === undefined ? undefined : lookUp(run.loops, around).current;
     tally.enterLoop(loop, await endedNamespace(run, loop, saved, outer));
   }
   if (progress.finished) return { position: schedule.regions.length, reentry: undefined };
@@ -66,10 +75,8 @@ export async function restoreRun(
     });
     documents.writeState(table.name, rows);
   }
-  return {
-    position: progress.position,
-    reentry: progress.jumped && state ? stamp(state.loop, state) : undefined,
-  };
+  const [own, ...aside] = places;
+  return { ...own!, aside, done: progress.done };
 }
 
 /** A document's name is its kind, a colon and an id. The store's own tables have no colon. */

@@ -75,10 +75,10 @@ export class RunSaver {
 
   /** One call at a time, each for a commit, with marks in their order. */
   async write(mark: Mark): Promise<{ progress: Progress; tables: StoredTable[] }> {
-    const { position, reentry } = mark.checkpoint;
-    const finished = position === this.#run.schedule.regions.length;
+    const { checkpoint } = mark;
+    const finished = checkpoint.position === this.#run.schedule.regions.length;
     // Lanes go on working meanwhile, so what is covered is decided before anything is awaited.
-    const ahead = this.#run.ahead.cut(mark.checkpoint);
+    const ahead = this.#run.ahead.cut(checkpoint);
     // Warnings do not say which lane they are from. One too many does no harm.
     const lengths =
       ahead.records.length > 0 ? { ...this.#lists.lengths(), failures: mark.lists.failures } : mark.lists;
@@ -90,10 +90,11 @@ export class RunSaver {
       ...(await this.#ahead.append(ahead.records)),
       ...(await this.#lists.write(lengths)),
     );
-    const place = { finished, position, jumped: reentry !== undefined, nest: mark.loops.nest };
+    const [own, ...aside] = mark.loops.places;
+    const place = { finished, ...own!, ...(aside.length > 0 && { aside }), done: checkpoint.done?.slice() };
     const { counts, generators, modules } = mark;
     return {
-      progress: { ...place, ...counts, settled, inputs: this.inputs.before(position), generators, modules },
+      progress: { ...place, ...counts, settled, inputs: this.inputs.before(checkpoint), generators, modules },
       tables,
     };
   }
@@ -107,21 +108,25 @@ export class RunSaver {
     return from;
   }
 
-  /** All that came before the mark, but inside its concurrent loop just the iterations that the commit holds. */
-  #coverage({ checkpoint, loops, fileUses }: Mark, ahead: Cut): Covers {
+  /** All that came before the mark, but inside its concurrent loops just the iterations that the commit holds. */
+  #coverage({ loops, fileUses }: Mark, ahead: Cut): Covers {
     const { graph, schedule } = this.#run;
-    const nest = schedule.regions[checkpoint.position]?.loops ?? [];
-    const depth = nest.length - 1;
-    const loop = nest[depth];
-    if (loop === undefined || concurrencyOf(graph, loop) === 1) return (number) => number < fileUses;
-    const next = loops.nest[depth]?.iteration ?? 0;
+    const concurrent = loops.places.flatMap(({ position, nest }) => {
+      const around = schedule.regions[position]?.loops ?? [];
+      const loop = around.at(-1);
+      return loop === undefined || concurrencyOf(graph, loop) === 1
+        ? []
+        : { loop, depth: around.length - 1, nest };
+    });
     return (number, iterations) => {
-      const own = iterations[depth];
-      const isInEntry = loops.nest.every(
-        (each, at) => at === depth || each.iteration === iterations[at]?.iteration,
+      const entry = concurrent.find(
+        ({ loop, depth, nest }) =>
+          iterations[depth]?.loop === loop &&
+          nest.every((each, at) => at === depth || each.iteration === iterations[at]?.iteration),
       );
-      if (own?.loop !== loop || !isInEntry) return number < fileUses;
-      return own.iteration < next || ahead.holds(iterations);
+      if (!entry) return number < fileUses;
+      const { depth, nest } = entry;
+      return iterations[depth]!.iteration < (nest[depth]?.iteration ?? 0) || ahead.holds(iterations);
     };
   }
 }

@@ -3,6 +3,7 @@ import { andThen, isPending } from "../../../actors/awaitable.ts";
 import type { Caller } from "../../snippets/caller.ts";
 import { callOf, foreignCallOf, refuseInStep, resultOf } from "../../steps/call.ts";
 import type { Answer } from "../questions/question.ts";
+import { snippetAsking } from "../questions/snippet-asking.ts";
 import { CallErrand } from "./call-errand.ts";
 import type { Site } from "./site.ts";
 
@@ -39,7 +40,7 @@ function ask(site: Site, row: number | undefined, columns: unknown, options: unk
   const { operator, state, attempt, needs } = site;
   if (!site.mayPark) throw new TypeError("a loop's own snippets cannot ask; ask in its body");
   const place = { operator, iterations: state?.path() ?? [], row, attempt: attempt.number };
-  const asking = { ...place, columns, options } as never;
+  const asking = snippetAsking({ ...place, number: site.nextNumber("ask", row) }, columns, options);
   let outcome: (() => Answer | "park") | undefined;
   return attempt.errands.run({
     gate() {

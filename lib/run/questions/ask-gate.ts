@@ -2,32 +2,33 @@
 import type { RecordBatch } from "apache-arrow";
 import { type Awaitable, isPending } from "../../../actors/awaitable.ts";
 import type { Gate } from "../../../actors/schedule.ts";
-import { type AnswerColumns, answeredAsk } from "../../operators/ask.ts";
+import { type AnswerColumns, answeredAsk, readAnswer } from "../../operators/ask.ts";
 import { tableOf } from "../../tables/table-of.ts";
 import type { Row } from "../../tables/value.ts";
 import type { Node } from "../../workflow/graph.ts";
 import type { Iteration } from "../loops/iteration.ts";
-import { type Answer, questionId } from "./question.ts";
+import { type Answer, questionId } from "./asking.ts";
 import type { Asker } from "./questions.ts";
 
 export class AskGate {
   readonly definition = answeredAsk(() => this.#answer);
+  readonly #node: Node;
+  readonly #asker: Asker;
   #answer: Answer = {};
   /** Gives, or throws, what came of the wait. */
   #outcome: { get?: () => Answer | "park" } | undefined;
+  /** How often in a row the question with this id has been put, with no answer and no parking in between. */
+  #tried: { readonly id: string; readonly attempt: number } | undefined;
 
-  /** `asks` are this operator, and those whose questions go out with its own if the run parks. */
-  constructor(
-    readonly asks: readonly Node[],
-    readonly asker: Asker,
-  ) {}
+  constructor(node: Node, asker: Asker) {
+    this.#node = node;
+    this.#asker = asker;
+  }
 
-  readonly gate: Gate = (state, dependees) => {
-    const put = (port: number): Awaitable<Answer | "park"> =>
-      this.#put(this.asks[port]!, state as Iteration | undefined, dependees[port] ?? []);
+  readonly gate: Gate = (state, [batches = []]) => {
     const waited = this.#outcome?.get;
     this.#outcome = undefined;
-    const answer = waited ? waited() : put(0);
+    const answer = waited ? waited() : this.#put(state as Iteration | undefined, batches);
     if (isPending(answer)) {
       // An abandoned attempt's answer lands in an object that nothing reads.
       const outcome: { get?: () => Answer | "park" } = (this.#outcome = {});
@@ -38,32 +39,33 @@ export class AskGate {
             throw error;
           }),
       );
-      return { reason: "answer", until, timed: true };
+      return { reason: "answer", until };
     }
-    if (answer !== "park") return void (this.#answer = answer);
-    const others = this.asks.slice(1).map((_, index) => put(index + 1));
-    return others.some(isPending) ? Promise.all(others.map(async (each) => each)).then(() => answer) : answer;
+    this.#tried = undefined;
+    return answer === "park" ? answer : void (this.#answer = answer);
   };
 
   reset(): void {
     this.#outcome = undefined;
   }
 
-  #put(
-    { id: operator, properties }: Node,
-    state: Iteration | undefined,
-    batches: readonly RecordBatch[],
-  ): Awaitable<Answer | "park"> {
+  #put(state: Iteration | undefined, batches: readonly RecordBatch[]): Awaitable<Answer | "park"> {
+    const { id: operator, properties, policy } = this.#node;
     const table = tableOf(batches);
     if (table.numRows === 0) return {};
     const iterations = state?.path() ?? [];
+    const id = questionId(operator, iterations);
     const columns = properties["columns"] as AnswerColumns;
-    return this.asker.ask({
-      id: questionId(operator, iterations),
+    const { otherwise } = properties;
+    this.#tried = { id, attempt: this.#tried?.id === id ? this.#tried.attempt + 1 : 1 };
+    return this.#asker.ask({
+      ...this.#tried,
       operator,
       iterations,
       rows: table.toArray() as Row[],
       columns,
+      timeout: policy?.timeout,
+      otherwise: otherwise === undefined ? undefined : readAnswer(columns, otherwise),
     });
   }
 }

@@ -1,129 +1,262 @@
-// The questions of one run, and where their answers come from: the caller's `answers`, a store, or `onAsk`.
-import type { Awaitable } from "../../../actors/awaitable.ts";
-import { type AnswerColumns, readAnswer } from "../../operators/ask.ts";
-import { sameValue } from "../../tables/same-value.ts";
-import type { Problem } from "../../validation/workflow-error.ts";
+// The questions of one run: each is kept before anyone sees it, and stays open until it is answered or expires.
+import { andThen, type Awaitable, inTurn, isPending } from "../../../actors/awaitable.ts";
+import { type Clock, realClock } from "../../../actors/clock.ts";
+import { fatal } from "../../../actors/fatal.ts";
+import { readAnswer } from "../../operators/ask.ts";
+import { restoreVariables, saveVariables } from "../../snippets/javascript/saved-variables.ts";
+import type { KeptQuestion, OpenJob } from "../../steps/journal.ts";
+import { refuser } from "../../steps/read-options.ts";
 import { asksOf } from "../../workflow/asking.ts";
-import type { Graph } from "../../workflow/graph.ts";
 import type { RunOptions } from "../options.ts";
 import type { Reporter } from "../reporter.ts";
-import { type Answer, type Question, questionId, rowsDigest } from "./question.ts";
-import { toJson } from "../../tables/to-json.ts";
+import type { OpenStore, StoredRun } from "../storage/store.ts";
+import type { Answer, Asking } from "./asking.ts";
+import { type Book, isOpen, journalBook, showOneSet } from "./book.ts";
+import { keepAnswers, SEVERAL_SETS } from "./given-answers.ts";
+import { questionFrom } from "./kept.ts";
+import type { Question } from "./question.ts";
+import { StoredBook } from "./stored-book.ts";
+import { tokenAfter, tokenOf } from "./token.ts";
 
 /** What an `ask` needs of its run, in whichever lane or thread. */
 export interface Asker {
-  /** Gives a valid answer, or `park` if the run is to end and wait for one. */
-  ask(question: Question): Awaitable<Answer | "park">;
+  /** Gives a valid answer, or `park` if the work is to be set aside until there is one. May throw a `TimeoutError`. */
+  ask(asking: Asking): Awaitable<Answer | "park">;
+  /**
+   * For work that has parked, in this run or an earlier one. False if it can go on now. Otherwise `wake` is called,
+   * once, when the first of these is answered or expires.
+   */
+  watch?(askings: readonly Asking[], wake: () => void): Awaitable<boolean>;
+}
+
+interface Open {
+  readonly question: Question;
+  /** Whether its id names it beyond doubt. */
+  readonly hasOneSet: boolean;
+  readonly waiters: Set<(kept: Awaitable<KeptQuestion>) => void>;
+  readonly callOffTimer: (() => void) | undefined;
+}
+
+export interface Keepers {
+  readonly run: Pick<StoredRun, "graph" | "schedule" | "loops">;
+  readonly store: Pick<OpenStore, "from" | "committer" | "keepQuestions">;
+  readonly job: OpenJob | undefined;
+  readonly clock: Clock;
 }
 
 export class Questions implements Asker {
-  /** Those that the run has parked on. */
+  /** By id: those that the run has parked on. */
   readonly open = new Map<string, Question>();
-  /**
-   * The caller's answers that have been used, which a store keeps and restores. Not those of `onAsk`: the rows
-   * that they were about may not be committed, and could come out differently after a resume.
-   */
-  readonly saved: string[] = [];
-  readonly #used = new Map<string, Answer>();
-  /** The digest of the rows that each saved question was about. */
-  readonly #about = new Map<string, string | undefined>();
-  readonly #given: Map<string, unknown>;
-  readonly #onAsk: RunOptions["onAsk"];
+  /** What a store is to keep and restore. */
+  readonly stored = new StoredBook();
+  /** One that the run has parked on has been answered, or has expired. */
+  onSettled: (() => void) | undefined;
+  readonly #options: RunOptions;
   readonly #events: Reporter["events"];
-  readonly #pending = new Map<string, (answer: unknown) => void>();
+  /** By token. */
+  readonly #open = new Map<string, Open>();
+  /** By token: word of an answer can overtake the journal's reply that its question is open. */
+  readonly #heard = new Map<string, string>();
+  readonly #job: string | undefined;
+  #book: Book = this.stored;
+  #clock = realClock;
+  #announced: Awaitable<unknown>;
+  #isOver = false;
 
-  constructor({ answers, onAsk }: RunOptions, { events }: Reporter) {
-    this.#given = new Map(Object.entries(answers ?? {}));
-    this.#onAsk = onAsk;
+  constructor(options: RunOptions, { events }: Reporter) {
+    this.#options = options;
     this.#events = events;
+    this.#job = options.journal && options.job;
   }
 
-  restore(texts: readonly string[]): void {
-    for (const text of texts) {
-      this.saved.push(text);
-      const [id, answer, digest] = JSON.parse(text) as [string, Answer | null, string?];
-      this.#about.set(id, digest);
-      if (answer) this.#used.set(id, answer);
-      else this.#used.delete(id);
+  canAnswer = (_: string): boolean => true;
+
+  /** Once the store is open. Rejects with a `WorkflowError` if one of the caller's answers cannot count. */
+  async begin({ run, store, job, clock }: Keepers): Promise<void> {
+    const { stored } = this;
+    this.#clock = clock;
+    if (job) this.#book = journalBook(job);
+    else if (store.committer) {
+      stored.keep = async () => store.keepQuestions?.();
+      if (asksOf(run.graph).length > 0 && stored.begin() && store.from)
+        stored.earlier.adopt(run, store.from.position);
     }
+    await keepAnswers(this.#options.answers ?? {}, this.#book, stored.earlier);
   }
 
-  /** Whether asking this would get somewhere, and not park. */
-  canAnswer(id: string): boolean {
-    return this.#onAsk !== undefined || this.#used.has(id) || this.#given.has(id);
+  ask(asking: Asking): Awaitable<Answer | "park"> {
+    const { onAsk, journal } = this.#options;
+    if (asking.inSnippet && !onAsk && !journal)
+      refuser("ask")(`nothing could answer it: give the option "onAsk", or a journal (--journal) to wait in`);
+    return this.#put(asking, false, (put) => {
+      if (!("question" in put)) return outcomeOf(asking, put);
+      return onAsk ? this.#askCaller(put, onAsk).then((kept) => outcomeOf(asking, kept)) : this.#park(put);
+    });
   }
 
-  /** The ids of the caller's answers that no question has come for. */
-  get unused(): string[] {
-    return [...this.#given.keys()].filter((id) => !this.#used.has(id));
+  watch(askings: readonly Asking[], wake: () => void): Awaitable<boolean> {
+    const putAgain = (asking: Asking): Awaitable<string | undefined> =>
+      this.#put(asking, true, (put) => ("question" in put ? put.question.token : undefined));
+    return andThen(inTurn(askings, putAgain), (tokens) => {
+      const all = tokens.flatMap((token) => this.#open.get(token ?? "") ?? []);
+      if (all.length < askings.length || this.#options.onAsk) return false;
+      const once = (): void => {
+        for (const { waiters } of all) waiters.delete(once);
+        wake();
+      };
+      for (const each of all) each.waiters.add(once);
+      for (const each of all) this.#park(each);
+      return true;
+    });
   }
 
-  ask(question: Question): Awaitable<Answer | "park"> {
-    const { id, columns } = question;
-    const digest = this.#about.has(id) || this.#given.has(id) ? rowsDigest(question) : undefined;
-    if ((this.#about.get(id) ?? digest) !== digest) {
-      // Its iteration has been made again, as after Loop End refused it. Nobody has seen these rows.
-      this.restore([JSON.stringify([id, null, digest])]);
-      this.#given.delete(id);
+  /** By token or id. Throws on an answer that is not valid, and the question then stays open. */
+  answer(name: string, given: unknown): void {
+    const open =
+      this.#open.get(name) ?? [...this.#open.values()].findLast(({ question }) => question.id === name);
+    if (!open) throw new Error(`no question ${JSON.stringify(name)} is waiting for an answer`);
+    const { token, columns } = open.question;
+    if (name !== token && !open.hasOneSet)
+      throw new Error(`the answer to ${JSON.stringify(name)}: ${SEVERAL_SETS}`);
+    this.#settle(open, saveVariables(readAnswer(columns, given)));
+  }
+
+  /** The journal has kept this answer. */
+  readonly onAnswer = (token: string, answer: string): void => {
+    const open = this.#open.get(token);
+    if (open) this.#settle(open, answer);
+    else this.#heard.set(token, answer);
+  };
+
+  /** Once the actors have ended, and before the store and the journal are closed. Never rejects. */
+  async end(): Promise<void> {
+    this.#isOver = true;
+    for (const { callOffTimer } of this.#open.values()) callOffTimer?.();
+    this.#open.clear();
+    await this.#announced;
+  }
+
+  /** `use` is given what is open at that very moment, or else what has closed it. */
+  #put<T>(asking: Asking, wasParked: boolean, use: (put: Open | KeptQuestion) => Awaitable<T>): Awaitable<T> {
+    const now = Date.now();
+    const putAs = (token: string, attempt: number): Awaitable<T> =>
+      andThen(this.#keep(token, asking, wasParked, now), ({ kept, hasOneSet }) => {
+        const answer = this.#heard.get(token);
+        if (answer !== undefined) return use({ ...kept, answer });
+        if (isOpen(kept))
+          return use(this.#open.get(token) ?? this.#track(token, asking, kept, hasOneSet, now));
+        const isRetried = kept.isExpired && !asking.otherwise && attempt < (asking.attempt ?? 1);
+        return isRetried ? putAs(tokenAfter(token), attempt + 1) : use(kept);
+      });
+    return putAs(tokenOf(asking, this.#job), 1);
+  }
+
+  #keep(
+    token: string,
+    asking: Asking,
+    wasParked: boolean,
+    now: number,
+  ): Awaitable<{ kept: KeptQuestion; hasOneSet: boolean }> {
+    const book = this.#book;
+    const upToDate = (kept: KeptQuestion): Awaitable<KeptQuestion> => {
+      if (!isOpen(kept)) return kept;
+      const earlier = this.stored.earlier.answerTo(asking, wasParked);
+      if (earlier) return book.settle(token, saveVariables(readAnswer(asking.columns, earlier)));
+      return now >= (kept.expiresAt ?? Infinity) ? book.settle(token, undefined) : kept;
+    };
+    return ofBook(() =>
+      andThen(andThen(book.ask(token, asking), upToDate), (kept) =>
+        andThen(isOpen(kept) ? book.find(asking.id) : [], (found) => ({
+          kept,
+          hasOneSet: showOneSet(found),
+        })),
+      ),
+    );
+  }
+
+  #track(token: string, asking: Asking, kept: KeptQuestion, hasOneSet: boolean, now: number): Open {
+    const { askedAt, expiresAt } = kept;
+    const expire = (): void => this.#settle(open, undefined);
+    const open: Open = {
+      question: questionFrom(asking, token, kept, this.#job),
+      hasOneSet,
+      waiters: new Set(),
+      callOffTimer:
+        expiresAt === undefined || this.#isOver
+          ? undefined
+          : this.#clock.after(expiresAt - Math.max(now, askedAt), expire),
+    };
+    if (!this.#isOver) this.#open.set(token, open);
+    return open;
+  }
+
+  #park({ question }: Open): "park" {
+    if (this.open.get(question.id) === question) return "park";
+    this.open.set(question.id, question);
+    // Whoever does not listen hears of it after the run's last commit. If a write fails, so does that.
+    if (this.#events.observed) {
+      const announced = this.#announce(question);
+      if (isPending(announced)) this.#announced = Promise.allSettled([announced]);
     }
-    const known = this.#used.get(id) ?? this.#given.get(id);
-    if (known !== undefined) {
-      const answer = readAnswer(columns, known);
-      if (!this.#used.has(id)) this.restore([JSON.stringify([id, toJson(answer), digest])]);
-      this.open.delete(id);
-      return answer;
-    }
-    if (this.#onAsk) return this.#askCaller(question, this.#onAsk);
-    this.open.set(id, question);
-    this.#events.next({ type: "asked", question });
     return "park";
   }
 
-  /** Answers in `onAsk`'s stead. Throws on an answer that is not valid, and the question then stays open. */
-  answer(id: string, answer: unknown): void {
-    const settle = this.#pending.get(id);
-    if (!settle) throw new Error(`no question ${JSON.stringify(id)} is waiting for an answer`);
-    settle(answer);
+  #announce(question: Question): Awaitable<void> {
+    const kept = ofBook(() => this.#book.flush?.());
+    return andThen(kept, () => this.#events.next({ type: "asked", question }));
   }
 
-  /** What is wrong with the caller's answers, also against those that a store has restored. */
-  problems(graph: Graph): Problem[] {
-    const columnsByName = new Map(
-      asksOf(graph).map(({ id, properties }) => [questionId(id, []), properties["columns"] as AnswerColumns]),
-    );
-    return [...this.#given].flatMap(([id, given]) => {
-      const problem = (cause: string): Problem => ({
-        message: `the answer to ${JSON.stringify(id)}: ${cause}`,
-      });
-      const columns = columnsByName.get(id.replace(/@[\d.]+$/, ""));
-      if (!columns) return problem("no operator of this workflow asks a question with that id");
-      try {
-        const [answer, used] = [readAnswer(columns, given), this.#used.get(id)];
-        return !used || sameValue(readAnswer(columns, used), answer)
-          ? []
-          : problem("the run has gone on with another answer");
-      } catch (error) {
-        return problem((error as Error).message);
-      }
-    });
-  }
-
-  #askCaller(question: Question, onAsk: NonNullable<RunOptions["onAsk"]>): Promise<Answer> {
-    const { id, columns } = question;
+  #askCaller(open: Open, onAsk: NonNullable<RunOptions["onAsk"]>): Promise<KeptQuestion> {
+    const { question } = open;
+    const isWanted = (): boolean => this.#open.get(question.token) === open;
     return new Promise((resolve, reject) => {
-      const settle = (given: unknown): void => {
-        resolve(readAnswer(columns, given));
-        // A retry has asked again by now, or the other way of answering was first.
-        if (this.#pending.get(id) !== settle) return;
-        this.#pending.delete(id);
-        this.#events.next({ type: "answered", id });
-      };
-      this.#pending.set(id, settle);
-      this.#events.next({ type: "asked", question });
-      new Promise((give) => give(onAsk(question))).then(settle).catch((error: unknown) => {
-        if (this.#pending.get(id) === settle) this.#pending.delete(id);
-        reject(error);
-      });
+      open.waiters.add(resolve);
+      const given = andThen(this.#announce(question), () => (this.#isOver ? undefined : onAsk(question)));
+      Promise.resolve(given)
+        .then((answer) => isWanted() && this.answer(question.token, answer))
+        .catch(reject);
     });
+  }
+
+  /** With no answer, it has expired. Those who wait are given what the book has, since another may have been first. */
+  #settle({ question, waiters, callOffTimer }: Open, answer: string | undefined): void {
+    const { id, token } = question;
+    callOffTimer?.();
+    this.#open.delete(token);
+    const settled = (async () => {
+      const kept = await ofBook(() => this.#book.settle(token, answer));
+      await ofBook(() => this.#book.flush?.());
+      return kept;
+    })();
+    const tell = (): void => {
+      if (this.#isOver) return;
+      const isParked = this.open.get(id) === question && this.open.delete(id);
+      this.#events.next({ type: "answered", id });
+      for (const waiter of waiters) waiter(settled);
+      if (isParked) this.onSettled?.();
+    };
+    settled.then(tell, tell);
+  }
+}
+
+function outcomeOf(
+  { id, otherwise }: Asking,
+  { answer, askedAt, expiresAt = askedAt }: KeptQuestion,
+): Answer {
+  if (answer !== undefined) return { ...restoreVariables(answer) };
+  if (otherwise) return otherwise;
+  const message = `the question ${JSON.stringify(id)} had no answer within its timeout of ${expiresAt - askedAt} ms`;
+  throw Object.assign(new Error(message), { name: "TimeoutError" });
+}
+
+/** No retry or skip may swallow a failure of the journal or the store. */
+function ofBook<T>(work: () => Awaitable<T>): Awaitable<T> {
+  try {
+    const result = work();
+    return isPending(result)
+      ? result.then(undefined, (error: unknown) => Promise.reject(fatal(error)))
+      : result;
+  } catch (error) {
+    throw fatal(error);
   }
 }

@@ -5,9 +5,14 @@ import type { ActorObservation } from "../observation.ts";
 /** A Loop Start is re-entered after its own jump, write and read, in that order, and with what was written. */
 export function* reentryAfterRead({ sets }: Timeline): Iterable<string> {
   for (const set of sets) {
-    for (const [at, before] of set.runs.entries()) {
-      const reentry = set.runs[at + 1]?.reentry;
-      const fault = reentry && findFault(set, before, reentry);
+    /** By loop. Out of order, other regions may run between a jump and its re-entry. */
+    const latest = new Map<string | undefined, RegionRun>();
+    for (const run of set.runs) {
+      const { reentry, plan } = run;
+      const before = latest.get(plan.loops.at(-1));
+      latest.set(plan.loops.at(-1), run);
+      // A run that was resumed, or a Loop Start that has parked, already has its state.
+      const fault = reentry && before && !before.parked && findFault(set, before, reentry);
       if (fault) yield `${JSON.stringify(reentry.loop_start_id)} was re-entered, but ${fault}`;
     }
   }

@@ -11,7 +11,12 @@ export function* runsOnce({ sets, workerRuns }: Timeline): Iterable<string> {
       schedule.regions.findLastIndex(({ loops }) => loops.at(-1) === plan.workers[0]?.skipsTo);
     for (const [at, run] of runs.entries()) {
       const next = runs[at + 1];
-      if (next && run.abandoned) {
+      if (run.parked || (run.isOutOfOrder && run.completed)) {
+        // What a region reads is checked elsewhere. Here it is enough that none which has run comes again.
+        const before = next && runs.findLast((each, index) => index <= at && each.position === next.position);
+        if (before?.completed && !next!.reentry && isSameRound(before, next!))
+          yield `region ${before.plan.id} ran twice in one iteration`;
+      } else if (next && run.abandoned) {
         const due = next.attempt > 1 ? run.position : skipTarget(run);
         if (next.position !== due)
           yield `region ${next.plan.id} ran out of turn, after ${run.plan.id} was abandoned`;
@@ -29,4 +34,10 @@ export function* runsOnce({ sets, workerRuns }: Timeline): Iterable<string> {
     const once = calls.filter(({ call }) => call !== "batch").map(({ call }) => call);
     if (new Set(once).size < once.length) yield `${actor} ran its operator twice in one run of its region`;
   }
+}
+
+/** A Loop Start begins a round of its own loop, so for its region only the loops around that count. */
+function isSameRound(before: RegionRun, { plan, rounds }: RegionRun): boolean {
+  const around = plan.loops.filter((loop) => !plan.workers.some(({ id }) => id === loop));
+  return around.every((loop) => before.rounds.get(loop) === rounds.get(loop));
 }

@@ -5,7 +5,6 @@ import type { Plan } from "./plan-graph.ts";
 import { failuresUri, loopStateUri, outputUris } from "./uris.ts";
 import { isAsk } from "../asking.ts";
 import { readsFailures, skips } from "../skipping.ts";
-import { laterAsks } from "./later-asks.ts";
 import { skipPlanOf } from "./skip-plan.ts";
 
 export type WorkerOutline = Omit<WorkerPlan, "role">;
@@ -37,20 +36,11 @@ export function outlineRegions(graph: Graph, plan: Plan): RegionOutline[] {
       side: outputNest(graph.nests, lookUp(graph.nodes, from)).length < depth,
       ...(readsFailures(node) && { documents: { ...outputUris(from), result: failuresUri(from) } }),
     }));
-    const othersRows = (isAsk(node) ? laterAsks(graph, plan, id) : []).flatMap((later) =>
-      later.inputs.map(({ from }) => ({
-        from,
-        documents: outputUris(from),
-        dependee: true,
-        side: true,
-        rowsOnly: true,
-      })),
-    );
     return {
       id,
       operator: id,
       receivesState: depth > 0,
-      inputs: [...inputs, ...othersRows],
+      inputs,
       output: readers.has(id)
         ? { ...outputUris(id), ...(keepsFailures.has(id) && { failures: failuresUri(id) }) }
         : undefined,
@@ -64,6 +54,9 @@ export function outlineRegions(graph: Graph, plan: Plan): RegionOutline[] {
     id,
     loops,
     workers: operators.map(workerFor),
+    cannotFail: operators
+      .map((each) => lookUp(graph.nodes, each))
+      .every((node) => isAsk(node) && !node.policy),
     releases: [] as string[],
     releasesOnExit: [] as string[],
   }));

@@ -5,9 +5,8 @@ import { run, start } from "../../../lib/index.ts";
 import { js, rejection } from "../../support/report.ts";
 import { temporaryFolder } from "../../support/temporary-folder.ts";
 import { onFakeClock } from "../on-fake-clock.ts";
+import { columns, outputsOf, waitingFor } from "./keepers.ts";
 
-const outputsOf = (result) => JSON.parse(JSON.stringify(result)).outputs;
-const columns = { ok: "boolean" };
 const reviewing = (draft = ({ row }) => `draft ${row.n}`, keys = {}) =>
   js({
     n: { type: "range", count: 3 },
@@ -17,7 +16,6 @@ const reviewing = (draft = ({ row }) => `draft ${row.n}`, keys = {}) =>
     review: { type: "ask", input: "draft", columns, ...keys },
     e: { type: "loopEnd", input: "review" },
   });
-const waitingFor = async (result) => (await rejection(result, "WaitingError")).questions;
 
 test("onAsk is asked once in each run that has rows", async () => {
   const asked = [];
@@ -26,7 +24,9 @@ test("onAsk is asked once in each run that has rows", async () => {
     { n: 0, text: "draft 0", ok: true },
     { n: 2, text: "draft 2", ok: false },
   ]);
-  assert.equal(JSON.parse(JSON.stringify(asked[1])), {
+  const { token, askedAt, ...shown } = asked[1];
+  assert.equal([token === asked[0].token, askedAt instanceof Date], [false, true]);
+  assert.equal(JSON.parse(JSON.stringify(shown)), {
     id: "review@2",
     operator: "review",
     iterations: [{ loop: "s", iteration: 2 }],
@@ -85,15 +85,14 @@ test("with a store the run goes on from the ask itself, so what was approved is 
     [["review@0", "take 1"]],
   );
   await rejection(again({ "review@0": { ok: 1 } }), "WorkflowError", "true or false");
-  await rejection(again({ "reviev@0": { ok: true } }), "WorkflowError", "no operator");
+  await rejection(again({ "reviev@0": { ok: true } }), "WorkflowError", "no question");
   assert.is((await waitingFor(again({ "review@0": { ok: true } })))[0].id, "review@2");
-  const result = await again({ "review@2": { ok: false }, "review@7": { ok: true } });
+  const result = await again({ "review@2": { ok: false } });
   assert.equal(outputsOf(result).e, [
     { n: 0, text: "take 1", ok: true },
     { n: 2, text: "take 2", ok: false },
   ]);
   assert.equal([drafts, result.operators.review.runs], [2, 3]);
-  assert.match(result.warnings[0].message, '"review@7" was asked, so its answer is unused');
 });
 
 for (const mode of ["materialized", "pipelined"]) {
@@ -150,50 +149,6 @@ test("questions are in the order of their iterations, whichever lane asked first
     (await waitingFor(execution.result)).map(({ id }) => id),
     ["review@0", "review@1"],
   );
-});
-
-test("answers are refused on a store that has asked nothing", async () => {
-  const options = { store: icebergStore(temporaryFolder()), answers: { "review@0": { ok: true } } };
-  await rejection(run(reviewing(), options), "WorkflowError", "asked no question");
-});
-
-test("an answered iteration that is made again with other rows asks again", async () => {
-  let [drafts, isDown] = [0, true];
-  let release;
-  const secondAnswered = new Promise((resolve) => (release = resolve));
-  let fail;
-  const firstEnded = new Promise((resolve) => (fail = resolve));
-  const workflow = js({
-    n: { type: "range", count: 2 },
-    // The answers come before their questions, so no iteration has a place where it waited to go back to.
-    go: { type: "ask", input: "n", columns },
-    s: { type: "loopStart", input: "go", each: { rows: 1 }, concurrency: 2 },
-    draft: { type: "map", input: "s", columns: { take: () => ++drafts } },
-    review: { type: "ask", input: "draft", columns },
-    send: {
-      type: "filter",
-      input: "review",
-      where: async ({ i }) =>
-        !isDown || (i === 0 ? secondAnswered : (release(true), await firstEnded).down.hard),
-    },
-    e: { type: "loopEnd", input: "send", onError: "skip", maxFailures: 0 },
-  });
-  const folder = temporaryFolder();
-  const again = (answers?) => run(workflow, { store: icebergStore(folder, { commitEvery: 0 }), answers });
-  const answers = { go: { ok: true }, "review@0": { ok: true }, "review@1": { ok: true } };
-  await waitingFor(again());
-  const failing = start(workflow, { store: icebergStore(folder, { commitEvery: 0 }), answers });
-  // The commit after the first iteration saves both answers.
-  failing.events$.subscribe(({ type }) => type === "iterationEnded" && fail({}));
-  await rejection(failing.result, "RunError", "maxFailures");
-  isDown = false;
-  const asked = await waitingFor(again(answers));
-  assert.equal(
-    asked.map(({ id, rows }) => [id, rows[0].take]),
-    [["review@1", 3]],
-  );
-  const { e } = outputsOf(await again({ "review@1": { ok: false } }));
-  assert.equal([e[1].take, e[1].ok], [3, false]);
 });
 
 /** Round 0 is skipped: its first iteration fails, once the second has asked and the third is done. */

@@ -1,0 +1,117 @@
+// When a region parks, the run goes on with all that does not depend on it, and comes back for an answer.
+import { test } from "uvu";
+import * as assert from "uvu/assert";
+import { run, start } from "../../../lib/index.ts";
+import { js, report } from "../../support/report.ts";
+import { columns, idsOf, keepers, outputsOf, waitingFor, yes } from "./keepers.ts";
+
+const askingLoop = (name, input, concurrency = 1, where: unknown = "true") => ({
+  [`${name}Start`]: { type: "loopStart", input, each: { rows: 1 }, concurrency },
+  [`${name}Some`]: { type: "filter", input: `${name}Start`, where },
+  [name]: { type: "ask", input: `${name}Some`, columns },
+  [`${name}End`]: { type: "loopEnd", input: name },
+});
+
+const twoLoops = (concurrency, input = "n") => ({
+  n: { type: "range", count: 2 },
+  ...askingLoop("a", input, concurrency),
+  ...askingLoop("b", input, concurrency),
+  both: { type: "union", input: ["aEnd", "bEnd"] },
+});
+
+const inALoop = (concurrency) => ({
+  ...twoLoops(1, "outer"),
+  outer: { type: "loopStart", input: "n", each: { rows: 2 }, concurrency },
+  outerEnd: { type: "loopEnd", input: "both" },
+});
+
+const cases = {
+  "two loops": [twoLoops(1), ["a@0", "b@0"]],
+  "two concurrent loops": [twoLoops(2), ["a@0", "a@1", "b@0", "b@1"]],
+  "two loops in a loop": [inALoop(1), ["a@0.0", "b@0.0"]],
+  "two loops in a lane": [inALoop(2), ["a@0.0", "b@0.0"]],
+};
+
+for (const [name, keeper] of Object.entries(keepers)) {
+  for (const [shape, [operators, first]] of Object.entries(cases)) {
+    test(`${shape} ask together, and take their answers in either order, with ${name}`, async () => {
+      const workflow = js(operators);
+      const answerTo = ({ id }) => ({ ok: id.startsWith("a") === id.endsWith("0") });
+      const expected = await report(workflow, { onAsk: answerTo });
+      for (const which of [0, -1]) {
+        const options = keeper();
+        let open = await waitingFor(run(workflow, options()));
+        assert.equal(idsOf(open).toSorted(), first);
+        const again = () => ({ ...options(), answers: { [open.at(which).token]: answerTo(open.at(which)) } });
+        for (let left = 3; left > 0; left--) open = await waitingFor(run(workflow, again()));
+        assert.equal(await report(workflow, again()), expected);
+      }
+    });
+  }
+
+  for (const concurrency of [1, 2]) {
+    test(`an answer is taken up between the iterations of another loop, with ${name} and concurrency ${concurrency}`, async () => {
+      const ran = [];
+      let answer;
+      const workflow = js({
+        one: { type: "range", count: 1 },
+        many: { type: "range", count: 30 },
+        ...askingLoop("a", "one", concurrency),
+        // It never has rows to ask about, but is planned after the loop that does.
+        ...askingLoop("b", "many", 1, async ({ i }) => (ran.push(i), i === 1 && (await answer()), false)),
+        paid: { type: "filter", input: "a", where: () => ran.push("paid") },
+        aEnd: { type: "loopEnd", input: "paid" },
+      });
+      const execution = start(workflow, keeper()());
+      answer = () =>
+        new Promise((resolve) => {
+          execution.events$.subscribe(({ type }) => type === "answered" && resolve(type));
+          execution.answer("a@0", yes);
+        });
+      const result = await execution.result;
+      assert.equal([outputsOf(result).aEnd, result.operators.aStart.runs], [[{ n: 0, ok: true }], 1]);
+      assert.equal([ran.indexOf("paid"), ran.length], [2, 31]);
+    });
+  }
+}
+
+test("an answer that comes during the run's last commit is not missed", async () => {
+  const { store } = keepers["a store"]()();
+  let answered;
+  const open = async (stored) => {
+    const opened = await store.open(stored);
+    const { commit } = opened.committer;
+    opened.committer.commit = async (checkpoint, mustLast) => {
+      await commit(checkpoint, mustLast);
+      if (mustLast) await (execution.answer("a", yes), answered);
+    };
+    return opened;
+  };
+  const execution = start(js({ n: { type: "range", count: 1 }, a: { type: "ask", input: "n", columns } }), {
+    store: { open },
+  });
+  answered = new Promise((resolve) =>
+    execution.events$.subscribe(({ type }) => type === "answered" && resolve(type)),
+  );
+  assert.equal(outputsOf(await execution.result).a, [{ n: 0, ok: true }]);
+});
+
+test("in a loop that skips, nothing but another question goes ahead of one", async () => {
+  const ran = [];
+  const workflow = js({
+    n: { type: "range", count: 1 },
+    s: { type: "loopStart", input: "n", each: { rows: 1 } },
+    a: { type: "ask", input: "s", columns },
+    b: { type: "ask", input: "s", columns },
+    afterA: { type: "filter", input: "a", where: "missing" },
+    afterB: { type: "filter", input: "b", where: () => ran.push("afterB") },
+    e: { type: "loopEnd", input: ["afterA", "afterB"], onError: "skip" },
+  });
+  const options = keepers["a store"]();
+  assert.equal(idsOf(await waitingFor(run(workflow, options()))), ["a@0", "b@0"]);
+  assert.equal(idsOf(await waitingFor(run(workflow, { ...options(), answers: { "b@0": yes } }))), ["a@0"]);
+  const { loops } = await run(workflow, { ...options(), answers: { "a@0": yes } });
+  assert.equal([ran, loops.s.failures[0].operator], [[], "afterA"]);
+});
+
+test.run();
