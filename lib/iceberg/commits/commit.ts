@@ -38,6 +38,9 @@ export const savedIteration = v.object({
   ),
 });
 
+/** The loops under way, outermost first. */
+const nest = v.array(v.object({ loop: v.string(), ...savedIteration.entries }));
+
 /** The entries of an undo log that the commit covers. Any other that is still there is to be undone. */
 const settled = v.object({ log: v.string(), numbers: v.array(count) });
 
@@ -51,10 +54,9 @@ const progress = v.object({
   /** Whether that is a jump back to the start of the innermost loop. */
   jumped: v.boolean(),
   /** Where else the run stands while questions wait, and the later regions that have run. */
-  aside: v.optional(v.array(v.object({ position: count, jumped: v.boolean() }))),
+  aside: v.optional(v.array(v.object({ position: count, jumped: v.boolean(), nest }))),
   done: v.optional(v.array(count)),
-  /** The loops under way, outermost first. */
-  nest: v.array(v.object({ loop: v.string(), ...savedIteration.entries })),
+  nest,
   runs: counts,
   iterations: counts,
   settled: v.optional(settled),

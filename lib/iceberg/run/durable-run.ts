@@ -180,7 +180,7 @@ export class DurableRun implements OpenStore {
   }
 
   async #reach(checkpoint: Checkpoint, mustLast: boolean): Promise<void> {
-    if (this.#finished || (await this.#run.mayCommit?.(mustLast)) === false) return;
+    if (this.#finished || !(await this.#run.mayCommit(mustLast))) return;
     const began = performance.now();
     const mark = await this.#saver.mark(checkpoint);
     if (this.#stopped) return;

@@ -18,7 +18,7 @@ const LIMITS = new Set(["maxIterations", "concurrency", "workers"]);
 /** Loop End's options for failing work. Like `retry`, they are what one adds in order to go on after a failure. */
 const REMEDIES = new Set(["onError", "maxFailures", "onMaxIterations"]);
 
-export function fingerprintOf({ graph, plan, schedule, parameters, options = {} }: StoredRun): Fingerprint {
+export function fingerprintOf({ graph, plan, schedule, parameters, options }: StoredRun): Fingerprint {
   const regions = schedule.regions.map(({ workers }) =>
     [...new Set(workers.map(({ operator }) => operator))].toSorted(),
   );

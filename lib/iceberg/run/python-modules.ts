@@ -13,7 +13,7 @@ export class PythonModules {
   }
 
   async list(): Promise<Progress["modules"]> {
-    if (this.#run.options?.version !== undefined) return undefined;
+    if (this.#run.options.version !== undefined) return undefined;
     const now = Object.entries(await this.#run.hosts.moduleDigests());
     return this.#earlier.size + now.length > 0 ? [...new Map([...this.#earlier, ...now])] : undefined;
   }

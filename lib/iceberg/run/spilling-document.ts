@@ -3,8 +3,10 @@ import type { RecordBatch, Schema } from "apache-arrow";
 import type { Awaitable } from "../../../actors/awaitable.ts";
 import type { Batches } from "../../../actors/operator.ts";
 import { ResultDocument } from "../../run/storage/result-document.ts";
+import { claimMemory } from "../../tables/claim-memory.ts";
 import { ColumnMatcher } from "../../tables/column-matcher.ts";
 import { conform, emptyBatch } from "../../tables/conform.ts";
+import { weightOf } from "../../tables/weight-of.ts";
 import type { Files } from "../files/files.ts";
 import { appendRows } from "../table/append-rows.ts";
 import { readTable } from "../table/read-table.ts";
@@ -74,7 +76,10 @@ export class SpillingDocument {
     if (!table || this.#kept || this.#whole) return this.read() as readonly RecordBatch[];
     return (async () => {
       const batches: RecordBatch[] = [];
-      for await (const batch of readTable(this.#files, await table)) batches.push(batch);
+      for await (const batch of readTable(this.#files, await table)) {
+        claimMemory(weightOf(batch));
+        batches.push(batch);
+      }
       if (table === this.#table) this.#kept ??= batches;
       return this.readWhole();
     })();

@@ -87,11 +87,7 @@ async function objectionTo(
   { run, workflow: given, modules, warn }: Claimant,
   resume: boolean,
 ): Promise<string | undefined> {
-  const { other, parameters, edited, source } = differences(
-    stored,
-    given,
-    run.options?.version !== undefined,
-  );
+  const { other, parameters, edited, source } = differences(stored, given, run.options.version !== undefined);
   if (other.length > 0) return `is from another workflow: ${someOf(other)}; `;
   if (parameters.length > 0) return `was made with other parameters: ${someOf(parameters)}; `;
   if (!progress) return undefined;

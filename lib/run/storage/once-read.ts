@@ -3,11 +3,7 @@ import type { Streams } from "../streams.ts";
 import type { StoredRun } from "./store.ts";
 
 /** Lets no iteration be committed that a stream's reader has yet to take, since a resume would not give it again. */
-export function onceRead(
-  streams: Streams,
-  remote: Remote,
-  cancelled: AbortSignal,
-): NonNullable<StoredRun["mayCommit"]> {
+export function onceRead(streams: Streams, remote: Remote, cancelled: AbortSignal): StoredRun["mayCommit"] {
   let wake: (() => void) | undefined;
   cancelled.addEventListener("abort", () => wake?.());
   return async (mustLast) => {

@@ -58,12 +58,12 @@ export interface StoredRun {
   readonly signal: AbortSignal;
   /** By Loop Start id. */
   readonly loops: ReadonlyMap<string, Loop>;
-  readonly options?: VersionOptions;
-  readonly cancelled?: AbortSignal;
+  readonly options: VersionOptions;
+  readonly cancelled: AbortSignal;
   /** With a journal. The store then goes on only under the name of the run that it has kept. */
   readonly job?: Pick<OpenJob, "run" | "continue"> | undefined;
   /** Asked before each checkpoint is kept, and may hold the run up. */
-  mayCommit?(mustLast: boolean): Promise<boolean>;
+  mayCommit(mustLast: boolean): Promise<boolean>;
 }
 
 export interface StoredAhead {
