@@ -30,16 +30,22 @@ export function compileFunction(source: Compiled["runScript"]): Compiled {
     runOnVariables: (scope, context) => source(scope, context),
     runScript: (scope, context) => source(scope, context),
     forRows(scope) {
-      const base = Object.getPrototypeOf(scope) as object;
-      const names = Object.keys(scope);
+      // Without a prototype to set, and with `row` there already, each copy is made in one step.
+      const template = { ...inheritedBy(scope), ...scope, row: undefined as unknown };
       return (row, context) => {
-        const own = Object.create(base) as Record<string, unknown>;
-        for (const name of names) own[name] = scope[name];
-        own["row"] = row;
+        const own = { ...template };
+        own.row = row;
         return source(own, context);
       };
     },
   };
+}
+
+function inheritedBy(scope: Variables): Variables {
+  const base = Object.getPrototypeOf(scope) as Variables | null;
+  if (!base) return {};
+  const names = Object.getOwnPropertyNames(base).map((name) => [name, base[name]] as const);
+  return { ...inheritedBy(base), ...Object.fromEntries(names) };
 }
 
 /** Runs the user's code, and whatever makes sense of its result, and blames any failure on the snippet. */
