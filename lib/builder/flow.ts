@@ -7,10 +7,12 @@ import type { OperatorDefinition } from "../operators/define-operator.ts";
 import type { PropertySchemas } from "../validation/schemas.ts";
 import type { LoopResult, RunResult } from "../run/run-result.ts";
 import type { Row } from "../tables/value.ts";
-import { type CustomArguments, customStep } from "./custom-step.ts";
-import { type Input, type RowOf, step, stepOf, stepsOf, type types, type VariablesOf } from "./input.ts";
+import { type CustomArguments, customNode } from "./custom-node.ts";
+import { eachOperator } from "./each-operator.ts";
+import { type Input, type RowOf, node, nodeOf, nodesOf, type types, type VariablesOf } from "./input.ts";
 import type {
   Each,
+  EachOptions,
   Failed,
   Handed,
   LoopEndOptions,
@@ -18,15 +20,17 @@ import type {
   Named,
   Own,
   SetBy,
+  Skipping,
   WithTable,
 } from "./loop-options.ts";
 import type { OperatorOptions, RowOptions, SqlOptions } from "./operator-options.ts";
 import type * as T from "./row-types.ts";
 import { Runnable } from "./runnable.ts";
-import { declareParameters, makeLoop, makeStep, refuse, type Step } from "./step.ts";
+import type { SnippetContext } from "./snippet-context.ts";
+import { declareParameters, makeLoop, makeNode, refuse, type FlowNode } from "./flow-node.ts";
 import { type BuildOptions, type Built, toWorkflow } from "./to-workflow.ts";
 import type { TypedTable } from "./typed-table.ts";
-import type { Declaration, Declared, OrVariable, ValueOf, WithVariables } from "./value-types.ts";
+import type { Answered, Declaration, Declared, GivenAnswer, OrVariable, QuestionColumns, WithVariables } from "./value-types.ts";
 
 export interface FlowResult<R, Loops = unknown> extends RunResult {
   /** The flow's rows, as plain objects. */
@@ -36,42 +40,35 @@ export interface FlowResult<R, Loops = unknown> extends RunResult {
   readonly loops: Loops & RunResult["loops"];
 }
 
-type Skipping<OnError, Failures> = "skip" extends OnError
-  ? {
-      /** The rows that each skipped iteration was given, with its number, the operator that failed and why. */
-      failures(options?: Pick<OperatorOptions, "id">): Failures;
-    }
-  : unknown;
-
 /**
  * @typeParam R Its rows.
  * @typeParam V Its parameters, and the variables of the loops that it is in.
  * @typeParam Loops The results of the loops before it that were given an id.
  */
 export class Flow<R = Row, V = unknown, Loops = unknown> extends Runnable<FlowResult<R, Loops>, V, R> {
-  readonly [step]: Step;
+  readonly [node]: FlowNode;
   /** Only for the compiler. */
   declare readonly [types]?: { readonly row: R; readonly variables: V };
 
-  constructor(last: Step) {
+  constructor(last: FlowNode) {
     super();
-    this[step] = last;
+    this[node] = last;
   }
 
   /** Declares values that the caller gives, and that later snippets and paths read as variables. */
   parameters<const Parameters extends Record<string, Declaration>>(
     parameters: Parameters,
   ): Flow<R, T.Merge<Declared<Parameters>, V>, Loops> {
-    return new Flow(declareParameters(this[step], parameters));
+    return new Flow(declareParameters(this[node], parameters));
   }
 
   /** The rows for which the snippet holds. */
-  filter(where: T.Snippet<T.Merge<V, { row: R }>, unknown>, options?: RowOptions): Flow<R, V, Loops> {
+  filter(where: T.Snippet<V, { row: R }, unknown>, options?: RowOptions): Flow<R, V, Loops> {
     return this.#then({ type: "filter", where }, options);
   }
 
   /** Adds or replaces columns. Each snippet sees the input row. */
-  map<Columns extends Record<string, T.Snippet<T.Merge<V, { row: R }>, unknown>>>(
+  map<Columns extends Record<string, T.Snippet<V, { row: R }, unknown>>>(
     columns: Columns,
     options?: RowOptions,
   ): Flow<T.Mapped<R, Columns>, V, Loops> {
@@ -81,20 +78,18 @@ export class Flow<R = Row, V = unknown, Loops = unknown> extends Runnable<FlowRe
   /** Runs code over the whole table. Each of `tables` is a side input, under its name. */
   script<Given extends T.Rows = Row, Tables extends Record<string, Input> = {}>(
     code: T.Snippet<
-      T.Merge<
-        WithTable<V & VariablesOf<Tables[keyof Tables]>, R>,
-        { [Name in keyof Tables]: TypedTable<RowOf<Tables[Name]>> }
-      >,
+      V & VariablesOf<Tables[keyof Tables]>,
+      WithTable<R> & { [Name in keyof Tables]: TypedTable<RowOf<Tables[Name]>> },
       Given
     >,
     { tables, ...options }: OperatorOptions & { readonly tables?: Tables } = {},
   ): Flow<T.RowIn<Given>, V & VariablesOf<Tables[keyof Tables]>, Loops> {
-    return this.#then({ type: "script", code }, options, tables && { tables: stepsOf(tables, `"tables"`) });
+    return this.#then({ type: "script", code }, options, tables && { tables: nodesOf(tables, `"tables"`) });
   }
 
   /** A query on DuckDB, in which these rows are the table `input`, and `$name` is a variable. */
   sql<Given = Row>(query: string, { tables, ...options }: SqlOptions = {}): Flow<Given, V, Loops> {
-    return this.#then({ type: "sql", query }, options, tables && { tables: stepsOf(tables, `"tables"`) });
+    return this.#then({ type: "sql", query }, options, tables && { tables: nodesOf(tables, `"tables"`) });
   }
 
   /** Keeps these columns: a list, or new name to old. With `drop`, keeps all but those listed. */
@@ -163,8 +158,8 @@ export class Flow<R = Row, V = unknown, Loops = unknown> extends Runnable<FlowRe
     others: Other | readonly Other[],
     options?: OperatorOptions,
   ): Flow<R, V & VariablesOf<Other>, Loops> {
-    const more = ([others].flat() as Input[]).map((other) => stepOf(other, "each input of a union"));
-    return this.#then({ type: "union" }, options, { input: [this[step], ...more] });
+    const more = ([others].flat() as Input[]).map((other) => nodeOf(other, "each input of a union"));
+    return this.#then({ type: "union" }, options, { input: [this[node], ...more] });
   }
 
   /** In the order of these rows, then of the right ones. */
@@ -183,8 +178,8 @@ export class Flow<R = Row, V = unknown, Loops = unknown> extends Runnable<FlowRe
       readonly suffix?: Suffix;
     },
   ): Flow<T.Joined<R, Right, Keys, How, Suffix>, V & W, Loops> {
-    const links = { left: this[step], right: stepOf(right, "the right side of a join") };
-    return new Flow(makeStep({ type: "join" }, links, options));
+    const links = { left: this[node], right: nodeOf(right, "the right side of a join") };
+    return new Flow(makeNode({ type: "join" }, links, options));
   }
 
   /** A file's rows in place of these: the way to read in a loop, where `{name}` in the path is that variable. */
@@ -209,10 +204,12 @@ export class Flow<R = Row, V = unknown, Loops = unknown> extends Runnable<FlowRe
   }
 
   /** Asks a question about the rows, waits for the answer, and adds it to each of them as these columns. */
-  ask<const Columns extends Record<string, keyof ValueOf>>(
+  ask<const Columns extends QuestionColumns>(
     columns: Columns,
-    options?: Omit<OperatorOptions, "language">,
-  ): Flow<T.Merge<R, { [Name in keyof Columns]: ValueOf[Columns[Name]] }>, V, Loops> {
+    options?: Omit<OperatorOptions, "language"> & {
+/** The answer after `timeout`. */
+readonly otherwise?: NoInfer<GivenAnswer<Columns>> },
+  ): Flow<T.Merge<R, Answered<Columns>>, V, Loops> {
     return this.#then({ type: "ask", columns }, options);
   }
 
@@ -221,7 +218,7 @@ export class Flow<R = Row, V = unknown, Loops = unknown> extends Runnable<FlowRe
     operator: OperatorDefinition<Schemas>,
     ...[properties, options]: CustomArguments<Schemas>
   ): Flow<Row, V, Loops> {
-    return new Flow(customStep(operator, this[step], properties, options));
+    return new Flow(customNode(operator, this[node], properties, options));
   }
 
   /**
@@ -249,23 +246,22 @@ export class Flow<R = Row, V = unknown, Loops = unknown> extends Runnable<FlowRe
       readonly each?: E;
       /** Once per entry into the loop. What it returns are the loop's variables. */
       readonly initialization?:
-        InitialText | ((scope: T.WithAttempt<WithTable<T.Merge<V, SetBy<R, E>>, R>>) => Awaitable<Initial>);
+        InitialText | T.SnippetFunction<T.Merge<V, SetBy<R, E>>, WithTable<R>, Initial>;
       /** What the body gets this iteration. By default, row `i`. */
       readonly output?:
         | GivenText
-        | ((
-            scope: T.WithAttempt<WithTable<T.Merge<V, Own<R, E, InitialText, Initial>>, R>>,
-          ) => Awaitable<Given>);
+        | T.SnippetFunction<T.Merge<V, Own<R, E, InitialText, Initial>>, WithTable<R>, Given>;
       /** Called once, now, to lay out the operators between the loop's two ends. */
       readonly body: (
         rows: Flow<Handed<R, GivenText, Given>, T.Merge<V, Own<R, E, InitialText, Initial>>>,
-      ) => Input<Out, NoInfer<Own<R, E, InitialText, Initial>>>;
+      ) => Input<Out>;
       /** A name for this iteration's rows, in `update` and `condition`. */
       readonly resultAs?: ResultAs;
       /** A new column for the iteration's number. */
       readonly iterationColumn?: Counter;
     } & LoopEndOptions<
-        T.Merge<WithTable<T.Merge<V, Own<R, E, InitialText, Initial>>, R>, Named<ResultAs, TypedTable<Out>>>,
+        T.Merge<V, Own<R, E, InitialText, Initial>>,
+WithTable<R> & Named<ResultAs, TypedTable<Out>>,
         Own<R, E, InitialText, Initial>
       >,
   ): Flow<
@@ -278,32 +274,50 @@ export class Flow<R = Row, V = unknown, Loops = unknown> extends Runnable<FlowRe
     if (typeof body !== "function") refuse(`a loop needs a "body": a function from a flow to a flow`);
     const start = { id, each, concurrency, initialization, output, language };
     const end = { id: endId, ...rest, language };
-    const fill = (first: Step): Step => stepOf(body(new Flow(first)), `what a loop's "body" returns`);
-    const last = makeLoop(this[step], start, fill, end);
+    const fill = (first: FlowNode): FlowNode => nodeOf(body(new Flow(first)), `what a loop's "body" returns`);
+    const last = makeLoop(this[node], start, fill, end);
     const failures = (more?: OperatorOptions): Flow =>
-      new Flow(makeStep({ type: "failures" }, { input: last }, more));
+      new Flow(makeNode({ type: "failures" }, { input: last }, more));
     return Object.assign(new Flow(last), { failures }) as never;
+  }
+
+  /** A loop over single rows. The function is called once for each, and gives the columns to add or replace. */
+  each<
+    Added extends object | null | void,
+    Id extends string = never,
+    Counter extends string = never,
+    OnError extends "fail" | "skip" = "fail",
+  >(
+    columns: (row: R, context: SnippetContext) => Awaitable<Added>,
+    options: EachOptions<Id, Counter, OnError> = {},
+  ): Flow<T.Merge<T.WithAdded<R, Added>, Named<Counter, number>>, V, Loops & Named<Id, LoopResult>> &
+    Skipping<OnError, Flow<Failed<R>, V, Loops>> {
+    if (typeof columns !== "function") refuse("each() takes a function from a row to the columns to add");
+    const { retry, timeout, rate, ...loop } = options;
+    const body = (one: Input): Flow =>
+      new Flow(makeNode({ type: eachOperator, columns, retry, timeout, rate }, { input: one[node] }));
+    return this.loop({ ...loop, each: { rows: 1 }, body }) as never;
   }
 
   /** Tells the compiler what the rows are, where it cannot know. It adds no operator and checks nothing. */
   typed<Typed>(): Flow<Typed, V, Loops> {
-    return new Flow(this[step]);
+    return new Flow(this[node]);
   }
 
   protected assemble(options: BuildOptions): Built {
-    return toWorkflow([this[step]], new Map(), options);
+    return toWorkflow([this[node]], new Map(), options);
   }
 
   protected readers({ outputs }: RunResult, { idOf }: Built): Record<string, () => unknown> {
-    const table = (): Table => outputs[idOf(this[step])]!;
+    const table = (): Table => outputs[idOf(this[node])]!;
     return { table, rows: () => table().toArray() };
   }
 
   #then<Next, W>(
-    entry: Step["entry"],
+    entry: FlowNode["entry"],
     options?: OperatorOptions,
-    links?: Step["links"],
+    links?: FlowNode["links"],
   ): Flow<Next, W, Loops> {
-    return new Flow(makeStep(entry, { input: this[step], ...links }, options));
+    return new Flow(makeNode(entry, { input: this[node], ...links }, options));
   }
 }

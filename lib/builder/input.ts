@@ -1,11 +1,11 @@
-import { refuse, type Step } from "./step.ts";
+import { refuse, type FlowNode } from "./flow-node.ts";
 
-export const step = Symbol("step");
+export const node = Symbol("node");
 export declare const types: unique symbol;
 
 /** A flow, as what reads it sees it: the type of its rows, and the loop variables that are in reach. */
 export interface Input<R = unknown, V = unknown> {
-  readonly [step]: Step;
+  readonly [node]: FlowNode;
   readonly [types]?: { readonly row: R; readonly variables: V };
 }
 
@@ -18,15 +18,15 @@ export type VariablesOf<I> = (I extends Input<unknown, infer V> ? (all: V) => vo
   ? All
   : never;
 
-export function stepOf(input: Input, place: string): Step {
-  return (input as Partial<Input> | undefined)?.[step] ?? refuse(`${place} must be a flow`);
+export function nodeOf(input: Input, place: string): FlowNode {
+  return (input as Partial<Input> | undefined)?.[node] ?? refuse(`${place} must be a flow`);
 }
 
-export function stepsOf(inputs: Readonly<Record<string, Input>>, place: string): Map<string, Step> {
+export function nodesOf(inputs: Readonly<Record<string, Input>>, place: string): Map<string, FlowNode> {
   return new Map(
     Object.entries(inputs).map(([name, input]) => [
       name,
-      stepOf(input, `${JSON.stringify(name)} in ${place}`),
+      nodeOf(input, `${JSON.stringify(name)} in ${place}`),
     ]),
   );
 }

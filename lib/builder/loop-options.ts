@@ -43,7 +43,7 @@ export type Handed<R, Text, Returned> = [Returned] extends [never]
 
 export type Named<Name extends string, T> = [Name] extends [never] ? unknown : Record<Name, T>;
 
-export type WithTable<V, R> = Merge<V, { table: TypedTable<R> }>;
+export type WithTable<R> = { table: TypedTable<R> };
 
 /** The columns that `failures` adds. */
 export type Failed<R> = Merge<
@@ -51,12 +51,29 @@ export type Failed<R> = Merge<
   { failed_iteration: number; failed_operator: string; failed_message: string }
 >;
 
-export interface LoopEndOptions<Scope, Own> {
+export interface LoopEndOptions<V, Tables, Own> {
   /** Once per iteration, after the body. What it returns is merged into the variables. */
-  readonly update?: Snippet<Scope, Partial<NoInfer<Own>> | void>;
+  readonly update?: Snippet<V, Tables, Partial<NoInfer<Own>> | void>;
   /** After `update`: go again while it is true. */
-  readonly condition?: Snippet<Scope, unknown>;
+  readonly condition?: Snippet<V, Tables, unknown>;
 }
+
+/** What `each` takes: a loop's options, and those that hold for each row. */
+export interface EachOptions<Id, Counter, OnError> extends Omit<LoopSettings, "language">, Pick<OperatorOptions, "retry" | "timeout" | "rate"> {
+  /** The loop's id. */
+  readonly id?: Id;
+  /** With `skip`, a row that fails is left out, and the loop goes on. */
+  readonly onError?: OnError;
+  /** A new column for the row's number. */
+  readonly iterationColumn?: Counter;
+}
+
+export type Skipping<OnError, Failures> = "skip" extends OnError
+  ? {
+      /** The rows that each skipped iteration was given, with its number, the operator that failed and why. */
+      failures(options?: Pick<OperatorOptions, "id">): Failures;
+    }
+  : unknown;
 
 export interface LoopSettings extends Pick<OperatorOptions, "language"> {
   /** How many iterations of an `each` loop run at once. */

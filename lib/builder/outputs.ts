@@ -1,7 +1,7 @@
 import type { RunResult } from "../run/run-result.ts";
-import { type Input, type RowOf, stepsOf, type VariablesOf } from "./input.ts";
+import { type Input, type RowOf, nodesOf, type VariablesOf } from "./input.ts";
 import { defineLazily, Runnable } from "./runnable.ts";
-import type { Step } from "./step.ts";
+import type { FlowNode } from "./flow-node.ts";
 import { type BuildOptions, type Built, toWorkflow } from "./to-workflow.ts";
 
 export interface OutputsResult<Flows> extends RunResult {
@@ -13,25 +13,25 @@ export interface OutputsResult<Flows> extends RunResult {
 export function outputs<Flows extends Record<string, Input>>(
   flows: Flows,
 ): Runnable<OutputsResult<Flows>, VariablesOf<Flows[keyof Flows]>> {
-  return new Outputs(stepsOf(flows, "the outputs"));
+  return new Outputs(nodesOf(flows, "the outputs"));
 }
 
 class Outputs<Result extends RunResult, V> extends Runnable<Result, V> {
-  readonly #steps: ReadonlyMap<string, Step>;
+  readonly #nodes: ReadonlyMap<string, FlowNode>;
 
-  constructor(steps: ReadonlyMap<string, Step>) {
+  constructor(nodes: ReadonlyMap<string, FlowNode>) {
     super();
-    this.#steps = steps;
+    this.#nodes = nodes;
   }
 
   protected assemble(options: BuildOptions): Built {
-    const names = new Map([...this.#steps].map(([name, step]) => [step, name]));
+    const names = new Map([...this.#nodes].map(([name, node]) => [node, name]));
     return toWorkflow([...names.keys()], names, options);
   }
 
   protected readers(result: RunResult, { idOf }: Built): Record<string, () => unknown> {
-    const each = [...this.#steps].map(
-      ([name, step]) => [name, () => result.outputs[idOf(step)]!.toArray()] as const,
+    const each = [...this.#nodes].map(
+      ([name, node]) => [name, () => result.outputs[idOf(node)]!.toArray()] as const,
     );
     const rows = defineLazily({}, Object.fromEntries(each), true);
     // Node would print each as "[Getter]".

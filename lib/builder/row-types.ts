@@ -2,21 +2,30 @@
 import type { RecordBatch, Table } from "apache-arrow";
 import type { Awaitable } from "../../actors/awaitable.ts";
 import type { Decimal, Row, Value } from "../tables/value.ts";
+import type { SnippetContext } from "./snippet-context.ts";
 import type { TypedTable } from "./typed-table.ts";
 import type { OrVariable } from "./value-types.ts";
 
-/** Text in the operator's language, or a function of its scope. */
-export type Snippet<Scope, Result> = string | ((scope: WithAttempt<Scope>) => Awaitable<Result>);
+/** Text in the operator's language, or a function. It reads the variables V, and over them what is `Own` to it. */
+export type Snippet<V, Own, Result> = string | SnippetFunction<V, Own, Result>;
 
-export type WithAttempt<Scope> = Merge<
-  {
-    /** From 1. */
-    attempt: number;
-    /** Aborts on a timeout, a skip and a cancel. */
-    signal: AbortSignal;
-  },
-  Scope
->;
+export type SnippetFunction<V, Own, Result> = (
+  scope: Own & Without<V, keyof Own | "attempt" | "signal"> & BuiltIn<V>,
+  context: SnippetContext,
+) => Awaitable<Result>;
+
+// An intersection, not a `Merge`, so that `row` and `signal` are known in a function that is generic in V.
+type Without<V, Names> = { [K in keyof V as Exclude<K, Names>]: V[K] };
+
+interface BuiltIn<V> {
+  /** From 1. */
+  attempt: Unless<V, "attempt", number>;
+  /** Aborts on a timeout, a skip and a cancel. */
+  signal: Unless<V, "signal", AbortSignal>;
+}
+
+/** The variable's type, if there is one of that name. */
+type Unless<V, Name extends string, T> = V extends Record<Name, infer Own> ? (unknown extends Own ? never : Own) : T;
 
 export type Column<R> = keyof R & string;
 
@@ -46,8 +55,12 @@ type Cell<T> = T extends undefined ? null : T;
 
 export type Mapped<R, Columns> = Merge<
   R,
-  { [K in keyof Columns]: Columns[K] extends (scope: never) => infer T ? Cell<Awaited<T>> : Value }
+  { [K in keyof Columns]: Columns[K] extends (...given: never[]) => infer T ? Cell<Awaited<T>> : Value }
 >;
+
+export type WithAdded<R, Added> = Added extends object
+  ? Merge<R, { [K in keyof Added]-?: Cell<Added[K]> | ({} extends Pick<Added, K> ? null : never) }>
+  : R;
 
 export type Selection<R> = readonly Column<R>[] | Readonly<Record<string, Column<R>>>;
 

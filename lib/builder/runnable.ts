@@ -35,8 +35,8 @@ export abstract class Runnable<Result extends RunResult, V = unknown, R = Row> {
   }
 
   start(options: Options<V> = {}): Started<Result, R> {
-    const { language, ...runOptions } = options;
-    const built = this.assemble({ language });
+    const { language, setup, ...runOptions } = options;
+    const built = this.assemble({ language, setup });
     const execution = start(built.workflow, runOptions);
     const result = execution.result.then(
       (done) => defineLazily(done, this.readers(done, built), false) as Result,

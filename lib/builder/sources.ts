@@ -4,12 +4,12 @@ import type { ReadOptions } from "../files/file-properties.ts";
 import type { OperatorDefinition } from "../operators/define-operator.ts";
 import type { PropertySchemas } from "../validation/schemas.ts";
 import type { Row } from "../tables/value.ts";
-import { type CustomArguments, customStep } from "./custom-step.ts";
+import { type CustomArguments, customNode } from "./custom-node.ts";
 import { Flow } from "./flow.ts";
-import { stepsOf } from "./input.ts";
+import { nodesOf } from "./input.ts";
 import type { OperatorOptions, SqlOptions } from "./operator-options.ts";
 import type { FileRow } from "./row-types.ts";
-import { makeStep } from "./step.ts";
+import { makeNode } from "./flow-node.ts";
 import type { TypedTable } from "./typed-table.ts";
 import type { OrVariable, WithVariables } from "./value-types.ts";
 
@@ -20,7 +20,7 @@ export function read<R = Row>(
   path: OrVariable<string>,
   options?: OperatorOptions & WithVariables<ReadOptions>,
 ): Flow<R> {
-  return new Flow(makeStep({ type: "read", path }, {}, options));
+  return new Flow(makeNode({ type: "read", path }, {}, options));
 }
 
 /** Rows, or an Arrow table, whose row type is taken on trust. */
@@ -30,12 +30,12 @@ export function values<R extends object>(
   options?: OperatorOptions,
 ): Flow<R>;
 export function values(rows: unknown, options?: OperatorOptions): Flow {
-  return new Flow(makeStep({ type: "values", rows }, {}, options));
+  return new Flow(makeNode({ type: "values", rows }, {}, options));
 }
 
 /** The rows that the run's option `inputs` has under this id. The row type is taken on trust. */
 export function input<R = Row>(id: string, options?: Pick<OperatorOptions, "timeout">): Flow<R> {
-  return new Flow(makeStep({ type: "input" }, {}, { ...options, id }));
+  return new Flow(makeNode({ type: "input" }, {}, { ...options, id }));
 }
 
 /** The whole numbers from 0 to `count` - 1. */
@@ -43,7 +43,7 @@ export function range<Name extends string = "n">(
   count: OrVariable<number>,
   options?: OneColumn<Name>,
 ): Flow<Record<NoInfer<Name>, number>> {
-  return new Flow(makeStep({ type: "range", count }, {}, options));
+  return new Flow(makeNode({ type: "range", count }, {}, options));
 }
 
 /** A row for each line. */
@@ -51,18 +51,18 @@ export function text<Name extends string = "line">(
   lines: OrVariable<string>,
   options?: OneColumn<Name>,
 ): Flow<Record<NoInfer<Name>, string>> {
-  return new Flow(makeStep({ type: "text", text: lines }, {}, options));
+  return new Flow(makeNode({ type: "text", text: lines }, {}, options));
 }
 
 /** A row for each file that matches, sorted by path. */
 export function files(pattern: OrVariable<string>, options?: OperatorOptions): Flow<FileRow> {
-  return new Flow(makeStep({ type: "files", pattern }, {}, options));
+  return new Flow(makeNode({ type: "files", pattern }, {}, options));
 }
 
 /** The rows of a query on DuckDB, in which each of `tables` is a table. The row type is taken on trust. */
 export function sql<R = Row>(query: string, { tables, ...options }: SqlOptions = {}): Flow<R> {
   return new Flow(
-    makeStep({ type: "sql", query }, tables ? { tables: stepsOf(tables, `"tables"`) } : {}, options),
+    makeNode({ type: "sql", query }, tables ? { tables: nodesOf(tables, `"tables"`) } : {}, options),
   );
 }
 
@@ -71,5 +71,5 @@ export function source<Schemas extends PropertySchemas>(
   operator: OperatorDefinition<Schemas>,
   ...[properties, options]: CustomArguments<Schemas>
 ): Flow {
-  return new Flow(customStep(operator, undefined, properties, options));
+  return new Flow(customNode(operator, undefined, properties, options));
 }

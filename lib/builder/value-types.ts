@@ -20,6 +20,16 @@ export interface ValueOf {
 /** What may be given for such a value. */
 type Given<T> = T extends Date ? Date | string : T extends Decimal ? Decimal | string | number : T;
 
+export type QuestionColumns = Readonly<Record<string, keyof ValueOf>>;
+
+export type Answered<Columns extends QuestionColumns> = {
+  -readonly [Name in keyof Columns]: ValueOf[Columns[Name]];
+} & {};
+
+export type GivenAnswer<Columns extends QuestionColumns> = {
+  readonly [Name in keyof Columns]: Given<ValueOf[Columns[Name]]>;
+};
+
 export type Declaration = {
   [Type in Parameter["type"]]: Parameter & {
     readonly type: Type;

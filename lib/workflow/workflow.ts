@@ -44,13 +44,20 @@ export interface WorkflowOperator {
 }
 
 /** Any value, which validation then checks. The function is named so that a snippet's parameter has a type. */
-type Property = ((scope: SnippetScope) => unknown) | {} | null | undefined;
+type Property = ((scope: SnippetScope, context: UncheckedContext) => unknown) | {} | null | undefined;
 
 /**
  * Arrow's type for a cell without a schema, which the compiler does not check at all. A plain object does not say
  * what flows through it, and `row.n > 1` must compile without annotations.
  */
 type Unchecked = ReturnType<Vector["get"]>;
+
+interface UncheckedContext {
+  readonly call: (step: object, argument?: unknown) => Promise<Unchecked>;
+  readonly ask: (columns: Readonly<Record<string, ValueType>>, options?: object) => Promise<Unchecked>;
+  readonly signal: AbortSignal;
+  readonly attempt: number;
+}
 
 /** What a function snippet is given in a plain workflow. The builder infers the rest too. */
 interface SnippetScope {

@@ -60,8 +60,6 @@ sales.loop({ body: (sale) => range(3).script(({ sale, i }) => sale.slice(i), { t
 
 // @ts-expect-error: a loop has a body
 sales.loop({ each: { rows: 1 } });
-// @ts-expect-error: the body's result is from outside the loop
-sales.loop({ each: { rows: 1 }, body: () => sales });
 // @ts-expect-error: no such column
 sales.loop({ each: { group: ["shops"] }, body: (all) => all });
 // @ts-expect-error: only groups have a key

@@ -2,9 +2,9 @@ import type { StandardSchemaV1 } from "@standard-schema/spec";
 import type { OperatorDefinition } from "../operators/define-operator.ts";
 import type { PropertySchemas } from "../validation/schemas.ts";
 import { portsOf } from "../workflow/read-operator.ts";
-import { type Input, step, stepOf, stepsOf } from "./input.ts";
+import { type Input, node, nodeOf, nodesOf } from "./input.ts";
 import type { OperatorOptions } from "./operator-options.ts";
-import { type Link, makeStep, refuse, type Step } from "./step.ts";
+import { type Link, makeNode, refuse, type FlowNode } from "./flow-node.ts";
 
 type Given<Schemas extends PropertySchemas> = {
   [Name in keyof Schemas]: StandardSchemaV1.InferInput<Schemas[Name]>;
@@ -26,12 +26,12 @@ export type CustomArguments<Schemas extends PropertySchemas> =
     : [properties: WithOptional<Given<Schemas>>, options?: CustomOptions];
 
 /** `first` goes to the operator's first port, and ahead of the others if that takes a list. */
-export function customStep(
+export function customNode(
   definition: OperatorDefinition,
-  first: Step | undefined,
+  first: FlowNode | undefined,
   properties: object = {},
   { inputs = {}, ...options }: CustomOptions = {},
-): Step {
+): FlowNode {
   if (typeof definition?.open !== "function") refuse("a custom operator must come from defineOperator");
   const links = new Map(Object.entries(inputs).map(([port, given]) => [port, linkOf(port, given)]));
   if (first) {
@@ -41,13 +41,13 @@ export function customStep(
     if (others && kind !== "list") refuse(`the port ${JSON.stringify(port)} of ${type} is given two flows`);
     links.set(port, others ? [first, ...("serial" in others ? [others] : others.values())] : first);
   }
-  return makeStep({ type: definition, ...properties }, Object.fromEntries(links), options);
+  return makeNode({ type: definition, ...properties }, Object.fromEntries(links), options);
 }
 
 function linkOf(port: string, given: Port): Link {
   const place = `the port ${JSON.stringify(port)}`;
-  if (Array.isArray(given)) return given.map((input: Input) => stepOf(input, `each input of ${place}`));
-  return typeof given === "object" && !(step in given)
-    ? stepsOf(given as Record<string, Input>, place)
-    : stepOf(given, place);
+  if (Array.isArray(given)) return given.map((input: Input) => nodeOf(input, `each input of ${place}`));
+  return typeof given === "object" && !(node in given)
+    ? nodesOf(given as Record<string, Input>, place)
+    : nodeOf(given, place);
 }

@@ -4,11 +4,11 @@ import { WorkflowError } from "../validation/workflow-error.ts";
 import type { Parameter } from "../workflow/workflow.ts";
 import { callSite } from "./call-site.ts";
 
-/** What a port is given: as in a workflow, but with steps in the place of ids. */
-export type Link = Step | readonly Step[] | ReadonlyMap<string, Step>;
+/** What a port is given: as in a workflow, but with nodes in the place of ids. */
+export type Link = FlowNode | readonly FlowNode[] | ReadonlyMap<string, FlowNode>;
 
-export interface Step {
-  /** Counts up as steps are made, so each comes after its inputs. */
+export interface FlowNode {
+  /** Counts up as nodes are made, so each comes after its inputs. */
   readonly serial: number;
   readonly id: string | undefined;
   /** The operator as a workflow holds it, less its ports. */
@@ -17,16 +17,16 @@ export interface Step {
   /** The body that its rows are in. */
   readonly body: Body | undefined;
   /** For a Loop End: its Loop Start, then all of the body, with the branches that lead nowhere. */
-  readonly closes: readonly Step[];
+  readonly closes: readonly FlowNode[];
   /** Where the user's code made it. */
   readonly site: () => string | undefined;
-  /** Set on a step that is no operator: it declares these parameters, and stands for its input. */
+  /** Set on a node that is no operator: it declares these parameters, and stands for its input. */
   readonly declares?: Readonly<Record<string, Parameter>>;
 }
 
 export interface Body {
   readonly serial: number;
-  readonly steps: Step[];
+  readonly nodes: FlowNode[];
   /** While its callback runs. */
   open: boolean;
 }
@@ -36,18 +36,18 @@ type Options = { readonly id?: string | undefined };
 
 let made = 0;
 
-export function makeStep(
-  entry: Step["entry"],
-  links: Step["links"],
+export function makeNode(
+  entry: FlowNode["entry"],
+  links: FlowNode["links"],
   { id, ...more }: Options = {},
   opens?: Body,
-): Step {
+): FlowNode {
   let body = opens;
   for (const input of inputsOf(links)) {
     requireInReach(input);
     if (input.body && input.body.serial > (body?.serial ?? -1)) body = input.body;
   }
-  const step = {
+  const node = {
     serial: made++,
     id,
     entry: { ...entry, ...more },
@@ -56,21 +56,21 @@ export function makeStep(
     closes: [],
     site: callSite(),
   };
-  body?.steps.push(step);
-  return step;
+  body?.nodes.push(node);
+  return node;
 }
 
 /** Makes both ends of a loop at once, and so always a matching pair. Gives the Loop End. */
 export function makeLoop(
-  input: Step,
+  input: FlowNode,
   start: Options,
-  fill: (start: Step) => Step,
+  fill: (start: FlowNode) => FlowNode,
   { id, ...more }: Options,
-): Step {
-  const body: Body = { serial: made++, steps: [], open: true };
-  let last: Step;
+): FlowNode {
+  const body: Body = { serial: made++, nodes: [], open: true };
+  let last: FlowNode;
   try {
-    last = fill(makeStep({ type: "loopStart" }, { input }, start, body));
+    last = fill(makeNode({ type: "loopStart" }, { input }, start, body));
   } finally {
     body.open = false;
   }
@@ -82,28 +82,28 @@ export function makeLoop(
     entry,
     links: { input: last },
     body: input.body,
-    closes: body.steps,
+    closes: body.nodes,
     site: callSite(),
   };
-  input.body?.steps.push(end);
+  input.body?.nodes.push(end);
   return end;
 }
 
-export function declareParameters(input: Step, declares: Step["declares"]): Step {
+export function declareParameters(input: FlowNode, declares: FlowNode["declares"]): FlowNode {
   if (!isRecord(declares)) refuse(`parameters() takes an object from name to { type }`);
-  return Object.assign(makeStep({ type: "parameters" }, { input }), { declares });
+  return Object.assign(makeNode({ type: "parameters" }, { input }), { declares });
 }
 
-/** The operator that a step is, or stands for. */
-export function operatorStep(step: Step): Step {
-  return step.declares ? operatorStep(inputsOf(step.links)[0]!) : step;
+/** The operator that a node is, or stands for. */
+export function operatorNode(node: FlowNode): FlowNode {
+  return node.declares ? operatorNode(inputsOf(node.links)[0]!) : node;
 }
 
-export function inputsOf(links: Step["links"]): Step[] {
+export function inputsOf(links: FlowNode["links"]): FlowNode[] {
   return Object.values(links).flatMap((link) => ("serial" in link ? link : [...link.values()]));
 }
 
-export function requireInReach({ body }: Step): void {
+export function requireInReach({ body }: FlowNode): void {
   if (body && !body.open) {
     refuse(
       "a flow from a loop's body is used after that body; rows leave a loop only as what its body returns",
