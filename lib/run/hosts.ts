@@ -2,7 +2,7 @@
 import { JavaScriptHost } from "../snippets/javascript/javascript-host.ts";
 import type { PythonOptions } from "../snippets/python/options.ts";
 import type { Language, Snippet, SnippetError, SnippetHost, Variables } from "../snippets/host.ts";
-import { blank, holdSecrets } from "../validation/blank.ts";
+import { blank, holdSecrets, secretsIn } from "../validation/blank.ts";
 import type { Graph } from "../workflow/graph.ts";
 import type { Problem } from "../validation/workflow-error.ts";
 
@@ -13,6 +13,8 @@ interface HostsOptions {
 }
 
 export class Hosts {
+  /** The texts of the secret parameters. */
+  secrets: readonly string[] = [];
   readonly #options: HostsOptions;
   readonly #checksPython: boolean;
   readonly #javascript = new JavaScriptHost();
@@ -52,7 +54,8 @@ export class Hosts {
   /** From here until it is closed, the secret parameters are blanked in messages. */
   async setUp({ setup, parameters }: Graph, values: Variables): Promise<void> {
     if (this.#closed) return;
-    this.#releaseSecrets = holdSecrets([...parameters].map(([name, { secret }]) => secret && values[name]));
+    this.secrets = secretsIn([...parameters].map(([name, { secret }]) => secret && values[name]));
+    this.#releaseSecrets = holdSecrets(this.secrets);
     for (const snippet of setup) await this.get(snippet.language).setUp?.(snippet, values);
   }
 

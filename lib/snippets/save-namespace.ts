@@ -1,12 +1,28 @@
 import { limits } from "../validation/limits.ts";
 import type { Namespace } from "./host.ts";
 
-/** A loop's variables as text, within the limit on their size. */
-export async function saveNamespace(namespace: Namespace, loop: string): Promise<string> {
+/** A shorter text would be found by chance. */
+const SHORTEST_SECRET = 8;
+
+/** A loop's variables as text, within the limit on their size, and with none of these `secrets`. */
+export async function saveNamespace(
+  namespace: Namespace,
+  loop: string,
+  secrets: readonly string[] = [],
+): Promise<string> {
   const saved = await namespace.save();
-  if (saved.length <= limits.savedVariablesBytes) return saved;
+  const place = `the variables of ${JSON.stringify(loop)}`;
+  if (saved.length > limits.savedVariablesBytes) {
+    throw new Error(
+      `${place} take ${saved.length} bytes when encoded, over the limit of ${limits.savedVariablesBytes}`,
+    );
+  }
+  const secret = secrets.find((text) => text.length >= SHORTEST_SECRET && saved.includes(text));
+  if (secret === undefined) return saved;
+  const [name] =
+    Object.entries(JSON.parse(saved) as object).find((entry) => JSON.stringify(entry).includes(secret)) ?? [];
   throw new Error(
-    `the variables of ${JSON.stringify(loop)} take ${saved.length} bytes when encoded, ` +
-      `over the limit of ${limits.savedVariablesBytes}`,
+    `${place} cannot be stored: ${name ? JSON.stringify(name) : "one"} holds a secret parameter's value; ` +
+      `read the parameter where it is needed, or make that in "setup"`,
   );
 }

@@ -27,11 +27,15 @@ export function blankSecrets(text: string): string {
   return secrets.reduce((rest, secret) => rest.replaceAll(secret, BLANK), text);
 }
 
-/** Has these values blanked, until what it gives is called. */
-export function holdSecrets(values: readonly unknown[]): () => void {
-  const spellings = [...new Set(values.flatMap(textsIn).flatMap(spellingsOf))].filter(Boolean);
-  if (spellings.length > 0) held.add(spellings);
-  return () => void held.delete(spellings);
+/** The texts by which these values would show. */
+export function secretsIn(values: readonly unknown[]): string[] {
+  return [...new Set(values.flatMap(textsIn).flatMap(spellingsOf))].filter(Boolean);
+}
+
+/** Has them blanked, until what it gives is called. */
+export function holdSecrets(secrets: readonly string[]): () => void {
+  if (secrets.length > 0) held.add(secrets);
+  return () => void held.delete(secrets);
 }
 
 function textsIn(value: unknown): string[] {

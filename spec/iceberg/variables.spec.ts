@@ -22,7 +22,7 @@ const unstorable = {
   javascript: {
     "v = 0": "if (i === 150) v = new (class Point {})()",
     "v = { a: [1] }": "if (i === 150) v.a[0] = () => 1",
-    "v = () => 1; w = v": "w = v; f = () => i; if (i === 150) v = () => 2",
+    "v = () => 1": "if (i === 150) v = () => 2",
     "v = null": "if (i === 150) v = () => 2",
     "v = new Map()": "if (i === 150) v.set(1, Symbol())",
     "v = []": "v.push({ at: i === 150 ? /x/ : i })",

@@ -1,7 +1,7 @@
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { defineOperator, run } from "../../lib/index.ts";
-import { report } from "../support/report.ts";
+import { rejection, report } from "../support/report.ts";
 
 const asText = { type: "cast", input: "turning", columns: { x: "text" } };
 const turning = defineOperator({
@@ -32,15 +32,15 @@ for (const mode of ["materialized", "pipelined"]) {
   });
 }
 
-test("a stream that cannot be waited for gives a warning when it turns, which names the column", async () => {
-  const { warnings } = await run({ operators: { turning: { type: turning }, asText } });
-  assert.match(warnings[0].message, /^Column "x" turns to floats.*materialized/);
+test("a stream that cannot be waited for fails when it turns, and names the column", async () => {
+  const running = run({ operators: { turning: { type: turning }, asText } });
+  await rejection(running, "RunError", 'Column "x" turns to floats', "materialized");
 });
 
-test("operators that cannot tell give none", async () => {
+test("operators that cannot tell go on", async () => {
   const asFloat = { ...asText, columns: { x: "float" } };
   const other = { type: "map", input: "turning", columns: { y: "1" } };
-  assert.equal((await run({ operators: { turning: { type: turning }, asFloat, other } })).warnings, []);
+  assert.equal((await run({ operators: { turning: { type: turning }, asFloat, other } })).outputs.other.numRows, 2);
 });
 
 test.run();

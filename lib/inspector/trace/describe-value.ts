@@ -3,10 +3,13 @@ import { RecordBatch, Table } from "apache-arrow";
 import { Opaque } from "../../tables/opaque.ts";
 import { fromArrow } from "../../tables/from-arrow.ts";
 import { Decimal } from "../../tables/value.ts";
+import { blankSecrets } from "../../validation/blank.ts";
 
 const MOST_ITEMS = 12;
 
-export function clip(text: string, room: number): string {
+/** Every text of a trace comes through here. */
+export function clip(given: string, room: number): string {
+  const text = blankSecrets(given);
   return text.length <= room ? text : `${text.slice(0, room).replace(/[\ud800-\udbff]$/, "")}…`;
 }
 

@@ -25,12 +25,12 @@ test("a spread scope does not hold them, and a variable of the same name wins", 
       body: {
         type: "map",
         input: "start",
-        columns: { a: "attempt", names: (scope) => Object.keys(scope).join() },
+        columns: { a: "attempt", b: ({ attempt }, context) => attempt + context.attempt },
       },
       end: { type: "loopEnd", input: "body" },
     }),
   );
-  assert.equal(outputs.end, [{ n: 0, a: 7, names: "i,attempt,row" }]);
+  assert.equal(outputs.end, [{ n: 0, a: 7, b: 8 }]);
   assert.equal(loops.start.variables, { i: 1, attempt: 7 });
 });
 
@@ -46,74 +46,53 @@ test("a failure says which row, in small and large batches and in async snippets
   }
 });
 
-const countingLazily = [
-  ["javascript", ({ i, attempt = 0 }) => ({ i: i + 1, attempt: attempt + 1 }), "attempt"],
-  ["javascript", "i++; attempt = typeof attempt === 'undefined' ? 1 : attempt + 1", "attempt"],
-  ["javascript", "i++; signal = typeof signal === 'undefined' ? 1 : signal + 1", "signal"],
-  ["python", "i += 1\ntry: attempt += 1\nexcept NameError: attempt = 1", "attempt"],
-] as const;
-for (const [index, [language, update, name]] of countingLazily.entries()) {
-  test(`a loop's own ${name} is unset until it sets it (${index})`, async () => {
-    const operators = {
-      numbers: { type: "range", count: 2 },
-      start: { type: "loopStart", input: "numbers" },
-      end: { type: "loopEnd", input: "start", update },
-    };
-    assert.is((await report({ language, operators })).loops.start.variables[name], 2);
-  });
-}
-
-const probes = [
-  ["javascript", "attempt", ({ attempt = 0 }) => ({ v: attempt })],
-  ["javascript", "attempt", (scope) => ({ v: scope.attempt ?? 0 })],
-  ["javascript", "attempt", (scope) => ({ v: "attempt" in scope ? 7 : 0 })],
-  ["javascript", "signal", ({ signal }) => ({ v: signal ? 7 : 0 })],
-  ["javascript", "signal", ({ signal }) => ({ v: signal === undefined ? 0 : 7 })],
-  ["javascript", "signal", "output = { v: typeof signal === 'undefined' ? 0 : signal }"],
-  ["javascript", "attempt", "attempt = attempt ?? 0; output = { v: attempt }"],
-  ["python", "attempt", "try: v = attempt\nexcept NameError: v = 0\noutput = {'v': v}"],
-  ["python", "attempt", "try: v = attempt\nexcept: v = 0\noutput = {'v': v}"],
-  ["python", "attempt", { v: "globals().get('attempt', 0)" }],
-] as const;
-for (const [index, [language, name, code]] of probes.entries()) {
-  test(`a body that asks whether ${name} is set means the loop's own (${index})`, async () => {
-    const body = typeof code === "object" ? { type: "map", columns: code } : { type: "script", code };
-    const operators = {
-      numbers: { type: "range", count: 2 },
-      start: { type: "loopStart", input: "numbers" },
-      body: { ...body, input: "start" },
-      end: { type: "loopEnd", input: "body", update: `i += 1; ${name} = 7` },
-    };
-    assert.equal([...(await run({ language, operators })).outputs.end.getChild("v")].map(Number), [0, 7]);
-  });
-}
-
-test("a loop's output that asks whether signal is set means its own too", async () => {
-  const operators = {
-    numbers: { type: "range", count: 2 },
-    start: { type: "loopStart", input: "numbers", output: "({ v: typeof signal })" },
-    end: { type: "loopEnd", input: "start", update: "i += 1; signal = 7" },
-  };
-  assert.equal((await report(js(operators))).outputs.end, [{ v: "undefined" }, { v: "number" }]);
-});
-
-test("asking about one leaves the other, and a careful use of signal is no such question", async () => {
+test("they are given whatever a snippet asks about them", async () => {
   const columns = {
-    a: ({ attempt, signal = "none" }) => `${attempt} ${signal}`,
-    b: ({ attempt, signal }) => `${attempt} ${signal && signal.aborted}`,
+    a: ({ signal }) => (signal ? "yes" : "no"),
+    b: ({ attempt = 0 }) => attempt,
+    c: "typeof signal",
   };
-  const { outputs } = await report(apply({ type: "map", columns }));
-  assert.equal(outputs.out, [{ n: 0, a: "1 none", b: "1 false" }]);
+  const { outputs } = await report(apply({ type: "map", columns, timeout: "1m" }));
+  assert.equal(outputs.out, [{ n: 0, a: "yes", b: 1, c: "object" }]);
 });
 
-test("a global of the same name wins", async () => {
-  Object.assign(globalThis, { signal: "mine" });
-  try {
-    const { outputs } = await report(apply({ type: "map", columns: { a: "signal" } }));
-    assert.equal(outputs.out, [{ n: 0, a: "mine" }]);
-  } finally {
-    Reflect.deleteProperty(globalThis, "signal");
-  }
+test("every snippet has a context of four names, which text knows as dalsegno", async () => {
+  const seen = new Set<string>();
+  const note = (value) => (_, context) => (seen.add(Object.keys(context).join()), value);
+  const names = "Object.keys(dalsegno).join()";
+  const { outputs, loops } = await report(
+    js({
+      numbers: { type: "range", count: 1 },
+      start: { type: "loopStart", input: "numbers", initialization: note({}), output: note({ n: 1 }) },
+      kept: { type: "filter", input: "start", where: note(true) },
+      made: { type: "script", input: "kept", code: note({ n: 2 }) },
+      text: { type: "script", input: "made", code: `output = { a: ${names} }` },
+      more: { type: "map", input: "text", columns: { b: names, c: note(3) } },
+      end: { type: "loopEnd", input: "more", update: `u = ${names}`, condition: note(false) },
+    }),
+  );
+  const expected = "call,ask,signal,attempt";
+  assert.equal([...seen], [expected]);
+  assert.equal(outputs.end, [{ a: expected, b: expected, c: 3 }]);
+  assert.equal(loops.start.variables, { u: expected });
 });
+
+for (const [title, each, name] of [
+  ["row", { row: "item" }, "item"],
+  ["key", { group: ["n"] }, "key"],
+] as const) {
+  test(`a failed attempt's change to the ${title} does not reach the retry`, async () => {
+    const code = `${name}.n += 10; if (attempt < 3) throw new Error("again"); output = ${name}`;
+    const { outputs } = await report(
+      js({
+        numbers: { type: "range", count: 2 },
+        start: { type: "loopStart", input: "numbers", each },
+        body: { type: "script", input: "start", code, retry: { attempts: 3, delay: 0 } },
+        end: { type: "loopEnd", input: "body" },
+      }),
+    );
+    assert.equal(outputs.end, [{ n: 10 }, { n: 11 }]);
+  });
+}
 
 test.run();

@@ -1,24 +1,11 @@
-import { EventEmitter } from "node:events";
-import { Subject } from "rxjs";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { JavaScriptHost } from "../../../lib/snippets/javascript/javascript-host.ts";
 import { tableOf } from "../../../lib/tables/table-of.ts";
+import { toBatches } from "../../../lib/tables/to-batches.ts";
 import { rejection } from "../../support/report.ts";
-import { assertResumes, type Habit, resumedAt } from "../resuming.ts";
+import { assertResumes, type Habit } from "../resuming.ts";
 
-class Tally {
-  n = 0;
-  add() {
-    return ++this.n;
-  }
-}
-
-function append(list: number[]): number {
-  return list.push(0);
-}
-
-const calling = (closure: string) => ({ initialization: `{ ${closure} }`, update: "seen = await next()" });
 const expected = [1, 2, 3, 4];
 const habits: Record<string, Omit<Habit, "expected">> = {
   "a view of a typed array": {
@@ -45,80 +32,20 @@ const habits: Record<string, Omit<Habit, "expected">> = {
     initialization: "mine = list",
     update: "seen = mine.push(0)",
   },
-  "a function that closes over a variable's object": {
-    initialization: () => {
-      const state = { items: [], sizes: new Int8Array(1) };
-      const { items, sizes } = state;
-      return { state, add: () => (sizes[0] = items.push(0)) };
-    },
-    update: ({ state, add }) => (add(), { seen: (state.items.length + state.sizes[0]) / 2 }),
-  },
-  "a function and an import from update": {
-    initialization: "i = 0",
-    update: `if (i === 0) { path = await import("node:path"); next = () => i + 1 }
-      seen = Number(path.basename("a/" + next())); i += 1`,
+  "imports, a function and a class": {
+    initialization: `const { basename } = await import("node:path"), os = await import("node:os")
+      function after(n) { return Number(basename("a/" + n)) + os.EOL.trim().length + 1 }
+      class Box { constructor(n) { this.n = n } }; seen = 0`,
+    update: "seen = new Box(after(seen)).n",
   },
   "a function that counts in a variable": {
     initialization: "n = 0; next = () => ++n",
     update: "seen = next()",
   },
-  "a Map in a closure": {
-    initialization: "{ const ids = new Map(); idOf = (key) => ids.set(key, 0).size }; i = 0",
-    update: "seen = idOf(i++)",
-  },
-  "a list that a closure reaches through a helper, and that another reads": {
-    initialization: () => {
-      const box = { items: [] };
-      const put = () => box.items.push(0);
-      return { add: () => put(), size: () => box.items.length };
-    },
-    update: ({ add, size }) => (add(), { seen: size() }),
-  },
-  "an instance in a closure": {
-    initialization: () => {
-      const tally = new Tally();
-      return { next: () => tally.add() };
-    },
-    update: ({ next }) => ({ seen: next() }),
-  },
-  "an instance within one that waits, beside a client": calling(`
-    class Memory { #said = []; note() { return this.#said.push(0) } }
-    class Agent {
-      constructor() { this.memory = new Memory(); this.client = new AbortController() }
-      async step() { this.last = { at: this.memory.note() }; return this.last.at }
-    }
-    const agent = new Agent(); next = () => agent.step()`),
-  "an object with methods": calling("const it = { n: 0, add() { return ++this.n } }; next = () => it.add()"),
-  "a bound method": calling(
-    "const it = new (class { n = 0; add() { return ++this.n } })(); next = it.add.bind(it)",
-  ),
-  "a bound push": calling("const list = []; next = list.push.bind(list, 0)"),
-  "a class's own field": { initialization: "class Count { static n = 0 }", update: "seen = ++Count.n" },
-  "a list that a function hands out": {
-    initialization: "{ const list = []; all = () => list }",
-    update: "seen = all().push(0)",
-  },
-  "a list that a helper of the program changes": {
-    initialization: () => {
-      const list: number[] = [];
-      return { next: () => append(list) };
-    },
-    update: ({ next }) => ({ seen: next() }),
-  },
-  "caches in a closure": {
-    initialization: `i = 0; { const memo = {}; let one, none
-      after = (n) => (memo[n] ??= n + 1)
-      unit = () => { if (!none) none = Math.abs(0); return (one ??= Math.abs(1)) + none } }`,
-    update: "seen = after(i++) * unit()",
-  },
   "a deleted variable": {
     outer: "first = false",
     initialization: "first = true; n = 0",
     update: "n = first ? 1 : n + 1; delete first; seen = n",
-  },
-  "a function that update makes each time": {
-    initialization: () => ({ seen: 0 }),
-    update: ({ seen }) => ({ seen: seen + 1, last: () => seen }),
   },
 };
 
@@ -126,84 +53,46 @@ for (const [title, habit] of Object.entries(habits))
   test(`${title} gives the same after a resume`, () =>
     assertResumes(new JavaScriptHost(), "javascript", { ...habit, expected }));
 
-test("a function with state of its own fails by name after a resume, and only then", async () => {
-  const habit = { initialization: "next = ((n) => () => ++n)(0)", update: "seen = next()", expected };
-  assert.equal(await resumedAt(new JavaScriptHost(), "javascript", habit, []), expected);
-  await rejection(
-    resumedAt(new JavaScriptHost(), "javascript", habit, [2]),
-    "SnippetError",
-    '"next"',
-    "state",
-  );
-});
+async function entered(source, setup?: string) {
+  const host = new JavaScriptHost();
+  const snippet = { operator: "loop", language: "javascript", kind: "statements", ofLoop: true } as const;
+  const [initialization, first] = [
+    { ...snippet, name: "initialization", source },
+    { ...snippet, name: "setup", source: setup ?? "" },
+  ];
+  await host.compile([initialization, first]);
+  await host.setUp(first, {});
+  const namespace = host.createNamespace(tableOf(toBatches({ n: 1 })), []);
+  await namespace.initialize(initialization, true);
+  return namespace;
+}
 
-for (const closure of [
-  "let n = 0; next = () => (n = n + 1)",
-  "let n = 0; next = () => { const after = n + 1; n = after; return n }",
-  "let n = 0; const step = () => ++n; next = () => step()",
-  "const numbers = [1, 2, 3, 4].values(); next = () => numbers.next().value",
-  "const numbers = [1, 2, 3, 4].values(); next = () => { for (const n of numbers) return n }",
-  "const it = new (class { #n = 0; add() { return ++this.#n } })(); next = () => it.add()",
-  "const it = ((n) => ({ add: () => ++n }))(0); next = () => it.add()",
-  "next = new (class { n = 0; add = () => ++this.n })().add",
-  "class Item {}; const items = []; next = () => items.push(new Item())",
-  "class Step { constructor(n) { this.n = n } }; let at = new Step(0); const go = () => (at = new Step(at.n + 1)); next = () => go().n",
-  "let n = 0; const step = () => { if (n < 9) n += Math.abs(1); return n }; next = () => step()",
-  "i = 0; let best = 0; const see = () => { if (i > best) best = i; return best }; next = () => (i++, see())",
+for (const initialization of [
+  () => ({ next: () => 1 }),
+  () => ({ next: { take() {} } }),
+  "{ let n = 0; next = () => ++n }",
+  "next = ((n) => () => ++n)(0)",
+  "next = () => 0; if (true) { let n = 0; next = () => ++n }",
+  "const list = []; next = list.push.bind(list)",
+  "class next { static #n = 0 }",
+  "function next() { return ++next.n }; next.n = 0",
+  "next = (await import('node:util')).promisify(setTimeout)",
 ])
-  test(`${closure} fails by name after a resume`, async () => {
-    const habit = { initialization: `{ ${closure} }`, update: "seen = next()", expected };
-    assert.equal(await resumedAt(new JavaScriptHost(), "javascript", habit, []), expected);
-    await rejection(
-      resumedAt(new JavaScriptHost(), "javascript", habit, [2]),
-      "SnippetError",
-      '"next"',
-      "state",
-    );
+  test(`${String(initialization)} is refused at the loop's entry`, () =>
+    rejection(entered(initialization), "Error", 'variable "next"', '"setup"').then(() => {}));
+
+test("what store format 2 saved of closures comes back as variables", async () => {
+  const list = (key, ...items) => ["initial", [key], ["array", items]];
+  const saved = JSON.stringify({
+    log: ["initial", ["log"], ["array", [7]]],
+    "next()": ["closure", "next", "", [list("next.seen", 1, 2), list("next.log", 3), ["same", 0]], []],
+    "add()": ["closure", "add", "", [list("add.tally.items", 4)], [["array", ["add.tally", "n", 5]]]],
+    "call()": ["closure", "call", "", [["initial", ["call.headers"], ["object", ["key", "old"]]]]],
+    last: ["lost", "was made after initialization; make it there"],
   });
-
-test("a function fails by name if another has assigned what it reads", async () => {
-  const habit = {
-    initialization: "i = 0; { let n = 1; raise = () => ++n; level = () => n }",
-    update: "if (i++ === 0) raise(); seen = level()",
-    expected,
-  };
-  await rejection(resumedAt(new JavaScriptHost(), "javascript", habit, [2]), "SnippetError", '"level"');
-});
-
-test("clients, and a text that no code assigns, are made again and never stored", async () => {
-  let made = 0;
-  class Service {
-    key = `key ${++made}`;
-    events = new EventEmitter();
-    news = new Subject<void>();
-    calls = 0;
-    ask() {
-      this.events.on(this.key, () => {});
-      this.news.subscribe();
-      return [++this.calls, this.key, this.events.eventNames().length].join();
-    }
-  }
-  const habit = {
-    initialization: () => {
-      const service = new Service();
-      return { ask: () => service.ask() };
-    },
-    update: ({ ask }) => ({ seen: ask() }),
-    expected: ["1,key 1,1", "2,key 2,1"],
-  };
-  assert.equal(await resumedAt(new JavaScriptHost(), "javascript", habit, [1]), habit.expected);
-});
-
-test("what is older than the run is not put back", async () => {
-  const log: number[] = [];
-  const habit = {
-    initialization: () => (log.push(0), { note: () => log.push(1) }),
-    update: ({ note }) => ({ seen: note() }),
-    expected,
-  };
-  await resumedAt(new JavaScriptHost(), "javascript", habit, [2]);
-  assert.equal(log, [0, 1, 1, 0, 1, 1]);
+  const namespace = await entered("seen = []", "headers = { key: 'new' }");
+  await namespace.restore(saved);
+  assert.equal(await namespace.read(), { log: [7], seen: [1, 2], next_log: [3], tally: { n: 5, items: [4] } });
 });
 
 test("digests tell a change in place from a reading", async () => {

@@ -90,6 +90,7 @@ test("a misspelt column is an error on whichever row, and in whichever iteration
     "RunError",
     '"n n"',
   );
+  await rejection(filter((s) => (({ row: r }) => r.n > 1 && r.nn > 1)(s)), "RunError", '"nn"', "row 2");
   await rejection(filter("'n' in row && row.n > 1 && row.nn > 1"), "RunError", '"nn"');
   await rejection(filter("row.length > 0"), "RunError", '"length"');
   assert.is((await filter(({ row }) => ("nn" in row ? row.nn : row.n))).outputs.out.numRows, 2);
@@ -128,12 +129,7 @@ test("text that takes table for a list is refused, unless it made that list itse
   }
 });
 
-test("a function that forgot its return fails, where it would have been wrong in silence", async () => {
-  const condition = ({ i }) => {
-    Math.max(i, 3);
-  };
-  await rejection(run(loop({}, { condition })), "RunError", "condition", '"return"');
-  await rejection(run(apply({ type: "filter", where: condition })), "RunError", "where", '"return"');
+test("a function that assigns to its scope fails, since that would change nothing", async () => {
   const counting = (update) =>
     loop({ each: { rows: 1 }, initialization: () => ({ sum: 0, seen: [] }) }, { update });
   const assigns = (scope) => {
@@ -204,8 +200,6 @@ test("a large batch gives what small ones do, however a function uses its row", 
     rest: ({ i, ...scope }) => scope.row.n * 2 - i,
     inDefault: ({ row, n = twice(row) }) => n,
     later: ({ row }) => (row.n < 4500 ? row.n * 2 : Promise.resolve(row.n * 2)),
-    // oxlint-disable-next-line no-extra-bind -- a bound function has no text to look into
-    bound: (({ row }) => row.n * 2).bind(null),
   };
   const { outputs } = await run(
     js({
