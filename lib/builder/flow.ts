@@ -121,7 +121,7 @@ export class Flow<R = Row, V = unknown, Loops = unknown> extends Runnable<FlowRe
     options?: OperatorOptions & {
       readonly columns?: readonly (readonly [
         name: string,
-        type: Exclude<TypeName, "integer" | "decimal" | "date">,
+        type: Exclude<TypeName, "integer" | "decimal" | "date" | "json">,
       ])[];
       readonly arguments?: Readonly<Record<string, OrVariable<string | number | boolean>>>;
       readonly keepColumns?: boolean;

@@ -30,6 +30,8 @@ export interface SqlOptions extends OperatorOptions {
   readonly tables?: Readonly<Record<string, Input>>;
   /** Uses every core, so that row order and sums of floats may vary from run to run. */
   readonly parallel?: boolean;
+  /** The most that DuckDB may take, such as "4GB". By default half of the machine's memory. */
+  readonly memory?: string;
 }
 
 export interface RowOptions extends OperatorOptions {

@@ -3,6 +3,7 @@ import type { Table } from "apache-arrow";
 import type { ReadOptions } from "../files/file-properties.ts";
 import type { OperatorDefinition } from "../operators/define-operator.ts";
 import type { PropertySchemas } from "../validation/schemas.ts";
+import type { TypeName } from "../tables/casting/type-names.ts";
 import type { Row } from "../tables/value.ts";
 import { type CustomArguments, customNode } from "./custom-node.ts";
 import { Flow } from "./flow.ts";
@@ -27,7 +28,7 @@ export function read<R = Row>(
 export function values<R = Row>(table: Table, options?: OperatorOptions): Flow<R>;
 export function values<R extends object>(
   rows: readonly R[] | TypedTable<R>,
-  options?: OperatorOptions,
+  options?: OperatorOptions & { readonly types?: { readonly [Name in keyof R]?: TypeName } },
 ): Flow<R>;
 export function values(rows: unknown, options?: OperatorOptions): Flow {
   return new Flow(makeNode({ type: "values", rows }, {}, options));

@@ -1,11 +1,9 @@
 import type { Failure } from "../../actors/messages.ts";
 import { Iteration } from "./loops/iteration.ts";
 import { SnippetError } from "../snippets/host.ts";
-import { causesOf, fatal, isFatal } from "../../actors/fatal.ts";
-import { ColumnError } from "../tables/column-error.ts";
+import { fatal, isFatal } from "../../actors/fatal.ts";
 import { blank } from "../validation/blank.ts";
 import { messageOf } from "../validation/message-of.ts";
-import type { Warning } from "./events.ts";
 
 export interface Place {
   readonly operator?: string | undefined;
@@ -93,18 +91,6 @@ function placed({ cause, operator, state, attempts, refusedWait }: Failure): Run
     attempts,
   };
   return new RunError(cause.message + remark, place, { cause: cause.cause });
-}
-
-/** Rows that do not fit together can be far from their cause, which a warning about that column then names. */
-export function explained(error: RunError, warnings: Iterable<Warning>): RunError {
-  const column = causesOf(error).find((cause) => cause instanceof ColumnError)?.["column"];
-  const about = [...warnings].filter(({ message }) =>
-    message.startsWith(`Column ${JSON.stringify(column)} `),
-  );
-  if (about.length === 0) return error;
-  return new RunError([error.reason, ...about.map(({ message }) => message)].join("\n  "), error, {
-    cause: error.cause,
-  });
 }
 
 function describe(

@@ -11,7 +11,7 @@ import type { Widening } from "../workflow/plan/widening.ts";
 const MOST_BYTES = 256 * 2 ** 20;
 
 /** The batches of a finite stream wait for the last one, up to a limit. Should integers that were let through widen, it fails. */
-export function settleTypes(operator: Operator, widening: Widening, _?: unknown): Operator {
+export function settleTypes(operator: Operator, widening: Widening): Operator {
   return {
     open: (...given) => andThen(operator.open(...given), (run) => settled(run, widening)),
   };

@@ -50,6 +50,8 @@ export class Restorer {
         return tableOf(readIpc(fromBase64(first)));
       case "array":
         return items();
+      case "keyed":
+        return Object.assign([], Object.fromEntries(pairs()));
       case "set":
         return new Set(items());
       case "map":

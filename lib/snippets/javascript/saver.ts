@@ -82,13 +82,22 @@ export class Saver {
     if (ArrayBuffer.isView(value) && !(value instanceof DataView)) return this.#typedArray(value);
     // By prototype, since a subclass would come back without its methods.
     const prototype: unknown = Object.getPrototypeOf(value);
-    if (prototype === Array.prototype) return this.#list("array", value, value as unknown[]);
+    if (prototype === Array.prototype) return this.#array(value as unknown[]);
     if (prototype === Set.prototype) return this.#list("set", value, value as Set<unknown>);
     if (prototype === Map.prototype)
       return this.#list("map", value, [...(value as Map<unknown, unknown>)].flat());
-    if (prototype === null || prototype === Object.prototype)
-      return this.#list(prototype ? "object" : "bare", value, Object.entries(value).flat());
-    throw new TypeError(`it holds an instance of ${value.constructor.name}`);
+    if (prototype !== null && prototype !== Object.prototype)
+      throw new TypeError(`it holds an instance of ${value.constructor.name}`);
+    if (Object.getOwnPropertySymbols(value).some((key) => Object.prototype.propertyIsEnumerable.call(value, key)))
+      throw new TypeError("it holds an object with a symbol for a key");
+    return this.#list(prototype ? "object" : "bare", value, Object.entries(value).flat());
+  }
+
+  /** One with holes, or with named properties as a match has, is kept by its keys. */
+  #array(array: unknown[]): Saved {
+    const isPlain = Object.values(array).length === array.length && array.findIndex((_, at) => !(at in array)) < 0;
+    if (isPlain) return this.#list("array", array, array);
+    return this.#list("keyed", array, [...Object.entries(array).flat(), "length", array.length]);
   }
 
   #list(tag: string, value: object, items: Iterable<unknown>): Saved {

@@ -1,3 +1,4 @@
+import { deepStrictEqual } from "node:assert";
 import { setTimeout as sleep } from "node:timers/promises";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
@@ -266,6 +267,12 @@ test("saved variables come back with their types", () => {
   assert.is(restored.dates[2].nanoseconds, 1_000_000_001n);
   assert.equal(restoredTable.toArray(), [{ n: 2n ** 60n, "": 1 }]);
   assert.throws(() => saveVariables({ client: [new AbortController()] }), /"client".*AbortController/);
+});
+
+test("what is absent stays absent, and what cannot be kept is named", () => {
+  const values = { some: [{ a: undefined }, {}], holes: Object.assign(new Array(3), { 1: 5 }), match: /b/.exec("ab") };
+  deepStrictEqual(restoreVariables(saveVariables(values)), values);
+  assert.throws(() => saveVariables({ tagged: { [Symbol()]: 1 } }), /"tagged".*symbol/);
 });
 
 test.run();
