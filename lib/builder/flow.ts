@@ -30,7 +30,15 @@ import type { SnippetContext } from "./snippet-context.ts";
 import { declareParameters, makeLoop, makeNode, refuse, type FlowNode } from "./flow-node.ts";
 import { type BuildOptions, type Built, toWorkflow } from "./to-workflow.ts";
 import type { TypedTable } from "./typed-table.ts";
-import type { Answered, Declaration, Declared, GivenAnswer, OrVariable, QuestionColumns, WithVariables } from "./value-types.ts";
+import type {
+  Answered,
+  Declaration,
+  Declared,
+  GivenAnswer,
+  OrVariable,
+  QuestionColumns,
+  WithVariables,
+} from "./value-types.ts";
 
 export interface FlowResult<R, Loops = unknown> extends RunResult {
   /** The flow's rows, as plain objects. */
@@ -207,8 +215,9 @@ export class Flow<R = Row, V = unknown, Loops = unknown> extends Runnable<FlowRe
   ask<const Columns extends QuestionColumns>(
     columns: Columns,
     options?: Omit<OperatorOptions, "language"> & {
-/** The answer after `timeout`. */
-readonly otherwise?: NoInfer<GivenAnswer<Columns>> },
+      /** The answer after `timeout`. */
+      readonly otherwise?: NoInfer<GivenAnswer<Columns>>;
+    },
   ): Flow<T.Merge<R, Answered<Columns>>, V, Loops> {
     return this.#then({ type: "ask", columns }, options);
   }
@@ -249,8 +258,7 @@ readonly otherwise?: NoInfer<GivenAnswer<Columns>> },
         InitialText | T.SnippetFunction<T.Merge<V, SetBy<R, E>>, WithTable<R>, Initial>;
       /** What the body gets this iteration. By default, row `i`. */
       readonly output?:
-        | GivenText
-        | T.SnippetFunction<T.Merge<V, Own<R, E, InitialText, Initial>>, WithTable<R>, Given>;
+        GivenText | T.SnippetFunction<T.Merge<V, Own<R, E, InitialText, Initial>>, WithTable<R>, Given>;
       /** Called once, now, to lay out the operators between the loop's two ends. */
       readonly body: (
         rows: Flow<Handed<R, GivenText, Given>, T.Merge<V, Own<R, E, InitialText, Initial>>>,
@@ -261,7 +269,7 @@ readonly otherwise?: NoInfer<GivenAnswer<Columns>> },
       readonly iterationColumn?: Counter;
     } & LoopEndOptions<
         T.Merge<V, Own<R, E, InitialText, Initial>>,
-WithTable<R> & Named<ResultAs, TypedTable<Out>>,
+        WithTable<R> & Named<ResultAs, TypedTable<Out>>,
         Own<R, E, InitialText, Initial>
       >,
   ): Flow<

@@ -59,7 +59,8 @@ export interface LoopEndOptions<V, Tables, Own> {
 }
 
 /** What `each` takes: a loop's options, and those that hold for each row. */
-export interface EachOptions<Id, Counter, OnError> extends Omit<LoopSettings, "language">, Pick<OperatorOptions, "retry" | "timeout" | "rate"> {
+export interface EachOptions<Id, Counter, OnError>
+  extends Omit<LoopSettings, "language">, Pick<OperatorOptions, "retry" | "timeout" | "rate"> {
   /** The loop's id. */
   readonly id?: Id;
   /** With `skip`, a row that fails is left out, and the loop goes on. */

@@ -25,7 +25,8 @@ interface BuiltIn<V> {
 }
 
 /** The variable's type, if there is one of that name. */
-type Unless<V, Name extends string, T> = V extends Record<Name, infer Own> ? (unknown extends Own ? never : Own) : T;
+type Unless<V, Name extends string, T> =
+  V extends Record<Name, infer Own> ? (unknown extends Own ? never : Own) : T;
 
 export type Column<R> = keyof R & string;
 

@@ -40,7 +40,10 @@ test("a stream that cannot be waited for fails when it turns, and names the colu
 test("operators that cannot tell go on", async () => {
   const asFloat = { ...asText, columns: { x: "float" } };
   const other = { type: "map", input: "turning", columns: { y: "1" } };
-  assert.equal((await run({ operators: { turning: { type: turning }, asFloat, other } })).outputs.other.numRows, 2);
+  assert.equal(
+    (await run({ operators: { turning: { type: turning }, asFloat, other } })).outputs.other.numRows,
+    2,
+  );
 });
 
 test.run();

@@ -7,7 +7,8 @@ import { js, rejection, report } from "../support/report.ts";
 const numbers = { type: "range", count: 2 };
 
 test("setup runs once, reads the parameters, and lends its names to every snippet", async () => {
-  const setup = "let calls = 0; const client = new AbortController(); function next() { return ++calls * by }";
+  const setup =
+    "let calls = 0; const client = new AbortController(); function next() { return ++calls * by }";
   const { rows, loops } = await range(2)
     .parameters({ by: { type: "integer" } })
     .loop({

@@ -49,7 +49,11 @@ function inheritedBy(scope: Variables): Variables {
 }
 
 /** Runs the user's code, and whatever makes sense of its result, and blames any failure on the snippet. */
-export function runBlaming<T>(snippet: Snippet, { url }: Pick<Compiled, "url">, work: () => Awaitable<T>): Awaitable<T> {
+export function runBlaming<T>(
+  snippet: Snippet,
+  { url }: Pick<Compiled, "url">,
+  work: () => Awaitable<T>,
+): Awaitable<T> {
   try {
     const result = work();
     return isPending(result)

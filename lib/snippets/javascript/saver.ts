@@ -88,14 +88,19 @@ export class Saver {
       return this.#list("map", value, [...(value as Map<unknown, unknown>)].flat());
     if (prototype !== null && prototype !== Object.prototype)
       throw new TypeError(`it holds an instance of ${value.constructor.name}`);
-    if (Object.getOwnPropertySymbols(value).some((key) => Object.prototype.propertyIsEnumerable.call(value, key)))
+    if (
+      Object.getOwnPropertySymbols(value).some((key) =>
+        Object.prototype.propertyIsEnumerable.call(value, key),
+      )
+    )
       throw new TypeError("it holds an object with a symbol for a key");
     return this.#list(prototype ? "object" : "bare", value, Object.entries(value).flat());
   }
 
   /** One with holes, or with named properties as a match has, is kept by its keys. */
   #array(array: unknown[]): Saved {
-    const isPlain = Object.values(array).length === array.length && array.findIndex((_, at) => !(at in array)) < 0;
+    const isPlain =
+      Object.values(array).length === array.length && array.findIndex((_, at) => !(at in array)) < 0;
     if (isPlain) return this.#list("array", array, array);
     return this.#list("keyed", array, [...Object.entries(array).flat(), "length", array.length]);
   }

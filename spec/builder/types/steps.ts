@@ -8,7 +8,10 @@ const now = step("now", () => 1);
 const labelled = tickets.each(
   async (ticket, { call, ask }) => {
     const { label } = await call(chat, { prompt: ticket.text });
-    const answer = await ask({ ok: "boolean", note: "json" }, { about: ticket, otherwise: { ok: false, note: null } });
+    const answer = await ask(
+      { ok: "boolean", note: "json" },
+      { about: ticket, otherwise: { ok: false, note: null } },
+    );
     // @ts-expect-error: not the step's argument
     await call(chat, { promt: "" });
     // @ts-expect-error: the step has an argument
@@ -30,6 +33,11 @@ tickets.each(({ n }) => n);
 is<{ n: number; at: number }>()(rowOf(range(1).map({ at: (_, { call }) => call(now) })));
 range(1).loop({
   initialization: async (_, { call }) => ({ signal: await call(now) }),
-  body: (one) => one.filter(({ signal, attempt }, context) => [is<number>()(signal), is<number>()(attempt), is<AbortSignal>()(context.signal)]),
+  body: (one) =>
+    one.filter(({ signal, attempt }, context) => [
+      is<number>()(signal),
+      is<number>()(attempt),
+      is<AbortSignal>()(context.signal),
+    ]),
   condition: async ({ signal }, { call }) => (await call(now)) > signal,
 });

@@ -66,7 +66,8 @@ const expected = {
 
 test("plain Node, tsx, tsc and a minified bundle agree, and each resumes what another began", async () => {
   const cwd = userProject({ "plain.js": program, "typed.ts": program });
-  const node = async (...given: string[]) => (await promisify(execFile)(process.execPath, given, { cwd })).stdout;
+  const node = async (...given: string[]) =>
+    (await promisify(execFile)(process.execPath, given, { cwd })).stdout;
   const tsc = join(root, "node_modules/typescript/bin/tsc");
   await node(tsc, "typed.ts", "--noCheck", "--target", "es2017", "--module", "esnext", "--outDir", "old");
   await build({
@@ -79,7 +80,12 @@ test("plain Node, tsx, tsc and a minified bundle agree, and each resumes what an
     format: "esm",
     external: ["dalsegno"],
   });
-  const ways = [["plain.js"], ["--import", import.meta.resolve("tsx"), "typed.ts"], ["old/typed.js"], ["bundle.js"]];
+  const ways = [
+    ["plain.js"],
+    ["--import", import.meta.resolve("tsx"), "typed.ts"],
+    ["old/typed.js"],
+    ["bundle.js"],
+  ];
   const check = async (way: string[], stored: unknown, ...given: string[]) =>
     assert.equal(JSON.parse(await node(...way, ...given)), { ...expected, stored }, way.join(" "));
 

@@ -92,7 +92,12 @@ test("what store format 2 saved of closures comes back as variables", async () =
   });
   const namespace = await entered("seen = []", "headers = { key: 'new' }");
   await namespace.restore(saved);
-  assert.equal(await namespace.read(), { log: [7], seen: [1, 2], next_log: [3], tally: { n: 5, items: [4] } });
+  assert.equal(await namespace.read(), {
+    log: [7],
+    seen: [1, 2],
+    next_log: [3],
+    tally: { n: 5, items: [4] },
+  });
 });
 
 test("digests tell a change in place from a reading", async () => {

@@ -91,7 +91,12 @@ test("a misspelt column is an error on whichever row, and in whichever iteration
     "RunError",
     '"n n"',
   );
-  await rejection(filter((s) => (({ row: r }) => r.n > 1 && r.nn > 1)(s)), "RunError", '"nn"', "row 2");
+  await rejection(
+    filter((s) => (({ row: r }) => r.n > 1 && r.nn > 1)(s)),
+    "RunError",
+    '"nn"',
+    "row 2",
+  );
   await rejection(filter("'n' in row && row.n > 1 && row.nn > 1"), "RunError", '"nn"');
   await rejection(filter("row.length > 0"), "RunError", '"length"');
   assert.is((await filter(({ row }) => ("nn" in row ? row.nn : row.n))).outputs.out.numRows, 2);
@@ -270,7 +275,11 @@ test("saved variables come back with their types", () => {
 });
 
 test("what is absent stays absent, and what cannot be kept is named", () => {
-  const values = { some: [{ a: undefined }, {}], holes: Object.assign(new Array(3), { 1: 5 }), match: /b/.exec("ab") };
+  const values = {
+    some: [{ a: undefined }, {}],
+    holes: Object.assign(new Array(3), { 1: 5 }),
+    match: /b/.exec("ab"),
+  };
   deepStrictEqual(restoreVariables(saveVariables(values)), values);
   assert.throws(() => saveVariables({ tagged: { [Symbol()]: 1 } }), /"tagged".*symbol/);
 });
