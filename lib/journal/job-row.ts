@@ -47,14 +47,14 @@ export function checkName(name: unknown): string {
   throw new JobError("invalid", `a job's name is text of 1 to ${LONGEST_NAME} characters, without NUL`);
 }
 
-export function unknownJob(name: string): JobError {
-  return new JobError("unknown", `the journal has no job ${JSON.stringify(name)}`);
+export function* findJob(name: string, lock = ""): Work<JobRow> {
+  const job = yield* one<JobRow>(`select * from jobs where name = $1${lock}`, checkName(name));
+  if (!job) throw new JobError("unknown", `the journal has no job ${JSON.stringify(name)}`);
+  return job;
 }
 
-export function* lockJob(name: string): Work<JobRow> {
-  const job = yield* one<JobRow>("select * from jobs where name = $1 for update", checkName(name));
-  if (!job) throw unknownJob(name);
-  return job;
+export function lockJob(name: string): Work<JobRow> {
+  return findJob(name, " for update");
 }
 
 /** Gives nothing if there is such a job already. */
@@ -71,6 +71,12 @@ export function* createJob({ isInMemory }: Database, name: string): Work<JobRow 
     job.id,
     `${job.id} ${name}`,
   );
+}
+
+/** Locks the job, which is made if need be, unless it is running. */
+export function* idleJob(database: Database, name: string): Work<JobRow> {
+  const job = (yield* createJob(database, name)) ?? (yield* lockJob(name));
+  return refuseRunning(job, database.now());
 }
 
 export function refuseRunning(job: JobRow, now: number): JobRow {

@@ -1,5 +1,5 @@
 // A job's questions, from the side of its runs.
-import type { KeptQuestion, QuestionRecord } from "../steps/journal.ts";
+import type { FoundQuestion, KeptQuestion, QuestionRecord } from "../steps/journal.ts";
 import { all, execute, one, type Work } from "./database.ts";
 
 export interface QuestionRow {
@@ -43,6 +43,23 @@ export function* settle(token: string, answer: string | undefined, now: number):
   return yield* change(token, known, answer === undefined ? "expired" : "answered", answer ?? null);
 }
 
+/** Every question that the job has kept with this token or id. */
+export function* findQuestions(job: number, name: string, now: number): Work<FoundQuestion[]> {
+  const select = "select token, saved, state, asked, expires, answer from questions where job = $1";
+  const rows = yield* all<QuestionRow & { token: string; saved: string }>(
+    `${select} and token = $2 union all ${select} and name = $3`,
+    job, isToken(name) ? name : "", JSON.stringify(name),
+  );
+  return rows.map(({ token, saved, ...row }) => {
+    const state = stateOf(row, now);
+    return { ...keptOf({ ...row, state }), token, saved, isWithdrawn: state === "withdrawn" };
+  });
+}
+
+export function isToken(text: unknown): boolean {
+  return typeof text === "string" && /^\w{1,100}$/.test(text);
+}
+
 function find(token: string): Work<QuestionRow | undefined> {
   return one("select state, asked, expires, answer from questions where token = $1", token);
 }
@@ -55,12 +72,11 @@ function* change(
 ): Work<KeptQuestion> {
   if (state !== known.state)
     yield* execute("update questions set state = $2, answer = $3 where token = $1", token, state, answer);
-  return {
-    askedAt: known.asked,
-    expiresAt: known.expires ?? undefined,
-    answer: answer ?? undefined,
-    isExpired: state === "expired",
-  };
+  return keptOf({ ...known, state, answer });
+}
+
+export function keptOf({ state, asked, expires, answer }: QuestionRow): KeptQuestion {
+  return { askedAt: asked, expiresAt: expires ?? undefined, answer: answer ?? undefined, isExpired: state === "expired" };
 }
 
 /** The answers from outside that came after the first `heard`. */

@@ -4,6 +4,7 @@ import type {
   Beginning,
   CallRecord,
   Ending,
+  FoundQuestion,
   KeptQuestion,
   OpenJob,
   Progress,
@@ -15,9 +16,10 @@ import type {
 import { type Database, execute, type Work } from "./database.ts";
 import { digestOf } from "./digest-of.ts";
 import { keeping, meetStep, type RunOfJob, take } from "./entries.ts";
+import { JobError } from "./errors.ts";
 import { attach, type JobRow } from "./job-row.ts";
 import { JobWriter, LostError, type News } from "./job-writer.ts";
-import { answersSince, ask, leaveOpen, settle } from "./questions.ts";
+import { answersSince, ask, findQuestions, leaveOpen, settle } from "./questions.ts";
 
 /** Milliseconds between heartbeats, which also tell of progress and hear of answers. */
 const BEAT = 500;
@@ -26,11 +28,12 @@ export const ROWS_BYTES = 16e6;
 export type Listener = Pick<Beginning, "onCancel" | "onAnswer" | "onLost">;
 
 export class RunningJob implements OpenJob {
+  readonly name: string;
   readonly spent: number;
   readonly #database: Database;
   readonly #writer: JobWriter;
   readonly #listener: Listener;
-  readonly #onEnd: () => void;
+  readonly #running: Set<RunningJob>;
   /** The run before this one. */
   readonly #previous: number;
   readonly #timer: NodeJS.Timeout | undefined;
@@ -41,14 +44,15 @@ export class RunningJob implements OpenJob {
   #isCancelled = false;
   #ending: Promise<void> | undefined;
 
-  /** `job` is the row as it was before it was claimed. */
-  constructor(database: Database, job: JobRow, listener: Listener, onEnd: () => void) {
+  /** `job` is the row as it was before it was claimed. It is among `running` until it ends. */
+  constructor(database: Database, job: JobRow, listener: Listener, running: Set<RunningJob>) {
     const turn = job.turn + 1;
+    this.name = job.name;
     this.spent = job.cost;
     this.#database = database;
     this.#writer = new JobWriter(database, { ...job, turn }, (news) => this.#hear(news));
     this.#listener = listener;
-    this.#onEnd = onEnd;
+    this.#running = running.add(this);
     this.#previous = job.run;
     this.#run = { job: job.id, salt: job.salt, run: turn, began: database.now() };
     this.#answersHeard = job.answers;
@@ -82,6 +86,14 @@ export class RunningJob implements OpenJob {
     return this.#writer.write(keeping(this.#run.job, ticket, result, this.#database.now()), cost);
   }
 
+  spend(cost: number): Awaitable<void> {
+    return this.#writer.write(() => execute("update jobs set cost = cost + $2 where id = $1", this.#run.job, cost));
+  }
+
+  find(name: string): Awaitable<FoundQuestion[]> {
+    return this.#database.read(() => findQuestions(this.#run.job, name, this.#database.now()));
+  }
+
   ask(question: QuestionRecord): Awaitable<KeptQuestion> {
     // The answer may come from another process, which nothing else here would wait for.
     this.#timer?.ref();
@@ -97,7 +109,15 @@ export class RunningJob implements OpenJob {
   }
 
   end(ending: Ending): Promise<void> {
-    return (this.#ending ??= this.#end(ending).finally(this.#onEnd));
+    return (this.#ending ??= this.#end(ending).finally(() => this.#running.delete(this)));
+  }
+
+  /** Ends it from the journal's side. */
+  giveUp(error: Error): Promise<void> {
+    const isOver = this.#ending !== undefined;
+    const ended = this.end({ status: "interrupted" });
+    if (!isOver) this.#listener.onLost(error);
+    return ended;
   }
 
   /** Shows that the run is alive and how far it is, and passes on what others have told the journal. */
@@ -160,7 +180,7 @@ export class RunningJob implements OpenJob {
           this.#close({ status: "failed", error: message }, undefined, news),
         );
       } catch (error) {
-        if (!(error instanceof LostError)) setTimeout(() => void retry(), 4 * BEAT).unref();
+        if (!(error instanceof LostError || error instanceof JobError)) setTimeout(() => void retry(), 4 * BEAT).unref();
       }
     };
     void retry();

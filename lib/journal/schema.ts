@@ -85,6 +85,7 @@ const migrations: readonly ((serial: string) => string)[] = [
       saved text not null
     );
     create index questions_by_state on questions (job, state, expires);
+    create index questions_by_name on questions (job, name);
     create index questions_by_arrival on questions (job, arrival) where arrival is not null;
     create index questions_open on questions (id) where state = 'open';`,
 ];

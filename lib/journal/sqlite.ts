@@ -7,7 +7,7 @@ import Sqlite from "libsql";
 import type { Awaitable } from "../../actors/awaitable.ts";
 import { fileError } from "../files/file-error.ts";
 import type { Database, Query, Work } from "./database.ts";
-import { refusal } from "./errors.ts";
+import { closedError, refusal } from "./errors.ts";
 import { FORMAT, migrationFrom } from "./schema.ts";
 import { syncSoon } from "./sync-soon.ts";
 
@@ -25,6 +25,7 @@ export class SqliteDatabase implements Database {
   readonly #statements = new Map<string, Sqlite.Statement>();
   #connection: Sqlite.Database | undefined;
   #isReady = false;
+  #isClosed = false;
   /** The write-ahead log. It alone is opened here: closing any descriptor of the others would drop SQLite's locks. */
   #log: { readonly path: string; readonly onWrite: () => void } | undefined;
 
@@ -53,6 +54,11 @@ export class SqliteDatabase implements Database {
   }
 
   close(): void {
+    this.#isClosed = true;
+    this.#disconnect();
+  }
+
+  #disconnect(): void {
     try {
       // libsql lets go of the file only once its statements are collected. A copy of it is to be whole before that.
       if (this.#log) this.#connection?.exec("pragma wal_checkpoint(truncate)");
@@ -72,7 +78,7 @@ export class SqliteDatabase implements Database {
     } catch (error) {
       const until = deadline ?? performance.now() + PATIENCE;
       if (isBusy(error) && performance.now() < until) return sleep(2).then(() => this.#whenFree(work, until));
-      if (!this.#isReady) this.close();
+      if (!this.#isReady) this.#disconnect();
       throw this.#worded(error);
     }
   }
@@ -113,6 +119,7 @@ export class SqliteDatabase implements Database {
   }
 
   #open(): void {
+    if (this.#isClosed) throw closedError(this.name);
     const bytes = this.isInMemory ? 0 : createPrivately(this.#path, this.name);
     const connection = (this.#connection ??= new Sqlite(this.#path));
     const migration = this.#migration();
