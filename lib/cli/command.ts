@@ -16,13 +16,15 @@ export interface Flag {
 /** A command line that has been checked against its command. */
 export interface Arguments {
   readonly operand: string;
+  /** The operands after the first. */
+  readonly more: readonly string[];
   /** The values of each flag that was given, by its name. A switch has none. */
   readonly flags: ReadonlyMap<string, readonly string[]>;
 }
 
 export interface Command {
   readonly name: string;
-  /** What help calls its one operand: `FILE`. Absent when it takes none. */
+  /** What help calls its operands: `FILE`, or `JOURNAL [JOB]`. Absent when it takes none. */
   readonly operand?: string;
   readonly help: string;
   readonly flags: readonly Flag[];

@@ -1,11 +1,11 @@
 // What `--param`, `--input` and `--answer` make of a workflow, which is not validated yet, and of its options.
 import { resolve } from "node:path";
 import type { RunOptions, Workflow } from "../index.ts";
-import { parseNumber } from "../tables/casting/parse-number.ts";
 import { isRecord } from "../validation/is-record.ts";
 import { suggest } from "../validation/nearest.ts";
+import { parameterIn } from "../workflow/parameters.ts";
 import { type Arguments, UsageError } from "./command.ts";
-import { answer, input, pairsOf, param } from "./flags/values.ts";
+import { answer, answerIn, input, pairsOf, param } from "./flags/values.ts";
 
 export interface Opened {
   readonly workflow: Workflow;
@@ -15,9 +15,9 @@ export interface Opened {
 export function giveValues({ workflow, options }: Opened, args: Arguments): Opened {
   if (!isRecord(workflow) || !isRecord(workflow.operators)) return { workflow, options };
   const parameters = [...pairsOf(param, args)].map(
-    ([name, text]) => [name, parameterIn(text, workflow.parameters?.[name]?.type)] as const,
+    ([name, text]) => [name, parameterOf(name, text, workflow.parameters?.[name]?.type)] as const,
   );
-  const answers = [...pairsOf(answer, args)].map(([id, text]) => [id, answerIn(text, id)] as const);
+  const answers = [...pairsOf(answer, args)].map(([id, text]) => [id, answerIn(text, `--answer ${id} needs JSON, as in '${id}={"approved":true}'`)] as const);
   return {
     workflow: withInputs(workflow, pairsOf(input, args)),
     options: {
@@ -28,26 +28,11 @@ export function giveValues({ workflow, options }: Opened, args: Arguments): Open
   };
 }
 
-/** Text that does not read as the type stays text, and is refused with the other parameters. */
-function parameterIn(text: string, type: string | undefined): unknown {
-  if (type === "text") return text;
-  if (type === "json") return jsonIn(text, `--param needs JSON for a parameter of that type`);
-  if (text === "null") return null;
-  if (type === "boolean") return /^(true|false)$/i.test(text) ? text.toLowerCase() === "true" : text;
-  if (type?.startsWith("int")) return /^[+-]?\d+$/.test(text) ? BigInt(text) : text;
-  return type === "float" ? (parseNumber(text) ?? text) : text;
-}
-
-function answerIn(text: string, id: string): Record<string, never> {
-  return jsonIn(text, `--answer ${id} needs JSON, as in '${id}={"approved":true}'`) as Record<string, never>;
-}
-
-function jsonIn(text: string, complaint: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    throw new UsageError(`${complaint}: ${(error as Error).message}`);
-  }
+function parameterOf(name: string, text: string, type: string | undefined): unknown {
+  const value = parameterIn(text, type);
+  // The parser's own message would quote the text, which may be secret.
+  if (value === undefined) throw new UsageError(`--param needs JSON for ${JSON.stringify(name)}, a parameter of that type`);
+  return value;
 }
 
 /** Each becomes a `read`, which a store watches for changes, and which Temporal's workers can run. */

@@ -13,6 +13,10 @@ import { terminal } from "./terminal.ts";
 
 const pieceLength = 1 << 16;
 
+class UnreadError extends Error {
+  override readonly name = "UnreadError";
+}
+
 type Printable = Pick<Execution, "result" | "cancel"> & Partial<Pick<Execution, "stream">>;
 
 export interface LinePrinter {
@@ -82,7 +86,7 @@ export function linePrinter(
         execution.cancel();
         await execution.result.catch(() => {});
         if (!isUnread || (error as Error).name !== "AbortError") throw error;
-        terminal.warn("nothing reads standard output any more, so the run is cancelled");
+        throw new UnreadError("nothing reads standard output any more, so the run is cancelled");
       }
     },
   };

@@ -37,7 +37,8 @@ export function parseCommandLine([first, ...words]: readonly string[]): Request 
     const isNextFlag = !inlineValue && value?.startsWith("--");
     flags.set(name, [...(flags.get(name) ?? []), ...checkValue(flag, isNextFlag ? undefined : value)]);
   }
-  return { type: "execute", command, args: { operand: checkOperand(command, positionals), flags } };
+  const [operand = "", ...more] = checkOperands(command, positionals);
+  return { type: "execute", command, args: { operand, more, flags } };
 }
 
 /** `--inspect 8080` as `--inspect=8080`, so that `--inspect FILE` can leave FILE alone. */
@@ -84,12 +85,14 @@ function checkValue(flag: Flag, value: string | undefined): string[] {
   return [value];
 }
 
-function checkOperand({ name, operand }: Command, words: readonly string[]): string {
-  const usage = `dalsegno ${name} ${operand ?? ""}`.trim();
-  const extra = words[operand ? 1 : 0];
+function checkOperands({ name, operand }: Command, words: readonly string[]): readonly string[] {
+  const names = operand?.split(" ") ?? [];
+  const usage = ["dalsegno", name, ...names].join(" ");
+  const extra = words[names.length];
   if (extra !== undefined) throw new UsageError(`"${extra}" is one argument too many for: ${usage}`);
-  if (operand && !words[0]) throw new UsageError(`${operand} is missing, as in: ${usage}`);
-  return words[0] ?? "";
+  const missing = names.find((each, at) => !each.startsWith("[") && !words[at]);
+  if (missing) throw new UsageError(`${missing} is missing, as in: ${usage}`);
+  return words;
 }
 
 function unknown(kind: string, word: string, known: readonly string[]): UsageError {

@@ -1,6 +1,8 @@
 // How far a run is, worked out from its events.
 import type { RunEvent } from "../index.ts";
 import type { TemporalEvent } from "../temporal/index.ts";
+import { countCall, noCalls } from "./count-call.ts";
+import { formatCalls } from "./format/format-calls.ts";
 import { counted, grouped } from "./format/counted.ts";
 import { printable } from "./format/printable.ts";
 
@@ -20,11 +22,13 @@ export class Progress {
   #entries = new Map<string, Entry>();
   /** The loops within these run many entries at once, which one line cannot show. */
   readonly #concurrent = new Set<string>();
+  readonly #calls = noCalls();
   #retries = 0;
 
   /** Times are in milliseconds since the run began. */
   note(event: RunEvent | TemporalEvent, now: number): void {
     if (event.type === "retrying") this.#retries++;
+    if (event.type === "callEnded") countCall(this.#calls, event);
     if (event.type === "progress") {
       const entries = event.iterations.map(({ loop, iteration }) => {
         const known = this.#entries.get(loop);
@@ -58,7 +62,9 @@ export class Progress {
       ([loop, entry]) => `${printable(loop)}: ${describeEntry(entry, now)}`,
     );
     const retries = this.#retries > 0 ? `  ${grouped(this.#retries)} retried` : "";
-    return `${(now / 1000).toFixed(1)} s  ${loops.join(" > ") || "running"}${retries}`;
+    const { made, reused, failed } = this.#calls;
+    const calls = made + reused + failed > 0 ? `  calls: ${formatCalls(this.#calls)}` : "";
+    return `${(now / 1000).toFixed(1)} s  ${loops.join(" > ") || "running"}${calls}${retries}`;
   }
 }
 

@@ -5,7 +5,7 @@ import { store, storeSettings } from "./flags/store.ts";
 import { connectionOptions } from "./flags/temporal.ts";
 
 /** They watch, speed up or answer a run in this process. */
-const localOnly = ["inspect", "trace", "threads", "answer"];
+const localOnly = ["inspect", "trace", "threads", "answer", "journal", "budget"];
 
 /** `run` with `--temporal`. */
 export function startOnTemporal(

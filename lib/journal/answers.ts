@@ -27,9 +27,9 @@ const closed = {
 };
 
 export function* openQuestions(job: string | undefined, now: number): Work<Question[]> {
-  const rows = yield* (job === undefined
+  const rows = yield* job === undefined
     ? all<Listed>(`${OPEN} order by q.id`, now)
-    : all<Listed>(`${OPEN} and q.job = $2 order by q.id`, now, (yield* findJob(job)).id));
+    : all<Listed>(`${OPEN} and q.job = $2 order by q.id`, now, (yield* findJob(job)).id);
   return rows.map((row) => questionOf({ ...row, id: JSON.parse(row.name) as string }, keptOf(row), row.job));
 }
 
@@ -50,7 +50,9 @@ export function* answer(token: string, given: unknown, now: number): Work<string
   const arrival = job.answers + 1;
   yield* execute(
     "update questions set state = 'answered', answer = $2, arrival = $3 where token = $1",
-    token, saved, arrival,
+    token,
+    saved,
+    arrival,
   );
   const due = job.reason === "answers" ? Math.min(job.due ?? Infinity, now + GATHERING) : job.due;
   yield* execute("update jobs set answers = $2, due = $3 where id = $1", job.id, arrival, due);
@@ -70,7 +72,9 @@ export function* copyAnswers(from: number, to: JobRow): Work<void> {
   for (const { token } of yield* all<{ token: string }>(sql, from)) {
     yield* execute(
       `insert into questions (token, job, ${columns}) select $2, $3, ${columns} from questions where token = $1`,
-      token, tokenIn(to.name, token), to.id,
+      token,
+      tokenIn(to.name, token),
+      to.id,
     );
   }
 }

@@ -10,8 +10,13 @@ const START_BYTES = 16e6;
 
 export type JobStart = Pick<RunOptions, "parameters" | "inputs" | "budget">;
 
-export async function saveStart(workflow: Workflow, { parameters = {}, inputs = {}, budget }: JobStart): Promise<string> {
-  const secret = Object.keys(parameters).find((name) => parameters[name] !== undefined && workflow.parameters?.[name]?.secret);
+export async function saveStart(
+  workflow: Workflow,
+  { parameters = {}, inputs = {}, budget }: JobStart,
+): Promise<string> {
+  const secret = Object.keys(parameters).find(
+    (name) => parameters[name] !== undefined && workflow.parameters?.[name]?.secret,
+  );
   if (secret !== undefined) {
     throw new JobError(
       "invalid",

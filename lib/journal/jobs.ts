@@ -2,14 +2,24 @@
 import type { Table } from "apache-arrow";
 import { restoreVariables } from "../snippets/javascript/saved-variables.ts";
 import type { Progress } from "../steps/journal.ts";
-import { rowsOf } from "../tables/rows-of.ts";
+import { rowsOf } from "../tables/row-reader.ts";
 import type { Row } from "../tables/value.ts";
 import { suggest } from "../validation/nearest.ts";
 import { copyAnswers } from "./answers.ts";
 import { all, type Database, execute, type Work } from "./database.ts";
 import { copyEntries, forgetEntries, stepsOf } from "./entries.ts";
 import { JobError } from "./errors.ts";
-import { attachment, checkName, createJob, findJob, type JobRow, type JobStatus, lockJob, refuseRunning, statusOf } from "./job-row.ts";
+import {
+  attachment,
+  checkName,
+  createJob,
+  findJob,
+  type JobRow,
+  type JobStatus,
+  lockJob,
+  refuseRunning,
+  statusOf,
+} from "./job-row.ts";
 import { leaveOpen } from "./questions.ts";
 import { ROWS_BYTES } from "./running-job.ts";
 
@@ -40,15 +50,18 @@ export interface ForgetOptions {
 const quote = JSON.stringify;
 const NO_PROGRESS: Progress = { done: 0, total: undefined, skipped: 0, steps: {} };
 
-export function* listJobs(which: { status?: JobStatus | undefined; job?: string | undefined }, now: number): Work<Job[]> {
+export function* listJobs(
+  which: { status?: JobStatus | undefined; job?: string | undefined },
+  now: number,
+): Work<Job[]> {
   const { status, job } = which;
   const select = `select *, (select cast(count(*) as integer) from questions
     where job = jobs.id and state = 'open' and (expires is null or expires > $1)) as questions from jobs`;
-  const rows = yield* (job !== undefined
+  const rows = yield* job !== undefined
     ? all<Counted>(`${select} where name = $2`, now, checkName(job))
     : status === undefined
       ? all<Counted>(`${select} order by id`, now)
-      : all<Counted>(`${select} where status in ($2, 'running') order by id`, now, status));
+      : all<Counted>(`${select} where status in ($2, 'running') order by id`, now, status);
   return rows.map((row) => jobOf(row, now)).filter((each) => each.status === (status ?? each.status));
 }
 
@@ -85,7 +98,11 @@ export function* cancelJob(name: string, now: number): Work<void> {
   if (status === "completed" || status === "failed")
     throw new JobError("conflict", `the job ${quote(name)} has ${status} already`);
   yield* leaveOpen(id, [], now);
-  yield* execute("update jobs set status = 'cancelled', reason = null, due = null, ended = $2 where id = $1", id, now);
+  yield* execute(
+    "update jobs set status = 'cancelled', reason = null, due = null, ended = $2 where id = $1",
+    id,
+    now,
+  );
 }
 
 export function* resultOf(name: string): Work<Row[]> {
@@ -98,19 +115,27 @@ export function* resultOf(name: string): Work<Row[]> {
     );
   }
   const { rows } = restoreVariables(saved);
-  return Array.isArray(rows) ? (rows as Row[]) : (rows as Table).batches.flatMap(rowsOf);
+  return Array.isArray(rows) ? (rows as Row[]) : rowsOf((rows as Table).batches);
 }
 
-export function* forget(name: string, { step, from }: ForgetOptions, now: number): Work<{ calls: number; questions: number }> {
+export function* forget(
+  name: string,
+  { step, from }: ForgetOptions,
+  now: number,
+): Work<{ calls: number; questions: number }> {
   const { id, status } = refuseRunning(yield* lockJob(name), now);
   const steps = yield* stepsOf(id);
   if (step !== undefined && !steps.includes(step))
-    throw new JobError("unknown", `the job ${quote(name)} has called no step ${quote(step)}${suggest(step, steps)}`);
+    throw new JobError(
+      "unknown",
+      `the job ${quote(name)} has called no step ${quote(step)}${suggest(step, steps)}`,
+    );
   const calls = yield* forgetEntries(id, step, from);
   const sql = "delete from questions where job = $1 and coalesce(iteration, -1) >= $2 returning id";
   const questions = step === undefined ? (yield* all(sql, id, from ?? -1)).length : 0;
   // A process that was only frozen loses the job here.
-  if (status === "running") yield* execute("update jobs set status = 'interrupted', due = $2 where id = $1", id, now);
+  if (status === "running")
+    yield* execute("update jobs set status = 'interrupted', due = $2 where id = $1", id, now);
   yield* execute("update jobs set run = 0, turn = turn + 1 where id = $1", id);
   return { calls, questions };
 }

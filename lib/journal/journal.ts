@@ -40,7 +40,9 @@ export class Journal implements JobKeeper {
   }
 
   /** In the order in which they were made. */
-  async jobs(which: { readonly status?: JobStatus | undefined; readonly job?: string | undefined } = {}): Promise<Job[]> {
+  async jobs(
+    which: { readonly status?: JobStatus | undefined; readonly job?: string | undefined } = {},
+  ): Promise<Job[]> {
     const status = v.picklist(STATUSES, `must be one of ${STATUSES.join(", ")}`);
     checkOptions("jobs", { status, job: v.unknown() }, which);
     const database = this.#open();

@@ -48,7 +48,9 @@ export class PostgresDatabase implements Database {
   constructor(url: string) {
     // A password with an unescaped "/", "?" or "#" would be taken for a port, a path or a query.
     if (!URL.canParse(url.replace("@/", "@localhost/")) || /\/\/.*[/?#].*@/.test(url.replace(/\?\w+=.*/, "")))
-      throw refusal("the journal's postgres:// URL is not valid; write a password's / ? and # as %2F %3F and %23");
+      throw refusal(
+        "the journal's postgres:// URL is not valid; write a password's / ? and # as %2F %3F and %23",
+      );
     this.#url = url;
     this.name = url.replace(/\/\/.*@/, "//").replace(/[?#].*/, "");
   }
@@ -66,7 +68,8 @@ export class PostgresDatabase implements Database {
     let result: T;
     return this.#inTurn(async (client) => {
       // It waits for an earlier try that the server is still committing.
-      const [, { rowCount }] = (await send(client,
+      const [, { rowCount }] = (await send(
+        client,
         `begin; insert into writers values ('${this.#writer}', ${number}, now()) on conflict (id)
          do update set last = ${number}, seen = now() where writers.last < ${number}`,
       )) as unknown as [QueryResult, QueryResult];
@@ -83,7 +86,8 @@ export class PostgresDatabase implements Database {
     this.#isClosed = true;
     await this.#last;
     // A row that stays is removed when it is old.
-    if (this.#pool?.idleCount) await this.#pool.query("delete from writers where id = $1", [this.#writer]).catch(() => {});
+    if (this.#pool?.idleCount)
+      await this.#pool.query("delete from writers where id = $1", [this.#writer]).catch(() => {});
     await this.#pool?.end();
   }
 
@@ -119,7 +123,12 @@ export class PostgresDatabase implements Database {
       if (client !== this.#session) await this.#beginSession(client);
       return await use(client);
     } catch (error) {
-      isBroken = error instanceof DatabaseFault || (await client.query("rollback").then(() => false, () => true));
+      isBroken =
+        error instanceof DatabaseFault ||
+        (await client.query("rollback").then(
+          () => false,
+          () => true,
+        ));
       throw error;
     } finally {
       client.release(isBroken);
@@ -131,7 +140,10 @@ export class PostgresDatabase implements Database {
     client.on("error", () => {});
     await send(client, SESSION);
     const sent = Date.now();
-    const { rows } = await send(client, "select cast(extract(epoch from now()) * 1000 as double precision) as now");
+    const { rows } = await send(
+      client,
+      "select cast(extract(epoch from now()) * 1000 as double precision) as now",
+    );
     const [{ now }] = rows as [{ now: number }];
     // A clock that cannot be told from ours is ours.
     this.#offset = Math.round(now - Math.min(Math.max(now, sent), Date.now()));
@@ -147,14 +159,17 @@ export class PostgresDatabase implements Database {
     if (tables.length === 0) {
       // An administrator may have made the schema for a user who may not.
       const { rowCount } = await send(client, "select from pg_namespace where nspname = 'dalsegno'");
-      await send(client,
+      await send(
+        client,
         `${rowCount ? "" : "create schema dalsegno;"} create table journal_format as select 0 as format;
          create table writers (id uuid primary key, last bigint not null, seen timestamptz not null)`,
       );
     } else if (!tables.includes("journal_format")) {
       throw refusal(`the schema dalsegno of "${this.name}" holds another program's tables, not a journal`);
     }
-    const [{ format }] = (await send(client, "select format from journal_format")).rows as [{ format: number }];
+    const [{ format }] = (await send(client, "select format from journal_format")).rows as [
+      { format: number },
+    ];
     const migration = migrationFrom(format, this.name, "integer generated always as identity primary key");
     if (migration) await send(client, `${migration} update journal_format set format = ${FORMAT}`);
     await send(client, "delete from writers where seen < now() - interval '7 days'; commit");
@@ -183,7 +198,9 @@ function throwFault(cause: unknown): never {
 
 async function poolFor(connectionString: string): Promise<Pool> {
   const { default: pg } = await import("pg").catch((error: NodeJS.ErrnoException) => {
-    throw error.code === "ERR_MODULE_NOT_FOUND" ? refusal("a journal in Postgres needs a driver: npm install pg") : error;
+    throw error.code === "ERR_MODULE_NOT_FOUND"
+      ? refusal("a journal in Postgres needs a driver: npm install pg")
+      : error;
   });
   return new pg.Pool({
     connectionString,

@@ -48,7 +48,9 @@ export function* findQuestions(job: number, name: string, now: number): Work<Fou
   const select = "select token, saved, state, asked, expires, answer from questions where job = $1";
   const rows = yield* all<QuestionRow & { token: string; saved: string }>(
     `${select} and token = $2 union all ${select} and name = $3`,
-    job, isToken(name) ? name : "", JSON.stringify(name),
+    job,
+    isToken(name) ? name : "",
+    JSON.stringify(name),
   );
   return rows.map(({ token, saved, ...row }) => {
     const state = stateOf(row, now);
@@ -76,7 +78,12 @@ function* change(
 }
 
 export function keptOf({ state, asked, expires, answer }: QuestionRow): KeptQuestion {
-  return { askedAt: asked, expiresAt: expires ?? undefined, answer: answer ?? undefined, isExpired: state === "expired" };
+  return {
+    askedAt: asked,
+    expiresAt: expires ?? undefined,
+    answer: answer ?? undefined,
+    isExpired: state === "expired",
+  };
 }
 
 /** The answers from outside that came after the first `heard`. */

@@ -87,7 +87,9 @@ export class RunningJob implements OpenJob {
   }
 
   spend(cost: number): Awaitable<void> {
-    return this.#writer.write(() => execute("update jobs set cost = cost + $2 where id = $1", this.#run.job, cost));
+    return this.#writer.write(() =>
+      execute("update jobs set cost = cost + $2 where id = $1", this.#run.job, cost),
+    );
   }
 
   find(name: string): Awaitable<FoundQuestion[]> {
@@ -180,7 +182,8 @@ export class RunningJob implements OpenJob {
           this.#close({ status: "failed", error: message }, undefined, news),
         );
       } catch (error) {
-        if (!(error instanceof LostError || error instanceof JobError)) setTimeout(() => void retry(), 4 * BEAT).unref();
+        if (!(error instanceof LostError || error instanceof JobError))
+          setTimeout(() => void retry(), 4 * BEAT).unref();
       }
     };
     void retry();

@@ -7,18 +7,32 @@ const MOST_DEATHS = 5;
 /** From so many on, it is kept apart from the others under suspicion, so that only the guilty one is given up. */
 const SUSPECT = 2;
 
-export function* handIn(database: Database, name: string, flow: string, saved: string, budget: number | undefined): Work<void> {
+export function* handIn(
+  database: Database,
+  name: string,
+  flow: string,
+  saved: string,
+  budget: number | undefined,
+): Work<void> {
   const { id } = yield* idleJob(database, name);
   yield* attach(id, "start", saved);
   yield* execute(
     `update jobs set status = 'waiting', reason = 'server', error = null, ended = null, turn = turn + 1,
        flow = $2, due = $3, budget = $4 where id = $1`,
-    id, JSON.stringify(flow), database.now(), Number.isFinite(budget) ? budget! : null,
+    id,
+    JSON.stringify(flow),
+    database.now(),
+    Number.isFinite(budget) ? budget! : null,
   );
 }
 
 /** Up to `room` jobs to take up: first those whose process has died, then those that have been due longest. */
-export function* dueJobs(flows: readonly string[], own: ReadonlySet<string>, room: number, now: number): Work<JobRow[]> {
+export function* dueJobs(
+  flows: readonly string[],
+  own: ReadonlySet<string>,
+  room: number,
+  now: number,
+): Work<JobRow[]> {
   const names = flows.map((flow) => JSON.stringify(flow));
   const running = yield* all<JobRow>("select * from jobs where status = 'running' order by deaths desc, id");
   let hasSuspect = running.some(({ name, deaths }) => own.has(name) && deaths >= SUSPECT);
@@ -37,12 +51,15 @@ export function* dueJobs(flows: readonly string[], own: ReadonlySet<string>, roo
 /** Gives the job as it was and what it was started with, unless another server was first or it is given up. */
 export function* takeUp({ id, turn }: JobRow, now: number): Work<{ job: JobRow; saved: string } | undefined> {
   const job = yield* one<JobRow>("select * from jobs where id = $1 and turn = $2 for update", id, turn);
-  if (!job || (job.due === null && !(job.status === "running" && statusOf(job, now) === "interrupted"))) return undefined;
+  if (!job || (job.due === null && !(job.status === "running" && statusOf(job, now) === "interrupted")))
+    return undefined;
   if (job.status === "running" && job.deaths + 1 >= MOST_DEATHS) {
     const error = `its process has died ${MOST_DEATHS} times in a row with no call kept between, so the job is given up`;
     yield* execute(
       "update jobs set status = 'failed', error = $2, ended = $3, turn = turn + 1 where id = $1",
-      id, JSON.stringify(error), now,
+      id,
+      JSON.stringify(error),
+      now,
     );
     return undefined;
   }

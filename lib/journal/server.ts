@@ -33,11 +33,20 @@ export interface Server {
   stop(): Promise<void>;
 }
 
-const unchecked = (...names: string[]): v.ObjectEntries => Object.fromEntries(names.map((name) => [name, v.unknown()]));
+const unchecked = (...names: string[]): v.ObjectEntries =>
+  Object.fromEntries(names.map((name) => [name, v.unknown()]));
 
-export async function startServer(database: Database, running: Set<RunningJob>, options: ServeOptions): Promise<Server> {
+export async function startServer(
+  database: Database,
+  running: Set<RunningJob>,
+  options: ServeOptions,
+): Promise<Server> {
   const concurrency = v.pipe(v.number(WHOLE), v.integer(WHOLE), v.minValue(1, WHOLE));
-  checkOptions("serve", { concurrency, ...unchecked("flows", "python", "operators", "directory", "print") }, options);
+  checkOptions(
+    "serve",
+    { concurrency, ...unchecked("flows", "python", "operators", "directory", "print") },
+    options,
+  );
   if (!isRecord(options.flows) || !Object.values(options.flows).every(isRecord))
     throw new JobError("invalid", `serve: "flows" must be an object from name to flow`);
   const server = new JobServer(database, running, options);
@@ -58,10 +67,16 @@ class JobServer {
   #isStopped = false;
   #lastWarning: string | undefined;
 
-  constructor(database: Database, running: Set<RunningJob>, { flows, concurrency = 10, ...options }: ServeOptions) {
+  constructor(
+    database: Database,
+    running: Set<RunningJob>,
+    { flows, concurrency = 10, ...options }: ServeOptions,
+  ) {
     this.#database = database;
     this.#running = running;
-    this.#workflows = new Map(Object.entries(flows).map(([name, flow]) => [name, "build" in flow ? flow.build() : flow]));
+    this.#workflows = new Map(
+      Object.entries(flows).map(([name, flow]) => [name, "build" in flow ? flow.build() : flow]),
+    );
     this.#concurrency = concurrency;
     this.#options = options;
   }
@@ -76,7 +91,10 @@ class JobServer {
     if (this.#isStopped) throw new JobError("conflict", "the server has been stopped");
     const workflow = this.#workflows.get(flow);
     if (!workflow)
-      throw new JobError("unknown", `no flow ${JSON.stringify(flow)} is served${suggest(String(flow), this.#workflows.keys())}`);
+      throw new JobError(
+        "unknown",
+        `no flow ${JSON.stringify(flow)} is served${suggest(String(flow), this.#workflows.keys())}`,
+      );
     checkOptions("start", unchecked("job", "parameters", "inputs", "budget"), given);
     const { job, ...jobStart } = given;
     checkName(job);
@@ -135,7 +153,11 @@ class JobServer {
     const ended = execution.result
       // A run ends its job itself, unless it is refused or stopped before it has begun.
       .catch((error: Error) =>
-        job.end(error.name === "AbortError" ? { status: "interrupted" } : { status: "failed", error: messageOf(error) }),
+        job.end(
+          error.name === "AbortError"
+            ? { status: "interrupted" }
+            : { status: "failed", error: messageOf(error) },
+        ),
       )
       .catch((error: unknown) => this.#warn(error))
       .then(() => {

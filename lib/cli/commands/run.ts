@@ -2,6 +2,7 @@ import type { Execution } from "../../index.ts";
 import type { TemporalExecution } from "../../temporal/index.ts";
 import { type Command, UsageError } from "../command.ts";
 import { inspect, trace, traceLimit } from "../flags/inspect.ts";
+import { journal } from "../flags/journal.ts";
 import { json, jsonl } from "../flags/json.ts";
 import { optionFlags } from "../flags/option-flags.ts";
 import { connectionFlags, temporal } from "../flags/temporal.ts";
@@ -32,8 +33,8 @@ export const run: Command = {
     const { flags } = args;
     if (flags.has(json.name) && flags.has(jsonl.name))
       throw new UsageError("--json and --jsonl do not go together");
-    if (flags.has(answer.name) && !flags.has(store.name))
-      throw new UsageError("--answer needs the --store of the run that asked");
+    if (flags.has(answer.name) && !flags.has(store.name) && !flags.has(journal.name))
+      throw new UsageError("--answer needs the --journal or --store of the run that asked");
     const [{ start }, { openWorkflow }, { reportRun }] = await Promise.all([
       import("../../index.ts"),
       import("../open-workflow.ts"),

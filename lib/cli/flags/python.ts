@@ -31,3 +31,9 @@ export const wheels: OptionFlag = {
     return { ...options, python: { ...options.python, wheels: resolve(folder) } };
   },
 };
+
+export const pickle: OptionFlag = {
+  name: "pickle",
+  help: "Pickle Python objects that are not plain data, and unpickle those that were kept",
+  apply: (options) => ({ ...options, python: { ...options.python, pickle: true } }),
+};

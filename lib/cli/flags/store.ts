@@ -42,6 +42,13 @@ export const commitEvery = ofStore({
 export const fresh = ofStore({ name: "fresh", help: "Start over, and remove what the store has written" });
 export const resume = ofStore({ name: "resume", help: "Go on from the store although snippets were edited" });
 
+export const runVersion: OptionFlag = {
+  name: "run-version",
+  value: "TEXT",
+  help: "Compare this with the store's, in place of the workflow's source",
+  apply: (options, [version]) => ({ ...options, version }),
+};
+
 function ofStore(flag: Omit<OptionFlag, "apply">): OptionFlag {
   return {
     ...flag,

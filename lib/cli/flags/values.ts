@@ -1,4 +1,5 @@
 // The flags that hand values to a workflow. Each is NAME=VALUE, and may be repeated.
+import type { Answer } from "../../index.ts";
 import { type Arguments, type Flag, UsageError } from "../command.ts";
 
 export const param: Flag = {
@@ -17,9 +18,9 @@ export const input: Flag = {
 
 export const answer: Flag = {
   name: "answer",
-  value: "ID=JSON",
+  value: "TOKEN=JSON",
   repeatable: true,
-  help: "Answer a question that a stored run waits on; may be repeated",
+  help: "Answer an open question, named by its token or id; may be repeated",
 };
 
 /** By name. A name ends at the first equals sign. */
@@ -32,4 +33,12 @@ export function pairsOf(flag: Flag, { flags }: Arguments): Map<string, string> {
     pairs.set(name, value);
   }
   return pairs;
+}
+
+export function answerIn(text: string, complaint: string): Answer {
+  try {
+    return JSON.parse(text) as Answer;
+  } catch (error) {
+    throw new UsageError(`${complaint}: ${(error as Error).message}`);
+  }
 }

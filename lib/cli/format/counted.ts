@@ -7,3 +7,8 @@ export function grouped(count: number): string {
 export function counted(count: number, noun: string): string {
   return `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
+
+/** A cost, without the noise that adding floats leaves. */
+export function amount(cost: number): string {
+  return String(Number(cost.toPrecision(10))).replace(/^\d+/, (whole) => grouped(Number(whole)));
+}

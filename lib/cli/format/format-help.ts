@@ -12,7 +12,7 @@ function overview(): string {
   return `Usage: dalsegno COMMAND [FLAGS]
 
 Runs dataflow workflows with loops. FILE is a workflow in JSON, or a .js or .mjs
-module whose default export is one.
+module whose default export is one. JOURNAL is a SQLite file or a postgres:// URL.
 
 Commands:
 ${list(commands.map(({ name, operand, help }) => [join(name, operand), help]))}
@@ -21,7 +21,8 @@ Their flags, which dalsegno COMMAND --help explains:
 ${list(commands.map(({ name, flags }) => [name, join(...flags.map((flag) => `--${flag.name}`))]))}
 
 dalsegno --version shows the version.
-Exit status: 0 done, 1 failed, 2 refused, 3 waiting for an answer, 130 interrupted.
+Exit status: 0 done, 1 failed, 2 refused, 3 waiting for answers or budget,
+130 interrupted, 141 cancelled since nothing read its rows.
 `;
 }
 

@@ -7,23 +7,28 @@ import { printable } from "./printable.ts";
 const mostQuestions = 20;
 const mostRows = 20;
 
-export function* questionsAsJson(questions: readonly Question[]): Iterable<string> {
-  yield `{\n  "questions": [`;
+export function* questionsAsJson(questions: readonly Question[], reason?: string): Iterable<string> {
+  yield `{${reason ? `\n  "reason": "${reason}",` : ""}\n  "questions": [`;
   for (const [index, question] of questions.entries())
     yield `${index > 0 ? "," : ""}\n    ${JSON.stringify(toJson(question))}`;
   yield `\n  ]\n}\n`;
 }
 
-/** No cell is cut, since somebody is to vouch for it. */
-export function* questionsAsText(questions: readonly Question[]): Iterable<string> {
-  for (const { id, rows, columns } of questions.slice(0, mostQuestions)) {
+/** No cell is cut, since somebody is to vouch for it. With `journal`, it shows the command that answers, not the flag. */
+export function* questionsAsText(questions: readonly Question[], journal?: string): Iterable<string> {
+  for (const { id, token, job, expiresAt, rows, columns } of questions.slice(0, mostQuestions)) {
     const shown = rows.slice(0, mostRows).map((row) => `  ${printable(JSON.stringify(toJson(row)))}\n`);
-    const wanted = Object.entries(columns).map(
-      ([name, type]) => `${JSON.stringify(name)}: ${type.toUpperCase()}`,
-    );
-    const flag = `--answer ${shellWord(`${id}={${wanted.join(", ")}}`)}`;
-    yield `question ${printable(id)}: ${counted(rows.length, "row")}\n${shown.join("")}`;
-    yield `${more(rows.length - mostRows, "row", "  ")}  ${printable(flag)}\n\n`;
+    const types = Object.entries(columns).map(([name, type]) => `${JSON.stringify(name)}: ${type.toUpperCase()}`);
+    const wanted = `{${types.join(", ")}}`;
+    const how =
+      journal === undefined
+        ? `--answer ${shellWord(`${token}=${wanted}`)}`
+        : // A URL may hold a password.
+          `dalsegno answer ${journal.includes("://") ? "JOURNAL" : shellWord(journal)} ${token} ${shellWord(wanted)}`;
+    const ofJob = journal === undefined ? "" : ` of ${JSON.stringify(job)}`;
+    const until = expiresAt ? `, until ${expiresAt.toISOString()}` : "";
+    yield `question ${printable(id + ofJob)}: ${counted(rows.length, "row")}${until}\n${shown.join("")}`;
+    yield `${more(rows.length - mostRows, "row", "  ")}  ${printable(how)}\n\n`;
   }
   yield more(questions.length - mostQuestions, "question", "");
 }

@@ -9,13 +9,14 @@ const stringify = (value: unknown) => JSON.stringify(toJson(value));
 
 /** The result's own JSON, with a row a line. It comes in pieces, as it may be longer than a string can be. */
 export async function* formatResult(result: RunResult): AsyncIterable<string> {
-  const { outputs, loops, operators } = result;
+  const { outputs, loops, operators, steps } = result;
   yield `{\n  "outputs": {`;
   for (const [index, id] of Object.keys(outputs).entries()) {
     yield `${index > 0 ? "," : ""}\n    ${stringify(id)}: `;
     yield* formatRows(result.batches(id));
   }
-  yield `\n  },\n  "loops": ${stringify(loops)},\n  "operators": ${stringify(operators)}\n}\n`;
+  yield `\n  },\n  "loops": ${stringify(loops)},\n  "operators": ${stringify(operators)}`;
+  yield Object.keys(steps).length > 0 ? `,\n  "steps": ${stringify(steps)}\n}\n` : "\n}\n";
 }
 
 async function* formatRows(batches: AsyncIterable<RecordBatch>): AsyncIterable<string> {

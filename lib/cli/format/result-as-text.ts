@@ -5,6 +5,7 @@ import { toJson } from "../../tables/to-json.ts";
 import type { Row } from "../../tables/value.ts";
 import { terminal } from "../terminal.ts";
 import { counted, grouped } from "./counted.ts";
+import { formatSteps } from "./format-calls.ts";
 import { formatFailures } from "./format-failures.ts";
 import { formatGrid } from "./format-grid.ts";
 import { printable } from "./printable.ts";
@@ -12,11 +13,13 @@ import { printable } from "./printable.ts";
 const mostRows = 40;
 const widestCell = 60;
 
-/** Each output as a table, then each loop with its variables. */
+/** Each output as a table, then each loop with its variables, then each step with its calls. */
 export async function* formatResult(result: RunResult): AsyncIterable<string> {
   const sections: string[] = [];
   for (const id of Object.keys(result.outputs)) sections.push(await formatOutput(id, result.batches(id)));
   for (const [id, loop] of Object.entries(result.loops)) sections.push(formatLoop(id, loop));
+  const steps = formatSteps(result.steps);
+  if (steps) sections.push(steps);
   yield sections.join("\n");
 }
 
