@@ -9,4 +9,13 @@ import { tables } from "./commands/tables.ts";
 import { worker } from "./commands/worker.ts";
 
 /** Every command, in the order that help lists them. */
-export const commands: readonly Command[] = [run, check, plan, importExport, inspect, tables, worker, ...jobCommands];
+export const commands: readonly Command[] = [
+  run,
+  check,
+  plan,
+  importExport,
+  inspect,
+  tables,
+  worker,
+  ...jobCommands,
+];

@@ -4,7 +4,10 @@ export const noCalls = () => ({ made: 0, reused: 0, failed: 0, cost: 0 });
 
 export type CallCounts = ReturnType<typeof noCalls>;
 
-export function countCall(counts: CallCounts, { outcome, cost }: Extract<RunEvent, { type: "callEnded" }>): CallCounts {
+export function countCall(
+  counts: CallCounts,
+  { outcome, cost }: Extract<RunEvent, { type: "callEnded" }>,
+): CallCounts {
   counts[outcome]++;
   counts.cost += cost;
   return counts;

@@ -17,7 +17,10 @@ export function giveValues({ workflow, options }: Opened, args: Arguments): Open
   const parameters = [...pairsOf(param, args)].map(
     ([name, text]) => [name, parameterOf(name, text, workflow.parameters?.[name]?.type)] as const,
   );
-  const answers = [...pairsOf(answer, args)].map(([id, text]) => [id, answerIn(text, `--answer ${id} needs JSON, as in '${id}={"approved":true}'`)] as const);
+  const answers = [...pairsOf(answer, args)].map(
+    ([id, text]) =>
+      [id, answerIn(text, `--answer ${id} needs JSON, as in '${id}={"approved":true}'`)] as const,
+  );
   return {
     workflow: withInputs(workflow, pairsOf(input, args)),
     options: {
@@ -31,7 +34,8 @@ export function giveValues({ workflow, options }: Opened, args: Arguments): Open
 function parameterOf(name: string, text: string, type: string | undefined): unknown {
   const value = parameterIn(text, type);
   // The parser's own message would quote the text, which may be secret.
-  if (value === undefined) throw new UsageError(`--param needs JSON for ${JSON.stringify(name)}, a parameter of that type`);
+  if (value === undefined)
+    throw new UsageError(`--param needs JSON for ${JSON.stringify(name)}, a parameter of that type`);
   return value;
 }
 

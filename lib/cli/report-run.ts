@@ -41,7 +41,8 @@ export async function reportRun(
 function countCalls(events$: Observable<RunEvent | TemporalEvent>): () => void {
   const steps = new Map<string, CallCounts>();
   events$.subscribe((event) => {
-    if (event.type === "callEnded") steps.set(event.step, countCall(steps.get(event.step) ?? noCalls(), event));
+    if (event.type === "callEnded")
+      steps.set(event.step, countCall(steps.get(event.step) ?? noCalls(), event));
   });
   return () => terminal.err(formatSteps(Object.fromEntries(steps)));
 }

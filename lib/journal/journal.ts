@@ -90,7 +90,7 @@ export class Journal implements JobKeeper {
   /** Runs these flows' jobs: those that are started, interrupted or answered, in whichever process. */
   async serve(options: ServeOptions): Promise<Server> {
     const { startServer } = await import("./server.ts");
-    const server = await startServer(this.#open(), this.#running, options);
+    const server = await startServer(this.#open(), this.#running, options, this);
     this.#servers.add(server);
     return server;
   }

@@ -52,7 +52,7 @@ export class PostgresDatabase implements Database {
         "the journal's postgres:// URL is not valid; write a password's / ? and # as %2F %3F and %23",
       );
     this.#url = url;
-    this.name = url.replace(/\/\/.*@/, "//").replace(/[?#].*/, "");
+    this.name = url.replace(/[?#].*/, "").replace(/\/\/.*@/, "//");
   }
 
   now(): number {

@@ -3,7 +3,7 @@ import * as v from "valibot";
 import { type Execution, start } from "../execution/execution.ts";
 import type { RunOptions } from "../run/options.ts";
 import { check } from "../run/prepare.ts";
-import type { Beginning } from "../steps/journal.ts";
+import type { Beginning, JobKeeper } from "../steps/journal.ts";
 import { isRecord } from "../validation/is-record.ts";
 import { messageOf } from "../validation/message-of.ts";
 import { suggest } from "../validation/nearest.ts";
@@ -40,6 +40,7 @@ export async function startServer(
   database: Database,
   running: Set<RunningJob>,
   options: ServeOptions,
+  journal: JobKeeper,
 ): Promise<Server> {
   const concurrency = v.pipe(v.number(WHOLE), v.integer(WHOLE), v.minValue(1, WHOLE));
   checkOptions(
@@ -49,7 +50,7 @@ export async function startServer(
   );
   if (!isRecord(options.flows) || !Object.values(options.flows).every(isRecord))
     throw new JobError("invalid", `serve: "flows" must be an object from name to flow`);
-  const server = new JobServer(database, running, options);
+  const server = new JobServer(database, running, { ...options, journal });
   await server.begin();
   return { start: (flow, given) => server.start(flow, given), stop: () => server.stop() };
 }
@@ -70,7 +71,7 @@ class JobServer {
   constructor(
     database: Database,
     running: Set<RunningJob>,
-    { flows, concurrency = 10, ...options }: ServeOptions,
+    { flows, concurrency = 10, ...options }: ServeOptions & RunOptions,
   ) {
     this.#database = database;
     this.#running = running;
@@ -98,7 +99,7 @@ class JobServer {
     checkOptions("start", unchecked("job", "parameters", "inputs", "budget"), given);
     const { job, ...jobStart } = given;
     checkName(job);
-    await check(workflow, { ...this.#options, ...jobStart });
+    await check(workflow, { ...this.#options, ...given });
     const saved = await saveStart(workflow, jobStart);
     await this.#database.write(() => handIn(this.#database, job, flow, saved, jobStart.budget));
     await this.#database.sync();

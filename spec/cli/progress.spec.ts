@@ -19,6 +19,12 @@ test("it tells done of total, the rate, failures, the time left and retries", ()
   assert.is(line, "10.0 s  a: 20 of 1,200, 2.0/s, 1 failed, 10 min left  1 retried");
 });
 
+test("it tells the calls made, reused and failed, and their cost", () => {
+  const call = (outcome, cost = 0) => ({ type: "callEnded", step: "chat", outcome, cost });
+  const line = lineAfter(call("made", 0.1), call("made", 0.2), call("reused"), call("failed"));
+  assert.is(line, "10.0 s  running  calls: 2 made, 1 reused, 1 failed, cost 0.3");
+});
+
 test("after a resume, the rate is of this process's iterations", () => {
   assert.is(
     lineAfter(started("a", 90, { total: 100 }), ended("a", 94)),

@@ -84,7 +84,7 @@ test("--jsonl prints a loop's rows while it runs, and cancels it when nobody rea
   child.stdout.destroy();
   assert.match(first, /^\{"i":0\}\n/);
   const { status, stderr } = await finished;
-  assert.equal([status, stderr.includes("the run is cancelled")], [0, true], stderr);
+  assert.equal([status, stderr.includes("the run is cancelled")], [141, true], stderr);
 });
 
 test("--jsonl prints other operators' rows while they come", async () => {
@@ -96,7 +96,7 @@ test("--jsonl prints other operators' rows while they come", async () => {
   const [first] = await once(child.stdout, "data");
   child.stdout.destroy();
   assert.match(first, /^\{"n":0\}\n/);
-  assert.is((await finished).status, 0);
+  assert.is((await finished).status, 141);
 });
 
 test("--jsonl prints what the output holds, and needs there to be one", async () => {
@@ -117,13 +117,14 @@ test("a run that waits prints its questions and exits with 3, and with the answe
   });
   const command = ["run", path, "--store", join(dirname(path), "store")];
   const asked = await dalsegno(command);
-  const question = `question it's ok@0: 2 rows\n  {"n":0}\n  {"n":1}\n  --answer 'it'\\''s ok@0={"ok": BOOLEAN}'\n\n`;
+  const [token] = /[0-9a-f]{32}/.exec(asked.stdout) ?? [];
+  const question = `question it's ok@0: 2 rows\n  {"n":0}\n  {"n":1}\n  --answer '${token}={"ok": BOOLEAN}'\n\n`;
   assert.equal([asked.status, asked.stdout], [3, question], asked.stderr);
 
   await refused([...command, "--answer", "it's ok@0=yes"], "needs JSON");
   await refused([...command, "--answer", `it's ok@0={"ok":1}`], "true or false");
   await refused(["run", path, "--answer", "a={}"], "--store");
-  const half = await dalsegno([...command, "--jsonl", "--answer", `it's ok@0={"ok":true}`]);
+  const half = await dalsegno([...command, "--jsonl", "--answer", `${token}={"ok":true}`]);
   assert.equal([half.status, half.stdout, half.stderr.includes("question it's ok@1")], [3, "", true]);
   const whole = await dalsegno([...command, "--jsonl", "--answer", `it's ok@1={"ok":false}`]);
   assert.is(

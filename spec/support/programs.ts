@@ -21,6 +21,7 @@ const programs = {
   pyiceberg: python("pyiceberg", "pyarrow"),
   temporal: { description: "temporal", commands: ["temporal"], probe: ["--version"] },
   minio: { description: "minio", commands: ["minio"], probe: ["--version"] },
+  postgres: { description: "Postgres's initdb", commands: ["initdb"], probe: ["--version"] },
 };
 
 export type ProgramName = keyof typeof programs;

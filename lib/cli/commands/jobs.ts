@@ -17,7 +17,11 @@ const status: Flag = {
   help: "Only those that are running, waiting, completed, failed, cancelled or interrupted",
 };
 const step: Flag = { name: "step", value: "NAME", help: "Only the calls of this step" };
-const from: Flag = { name: "from", value: "N", help: "Only from this iteration of the outermost loop on, counted from 0" };
+const from: Flag = {
+  name: "from",
+  value: "N",
+  help: "Only from this iteration of the outermost loop on, counted from 0",
+};
 
 const jobs: Command = {
   name: "jobs",
@@ -51,13 +55,19 @@ const questions: Command = {
 /** `change` gives what to tell people, and what to print under `--json`. */
 function changing(
   command: Omit<Command, "execute">,
-  change: (journal: Journal, words: readonly string[], valueOf: (flag: Flag) => string | undefined) => Promise<[string, object]>,
+  change: (
+    journal: Journal,
+    words: readonly string[],
+    valueOf: (flag: Flag) => string | undefined,
+  ) => Promise<[string, object]>,
 ): Command {
   return {
     ...command,
     flags: [...command.flags, json],
     async execute({ operand, more, flags }) {
-      const [text, data] = await useJournal(operand, (journal) => change(journal, more, ({ name }) => flags.get(name)?.[0]));
+      const [text, data] = await useJournal(operand, (journal) =>
+        change(journal, more, ({ name }) => flags.get(name)?.[0]),
+      );
       terminal.out(`${flags.has(json.name) ? quote(data) : printable(text)}\n`);
     },
   };
@@ -80,19 +90,32 @@ const cancel = changing(
 );
 
 const forget = changing(
-  { name: "forget", operand: "JOURNAL JOB", help: "Drop a job's results and answers, so that its next run makes them again", flags: [step, from] },
+  {
+    name: "forget",
+    operand: "JOURNAL JOB",
+    help: "Drop a job's results and answers, so that its next run makes them again",
+    flags: [step, from],
+  },
   async (journal, [job = ""], valueOf) => {
     const first = valueOf(from);
     if (first !== undefined && !/^\d+$/.test(first))
       throw new UsageError(`--from takes a whole number, 0 or more, not "${first}"`);
-    const dropped = await journal.forget(job, { step: valueOf(step), from: first === undefined ? undefined : Number(first) });
+    const dropped = await journal.forget(job, {
+      step: valueOf(step),
+      from: first === undefined ? undefined : Number(first),
+    });
     const counts = `${counted(dropped.calls, "call")} and ${counted(dropped.questions, "question")}`;
     return [`forgot ${counts} of ${quote(job)}`, { job, ...dropped }];
   },
 );
 
 const fork = changing(
-  { name: "fork", operand: "JOURNAL JOB NEW-JOB", help: "Make a new job with the same results and answers", flags: [] },
+  {
+    name: "fork",
+    operand: "JOURNAL JOB NEW-JOB",
+    help: "Make a new job with the same results and answers",
+    flags: [],
+  },
   async (journal, [from = "", job = ""]) => {
     await journal.fork(from, job);
     return [`forked ${quote(from)} as ${quote(job)}`, { job }];

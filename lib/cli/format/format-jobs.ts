@@ -25,7 +25,9 @@ export async function jobsAsText(jobs: readonly Job[]): Promise<string> {
     column("cost", ({ cost, budget }) => outOf(amount, cost, budget), true),
     column("started", ({ startedAt }) => timeOf(startedAt)),
     column("ended", ({ endedAt }) => timeOf(endedAt)),
-    column("error", ({ error = "" }) => (error.length > longestError ? `${error.slice(0, longestError)}…` : error)),
+    column("error", ({ error = "" }) =>
+      error.length > longestError ? `${error.slice(0, longestError)}…` : error,
+    ),
   ].filter(({ cells }) => cells.some(Boolean));
   return `${counted(jobs.length, "job")}\n${await formatGrid(columns, { room: terminal.width() })}`;
 }

@@ -18,7 +18,9 @@ export function* questionsAsJson(questions: readonly Question[], reason?: string
 export function* questionsAsText(questions: readonly Question[], journal?: string): Iterable<string> {
   for (const { id, token, job, expiresAt, rows, columns } of questions.slice(0, mostQuestions)) {
     const shown = rows.slice(0, mostRows).map((row) => `  ${printable(JSON.stringify(toJson(row)))}\n`);
-    const types = Object.entries(columns).map(([name, type]) => `${JSON.stringify(name)}: ${type.toUpperCase()}`);
+    const types = Object.entries(columns).map(
+      ([name, type]) => `${JSON.stringify(name)}: ${type.toUpperCase()}`,
+    );
     const wanted = `{${types.join(", ")}}`;
     const how =
       journal === undefined
