@@ -20,8 +20,10 @@ export const benchmarks: Readonly<Record<string, () => Promise<{ measure: Benchm
   store: () => import("./store/overhead.ts"),
   "store-commits": () => import("./store/every-iteration.ts"),
   "store-memory": () => import("./store/accumulation.ts"),
+  "journal-size": () => import("./journal/size.ts"),
+  "journal-jobs": () => import("./journal/jobs.ts"),
   temporal: () => import("./temporal/workers.ts"),
 };
 
 /** Those that run only when named, because they are slow or need a server. */
-export const onlyWhenNamed: readonly string[] = ["store-commits", "store-memory", "temporal"];
+export const onlyWhenNamed: readonly string[] = ["store-commits", "store-memory", "journal-size", "temporal"];

@@ -8,7 +8,7 @@ export function countCall(
   counts: CallCounts,
   { outcome, cost }: Extract<RunEvent, { type: "callEnded" }>,
 ): CallCounts {
-  counts[outcome]++;
+  if (outcome !== "abandoned") counts[outcome]++;
   counts.cost += cost;
   return counts;
 }

@@ -114,8 +114,7 @@ export function* resultOf(name: string): Work<Row[]> {
       `the rows of the job ${quote(name)} take more than the ${ROWS_BYTES / 1e6} MB that a journal keeps; write them to a file`,
     );
   }
-  const { rows } = restoreVariables(saved);
-  return Array.isArray(rows) ? (rows as Row[]) : rowsOf((rows as Table).batches);
+  return rowsOf((restoreVariables(saved)["rows"] as Table).batches);
 }
 
 export function* forget(

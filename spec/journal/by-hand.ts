@@ -33,14 +33,17 @@ export async function begin(journal, job = "job", more = {}) {
 export async function refused(work, text, code?) {
   const error = await Promise.resolve()
     .then(() => (typeof work === "function" ? work() : work))
-    .then(() => assert.unreachable(`it was not refused with: ${text}`), (thrown) => thrown);
+    .then(
+      () => assert.unreachable(`it was not refused with: ${text}`),
+      (thrown) => thrown,
+    );
   assert.match(error.message, text, error.stack);
   if (code) assert.is(error.code, code);
   return error;
 }
 
 export async function until(find) {
-  for (const deadline = Date.now() + 90_000; Date.now() < deadline; ) {
+  for (const deadline = Date.now() + 90_000; Date.now() < deadline;) {
     const found = await find();
     if (found) return found;
     await new Promise((resolve) => setTimeout(resolve, 20));

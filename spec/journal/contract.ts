@@ -1,6 +1,7 @@
 // What every journal does. `newPlace` gives where there is none yet.
 import { openJournal } from "../../lib/journal/index.ts";
 import { entriesContract } from "./entries-contract.ts";
+import { jobsContract } from "./jobs-contract.ts";
 
 export function contract(test, newPlace) {
   const opened = [];
@@ -10,5 +11,6 @@ export function contract(test, newPlace) {
   }
   test.after.each(() => Promise.all(opened.splice(0).map((journal) => journal.close())));
   entriesContract(test, newJournal);
+  jobsContract(test, newJournal);
   return test;
 }

@@ -83,7 +83,8 @@ export function entriesContract(test, newJournal) {
 
   test("an edited step is told how many entries it has, unless it has a version or none", async () => {
     const run = await begin(await newJournal());
-    const meet = (text, hasVersion = false) => run.open.meetStep({ name: "s", version: "1", hasVersion, text });
+    const meet = (text, hasVersion = false) =>
+      run.open.meetStep({ name: "s", version: "1", hasVersion, text });
     assert.equal([await meet("a"), await meet("b")], [0, 0]);
     await run.make("x", "0", "a");
     await run.take("y", "1");
@@ -98,7 +99,10 @@ export function entriesContract(test, newJournal) {
     const name = first.open.run;
     for (const _ of [1, 2]) {
       const next = await begin(journal);
-      assert.equal([await next.open.continue("other"), await next.open.continue(name), next.open.run], [false, true, name]);
+      assert.equal(
+        [await next.open.continue("other"), await next.open.continue(name), next.open.run],
+        [false, true, name],
+      );
       assert.equal([await next.reuse("x", "1"), await next.reuse("x", "0")], [undefined, "a"]);
       await next.end();
     }
@@ -151,7 +155,12 @@ export function entriesContract(test, newJournal) {
   test("jobs are listed with their progress, and their names and errors stay text", async () => {
     const journal = await newJournal();
     const name = `'; drop table jobs; -- $1 ? "東京" \u001b`;
-    const progress = { done: 3, total: 4, skipped: 1, steps: { s: { made: 1, reused: 0, failed: 0, cost: 2 } } };
+    const progress = {
+      done: 3,
+      total: 4,
+      skipped: 1,
+      steps: { s: { made: 1, reused: 0, failed: 0, cost: 2 } },
+    };
     const run = await begin(journal, name, { budget: 5 });
     run.open.watch(() => progress);
     await run.make("x", "a\0b", "a", { cost: 2, step: "\0\ud800 $1" });
@@ -161,7 +170,10 @@ export function entriesContract(test, newJournal) {
     const rest = { reason: undefined, flow: undefined, questions: 0, cost: 2, budget: 5, error: "a\0\ud800" };
     assert.equal([job, others], [{ job: name, status: "failed", ...progress, ...rest }, []]);
     assert.ok(startedAt <= endedAt);
-    assert.equal((await journal.jobs()).map(({ status }) => status), ["failed", "running"]);
+    assert.equal(
+      (await journal.jobs()).map(({ status }) => status),
+      ["failed", "running"],
+    );
     await refused(begin(journal, "a\0b"), "without NUL");
     await refused(journal.jobs({ status: "done" }), "must be one of");
   });

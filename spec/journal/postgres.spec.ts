@@ -36,7 +36,9 @@ async function makeAndCheck(journal, meanwhile = async () => {}) {
   const second = await begin(journal);
   assert.equal(await Promise.all(places.map((place) => second.reuse("x", place))), places);
   assert.equal([second.open.spent, first.heard.lost], [30, []]);
-  assert.equal(await postgres.query("select cast(count(*) as integer) from dalsegno.entries", url), [{ count: 30 }]);
+  assert.equal(await postgres.query("select cast(count(*) as integer) from dalsegno.entries", url), [
+    { count: 30 },
+  ]);
   await journal.close();
 }
 
@@ -60,7 +62,9 @@ test("nor does a connection that is lost just before a commit, or just after", a
       socket.on("error", () => {}).on("close", () => [client, server].map((each) => each.destroy()));
   });
   await once(proxy.listen(0, "127.0.0.1"), "listening");
-  await makeAndCheck(openJournal((await emptied()).replace(`:${postgres.port}/`, `:${proxy.address().port}/`)));
+  await makeAndCheck(
+    openJournal((await emptied()).replace(`:${postgres.port}/`, `:${proxy.address().port}/`)),
+  );
   proxy.close();
   assert.ok(commits > 60);
 });

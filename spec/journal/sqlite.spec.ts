@@ -31,7 +31,8 @@ function change(path, sql) {
 }
 
 /** Under a new name, so that nothing of it is open. */
-const copyOf = (path, edit = (bytes) => bytes) => join(temporaryFolder({ "copy.db": edit(readFileSync(path)) }), "copy.db");
+const copyOf = (path, edit = (bytes) => bytes) =>
+  join(temporaryFolder({ "copy.db": edit(readFileSync(path)) }), "copy.db");
 
 test("it is made at its first use, for its owner alone, and is whole in one file once closed", async () => {
   const path = join(temporaryFolder(), "new", "jobs.db");
@@ -55,19 +56,33 @@ test("a newer, foreign or damaged file is refused by name, and left as it is", a
     [change(newPath(), "create table jobs (id)"), "another program's database"],
     [text, "is not a journal"],
     [cut, "is damaged"],
-    [copyOf(await written(500), (bytes) => bytes.fill(7, bytes.length - 8192, bytes.length - 4096)), "is damaged"],
+    [
+      copyOf(await written(500), (bytes) => bytes.fill(7, bytes.length - 8192, bytes.length - 4096)),
+      "is damaged",
+    ],
   ]) {
     const before = readFileSync(path);
     const error = await refused(begin(openJournal(path)), cause);
-    assert.equal([error.name, error.message.includes(path), readFileSync(path).equals(before)], ["WorkflowError", true, true]);
+    assert.equal(
+      [error.name, error.message.includes(path), readFileSync(path).equals(before)],
+      ["WorkflowError", true, true],
+    );
   }
   await refused(openJournal(temporaryFolder()).jobs(), "it is a folder");
-  assert.not.match((await refused(() => openJournal("mysql://me:secret@host/db"), "not mysql://")).message, "secret");
+  assert.not.match(
+    (await refused(() => openJournal("mysql://me:secret@host/db"), "not mysql://")).message,
+    "secret",
+  );
 });
 
 test("a result that has changed on disk is not given out", async () => {
-  const path = copyOf(await written(), (bytes) => bytes.fill("T", bytes.indexOf("the result"), bytes.indexOf("he result")));
-  await refused((await begin(openJournal(path))).take("0", "0"), 'a result of the step "s" is not as it was kept');
+  const path = copyOf(await written(), (bytes) =>
+    bytes.fill("T", bytes.indexOf("the result"), bytes.indexOf("he result")),
+  );
+  await refused(
+    (await begin(openJournal(path))).take("0", "0"),
+    'a result of the step "s" is not as it was kept',
+  );
 });
 
 test("a result past the limit is refused by its step's name", async () => {

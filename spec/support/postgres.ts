@@ -39,10 +39,14 @@ export async function startPostgres(initdb: string, { isDurable = false } = {}) 
 
   async function start(): Promise<void> {
     const address = ["-h", "127.0.0.1", "-p", String(port), "-k", ""];
-    server = spawn(join(dirname(realpathSync(initdb)), "postgres"), ["-D", "data", ...address, "-c", `fsync=${isDurable}`], {
-      ...options,
-      stdio: ["ignore", "ignore", "pipe"],
-    });
+    server = spawn(
+      join(dirname(realpathSync(initdb)), "postgres"),
+      ["-D", "data", ...address, "-c", `fsync=${isDurable}`],
+      {
+        ...options,
+        stdio: ["ignore", "ignore", "pipe"],
+      },
+    );
     let log = "";
     server.stderr!.on("data", (text) => (log = (log + text).slice(-4000)));
     closed = once(server, "close");
