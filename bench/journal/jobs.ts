@@ -13,13 +13,25 @@ const ANSWERS = 5;
 
 /** A journal of `count` jobs, one of which has `count` open questions. */
 async function filled(journal: Journal, count: number): Promise<Record<"list" | "answer", Contender>> {
-  const asking = range(count).each(({ n }, { ask }) => ask({ ok: "boolean" }, { about: { n } }), { concurrency: 16 });
+  const asking = range(count).each(({ n }, { ask }) => ask({ ok: "boolean" }, { about: { n } }), {
+    concurrency: 16,
+  });
   await rejects(asking.run({ journal, job: "asking" }), { name: "WaitingError" });
   for (let job = 1; job < count; job++) await range(1).run({ journal, job: `job ${job}` });
   const tokens = (await journal.questions()).map(({ token }) => token).toSorted();
   const name = `among ${formatNumber(count)}`;
   return {
-    list: { name, per: count, expected: count, run: () => journal.jobs().then(({ length }) => () => length) },
+    list: {
+      name,
+      per: count,
+      expected: count,
+      run: () =>
+        journal.jobs().then(
+          ({ length }) =>
+            () =>
+              length,
+        ),
+    },
     answer: {
       name,
       per: ANSWERS,

@@ -18,13 +18,21 @@ const double = step("double", (n: number) => (onCall?.(n), n * 2));
 /** Gives how many calls were made and reused. */
 async function calls(journal: Journal, first: number, count: number, stride = 1): Promise<number[]> {
   const { steps } = await range(count)
-    .each(async ({ n }, { call }) => ({ double: await call(double, first + n * stride) }), { concurrency: 16, collect: "none" })
+    .each(async ({ n }, { call }) => ({ double: await call(double, first + n * stride) }), {
+      concurrency: 16,
+      collect: "none",
+    })
     .run({ journal, job: "job" });
   return [steps["double"]!.made, steps["double"]!.reused];
 }
 
 function timed(name: string, work: () => Promise<number[]>, expected: number[]): Contender {
-  return { name, expected, per: expected[0]! + expected[1]!, run: () => work().then((counts) => () => counts) };
+  return {
+    name,
+    expected,
+    per: expected[0]! + expected[1]!,
+    run: () => work().then((counts) => () => counts),
+  };
 }
 
 function flat(work: string, readings: readonly number[]): Row {

@@ -1,6 +1,7 @@
 // Questions from the side of those who answer them.
-import { questionOf, saveAnswer, tokenIn } from "../run/questions/kept.ts";
+import { questionOf, saveAnswer } from "../run/questions/kept.ts";
 import type { Question } from "../run/questions/question.ts";
+import { tokenIn } from "../run/questions/token.ts";
 import { all, execute, one, type Work } from "./database.ts";
 import { JobError } from "./errors.ts";
 import { findJob, type JobRow, lockJob } from "./job-row.ts";

@@ -25,7 +25,11 @@ async function prints(status, words, text) {
 
 test("a job stops at its budget, waits for an answer, and is finished without paying twice", async () => {
   const run = ["run", "refunds.mjs", "--journal", "jobs.db"];
-  const stopped = await prints(3, [...run, "--budget", "1", "--json"], "step price: 2 made, 0 reused, 0 failed, cost 1\n");
+  const stopped = await prints(
+    3,
+    [...run, "--budget", "1", "--json"],
+    "step price: 2 made, 0 reused, 0 failed, cost 1\n",
+  );
   assert.equal(JSON.parse(stopped), { reason: "budget", questions: [] });
   await prints(3, run, "step price: 1 made, 2 reused, 0 failed, cost 0.5\n");
   await prints(0, ["jobs", "jobs.db"], /refunds\.mjs +waiting for answers +2 of 3 +1 +1\.5 /);

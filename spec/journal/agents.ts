@@ -45,7 +45,12 @@ export async function agents(count, kills, where = join(temporaryFolder(), "jobs
   async function answerSome() {
     const open = await journal.questions();
     for (let left = Math.ceil(count / kills / 8); left > 0 && open.length > 0; left--) {
-      const [{ token, rows: [row] }] = open.splice(Math.floor(random() * open.length), 1);
+      const [
+        {
+          token,
+          rows: [row],
+        },
+      ] = open.splice(Math.floor(random() * open.length), 1);
       assert.not.ok(shown.has(row.n), `${row.n} was asked about twice`);
       shown.set(row.n, row.refund);
       await journal.answer(token, { approved: row.refund });
@@ -57,7 +62,9 @@ export async function agents(count, kills, where = join(temporaryFolder(), "jobs
     const server = await startProgram(serving(count), where, logFile);
     // Each life makes some of the calls, wherever in them the kill then falls.
     const share = (count * TURNS * (kill - random() / 2)) / (kills + 1);
-    await until(async () => (await answerSome(), logged().filter((line) => line.includes("made")).length >= share));
+    await until(
+      async () => (await answerSome(), logged().filter((line) => line.includes("made")).length >= share),
+    );
     await sleep(random() * 10);
     await server.kill();
     assert.is.not((await journal.jobs())[0].status, "running");
@@ -67,7 +74,10 @@ export async function agents(count, kills, where = join(temporaryFolder(), "jobs
 
   const { rows } = await journal.result("agents");
   await journal.close();
-  assert.equal(rows.map(({ n }) => n), Array.from({ length: count }, (_, n) => n));
+  assert.equal(
+    rows.map(({ n }) => n),
+    Array.from({ length: count }, (_, n) => n),
+  );
   for (const { n, refund, approved } of rows)
     assert.equal([approved, shown.get(n)], n % 3 === 0 ? [refund, refund] : [0, undefined]);
   const [returned, keys] = [new Map(), new Map()];
@@ -77,7 +87,11 @@ export async function agents(count, kills, where = join(temporaryFolder(), "jobs
     if (made) calls++;
     if (call) assert.is(returned.get(String(call)) ?? refund, refund);
     if (call) returned.set(String(call), refund);
-    if (paid) assert.equal([paid.refund, paid.approved, keys.get(paid.n) ?? key], [shown.get(paid.n), paid.refund, key]);
+    if (paid)
+      assert.equal(
+        [paid.refund, paid.approved, keys.get(paid.n) ?? key],
+        [shown.get(paid.n), paid.refund, key],
+      );
     if (paid) keys.set(paid.n, key);
   }
   assert.equal([keys.size, new Set(keys.values()).size], [shown.size, shown.size]);

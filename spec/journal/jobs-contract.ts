@@ -4,7 +4,9 @@ import { input, range, step } from "../../lib/index.ts";
 import { refused, until } from "./by-hand.ts";
 
 const approvals = (count, options = {}) =>
-  range(count).each(async ({ n }, { ask }) => ask({ ok: "boolean" }, { about: { n }, ...options }), { concurrency: 4 });
+  range(count).each(async ({ n }, { ask }) => ask({ ok: "boolean" }, { about: { n }, ...options }), {
+    concurrency: 4,
+  });
 
 const statusOf = async (journal, job) => (await journal.jobs({ job }))[0].status;
 const reaches = (journal, job, status) => until(async () => (await statusOf(journal, job)) === status);
@@ -24,12 +26,18 @@ export function jobsContract(test, newJournal) {
     await journal.answer(first, { ok: true });
     await refused(journal.answer(first, { ok: false }), "answered already", "conflict");
     await journal.answer(second, { ok: false });
-    const rows = [{ n: 0, ok: true }, { n: 1, ok: false }];
+    const rows = [
+      { n: 0, ok: true },
+      { n: 1, ok: false },
+    ];
     assert.equal([(await run()).rows, await journal.result("job")], [rows, { rows }]);
 
     await journal.fork("job", "fork");
     assert.equal(await journal.forget("fork", { from: 1 }), { calls: 0, questions: 1 });
-    assert.equal((await refused(run("fork"), "waits")).questions.map((each) => each.rows), [[{ n: 1 }]]);
+    assert.equal(
+      (await refused(run("fork"), "waits")).questions.map((each) => each.rows),
+      [[{ n: 1 }]],
+    );
     const [{ token }] = await journal.questions("fork");
     await journal.cancel("fork");
     await refused(journal.answer(token, { ok: true }), "withdrawn", "conflict");
@@ -70,13 +78,19 @@ export function jobsContract(test, newJournal) {
 
   test("a server goes on when answers come or questions expire, and a late answer is refused", async () => {
     const journal = await newJournal();
-    const flows = { patient: approvals(3), hasty: approvals(1, { timeout: "300ms", otherwise: { ok: false } }) };
+    const flows = {
+      patient: approvals(3),
+      hasty: approvals(1, { timeout: "300ms", otherwise: { ok: false } }),
+    };
     const server = await journal.serve({ flows });
     await server.start("patient", { job: "a" });
     await until(async () => (await journal.jobs())[0].reason === "answers");
     await Promise.all((await journal.questions()).map(({ token }) => journal.answer(token, { ok: true })));
     await reaches(journal, "a", "completed");
-    assert.equal((await journal.result("a")).rows.map(({ ok }) => ok), [true, true, true]);
+    assert.equal(
+      (await journal.result("a")).rows.map(({ ok }) => ok),
+      [true, true, true],
+    );
 
     await server.start("hasty", { job: "b" });
     await reaches(journal, "b", "completed");
@@ -95,12 +109,19 @@ export function jobsContract(test, newJournal) {
     const times = step("times", async ([x, by]) => (made.push(x), await held, x * by));
     const flow = input("rows")
       .parameters({ by: { type: "integer" } })
-      .loop({ each: { rows: 1 }, body: (one) => one.map({ y: ({ row, by }, { call }) => call(times, [row.x, by]) }) });
+      .loop({
+        each: { rows: 1 },
+        body: (one) => one.map({ y: ({ row, by }, { call }) => call(times, [row.x, by]) }),
+      });
     const first = await journal.serve({ flows: { flow }, concurrency: 1 });
     await first.start("flow", { job: "a", parameters: { by: 2 }, inputs: { rows: [{ x: 1 }, { x: 2 }] } });
     await first.start("flow", { job: "b", parameters: { by: 3 }, inputs: { rows: [{ x: 3 }].values() } });
     await until(() => made.length > 0);
-    await refused(first.start("flow", { job: "a", parameters: { by: 2 }, inputs: { rows: [] } }), "is running", "conflict");
+    await refused(
+      first.start("flow", { job: "a", parameters: { by: 2 }, inputs: { rows: [] } }),
+      "is running",
+      "conflict",
+    );
     const stopped = first.stop();
     setTimeout(release, 10);
     await stopped;
@@ -109,8 +130,16 @@ export function jobsContract(test, newJournal) {
 
     await Promise.all([1, 2].map(() => journal.serve({ flows: { flow } })));
     for (const job of ["a", "b"]) await reaches(journal, job, "completed");
-    const results = await Promise.all(["a", "b"].map(async (job) => (await journal.result(job)).rows.map(({ y }) => y)));
-    assert.equal([results, made.toSorted((a, b) => a - b)], [[[2, 4], [9]], [1, 2, 3]]);
+    const results = await Promise.all(
+      ["a", "b"].map(async (job) => (await journal.result(job)).rows.map(({ y }) => y)),
+    );
+    assert.equal(
+      [results, made.toSorted((a, b) => a - b)],
+      [
+        [[2, 4], [9]],
+        [1, 2, 3],
+      ],
+    );
   });
 
   test("a server refuses what it could not run or keep, and tells why a job failed", async () => {
@@ -119,7 +148,8 @@ export function jobsContract(test, newJournal) {
       .parameters({ key: { type: "text", secret: true, default: null } })
       .map({ y: () => assert.unreachable("it broke") });
     const server = await journal.serve({ flows: { flow } });
-    const start = (more, name = "flow") => server.start(name, { job: "a", inputs: { rows: [{ x: 1 }] }, ...more });
+    const start = (more, name = "flow") =>
+      server.start(name, { job: "a", inputs: { rows: [{ x: 1 }] }, ...more });
     function* endless() {
       for (;;) yield { x: "x".repeat(100_000) };
     }

@@ -38,7 +38,10 @@ test("a busy process keeps its job; a frozen one loses it, and can add nothing a
   child.kill("SIGCONT");
   child.stdin.end("x");
   assert.match(await ended, "taken from this run");
-  assert.equal([database.prepare("select kept from entries").all(), await statusOf(journal)], [[{ kept: 0 }], "running"]);
+  assert.equal(
+    [database.prepare("select kept from entries").all(), await statusOf(journal)],
+    [[{ kept: 0 }], "running"],
+  );
 });
 
 test("a job that kills its process each time is given up, and the one beside it is not", async () => {
@@ -73,7 +76,10 @@ test("a full disk fails the run in spite of skip, and what was kept stays", () =
     newPath(),
   );
   const run = (limit) =>
-    spawnSync("sh", ["-c", `ulimit -f ${limit}; exec "$0" --input-type=module`, process.execPath], { input: program, encoding: "utf8" });
+    spawnSync("sh", ["-c", `ulimit -f ${limit}; exec "$0" --input-type=module`, process.execPath], {
+      input: program,
+      encoding: "utf8",
+    });
   const full = run(2000);
   assert.match(full.stdout, /cannot use the journal ".*jobs.db"/, full.stderr);
   const { made, reused } = JSON.parse(run("unlimited").stdout);
