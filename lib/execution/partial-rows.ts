@@ -1,5 +1,6 @@
-import type { RecordBatch, Table } from "apache-arrow";
+import type { Table } from "apache-arrow";
 import type { DocumentStore } from "../../actors/store.ts";
+import type { FinishedAhead } from "../lanes/concurrent-loops.ts";
 import type { LoopEndProperties } from "../operators/loop-end.ts";
 import type { Assembly } from "../run/assembly.ts";
 import { numberRows } from "../run/loops/keep-rows.ts";
@@ -8,17 +9,11 @@ import { tableOf } from "../tables/table-of.ts";
 import { lookUp } from "../workflow/graph.ts";
 import { outputUris } from "../workflow/plan/uris.ts";
 
-interface Finished {
-  readonly loop: string;
-  readonly iteration: number;
-  readonly rows: readonly RecordBatch[];
-}
-
 /** Each Loop End's rows so far, with those that lanes have finished `ahead`. One whose rows are gone is left out. */
 export async function partialRows(
   { graph, loops, tally }: Assembly,
   documents: DocumentStore,
-  ahead: readonly Finished[],
+  ahead: readonly FinishedAhead[],
 ): Promise<Record<string, Table>> {
   const tables = new Map<string, Table>();
   for (const [start, end] of graph.ends) {

@@ -8,10 +8,9 @@ import type { FileLedger } from "../files/file-ledger.ts";
 import { RunFiles } from "../files/run-files.ts";
 import { Assembly, type KernelOptions } from "../run/assembly.ts";
 import { Hosts } from "../run/hosts.ts";
-import { laneOpener } from "../lanes/lane-opener.ts";
-import type { Lane, LaneSetup } from "../lanes/lane.ts";
-import { Lanes } from "../lanes/lanes.ts";
-import { stillOpen } from "../lanes/still-open.ts";
+import { ConcurrentLoops } from "../lanes/concurrent-loops.ts";
+import type { Lanes, LanesSetup } from "../lanes/lane.ts";
+import { lanesOpener } from "../lanes/lanes-opener.ts";
 import { Lifetime } from "../run/lifetime.ts";
 import { isSignal, type RunOptions } from "../run/options.ts";
 import { callerProblems, prepare } from "../run/prepare.ts";
@@ -41,8 +40,8 @@ import { partialRows } from "./partial-rows.ts";
 export interface Overrides {
   readonly kernel?: KernelOptions;
   readonly watcher?: Watcher;
-  /** A lane to use instead of one of the run's own. Lanes within lanes do not ask. */
-  openLane?(setup: LaneSetup): Lane | undefined;
+  /** Lanes to use instead of the run's own. Lanes within lanes do not ask. */
+  openLanes?(setup: LanesSetup): Promise<Lanes> | undefined;
 }
 
 export class Run {
@@ -150,8 +149,11 @@ export class Run {
     const { remote, questions, streams, lifetime } = this;
     const { events, warn, warnings } = this.reporter;
     const [ledger, cancelled] = [this.#ledger, this.#cancelling.signal];
-    const ownLane = await laneOpener(assembly, this.#options);
-    const lanes = new Lanes(assembly, (setup) => this.#overrides.openLane?.(setup) ?? ownLane(setup));
+    const openOwn = await lanesOpener(assembly, this.#options);
+    const lanes = new ConcurrentLoops(
+      assembly,
+      (setup) => this.#overrides.openLanes?.(setup) ?? openOwn(setup),
+    );
     const schedule = assembly.schedule(outlineRegions(graph, plan), lanes.region);
     const { directory, inputs } = this.#options;
     const job = await this.#beginJob(assembly);
@@ -226,8 +228,8 @@ export class Run {
     )
       throw runErrorFrom(outcome.failure);
     if (outcome.status !== "completed") {
-      const open = stillOpen(questions.open.values(), graph, lanes.ahead).toSorted(byIterations);
-      const partial = await partialRows(assembly, store.documents, []);
+      const open = lanes.stillOpen(questions.open.values()).toSorted(byIterations);
+      const partial = await partialRows(assembly, store.documents, lanes.finishedAhead());
       throw new WaitingError(open, ledger.isSpent ? "budget" : "answers", partial);
     }
 

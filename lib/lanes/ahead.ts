@@ -1,46 +1,53 @@
-// The iterations that lanes have finished or parked ahead of the loop, and the part of a commit that keeps them.
-// A run is in one concurrent loop at a time, so all of this is about one entry into one loop.
+// The iterations that lanes have finished or parked ahead of one loop, in its present entry.
 import type { Checkpoint } from "../../actors/store.ts";
-import type { Iterations } from "../files/file-ledger.ts";
-import { restoreVariables, saveVariables } from "../snippets/javascript/saved-variables.ts";
 import { weightOf } from "../tables/weight-of.ts";
 import type { Iteration } from "../run/loops/iteration.ts";
-import type { Cut, StoredAhead } from "../run/storage/store.ts";
 import type { Done, Parked } from "./lane.ts";
-import { type PackedResult, packResult, unpackResult } from "./packed-result.ts";
 
 /** About what a result takes in memory beside its rows. */
 const OVERHEAD_BYTES = 2048;
 /** Results that Loop End has passed stay for a commit that goes back before them, but no more than this. */
 const PASSED_BYTES = 16 * 2 ** 20;
 
-interface Kept {
+export interface Kept {
   readonly result: Done | Parked;
   /** Where it last waited for an answer. If it must be made again, the answer was about that and nothing else. */
   readonly parked: Parked | undefined;
   readonly weight: number;
 }
 
-type StoredResult = {
-  readonly iteration: number;
-  readonly result: PackedResult;
-  readonly parked: Parked | undefined;
-};
+/** A loop's part of a commit. */
+interface AheadCut {
+  /** The iteration that the commit goes on with. */
+  readonly next: Iteration | undefined;
+  readonly held: readonly (readonly [number, Kept])[];
+  /** Those of them that are in no record yet. */
+  readonly news: ReadonlySet<number>;
+  /** Those of them that nothing has been done in since. */
+  readonly whole: ReadonlySet<number>;
+  /** It has results, and the checkpoint is from before their entry. */
+  readonly isLeftOut: boolean;
+}
 
-export class Ahead implements StoredAhead {
+export class Ahead {
+  readonly #onOutdated: () => void;
   readonly #waiting = new Map<number, Kept>();
   readonly #passed = new Map<number, Kept>();
   #waitingWeight = 0;
   #passedWeight = 0;
   /** The iterations whose results are in no record yet. */
-  readonly #news = new Set<number>();
-  /** Those that an earlier run parked, and that may have gone on since. */
+  #news = new Set<number>();
+  /** Those that were parked, and that may have gone on since. */
   readonly #unparked = new Set<number>();
-  #stored = 0;
-  #storedAreWrong = false;
-  #checkpoints = new WeakSet<Checkpoint>();
+  /** The checkpoints of this entry, each with the iteration that it goes on with, unless that is the first. */
+  #checkpoints = new WeakMap<Checkpoint, Iteration | undefined>();
   #first: Iteration | undefined;
   #ended = false;
+
+  /** `onOutdated` is told when results that may have been stored no longer count. */
+  constructor(onOutdated: () => void) {
+    this.#onOutdated = onOutdated;
+  }
 
   /** The bytes that wait for Loop End. */
   get weight(): number {
@@ -48,21 +55,21 @@ export class Ahead implements StoredAhead {
   }
 
   get hasNews(): boolean {
-    return this.#news.size > 0 || this.#storedAreWrong;
+    return this.#news.size > 0;
   }
 
-  get results(): (Done | Parked)[] {
-    return this.#ended ? [] : Array.from(this.#waiting.values(), ({ result }) => result);
+  /** In order. What a skip has left behind belongs to no later entry. */
+  get waiting(): [number, Kept][] {
+    return this.#ended ? [] : [...this.#waiting].toSorted(([a], [b]) => a - b);
   }
 
   get(iteration: number): Done | Parked | undefined {
     return this.#waiting.get(iteration)?.result;
   }
 
-  /** Says that a checkpoint lies in the entry, or just before it. */
-  cover(checkpoint: Checkpoint): void {
+  cover(checkpoint: Checkpoint, next: Iteration | undefined): void {
     if (this.#ended) this.#clear();
-    this.#checkpoints.add(checkpoint);
+    this.#checkpoints.set(checkpoint, next);
   }
 
   begin(first: Iteration): void {
@@ -78,15 +85,30 @@ export class Ahead implements StoredAhead {
   /** False if it is no news: the iteration has parked again where it was. */
   add(iteration: number, result: Done | Parked): boolean {
     const before = this.get(iteration);
-    if (before?.status === "parked" && result.status === "parked" && before.saved === result.saved)
-      return false;
+    const stored = before?.status === "parked" && before.saved !== undefined ? before : undefined;
+    if (stored && result.status === "parked" && isSame(stored, result)) return false;
     this.#forget(iteration);
-    const parked = result.status === "done" && before?.status === "parked" ? before : undefined;
+    const parked = result.status === "done" ? stored : undefined;
     const weight = OVERHEAD_BYTES + weigh(result) + (parked ? weigh(parked) : 0);
     this.#waiting.set(iteration, { result, parked, weight });
     this.#waitingWeight += weight;
     this.#news.add(iteration);
     return true;
+  }
+
+  /** From a record. */
+  restore(iteration: number, result: Done | Parked, parked: Parked | undefined): void {
+    if (parked) this.add(iteration, parked);
+    this.add(iteration, result);
+    this.#news.delete(iteration);
+  }
+
+  /** Gives where it is to go on from, if it is parked. */
+  start(iteration: number): Parked | undefined {
+    const before = this.get(iteration);
+    if (before?.status !== "parked") return undefined;
+    this.#unparked.add(iteration);
+    return before;
   }
 
   /** Loop End has taken this iteration. */
@@ -103,66 +125,26 @@ export class Ahead implements StoredAhead {
   }
 
   /** These are to be made again by the next run. */
-  discard(isWrong: (result: Done) => boolean): void {
+  discard(isWrong: (result: Done, iteration: number) => boolean): void {
     for (const [iteration, { result, parked }] of Array.from(this.#waiting)) {
-      if (result.status !== "done" || !isWrong(result)) continue;
+      if (result.status !== "done" || !isWrong(result, iteration)) continue;
       if (parked) this.add(iteration, parked);
       else this.#forget(iteration);
     }
-    this.#storedAreWrong = this.#stored > 0;
+    this.#onOutdated();
   }
 
-  /** For each commit that is really made, with the very checkpoint that the committer was given. */
-  cut(checkpoint: Checkpoint): Cut {
-    if (!this.#checkpoints.has(checkpoint)) {
-      if (this.#ended) this.#clear();
-      return this.#cut(checkpoint.reentry?.content as Iteration | undefined, []);
-    }
-    const next = (checkpoint.reentry?.content as Iteration | undefined) ?? this.#first;
+  cut(checkpoint: Checkpoint): AheadCut {
+    const isCovered = this.#checkpoints.has(checkpoint);
+    if (!isCovered && this.#ended) this.#clear();
+    const next = isCovered ? (this.#checkpoints.get(checkpoint) ?? this.#first) : undefined;
     for (const iteration of this.#passed.keys())
       if (iteration < (next?.iteration ?? 0)) this.#forget(iteration);
-    return this.#cut(next, [...this.#passed, ...this.#waiting]);
-  }
-
-  /** All that waits, for a lane that parks with a concurrent loop of its own. */
-  records(): string[] {
-    // What a skip has left behind belongs to no later entry.
-    return this.#ended ? [] : [...this.#waiting].toSorted(([a], [b]) => a - b).map(recordOf);
-  }
-
-  /** A later record of an iteration replaces an earlier one. */
-  restore(records: readonly string[]): void {
-    for (const record of records) {
-      const { iteration, result, parked } = restoreVariables(record) as StoredResult;
-      if (parked) this.add(iteration, parked);
-      this.add(iteration, unpackResult(result) as Done | Parked);
-    }
-    for (const [iteration, { result }] of this.#waiting)
-      if (result.status === "parked") this.#unparked.add(iteration);
-    this.#news.clear();
-    this.#stored = records.length;
-  }
-
-  #cut(next: Iteration | undefined, held: readonly (readonly [number, Kept])[]): Cut {
-    // Records that the loop has passed are dropped once they are the greater part.
-    const keep = this.#storedAreWrong || this.#stored > 2 * held.length ? 0 : this.#stored;
-    const records = held.filter(([iteration]) => keep === 0 || this.#news.has(iteration)).map(recordOf);
-    this.#stored = keep + records.length;
-    this.#storedAreWrong = false;
-    this.#news.clear();
-    const iterations = new Set(
-      held.map(([iteration]) => iteration).filter((each) => !this.#unparked.has(each)),
-    );
-    const path = next?.path() ?? [];
-    const isHeld = (iteration: number): boolean => iteration < next!.iteration || iterations.has(iteration);
-    const holds = (asked: Iterations): boolean =>
-      path.length > 0 &&
-      path.every(({ loop, iteration }, depth) => {
-        const other = asked[depth];
-        if (other?.loop !== loop) return false;
-        return depth === path.length - 1 ? isHeld(other.iteration) : other.iteration === iteration;
-      });
-    return { keep, records, holds };
+    const held = isCovered ? [...this.#passed, ...this.#waiting] : [];
+    const whole = new Set(held.map(([iteration]) => iteration).filter((each) => !this.#unparked.has(each)));
+    const news = this.#news;
+    this.#news = new Set();
+    return { next, held, news, whole, isLeftOut: !isCovered && this.#waiting.size > 0 };
   }
 
   #forget(iteration: number): void {
@@ -174,19 +156,19 @@ export class Ahead implements StoredAhead {
   #clear(): void {
     for (const each of [this.#waiting, this.#passed, this.#news, this.#unparked]) each.clear();
     this.#waitingWeight = this.#passedWeight = 0;
-    this.#storedAreWrong = this.#stored > 0;
-    this.#checkpoints = new WeakSet();
+    this.#checkpoints = new WeakMap();
     this.#first = undefined;
     this.#ended = false;
+    this.#onOutdated();
   }
 }
 
-function recordOf([iteration, { result, parked }]: readonly [number, Kept]): string {
-  return saveVariables({ iteration, result: packResult(result), parked } satisfies StoredResult);
+function isSame(one: Parked, other: Parked): boolean {
+  return one.saved === other.saved && one.questions === other.questions;
 }
 
 function weigh(result: Done | Parked): number {
-  if (result.status === "parked") return result.saved.length + result.questions.length;
+  if (result.status === "parked") return (result.saved?.length ?? 0) + result.questions.length;
   let weight = 0;
   for (const batches of [result.rows, ...result.listed.values()]) {
     for (const batch of batches) weight += weightOf(batch);

@@ -2,6 +2,7 @@
 // Loop Start's output is what a lane made of that iteration. So order, Loop End's options, stepping and
 // checkpoints are those of any other loop.
 import type { RecordBatch } from "apache-arrow";
+import { PARKED } from "../../actors/messages.ts";
 import type { InputPlan, RegionPlan, Role, WorkerPlan } from "../../actors/schedule.ts";
 import { isLoopEnd, lookUp } from "../workflow/graph.ts";
 import { listedIn, nodesUpTo, sideBranchesOf, sideInputsOf } from "../workflow/loop-body.ts";
@@ -49,9 +50,9 @@ export function concurrentRegion(
     output: undefined,
     keepsLastRun: false,
     gate: gates.gate,
-    abandon() {
+    abandon(cause) {
       gates.reset();
-      return loop.leave();
+      return cause === PARKED ? undefined : loop.leave();
     },
   };
   const standIn = (operator: string, name: string, rows: () => readonly RecordBatch[]): WorkerPlan => ({

@@ -1,62 +1,71 @@
-// A second set of actors that runs a loop's own regions, and goes back to Loop Start for each job that it is given.
+// A second set of actors that runs a loop's own regions, and goes back to Loop Start for each iteration that it is given.
 import type { RecordBatch } from "apache-arrow";
-import { andThen } from "../../actors/awaitable.ts";
+import { andThen, type Awaitable } from "../../actors/awaitable.ts";
 import { isFatal } from "../../actors/fatal.ts";
 import type { Advanced, LoopEndOperator, LoopStartOperator } from "../../actors/operator.ts";
 import type { Role, Schedule } from "../../actors/schedule.ts";
 import type { Actors, Outcome } from "../../actors/start-actors.ts";
+import type { Checkpoint } from "../../actors/store.ts";
+import { saveForShow } from "../snippets/javascript/saved-variables.ts";
 import { ColumnMatcher } from "../tables/column-matcher.ts";
 import { tableOf } from "../tables/table-of.ts";
 import { lookUp } from "../workflow/graph.ts";
 import { skippingLoopOf } from "../workflow/skipping.ts";
 import type { Assembly } from "../run/assembly.ts";
 import { type Entry, Iteration } from "../run/loops/iteration.ts";
-import type { Question } from "../run/questions/question.ts";
-import type { Asker } from "../run/questions/questions.ts";
+import type { Asking } from "../run/questions/asking.ts";
 import { type RunError, runErrorFrom } from "../run/run-error.ts";
+import { Tally } from "../run/tally.ts";
+import { ConcurrentLoops } from "./concurrent-loops.ts";
 import { LaneDocuments } from "./lane-documents.ts";
-import type { Counted, Job, Lane, LaneResult, LaneSetup } from "./lane.ts";
-import { Lanes } from "./lanes.ts";
+import type { Counted, LaneInput, LaneResult, Lanes, LanesSetup, Parked } from "./lane.ts";
+import { notingAsker } from "./open-questions.ts";
 import { outlineLane } from "./outline-lane.ts";
-import { type LaneState, park, unpark } from "./park.ts";
+import { restoreLane, saveLane } from "./park.ts";
 
-export class LaneActors implements LaneState {
-  readonly assembly: Assembly;
-  readonly documents: LaneDocuments;
-  readonly schedule: Schedule;
-  readonly lanes: Lanes;
-  readonly entry: Entry;
-  readonly unanswered: Question[] = [];
+interface Current {
+  readonly input: LaneInput;
+  resolve(result: LaneResult): void;
+  reject(error: unknown): void;
+}
+
+const NONE = new Map<never, never>();
+
+export class LaneActors {
   /** Its last iteration has parked or failed. */
   isOver = false;
+  readonly #assembly: Assembly;
+  readonly #schedule: Schedule;
+  /** Its own concurrent loops. */
+  readonly #inner: ConcurrentLoops;
   readonly #prefix: string;
+  /** The questions that its iteration has parked on. */
+  readonly #unanswered = new Map<string, Asking>();
+  #entry: Entry;
+  #documents: LaneDocuments;
   #actors: Actors | undefined;
   #stopped: Promise<void> | undefined;
-  #current: { job: Job; resolve(result: LaneResult): void; reject(error: unknown): void } | undefined;
-  /** Set while Loop End waits to hear whether there is another job. */
-  #answer: ((job: Job | undefined) => void) | undefined;
+  #current: Current | undefined;
+  /** Set while Loop End waits to hear whether there is another iteration. */
+  #goOn: ((input: LaneInput | undefined) => void) | undefined;
   #pause: { readonly settled: Promise<void>; settle(): void } | undefined;
   #closed = false;
 
   constructor(
     around: Assembly,
-    setup: LaneSetup,
+    setup: LanesSetup,
     prefix: string,
-    open: (own: Assembly, inner: LaneSetup) => Lane,
+    open: (own: Assembly, inner: LanesSetup) => Promise<Lanes>,
   ) {
     const { loop, outer, sides } = setup;
-    const ask: Asker["ask"] = (question) =>
-      andThen(around.questions.ask(question), (answer) => {
-        if (answer === "park") this.unanswered.push(question);
-        return answer;
-      });
-    const assembly = (this.assembly = around.forLane({ questions: { ask } }));
+    const questions = notingAsker(around.questions, this.#unanswered);
+    const assembly = (this.#assembly = around.forLane({ questions }));
     const { graph, hosts } = assembly;
     const table = tableOf([]);
     const namespace = hosts.get("javascript").createNamespace(table, []);
     const start: LoopStartOperator = {
-      enter: () => this.#iterationOf(this.#current!.job),
-      output: () => this.#current?.job.rows ?? [],
+      enter: () => this.#iterationOf(this.#current!.input),
+      output: () => this.#current?.input.rows ?? [],
     };
     const end: LoopEndOperator = {
       advance: (state: Iteration, rows) => this.#finish(requireUnchanged(state, rows), undefined),
@@ -67,20 +76,25 @@ export class LaneActors implements LaneState {
       [lookUp(graph.ends, loop), { kind: "loopEnd", operator: end }],
     ]);
     this.#prefix = prefix;
-    this.entry = { loop, table, namespace, outer, parts: undefined, columns: new ColumnMatcher("merge") };
-    this.documents = new LaneDocuments(graph, loop, sides);
-    this.lanes = new Lanes(assembly, (inner) => open(assembly, inner));
-    this.schedule = assembly.schedule(outlineLane(assembly, loop), this.lanes.region, roles);
+    this.#entry = { loop, table, namespace, outer, parts: undefined, columns: new ColumnMatcher("merge") };
+    this.#documents = new LaneDocuments(graph, loop, sides);
+    this.#inner = new ConcurrentLoops(assembly, (inner) => open(assembly, inner), setup);
+    this.#schedule = assembly.schedule(outlineLane(assembly, loop), this.#inner.region, roles);
   }
 
-  /** Only the first job may be one that was parked. */
-  run(job: Job): Promise<LaneResult> {
+  /** The one that it is at work on. */
+  get iteration(): number | undefined {
+    return this.#current?.input.iteration;
+  }
+
+  /** One at a time. Only the first may be one that was parked. */
+  run(input: LaneInput): Promise<LaneResult> {
     return new Promise((resolve, reject) => {
-      this.#current = { job, resolve, reject };
-      this.unanswered.length = 0;
-      if (!job.from) this.documents.forgetListed();
-      if (this.#stopped) this.#answer?.(job);
-      else this.#stopped = this.#play(job);
+      this.#current = { input, resolve, reject };
+      this.#unanswered.clear();
+      if (!input.from) this.#documents.forgetListed();
+      if (this.#stopped) this.#goOn?.(input);
+      else this.#stopped = this.#play(input);
     });
   }
 
@@ -104,94 +118,129 @@ export class LaneActors implements LaneState {
   async close(): Promise<void> {
     this.#closed = true;
     if (this.#current || this.#pause) this.#actors?.tell({ type: "cancel" });
-    else this.#answer?.(undefined);
+    else this.#goOn?.(undefined);
     await this.#stopped;
   }
 
-  async #play(first: Job): Promise<void> {
-    const { assembly, lanes } = this;
+  async #play(first: LaneInput): Promise<void> {
+    const { tally, lifetime } = this.#assembly;
     let settle: () => void;
     try {
       const outcome = await this.#start(first);
-      await lanes.stop();
+      await this.#inner.stop();
       const result = await this.#watched(this.#resultOf(outcome));
       this.isOver = true;
       settle = () => this.#current?.resolve(result);
     } catch (error) {
-      // With no job to fail, the next one must: the lane can have failed on its way back to Loop Start.
-      settle = this.#answer = () => this.#current?.reject(error);
+      // With no iteration to fail, the next one must: the lane can have failed on its way back to Loop Start.
+      settle = this.#goOn = () => this.#current?.reject(error);
     }
-    assembly.tally.clear();
-    await assembly.lifetime.end();
+    tally.clear();
+    await lifetime.end();
     settle();
     this.#pause?.settle();
     this.#current = undefined;
   }
 
-  async #start(first: Job): Promise<Outcome> {
-    const { assembly, documents, schedule, lanes } = this;
-    const prefix = this.#prefix;
-    this.entry.namespace.assign(first.variables);
-    const from = first.from && (await this.#watched(unpark(first.from, this)));
+  async #start(first: LaneInput): Promise<Outcome> {
+    const [assembly, schedule, inner, prefix] = [this.#assembly, this.#schedule, this.#inner, this.#prefix];
+    this.#entry.namespace.assign(first.variables);
+    const from = first.from && (await this.#watched(this.#unpark(first.from)));
     if (this.#closed) return { status: "cancelled" };
-    lanes.attach({ documents, from }, schedule);
+    inner.attach({ documents: this.#documents, from }, schedule);
     assembly.watcher.scheduled?.(schedule, prefix);
-    this.#actors = assembly.start(schedule, documents, {
+    this.#actors = assembly.start(schedule, this.#documents, {
       prefix,
       from,
       first: this.#pause && { type: "pause" },
-      onPausing: lanes.pause,
-      onResuming: lanes.resume,
+      onPausing: inner.pause,
+      onResuming: inner.resume,
       onPaused: () => this.#pause?.settle(),
     });
     return this.#actors.outcome;
   }
 
   async #resultOf(outcome: Outcome): Promise<LaneResult> {
-    if (outcome.status === "waiting") return park(this, outcome.checkpoint);
+    if (outcome.status === "waiting") return this.#park(outcome.checkpoint);
     if (outcome.status !== "failed") throw new Error("the lane was closed");
     const error = runErrorFrom(outcome.failure);
-    const { graph } = this.assembly;
-    const maySkip = skippingLoopOf(graph, lookUp(graph.nodes, this.entry.loop)) !== undefined;
+    const { graph } = this.#assembly;
+    const maySkip = skippingLoopOf(graph, lookUp(graph.nodes, this.#entry.loop)) !== undefined;
     if (!maySkip || isFatal(error) || !this.#current) throw error;
     return { status: "failed", error, ...(await this.#takeCounted()) };
   }
 
-  #iterationOf({ iteration, variables }: Job): Iteration {
-    this.entry.namespace.assign(variables);
-    return new Iteration(this.entry, iteration);
+  async #park(checkpoint: Checkpoint): Promise<Parked> {
+    const { loops, tally } = this.#assembly;
+    const { ahead, isDurable } = this.#inner;
+    const questions = saveForShow({
+      all: this.#inner.stillOpen(this.#unanswered.values(), this.#entry.loop),
+    });
+    const inner = [...loops.values()].flatMap(({ current }) => current ?? []);
+    const state = { entry: this.#entry, documents: this.#documents, ahead, tally, inner, checkpoint };
+    if (isDurable) return { status: "parked", questions, saved: await saveLane(state, this.#schedule) };
+    return { status: "parked", questions, held: { ...state, tally: moveTally(tally, new Tally()) } };
   }
 
-  async #finish(rows: readonly RecordBatch[], skipped: RunError | undefined): Promise<Advanced> {
-    const listed = skipped ? new Map() : this.documents.listed();
-    const counted = await this.#watched(this.#takeCounted());
-    const job = await new Promise<Job | undefined>((answer) => {
-      this.#answer ??= answer;
-      this.#current?.resolve({ status: "done", rows, listed, skipped, ...counted });
-      this.#current = undefined;
-      this.#pause?.settle();
-    });
-    this.#answer = undefined;
-    return { rows: [], next: job && this.#iterationOf(job) };
+  async #unpark({ saved, held }: Parked): Promise<Checkpoint> {
+    const { ahead } = this.#inner;
+    if (!held)
+      return restoreLane(saved!, this.#assembly, { entry: this.#entry, documents: this.#documents, ahead });
+    this.#entry = held.entry;
+    this.#documents = held.documents;
+    this.#inner.ahead = held.ahead;
+    moveTally(held.tally, this.#assembly.tally);
+    for (const state of held.inner) lookUp(this.#assembly.loops, state.loop).current = state;
+    return held.checkpoint;
+  }
+
+  #iterationOf({ iteration, variables }: LaneInput): Iteration {
+    this.#entry.namespace.assign(variables);
+    return new Iteration(this.#entry, iteration);
+  }
+
+  #finish(rows: readonly RecordBatch[], skipped: RunError | undefined): Awaitable<Advanced> {
+    const listed = skipped ? NONE : this.#documents.listed();
+    const handIn = ({ counts, variables }: Counted): Promise<Advanced> =>
+      new Promise((advance) => {
+        this.#goOn ??= (input) => {
+          this.#goOn = undefined;
+          advance({ rows: [], next: input && this.#iterationOf(input) });
+        };
+        this.#current?.resolve({ status: "done", rows, listed, skipped, counts, variables });
+        this.#current = undefined;
+        this.#pause?.settle();
+      });
+    return andThen(this.#takeCounted(), handIn);
   }
 
   /** Takes what this iteration left, so that the next begins with nothing. */
-  async #takeCounted(): Promise<Counted> {
-    const { tally } = this.assembly;
-    const variables = await tally.variables();
-    const counts = {
-      runs: new Map(tally.runs),
-      iterations: new Map(tally.iterations),
-      failures: new Map(tally.failures),
-    };
-    tally.clear();
-    return { counts, variables };
+  #takeCounted(): Awaitable<Counted> {
+    const { tally } = this.#assembly;
+    return andThen(tally.namespaces.size > 0 ? this.#watched(tally.variables()) : NONE, (variables) => {
+      const { runs, iterations, failures } = tally;
+      const counts = { runs: copyOf(runs), iterations: copyOf(iterations), failures: copyOf(failures) };
+      tally.clear();
+      return { counts, variables };
+    });
   }
 
   #watched<T>(work: Promise<T>): Promise<T> {
-    this.assembly.watcher.awaited?.(work);
+    this.#assembly.watcher.awaited?.(work);
     return work;
   }
+}
+
+function copyOf<T>(map: ReadonlyMap<string, T>): ReadonlyMap<string, T> {
+  return map.size > 0 ? new Map(map) : NONE;
+}
+
+/** The inner loops' variables go with it, and are not released. */
+function moveTally(from: Tally, to: Tally): Tally {
+  to.add(from);
+  for (const [loop, namespace] of from.namespaces) to.enterLoop(loop, namespace);
+  from.namespaces.clear();
+  return to;
 }
 
 function requireUnchanged(

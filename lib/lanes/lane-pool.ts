@@ -1,217 +1,263 @@
-// Keeps the lanes of one loop entry busy, ahead of the iteration that is wanted next.
+// The pool's actor, with its lanes. The machine says when; this does it.
+import { type Actor, createActor } from "xstate";
+import { andThen, isPending } from "../../actors/awaitable.ts";
 import type { Clock } from "../../actors/clock.ts";
 import { fatal } from "../../actors/fatal.ts";
+import { rememberTransitions } from "../../actors/remember-transitions.ts";
+import type { Wait } from "../../actors/schedule.ts";
 import type { Parts } from "../run/loops/split-each.ts";
+import type { Asker } from "../run/questions/questions.ts";
 import { FailureElsewhere, RunError } from "../run/run-error.ts";
 import type { Ahead } from "./ahead.ts";
-import type { Done, Failed, Lane, LaneResult, Parked, Span } from "./lane.ts";
-
-/** How many iterations, for each lane, may be ahead while it is Loop End that lags. */
-const AHEAD_PER_LANE = 4;
-/** Behind a slow iteration the lanes go on, until this much waits. */
-const AHEAD_BYTES = 64 * 2 ** 20;
-/** A lane works this many times as long as its last check took, at most a second, before the next. */
-const WORK_PER_CHECK = 10;
+import type { EntryCommits } from "./commits.ts";
+import { Dealer } from "./dealer.ts";
+import type { Done, Failed, LaneResult, Lanes, Parked, Span } from "./lane.ts";
+import { questionsOf } from "./open-questions.ts";
+import { type PoolEffects, type PoolEvent, poolMachine } from "./pool-machine.ts";
+import { Unchecked } from "./unchecked.ts";
 
 export interface PoolOptions extends Span {
   readonly lanes: number;
-  readonly open: (number: number) => Lane;
+  readonly open: () => Promise<Lanes>;
   readonly parts: Parts;
   readonly ahead: Ahead;
   readonly clock: Clock;
+  readonly questions: Asker;
+  readonly commits: EntryCommits | undefined;
   readonly paused: boolean;
-  /** A failure must be the one that a sequential loop would meet, so earlier iterations go on. */
-  readonly failsInOrder: boolean;
-  /** A result takes up its lane's place until a commit holds it. */
-  readonly commitsEach: boolean;
   /** While a reader lags, this gives a promise, and nothing more is started. */
   readonly backlog: () => PromiseLike<unknown> | undefined;
-  /** For an iteration that an earlier run parked. */
-  readonly staysParked: (parked: Parked) => boolean;
   readonly onStarted: (iteration: number) => void;
   readonly onDone: (iteration: number, result: Done) => void;
-  /** Something has happened that `status` may show. */
-  readonly onChange: () => void;
 }
 
-interface Slot {
-  readonly lane: Lane;
-  /** The earliest iteration whose result the lane still owes. */
-  owes: number;
-  checkAt: number;
-}
-
-export class LanePool {
-  /** With `commitsEach`, the iterations whose results no commit holds yet. */
-  readonly uncommitted = new Set<number>();
+export class LanePool implements PoolEffects {
   readonly #options: PoolOptions;
-  readonly #slots: Slot[] = [];
-  readonly #free: Slot[] = [];
-  readonly #busy = new Set<Slot>();
-  #wanted: number;
-  #next: number;
-  /** One past the last iteration that is still of use. */
-  #end: number;
-  #skipsLeft: number;
-  #failure: { readonly iteration: number; readonly result: Failed } | undefined;
-  #crash: { readonly error: unknown } | undefined;
+  readonly #actor: Actor<typeof poolMachine>;
+  readonly #dealer: Dealer;
+  #lanes: Lanes | undefined;
+  #unchecked: Unchecked | undefined;
+  /** How many lanes have an iteration. */
+  #running = 0;
   #paused: boolean;
-  #awaitsReader = false;
-  #closing: Promise<unknown> | undefined;
+  #backlog: PromiseLike<unknown> | undefined;
+  /** The earliest failure that a loop around this one may skip. */
+  #failure: { readonly iteration: number; readonly result: Failed } | undefined;
+  /** What no loop may skip. */
+  #error: unknown;
+  /** The opening, or the last commit. It never rejects. */
+  #ownWork: Promise<void> | undefined;
+  #closing: Promise<void> | undefined;
+  #endWait: (() => void) | undefined;
 
   constructor(options: PoolOptions) {
     this.#options = options;
-    this.#wanted = this.#next = options.first;
-    this.#end = options.end;
     this.#paused = options.paused;
-    const skipped = options.ahead.results.filter((result) => result.status === "done" && result.skipped);
-    this.#skipsLeft = options.skipsLeft - skipped.length;
+    this.#dealer = new Dealer({
+      ...options,
+      readerLags: () => this.#readerLags(),
+      onParkedBefore: (iteration, parked) => this.#awaitAnswer(iteration, parked, true),
+    });
+    this.#actor = createActor(rememberTransitions(poolMachine), { input: { pool: this } });
+    this.#actor.subscribe({ error: (error) => ((this.#error = error), this.letThrough()) });
+    this.#actor.start();
   }
 
-  /** Of the iteration that is wanted. It is `parked` only once there is nothing else to do. */
-  get status(): "ready" | "failed" | "parked" | "running" {
-    const result = this.#options.ahead.get(this.#wanted);
-    if (result?.status === "done") return "ready";
-    if (this.#closing || this.#failure?.iteration === this.#wanted) return "failed";
-    const isThrough = this.#next > this.#wanted && (this.#next >= this.#end || this.#skipsLeft < 0);
-    return result && isThrough && this.#busy.size === 0 ? "parked" : "running";
+  get wantsLast(): boolean {
+    return this.#dealer.wanted + 1 === this.#options.end;
   }
 
-  /** Iterations are wanted in order. */
-  want(iteration: number): void {
-    this.#wanted = iteration;
-    this.#next = Math.max(this.#next, iteration);
-    this.#fill();
+  /** Loop Start's gate. Iterations are wanted in order. */
+  want(iteration: number): Wait | "park" | undefined {
+    if (iteration !== this.#dealer.wanted || this.#actor.getSnapshot().value === "parked") {
+      this.#dealer.wanted = iteration;
+      this.#send("wanted");
+    }
+    const snapshot = this.#actor.getSnapshot();
+    if (snapshot.status === "error" || snapshot.value === "broken") throw fatal(this.#error);
+    if (!snapshot.hasTag("holdsLoopStart")) return snapshot.value === "parked" ? "park" : undefined;
+    return { reason: "lanes", until: new Promise<void>((end) => (this.#endWait = end)) };
   }
 
-  /** Once the status is `ready` or `failed`. */
+  /** What the gate has opened for. */
   take(): Done | Failed {
-    const result = this.#options.ahead.get(this.#wanted);
+    const result = this.#options.ahead.get(this.#dealer.wanted);
     if (result?.status === "done") return result;
-    if (this.#failure && !this.#crash) return this.#failure.result;
-    const { error = new Error("the lanes were closed") } = this.#crash ?? {};
+    if (this.#failure && this.#error === undefined) return this.#failure.result;
+    const error = this.#error ?? new Error("the lanes were closed");
     throw fatal(error instanceof RunError ? new FailureElsewhere(error) : error);
   }
 
-  committed(iterations: readonly number[]): void {
-    for (const iteration of iterations) this.uncommitted.delete(iteration);
-    this.#fill();
-  }
-
+  /** Settles once nothing is at work. */
   async pause(): Promise<void> {
     this.#paused = true;
-    await Promise.all(Array.from(this.#busy, async ({ lane }) => lane.pause?.()));
+    await Promise.all([this.#ownWork, this.#lanes?.pause()]);
+    await this.#unchecked?.checkAll();
     await this.#closing;
   }
 
   resume(): void {
     this.#paused = false;
-    for (const { lane } of this.#slots) lane.resume?.();
-    this.#fill();
+    this.#lanes?.resume();
+    this.moved();
   }
 
-  async close(): Promise<void> {
-    await (this.#closing ??= Promise.all(this.#slots.map(({ lane }) => lane.close())));
+  /** The entry is over, however it ended. What is finished stays in `ahead`. */
+  async leave(): Promise<void> {
+    this.#send("left");
+    await Promise.all([this.#close(), this.#ownWork]);
   }
 
-  #fill(): void {
-    while (this.#busy.size + this.uncommitted.size < this.#options.lanes) {
-      const iteration = this.#takeNext();
-      if (iteration === undefined) return;
-      const slot = this.#free.pop() ?? this.#newSlot();
-      slot.owes = iteration;
-      this.#busy.add(slot);
-      void this.#work(slot);
-    }
-  }
+  readonly moved = (): void => this.#send("moved");
 
-  #newSlot(): Slot {
-    const slot = { lane: this.#options.open(this.#slots.length), owes: 0, checkAt: 0 };
-    this.#slots.push(slot);
-    return slot;
-  }
-
-  /** The next iteration to start, if one may be started now. */
-  #takeNext(): number | undefined {
-    const { ahead, lanes, staysParked } = this.#options;
-    if (this.#paused || this.#closing) return undefined;
-    for (let before; (before = ahead.get(this.#next)); this.#next++) {
-      if (before.status === "parked" && !staysParked(before)) break;
-    }
-    if (this.#next >= this.#end) return undefined;
-    if (this.#next === this.#wanted) return this.#next++;
-    if (this.#skipsLeft < 0 || this.#readerLags()) return undefined;
-    const status = ahead.get(this.#wanted)?.status;
-    // Nothing that waits behind a question goes away by waiting, and all other work is to be done first.
-    const hasRoom =
-      (status === "parked" && ![...this.#busy].some(({ owes }) => owes === this.#wanted)) ||
-      this.#next < this.#wanted + lanes ||
-      (ahead.weight < AHEAD_BYTES &&
-        (status !== "done" || this.#next < this.#wanted + lanes * AHEAD_PER_LANE));
-    return hasRoom ? this.#next++ : undefined;
-  }
-
-  #readerLags(): boolean {
-    if (this.#awaitsReader) return true;
-    const backlog = this.#options.backlog();
-    void backlog?.then(() => {
-      this.#awaitsReader = false;
-      this.#fill();
+  openLanes(): void {
+    const { open, clock } = this.#options;
+    const opening = open().then(async (lanes) => {
+      if (this.#closing) return lanes.close();
+      this.#lanes = lanes;
+      this.#unchecked =
+        lanes.check &&
+        new Unchecked({
+          check: lanes.check,
+          clock,
+          isIdle: () => this.#running === 0,
+          onChecked: (results) => {
+            for (const [iteration, result] of results) this.#keep(iteration, result);
+            this.moved();
+          },
+          onFailed: (error) => this.#crash(error),
+        });
     });
-    return (this.#awaitsReader = backlog !== undefined);
+    this.#ownWork = this.#tellEnd(opening, "opened");
   }
 
-  async #work(slot: Slot): Promise<void> {
-    const { clock, commitsEach, onChange } = this.#options;
-    const { lane } = slot;
-    try {
-      const results = new Map<number, LaneResult>();
-      for (let iteration: number | undefined = slot.owes; iteration !== undefined;) {
-        const result = await this.#run(lane, iteration);
-        results.set(iteration, result);
-        // Large variables take long to check, so quick iterations share a check.
-        const sharesCheck =
-          lane.check && result.status === "done" && !commitsEach && clock.now() < slot.checkAt;
-        iteration = sharesCheck ? this.#takeNext() : undefined;
-      }
-      if (lane.check) slot.checkAt = Math.min(WORK_PER_CHECK * (await lane.check()), 1000) + clock.now();
-      for (const [iteration, result] of results) this.#keep(iteration, result);
-      this.#busy.delete(slot);
-      if (slot.owes < this.#end) this.#free.push(slot);
-      this.#fill();
-    } catch (error) {
-      this.#busy.delete(slot);
-      // Otherwise it was this pool that closed the lane.
-      if (!this.#closing && slot.owes < this.#end) {
-        this.#crash = { error };
-        void this.close();
-      }
+  deal(): void {
+    const { lanes, commits } = this.#options;
+    // With a commit for each iteration, a result takes up its lane's place until a commit holds it.
+    const held = commits?.ofEachIteration ? commits.uncommitted.size + (this.#unchecked?.size ?? 0) : 0;
+    while (!this.#paused && !this.#closing && this.#running + held < lanes) {
+      const iteration = this.#dealer.take();
+      if (iteration === undefined) break;
+      this.#start(iteration);
     }
-    onChange();
+    this.#unchecked?.checkIfDue();
   }
 
-  #run(lane: Lane, iteration: number): Promise<LaneResult> {
+  look(): void {
+    const { ahead, commits } = this.#options;
+    const { wanted, isThrough } = this.#dealer;
+    const status = ahead.get(wanted)?.status;
+    if (status === "done") this.#send("finished");
+    else if (!this.#paused && commits?.isDue(this.moved)) this.#send("commitIsDue");
+    else if (this.#closing || this.#failure?.iteration === wanted) this.#send("failed");
+    else if (status === "parked" && isThrough && !this.#paused) this.#send("stuck");
+  }
+
+  commit(): void {
+    this.#ownWork = this.#tellEnd(this.#options.commits!.commit(), "committed");
+  }
+
+  closeLanes(): void {
+    void this.#tellEnd(this.#close(), "closed");
+  }
+
+  letThrough(): void {
+    this.#options.commits?.callOffReminder();
+    this.#endWait?.();
+    this.#endWait = undefined;
+  }
+
+  #send(type: PoolEvent["type"]): void {
+    if (this.#actor.getSnapshot().status === "active") this.#actor.send({ type });
+  }
+
+  #tellEnd(work: Promise<unknown>, type: PoolEvent["type"]): Promise<void> {
+    return work.then(
+      () => this.#send(type),
+      (error: unknown) => {
+        this.#error = error;
+        this.#send("threw");
+      },
+    );
+  }
+
+  #close(): Promise<void> {
+    this.#unchecked?.drop();
+    return (this.#closing ??= Promise.resolve(this.#lanes?.close()));
+  }
+
+  #start(iteration: number): void {
     const { parts, ahead, onStarted } = this.#options;
-    const before = ahead.get(iteration);
-    const from = before?.status === "parked" ? before : undefined;
+    const from = ahead.start(iteration);
+    const input = { iteration, rows: parts.rows(iteration), variables: parts.variables(iteration), from };
+    this.#running += 1;
+    this.#lanes!.run(input).then(
+      (result) => {
+        this.#running -= 1;
+        if (this.#closing) return;
+        if (this.#unchecked) this.#unchecked.add(iteration, result);
+        else this.#keep(iteration, result);
+        this.moved();
+      },
+      (error: unknown) => {
+        this.#running -= 1;
+        this.#dealer.back(iteration);
+        // Otherwise it was this pool that cancelled the iteration.
+        if (this.#dealer.isOfUse(iteration)) this.#crash(error);
+        else this.moved();
+      },
+    );
     onStarted(iteration);
-    return lane.run({ iteration, rows: parts.rows(iteration), variables: parts.variables(iteration), from });
   }
 
   #keep(iteration: number, result: LaneResult): void {
-    const { ahead, commitsEach, failsInOrder, onDone } = this.#options;
+    const { ahead, commits, onDone } = this.#options;
     // Once the pool is closed, what is ahead may belong to another entry.
     if (this.#closing) return;
-    if (result.status !== "failed") {
-      if (ahead.add(iteration, result) && commitsEach) this.uncommitted.add(iteration);
-      if (result.status === "parked") return;
-      if (result.skipped) this.#skipsLeft -= 1;
-      onDone(iteration, result);
-    } else if (iteration < this.#end) {
-      this.#failure = { iteration, result };
-      this.#end = iteration;
-      if (!failsInOrder) void this.close();
-      else for (const { lane, owes } of this.#busy) if (owes > iteration) void lane.close();
-    }
+    if (result.status !== "failed" && ahead.add(iteration, result)) commits?.owe(iteration);
+    if (result.status === "parked") return this.#awaitAnswer(iteration, result, false);
+    this.#dealer.back(iteration);
+    if (result.status === "failed") return this.#fail(iteration, result);
+    if (result.skipped) this.#dealer.skipped();
+    onDone(iteration, result);
+  }
+
+  /** The failure must be the one that a sequential loop would meet, so earlier iterations go on. */
+  #fail(iteration: number, result: Failed): void {
+    if (!this.#dealer.isOfUse(iteration)) return;
+    this.#failure = { iteration, result };
+    this.#dealer.endAt(iteration);
+    this.#lanes?.cancelAfter(iteration);
+  }
+
+  #crash(error: unknown): void {
+    if (this.#closing) return;
+    this.#error = error;
+    void this.#close();
+    this.moved();
+  }
+
+  /** One with no question waits for more budget. If it `isOld`, parked before this pool began, there may be some. */
+  #awaitAnswer(iteration: number, parked: Parked, isOld: boolean): void {
+    const questions = questionsOf(parked);
+    const wake = (): void => {
+      this.#dealer.answered(iteration);
+      this.moved();
+    };
+    if (questions.length === 0 && !isOld) this.#dealer.spendBudget();
+    const stays =
+      (questions.length > 0 ? this.#options.questions.watch?.(questions, wake) : undefined) ?? !isOld;
+    const noted = andThen(stays, (does) =>
+      does ? this.#dealer.back(iteration) : this.#dealer.answered(iteration),
+    );
+    if (isPending(noted)) noted.then(this.moved, (error: unknown) => this.#crash(error));
+  }
+
+  #readerLags(): boolean {
+    this.#backlog ??= this.#options.backlog()?.then(() => {
+      this.#backlog = undefined;
+      this.moved();
+    });
+    return this.#backlog !== undefined;
   }
 }

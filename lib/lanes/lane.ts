@@ -4,19 +4,26 @@ import type { Variables } from "../snippets/host.ts";
 import type { Iteration } from "../run/loops/iteration.ts";
 import type { RunError } from "../run/run-error.ts";
 import type { Counts } from "../run/tally.ts";
+import type { LaneState } from "./park.ts";
+
+/** Each lane is a set of actors, so a nest of concurrent loops shares this many. */
+export const MOST_LANES = 4096;
 
 export type Tables = ReadonlyMap<string, readonly RecordBatch[]>;
 
 /** What stays the same for one entry into the loop. */
-export interface LaneSetup {
+export interface LanesSetup {
   readonly loop: string;
-  /** From 0. */
-  readonly number: number;
   /** The body's side inputs, by operator id. */
   readonly sides: Tables;
   readonly outer: Iteration | undefined;
-  /** For a lane that stands for all of them. */
-  readonly span?: Span;
+  readonly span: Span;
+  /** The global random generators that are seeded outside the body. */
+  readonly seeded: readonly string[];
+  /** How many lanes each of these may have inside it, at all depths together. */
+  readonly room: number;
+  /** A store keeps parked iterations, so they must be saved as text. */
+  readonly isDurable: boolean;
 }
 
 /** The iterations that an entry still needs. */
@@ -28,7 +35,8 @@ export interface Span {
   readonly skipsLeft: number;
 }
 
-export interface Job {
+/** One iteration for a lane to run. */
+export interface LaneInput {
   readonly iteration: number;
   readonly rows: readonly RecordBatch[];
   readonly variables: Variables;
@@ -59,29 +67,34 @@ export interface Failed extends Counted {
   readonly error: RunError;
 }
 
-/** The iteration waits for an answer. Any lane, in any process, can go on with it. */
+/** The iteration waits for an answer, or with no question for more budget. It has left its lane. */
 export interface Parked {
   readonly status: "parked";
-  readonly saved: string;
   /** What it asked, as saved variables. */
   readonly questions: string;
+  /** With a store: its state as text, from which any lane in any process can go on. */
+  readonly saved?: string;
+  /** Without: the state itself, which stays on its thread. */
+  readonly held?: LaneState;
 }
 
 export type LaneResult = Done | Failed | Parked;
 
-export interface Lane {
-  /** One at a time. Rejects with what no loop may skip. */
-  run(job: Job): Promise<LaneResult>;
+/** The lanes of one entry into a loop. There are as many as have been needed at once. */
+export interface Lanes {
+  /** Rejects with what no loop may skip, or if it is cancelled. */
+  run(input: LaneInput): Promise<LaneResult>;
   /**
-   * Where results only count if no variable of an outer loop has been changed in place. Rejects if one has,
-   * and otherwise gives the milliseconds that looking took.
+   * Rejects if the body has changed what its iterations share, and otherwise gives the milliseconds that looking
+   * took. Absent if they share nothing that could change.
    */
   readonly check?: (() => Promise<number>) | undefined;
-  /** Settles once nothing is at work in it. */
-  pause?(): Promise<void>;
-  resume?(): void;
-  /** Cancels a job that is still running. Never rejects. */
+  /** Settles once nothing is at work in them. */
+  pause(): Promise<void>;
+  resume(): void;
+  cancelAfter(iteration: number): void;
+  /** Cancels what is still running. Never rejects. */
   close(): Promise<void>;
 }
 
-export type OpenLane = (setup: LaneSetup) => Lane;
+export type OpenLanes = (setup: LanesSetup) => Promise<Lanes>;

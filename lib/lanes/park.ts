@@ -1,7 +1,7 @@
-// An iteration that waits for an answer, taken out of its lane as text: documents, inner loops and counts.
+// A parked iteration as text, for a store: its documents, inner loops and counts.
 import type { StampedState } from "../../actors/messages.ts";
 import type { Schedule } from "../../actors/schedule.ts";
-import type { Checkpoint } from "../../actors/store.ts";
+import { type Checkpoint, type Place, placesOf } from "../../actors/store.ts";
 import { restoreVariables, saveForShow, saveVariables } from "../snippets/javascript/saved-variables.ts";
 import { saveNamespace } from "../snippets/save-namespace.ts";
 import { tableOf } from "../tables/table-of.ts";
@@ -9,33 +9,33 @@ import { lookUp } from "../workflow/graph.ts";
 import { outputUris } from "../workflow/plan/uris.ts";
 import type { Assembly } from "../run/assembly.ts";
 import { type Entry, Iteration, iterationIn } from "../run/loops/iteration.ts";
-import type { Question } from "../run/questions/question.ts";
 import { runErrorFrom } from "../run/run-error.ts";
-import type { Counts } from "../run/tally.ts";
+import type { Counts, Tally } from "../run/tally.ts";
+import type { Aheads } from "./aheads.ts";
 import type { LaneDocuments } from "./lane-documents.ts";
-import type { Parked } from "./lane.ts";
-import type { Lanes } from "./lanes.ts";
 import { pack, type Packed, unpack } from "./packed-result.ts";
-import { stillOpen } from "./still-open.ts";
 
+/** All that an iteration needs to go on in other actors. */
 export interface LaneState {
-  readonly assembly: Assembly;
-  readonly documents: LaneDocuments;
-  readonly schedule: Schedule;
-  /** Its own concurrent loops. */
-  readonly lanes: Lanes;
-  /** Into the loop that it is a lane of. */
+  /** Into the loop that it is an iteration of. */
   readonly entry: Entry;
-  /** The questions that it has parked on. */
-  readonly unanswered: readonly Question[];
+  readonly documents: LaneDocuments;
+  /** Of its own concurrent loops. */
+  readonly ahead: Aheads;
+  readonly tally: Tally;
+  /** The iteration that each inner loop is in. */
+  readonly inner: readonly Iteration[];
+  readonly checkpoint: Checkpoint;
 }
 
 type SavedIteration = Pick<Iteration, "loop" | "iteration" | "changes" | "skipped">;
 type SavedState = Omit<StampedState, "content"> & { readonly content: SavedIteration };
 
-type SavedLane = {
-  readonly position: number;
-  readonly reentry: SavedState | undefined;
+type SavedPlace = { readonly position: number; readonly reentry: SavedState | undefined };
+
+type SavedLane = SavedPlace & {
+  readonly aside?: readonly SavedPlace[] | undefined;
+  readonly done?: Checkpoint["done"];
   readonly results: Map<string, Packed>;
   readonly states: Map<string, SavedState[]>;
   /** The inner loops that are under way, outermost first. */
@@ -46,11 +46,12 @@ type SavedLane = {
   readonly ahead: readonly string[];
 };
 
-export async function park(lane: LaneState, checkpoint: Checkpoint): Promise<Parked> {
-  const { assembly, documents, schedule, lanes } = lane;
-  const { runs, iterations, failures, namespaces } = assembly.tally;
-  const { position, reentry } = checkpoint;
-  const loops = schedule.regions[position]?.loops ?? [];
+export async function saveLane(lane: LaneState, schedule: Schedule): Promise<string> {
+  const { documents, ahead, checkpoint } = lane;
+  const { runs, iterations, failures, namespaces } = lane.tally;
+  const loops = [
+    ...new Set(placesOf(checkpoint).flatMap(({ position }) => schedule.regions[position]?.loops ?? [])),
+  ];
   const live = new Map<string, Entry>();
 
   /** A document that is reused can still hold states of an entry that has ended. Nothing will read those. */
@@ -63,15 +64,20 @@ export async function park(lane: LaneState, checkpoint: Checkpoint): Promise<Par
     return [{ ...state, content: saveIteration(content) }];
   }
 
-  const saved: SavedLane = {
+  const savePlace = ({ position, reentry }: Place): SavedPlace => ({
     position,
     reentry: reentry && saveState(reentry)[0],
+  });
+  const saved: SavedLane = {
+    ...savePlace(checkpoint),
+    aside: checkpoint.aside?.map(savePlace),
+    done: checkpoint.done,
     results: new Map(),
     states: new Map(),
     entries: [],
     ended: new Map(),
     counts: { runs, iterations, failures },
-    ahead: lanes.ahead.records(),
+    ahead: ahead.records(),
   };
   for (const { output, backups = [] } of schedule.regions.flatMap(({ workers }) => workers)) {
     for (const uri of [output?.result, output?.failures, ...backups.map(({ backup }) => backup)]) {
@@ -89,13 +95,16 @@ export async function park(lane: LaneState, checkpoint: Checkpoint): Promise<Par
   for (const [loop, namespace] of namespaces) {
     if (!live.has(loop)) saved.ended.set(loop, saveForShow(await namespace.read()));
   }
-  const all = stillOpen(lane.unanswered, assembly.graph, lanes.ahead, lane.entry.loop);
-  return { status: "parked", saved: saveVariables(saved), questions: saveForShow({ all }) };
+  return saveVariables(saved);
 }
 
 /** Into a lane that has not started. */
-export async function unpark({ saved: text }: Parked, lane: LaneState): Promise<Checkpoint> {
-  const { assembly, documents, lanes } = lane;
+export async function restoreLane(
+  text: string,
+  assembly: Assembly,
+  lane: Pick<LaneState, "entry" | "documents" | "ahead">,
+): Promise<Checkpoint> {
+  const { documents, ahead } = lane;
   const { graph, loops, tally } = assembly;
   const saved = restoreVariables(text) as SavedLane;
   const entries = new Map([[lane.entry.loop, lane.entry]]);
@@ -104,7 +113,7 @@ export async function unpark({ saved: text }: Parked, lane: LaneState): Promise<
   const stateOf = (state: SavedState): StampedState => ({ ...state, content: iterationOf(state.content) });
 
   tally.add(saved.counts);
-  lanes.ahead.restore(saved.ahead);
+  ahead.restore(saved.ahead);
   for (const [uri, packed] of saved.results) documents.fill(uri, unpack(packed));
   for (const [loop, variables] of saved.ended)
     tally.enterLoop(loop, { read: () => restoreVariables(variables), release() {} });
@@ -116,27 +125,35 @@ export async function unpark({ saved: text }: Parked, lane: LaneState): Promise<
   }
   const states = new Map([...saved.states].map(([uri, rows]) => [uri, rows.map(stateOf)]));
   for (const [uri, rows] of states) documents.writeState(uri, rows);
-  const reentry = saved.reentry && stateOf(saved.reentry);
-  recallColumns(lane, [...states.values(), reentry ?? []].flat());
-  return { position: saved.position, reentry };
+  const placeOf = ({ position, reentry }: SavedPlace): Place => ({
+    position,
+    reentry: reentry && stateOf(reentry),
+  });
+  const checkpoint = { ...placeOf(saved), aside: saved.aside?.map(placeOf), done: saved.done };
+  const reentries = placesOf(checkpoint).flatMap(({ reentry }) => reentry ?? []);
+  recallLoops(assembly, lane, [...states.values(), reentries].flat());
+  return checkpoint;
 }
 
 function saveIteration({ loop, iteration, changes, skipped }: Iteration): SavedIteration {
   return { loop, iteration, changes, skipped };
 }
 
-/** Later rows must fit those that each Loop End has kept. In a first iteration, its document is from the entry before. */
-function recallColumns(
-  { assembly, documents, entry: own }: LaneState,
+/** Tells each inner loop which iteration it is in, and which columns its later rows must fit. */
+function recallLoops(
+  { graph, loops }: Assembly,
+  { documents, entry: own }: Pick<LaneState, "documents" | "entry">,
   states: readonly StampedState[],
 ): void {
-  const begun = new Set<Entry>();
   for (const state of states) {
-    for (let each = iterationIn(state); each.entry !== own; each = each.entry.outer!)
-      if (each.iteration > 0) begun.add(each.entry);
+    for (let each = iterationIn(state); each.entry !== own; each = each.entry.outer!) {
+      const loop = lookUp(loops, each.loop);
+      if (each.iteration > (loop.current?.iteration ?? -1)) loop.current = each;
+    }
   }
-  for (const { loop, columns } of begun) {
-    const uri = outputUris(lookUp(assembly.graph.ends, loop)).result;
-    if (documents.exists(uri)) for (const batch of documents.read(uri)) columns.add(batch);
+  for (const [loop, { current }] of loops) {
+    const uri = outputUris(lookUp(graph.ends, loop)).result;
+    // In a first iteration, Loop End's document is from the entry before.
+    if (current?.iteration && documents.exists(uri)) current.entry.columns.addAll(documents.read(uri));
   }
 }

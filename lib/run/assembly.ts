@@ -75,6 +75,8 @@ export class Assembly {
   readonly tally = new Tally();
   /** By Loop Start id. */
   readonly loops = new Map<string, Loop>();
+  /** Once they have started. */
+  actors: Actors | undefined;
   readonly #options: AssemblyOptions;
 
   constructor(
@@ -141,7 +143,7 @@ export class Assembly {
   start(schedule: Schedule, documents: DocumentStore, options: Omit<ActorsOptions, "storeFor">): Actors {
     const storeFor = (actor: string): DocumentStore =>
       this.watcher.wrapDocuments?.(documents, actor) ?? documents;
-    return startActors(schedule, { ...this.#options.kernel, ...options, storeFor });
+    return (this.actors = startActors(schedule, { ...this.#options.kernel, ...options, storeFor }));
   }
 
   #loopWorker(worker: WorkerOutline, kind: LoopDefinition["role"], given: Role | undefined): WorkerPlan {

@@ -328,7 +328,7 @@ test("a draw from a generator that was seeded outside the body fails, unless the
 
 test("two ranges that write one path fail the run", async () => {
   const workflow = rowLoop(2, "output = table");
-  workflow.operators.save = { type: "write", input: "body", path: "all.csv" };
+  workflow.operators.save = { type: "write", input: "body", path: "all.csv", repeat: "replace" };
   await rejection(
     run(workflow, on({ directory: temporaryFolder() })),
     "RunError",

@@ -1,5 +1,6 @@
 // A worker thread on loan to one run. Between runs it waits, warm, without holding the process open.
 import type { Worker } from "node:worker_threads";
+import { shareTurns } from "../../operators/sql/turns.ts";
 import { startWorker } from "../../snippets/start-worker.ts";
 import { type CallMessage, Calls } from "./calls.ts";
 import type { Idle, OfRun, OfThread } from "./thread-messages.ts";
@@ -69,6 +70,7 @@ export class LaneThread {
 }
 
 function newThread(): Thread {
+  shareTurns();
   const thread = { worker: startWorker(new URL("./serve-lanes.js", import.meta.url)), sent: 0 };
   const forget = (): void => void warm.delete(thread);
   thread.worker.on("error", forget).on("exit", forget);

@@ -6,7 +6,8 @@ import { lookUp } from "../../workflow/graph.ts";
 import { Assembly } from "../../run/assembly.ts";
 import type { RunEvent } from "../../run/events.ts";
 import { Hosts } from "../../run/hosts.ts";
-import { LocalLane } from "../local-lane.ts";
+import type { Lanes, Parked } from "../lane.ts";
+import { openLocalLanes } from "../local-lanes.ts";
 import { mapValues, packError, type PackedResult, packResult, unpack } from "../packed-result.ts";
 import { Lifetime } from "../../run/lifetime.ts";
 import { Iteration } from "../../run/loops/iteration.ts";
@@ -14,7 +15,7 @@ import { prepare } from "../../run/prepare.ts";
 import { Reporter } from "../../run/reporter.ts";
 import { RunError, runErrorFrom } from "../../run/run-error.ts";
 import { type CallMessage, Calls } from "./calls.ts";
-import type { OfRun, OfThread, Opening, PackedJob } from "./thread-messages.ts";
+import type { OfRun, OfThread, Opening, PackedInput } from "./thread-messages.ts";
 
 /** The others would cost a message for every operator that runs. */
 const TOLD = new Set<RunEvent["type"]>([
@@ -26,13 +27,21 @@ const TOLD = new Set<RunEvent["type"]>([
   "iterationSkipped",
 ]);
 
+interface OpenEntry {
+  readonly lanes: Lanes;
+  /** It holds the variables of the loops around. */
+  readonly around: Assembly;
+  /** By iteration: those that have parked with no store. */
+  readonly parked: Map<number, Parked>;
+}
+
 export class ServedRun implements OfThread {
   readonly calls: Calls<OfRun>;
   readonly #lifetime = new Lifetime();
   readonly #reporter = new Reporter();
   /** By loop. Its lanes here share what operators set up. */
   readonly #assemblies = new Map<string, Promise<Assembly>>();
-  readonly #lanes = new Map<number, Promise<{ readonly lane: LocalLane; readonly around: Assembly }>>();
+  readonly #entries = new Map<number, Promise<OpenEntry>>();
   #hosts: Hosts | undefined;
 
   constructor(post: (message: CallMessage) => void) {
@@ -46,57 +55,63 @@ export class ServedRun implements OfThread {
     });
   }
 
-  open(number: number, opening: Opening): void {
-    const opened = this.#open(number, opening).catch((cause: unknown) => {
+  open(entry: number, opening: Opening): void {
+    const opened = this.#open(opening).catch((cause: unknown) => {
       throw runErrorFrom({ cause });
     });
-    // Its first job reports the failure.
+    // Its first iteration reports the failure.
     opened.catch(() => {});
-    this.#lanes.set(number, opened);
+    this.#entries.set(entry, opened);
   }
 
-  async run(number: number, { rows, variables, ...job }: PackedJob): Promise<PackedResult> {
-    // A lane that opens runs the outer loops' `initialization`, which moves the generators until it is restored.
-    await Promise.allSettled(this.#lanes.values());
-    const lane = await this.#lane(number);
-    const result = await lane.run({ ...job, rows: unpack(rows), variables: restoreVariables(variables) });
+  async run(entry: number, { iteration, rows, variables, from }: PackedInput): Promise<PackedResult> {
+    const { lanes, parked } = await lookUp(this.#entries, entry);
+    const input = { iteration, rows: unpack(rows), variables: restoreVariables(variables) };
+    const result = await lanes.run({ ...input, from: parked.get(iteration) ?? from });
+    parked.delete(iteration);
     // A rejection that the body left floating ends the thread now, before its result counts.
     await nextTurn();
-    return packResult(result);
+    if (result.status !== "parked" || !result.held) return packResult(result);
+    parked.set(iteration, result);
+    return { status: "parked", questions: result.questions };
   }
 
-  async check(number: number): Promise<number> {
-    return (await this.#lane(number)).check?.() ?? 0;
+  async check(entry: number): Promise<number> {
+    return (await this.#opened(entry))?.lanes.check?.() ?? 0;
   }
 
-  async pause(number: number): Promise<void> {
-    return (await this.#lane(number)).pause();
+  async pause(entry: number): Promise<void> {
+    return (await this.#opened(entry))?.lanes.pause();
   }
 
-  async resume(number: number): Promise<void> {
-    (await this.#lane(number)).resume();
+  async resume(entry: number): Promise<void> {
+    (await this.#opened(entry))?.lanes.resume();
   }
 
-  async close(number: number): Promise<void> {
-    const opened = await this.#lanes.get(number)?.catch(() => {});
-    await opened?.lane.close();
+  async cancelAfter(entry: number, iteration: number): Promise<void> {
+    (await this.#opened(entry))?.lanes.cancelAfter(iteration);
+  }
+
+  async close(entry: number): Promise<void> {
+    const opened = await this.#opened(entry);
+    await opened?.lanes.close();
     opened?.around.tally.clear();
     // Only now, so that `end` waits for a lane that is still removing its drafts.
-    this.#lanes.delete(number);
+    this.#entries.delete(entry);
   }
 
   async end(): Promise<void> {
     this.calls.break(new Error("the run is over"));
-    const closing = [...this.#lanes.keys()].map((number) => this.close(number));
+    const closing = [...this.#entries.keys()].map((entry) => this.close(entry));
     await Promise.allSettled([this.#lifetime.end(), ...closing, this.#hosts?.close()]);
   }
 
-  async #lane(number: number): Promise<LocalLane> {
-    return (await lookUp(this.#lanes, number)).lane;
+  #opened(entry: number): Promise<OpenEntry | undefined> | undefined {
+    return this.#entries.get(entry)?.catch(() => undefined);
   }
 
-  async #open(number: number, opening: Opening): Promise<{ lane: LocalLane; around: Assembly }> {
-    const { loop, sides } = opening;
+  async #open(opening: Opening): Promise<OpenEntry> {
+    const { loop, sides, span, seeded, room, isDurable } = opening;
     if (!this.#assemblies.has(loop))
       this.#assemblies.set(loop, this.#assemble(opening, [...this.#assemblies.values()]));
     const around = (await lookUp(this.#assemblies, loop)).forLane();
@@ -107,11 +122,8 @@ export class ServedRun implements OfThread {
       entry.namespace.assign(restoreVariables(changes));
       outer = new Iteration(entry, iteration);
     }
-    const setup = { loop, number, sides: mapValues(sides, unpack), outer };
-    return {
-      lane: new LocalLane(around, setup, { seeded: opening.seeded }),
-      around,
-    };
+    const setup = { loop, sides: mapValues(sides, unpack), outer, span, seeded, room, isDurable };
+    return { lanes: await openLocalLanes(around, setup), around, parked: new Map() };
   }
 
   /** One loop after another, so that the second finds the hosts that the first started. */

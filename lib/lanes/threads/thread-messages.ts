@@ -4,10 +4,10 @@ import type { FileNote } from "../../files/file-ledger.ts";
 import type { Ledger } from "../../steps/ledger.ts";
 import type { Workflow } from "../../workflow/workflow.ts";
 import type { RunEvent } from "../../run/events.ts";
-import type { Parked } from "../lane.ts";
+import type { LanesSetup, Parked } from "../lane.ts";
 import type { Packed, PackedError, PackedResult } from "../packed-result.ts";
 import type { RunOptions } from "../../run/options.ts";
-import type { Question } from "../../run/questions/question.ts";
+import type { Asking } from "../../run/questions/asking.ts";
 
 /** An iteration of a loop around the concurrent one. */
 export interface PackedIteration {
@@ -18,8 +18,7 @@ export interface PackedIteration {
   readonly changes: string;
 }
 
-export interface Opening {
-  readonly loop: string;
+export interface Opening extends Omit<LanesSetup, "sides" | "outer"> {
   readonly workflow: Workflow;
   readonly options: Pick<RunOptions, "mode" | "python" | "directory">;
   /** As saved variables. */
@@ -27,25 +26,24 @@ export interface Opening {
   readonly sides: ReadonlyMap<string, Packed>;
   /** Outermost first. */
   readonly around: readonly PackedIteration[];
-  /** The global random generators that are seeded outside the body, perhaps by a snippet that is not sent. */
-  readonly seeded: readonly string[];
 }
 
-export interface PackedJob {
+export interface PackedInput {
   readonly iteration: number;
   readonly rows: Packed;
   readonly variables: string;
   readonly from: Parked | undefined;
 }
 
-/** A lane's methods, with its number in the run. */
+/** The methods of an entry's lanes, with its number in the run. */
 export interface OfThread {
-  open(lane: number, opening: Opening): void;
-  run(lane: number, job: PackedJob): Promise<PackedResult>;
-  check(lane: number): Promise<number>;
-  pause(lane: number): Promise<void>;
-  resume(lane: number): Promise<void>;
-  close(lane: number): Promise<void>;
+  open(entry: number, opening: Opening): void;
+  run(entry: number, input: PackedInput): Promise<PackedResult>;
+  check(entry: number): Promise<number>;
+  pause(entry: number): Promise<void>;
+  resume(entry: number): Promise<void>;
+  cancelAfter(entry: number, iteration: number): Promise<void>;
+  close(entry: number): Promise<void>;
   /** Forgets the run. */
   end(): Promise<void>;
 }
@@ -57,7 +55,7 @@ export type PackedEvent =
 export interface OfRun extends Ledger {
   note(note: FileNote): Promise<void>;
   /** Gives `park`, or the answer as saved variables. */
-  ask(question: Omit<Question, "rows">, rows: string): Promise<string>;
+  ask(question: Omit<Asking, "rows">, rows: string): Promise<string>;
   tell(event: PackedEvent): void;
   print(text: string): void;
 }

@@ -58,6 +58,10 @@ export class RangeAttempt {
       throw new Error("the range has gone to another worker");
   }
 
+  async expect(draft: string): Promise<void> {
+    await this.#log.expect(draft);
+  }
+
   async replace(note: OutputNote): Promise<void> {
     const entry = await this.#log.replace(note);
     if (!note.keepOnFailure) this.#unfinished.push(entry);
@@ -73,6 +77,7 @@ export class RangeAttempt {
 
   /** With its range committed, or with no iteration finished. */
   async end(): Promise<void> {
+    await this.#log.dropExpected();
     await this.#log.discard();
     await this.#place.files.remove(`${this.#folder}/owner`);
   }

@@ -1,5 +1,6 @@
 // Activities run on threads, so that heartbeats go on while a snippet computes, and a stuck one can be ended.
 import type { Worker } from "node:worker_threads";
+import { shareTurns } from "../../operators/sql/turns.ts";
 import { startWorker } from "../../snippets/start-worker.ts";
 import type { Ending, News, Task, ToThread } from "./thread-messages.ts";
 
@@ -61,6 +62,7 @@ export class ActivityThreads {
   }
 
   #start(): Worker {
+    shareTurns();
     const thread = startWorker(new URL("./serve-activities.js", import.meta.url));
     const forget = (): void => void this.#idle.delete(thread);
     return thread.on("error", forget).on("exit", forget);

@@ -78,7 +78,7 @@ export async function advance(task: AdvanceTask, context: ActivityContext): Prom
   const execution = launch(
     workflow,
     { ...options, signal: context.signal, print, store: { open } },
-    { openLane: ({ loop, span }) => span && spreading.get(loop)?.openLane(span) },
+    { openLanes: ({ loop, span }) => spreading.get(loop)?.openLanes(span) },
   );
   execution.events$.subscribe(watch);
   const result = await execution.result.catch((error: unknown) => whyStopped(error, spreading));

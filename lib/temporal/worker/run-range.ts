@@ -6,8 +6,8 @@ import { RunFiles } from "../../files/run-files.ts";
 import { write } from "../../operators/files/write.ts";
 import { Assembly } from "../../run/assembly.ts";
 import { Hosts } from "../../run/hosts.ts";
-import type { Tables } from "../../lanes/lane.ts";
-import { LocalLane } from "../../lanes/local-lane.ts";
+import { MOST_LANES, type Tables } from "../../lanes/lane.ts";
+import { openLocalLanes } from "../../lanes/local-lanes.ts";
 import { Lifetime } from "../../run/lifetime.ts";
 import type { Parts } from "../../run/loops/split-each.ts";
 import { prepare } from "../../run/prepare.ts";
@@ -73,7 +73,7 @@ async function compute(
   attempt: RangeAttempt | undefined,
   context: ActivityContext,
 ): Promise<RangeDone> {
-  const { workflow, options, loop, sides, seeded } = loaded;
+  const { workflow, options, loop, sides, seeded = [] } = loaded;
   const { signal, events } = context;
   const writer = new RangeWriter(task, attempt);
   const lifetime = new Lifetime();
@@ -94,12 +94,12 @@ async function compute(
     const files = new RunFiles({
       directory: options.directory,
       keeper: keeperOf(writer, attempt),
-      warn: reporter.warn,
       isConcurrent: (id) => concurrencyOf(prepared.graph, id) > 1,
     });
     const assembly = new Assembly({ ...prepared, hosts, lifetime, reporter, files });
-    const setup = { loop, number: 0, sides, outer: undefined };
-    const lane = new LocalLane(assembly, setup, { seeded });
+    const span = { first: task.first, end: task.end, skipsLeft: task.skipsLeft ?? Infinity };
+    const setup = { loop, sides, outer: undefined, span, seeded, room: MOST_LANES, isDurable: false };
+    const lane = await openLocalLanes(assembly, setup);
     lifetime.atEnd(() => Promise.all([lane.close(), files.close()]));
     const parts = (loaded.parts ??= (
       await lookUp(assembly.loops, loop).createEntry(loaded.input, undefined)
@@ -148,6 +148,7 @@ async function compute(
 function keeperOf(writer: RangeWriter, attempt: RangeAttempt | undefined): FileKeeper {
   return {
     note: (note) => writer.note(note),
+    expect: (draft) => attempt?.expect(draft),
     async replace(note) {
       // Losing the range, or the store, is nothing that the body could retry or skip.
       await attempt!.replace(note).catch((error: unknown) => {

@@ -3,8 +3,8 @@ import { lastCommit } from "../../iceberg/commits/last-commit.ts";
 import type { Files } from "../../iceberg/files/files.ts";
 import type { StoredTable } from "../../iceberg/table/stored-table.ts";
 import { laneWorkflow } from "../../workflow/lane-workflow.ts";
-import type { Done, Job, Lane, Span } from "../../lanes/lane.ts";
-import { seededOutside } from "../../lanes/watch-generators.ts";
+import type { Done, LaneInput, Lanes, Span } from "../../lanes/lane.ts";
+import { seededOutside } from "../../lanes/watch-shared.ts";
 import { RunError } from "../../run/run-error.ts";
 import type { StoredRun } from "../../run/storage/store.ts";
 import { concurrencyOf } from "../../workflow/concurrency.ts";
@@ -47,11 +47,16 @@ export class SpreadLoop {
     this.#advancing = advancing;
   }
 
-  /** One reader stands for all the loop's lanes, whose jobs come in order. */
-  openLane(span: Span): Lane {
+  /** One reader stands for all the loop's lanes, whose iterations come in order. */
+  async openLanes(span: Span): Promise<Lanes> {
     const iterations = (this.#iterations ??= this.#read(span));
     return {
-      run: (job) => (this.#reading = Promise.resolve(this.#reading).then(() => this.#take(iterations, job))),
+      run: (input) =>
+        (this.#reading = Promise.resolve(this.#reading).then(() => this.#take(iterations, input))),
+      // Reading is no work that a pause would have to stop, and none of it fails in a way that a loop may skip.
+      pause: async () => {},
+      resume() {},
+      cancelAfter() {},
       close: async () => {
         await this.#reading?.catch(() => {});
       },
@@ -67,15 +72,15 @@ export class SpreadLoop {
     for (const { first } of refused) await this.#advancing.files.remove(rangePath(this.#entry, first));
   }
 
-  async #take(iterations: AsyncGenerator<ReadIteration>, job: Job): Promise<Done> {
+  async #take(iterations: AsyncGenerator<ReadIteration>, input: LaneInput): Promise<Done> {
     for (;;) {
       const next = await iterations.next().catch((error: unknown) => {
         this.trouble = error;
         throw error;
       });
-      if (next.done) throw new Error(`no range holds iteration ${job.iteration}`);
+      if (next.done) throw new Error(`no range holds iteration ${input.iteration}`);
       const { iteration, result, notes } = next.value;
-      if (iteration < job.iteration) continue;
+      if (iteration < input.iteration) continue;
       for (const note of notes) {
         await Promise.resolve(this.#advancing.run.files.note({ ...note, elsewhere: true })).catch(
           async (cause: Error) => {

@@ -88,10 +88,11 @@ const writing = (path, code = "output = table") =>
     end: { type: "loopEnd", input: "after" },
   });
 
-test("two threads that write one path are noticed, and the last iteration's rows stay", async () => {
-  const directory = temporaryFolder();
-  const { warnings } = await run(writing("out.csv"), { threads: 2, directory });
-  assert.match(warnings[0].message, "is written again");
+test("two threads that write one path fail, unless the last iteration's rows are to stay", async () => {
+  const [workflow, directory] = [writing("out.csv"), temporaryFolder()];
+  await rejection(run(workflow, { threads: 2, directory }), "RunError", "is written again");
+  workflow.operators.save.repeat = "replace";
+  await run(workflow, { threads: 2, directory });
   assert.is(readFileSync(join(directory, "out.csv"), "utf8"), "name\na_b\n");
 });
 

@@ -1,11 +1,11 @@
 import { concurrencyOf } from "../workflow/concurrency.ts";
 import type { Assembly } from "../run/assembly.ts";
 import type { RunOptions } from "../run/options.ts";
-import type { OpenLane } from "./lane.ts";
-import { LocalLane } from "./local-lane.ts";
+import type { OpenLanes } from "./lane.ts";
+import { openLocalLanes } from "./local-lanes.ts";
 
 /** Decides where a run's lanes are: on its own thread, or on others. */
-export async function laneOpener(assembly: Assembly, options: RunOptions): Promise<OpenLane> {
+export async function lanesOpener(assembly: Assembly, options: RunOptions): Promise<OpenLanes> {
   const { graph, reporter } = assembly;
   if ((options.threads ?? 1) > 1) {
     if ([...graph.ends.keys()].some((loop) => concurrencyOf(graph, loop) > 1)) {
@@ -13,5 +13,5 @@ export async function laneOpener(assembly: Assembly, options: RunOptions): Promi
     }
     reporter.warn({ message: `"threads" has no effect, since no loop has a "concurrency" above 1` });
   }
-  return (setup) => new LocalLane(assembly, setup);
+  return (setup) => openLocalLanes(assembly, setup);
 }
