@@ -176,10 +176,9 @@ export const controllerMachine = setup({
         commit: { guard: "mayCommit", target: "committing" },
       },
     },
-    parking: {
-      entry: "commit",
-      on: { committed: [{ guard: "hasAnswers", target: "findingRegion" }, { target: "waiting" }] },
-    },
+    parking: { entry: "commit", on: { committed: "parked" } },
+    // Word of an answer may still be on its way.
+    parked: { on: { cameToRest: [{ guard: "hasAnswers", target: "findingRegion" }, { target: "waiting" }] } },
     completed: { type: "final", entry: "terminate" },
     waiting: { type: "final", entry: "terminate" },
     failed: { type: "final", entry: "terminate" },

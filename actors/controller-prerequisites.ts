@@ -1,8 +1,6 @@
 // Which regions a region has to wait for. It matters only once one has parked, and later ones may go ahead of it.
 import type { RegionPlan } from "./schedule.ts";
 
-const MAY_GO_AHEAD: boolean = false;
-
 /** The positions of the earlier regions that must have run. Those that they wait for in turn are left out. */
 export function prerequisitesOf(regions: readonly RegionPlan[], position: number): number[] {
   const region = regions[position]!;
@@ -18,7 +16,6 @@ export function prerequisitesOf(regions: readonly RegionPlan[], position: number
   const outermostSkipping = region.loops.find((each) => skipping.has(each));
 
   function isNeeded({ workers, loops, cannotFail }: RegionPlan): boolean {
-    if (!MAY_GO_AHEAD) return true;
     if (workers.some(({ operator }) => read.has(operator))) return true;
     if (isLast && loops.includes(loop)) return true;
     // In a loop that skips, the order decides which operator fails, and after which side effects.

@@ -45,7 +45,7 @@ export interface Keepers {
 }
 
 export class Questions implements Asker {
-  /** By id: those that the run has parked on. */
+  /** By id: those that the run has parked on, and not come back to. */
   readonly open = new Map<string, Question>();
   /** What a store is to keep and restore. */
   readonly stored = new StoredBook();
@@ -55,8 +55,8 @@ export class Questions implements Asker {
   readonly #events: Reporter["events"];
   /** By token. */
   readonly #open = new Map<string, Open>();
-  /** By token: word of an answer can overtake the journal's reply that its question is open. */
-  readonly #heard = new Map<string, string>();
+  /** By token: what has closed a question in this run. It can overtake the book's reply that the question is open. */
+  readonly #closed = new Map<string, Awaitable<Partial<KeptQuestion>>>();
   readonly #job: string | undefined;
   #book: Book = this.stored;
   #clock = realClock;
@@ -125,7 +125,7 @@ export class Questions implements Asker {
   readonly onAnswer = (token: string, answer: string): void => {
     const open = this.#open.get(token);
     if (open) this.#settle(open, answer);
-    else this.#heard.set(token, answer);
+    else if (!this.#closed.has(token)) this.#closed.set(token, { answer });
   };
 
   /** Once the actors have ended, and before the store and the journal are closed. Never rejects. */
@@ -133,7 +133,7 @@ export class Questions implements Asker {
     this.#isOver = true;
     for (const { callOffTimer } of this.#open.values()) callOffTimer?.();
     this.#open.clear();
-    await this.#announced;
+    await Promise.allSettled([this.#announced, ...this.#closed.values()]);
   }
 
   /** `use` is given what is open at that very moment, or else what has closed it. */
@@ -141,12 +141,16 @@ export class Questions implements Asker {
     const now = Date.now();
     const putAs = (token: string, attempt: number): Awaitable<T> =>
       andThen(this.#keep(token, asking, wasParked, now), ({ kept, hasOneSet }) => {
-        const answer = this.#heard.get(token);
-        if (answer !== undefined) return use({ ...kept, answer });
-        if (isOpen(kept))
+        const closing = this.#closed.get(token);
+        if (isOpen(kept) && !closing)
           return use(this.#open.get(token) ?? this.#track(token, asking, kept, hasOneSet, now));
-        const isRetried = kept.isExpired && !asking.otherwise && attempt < (asking.attempt ?? 1);
-        return isRetried ? putAs(tokenAfter(token), attempt + 1) : use(kept);
+        // Work that stays parked must still be known to wait for this, or nobody would take it up.
+        if (!wasParked) this.open.delete(asking.id);
+        return andThen(closing, (closed) => {
+          const last = { ...kept, ...closed };
+          const isRetried = last.isExpired && !asking.otherwise && attempt < (asking.attempt ?? 1);
+          return isRetried ? putAs(tokenAfter(token), attempt + 1) : use(last);
+        });
       });
     return putAs(tokenOf(asking, this.#job), 1);
   }
@@ -228,14 +232,11 @@ export class Questions implements Asker {
       await ofBook(() => this.#book.flush?.());
       return kept;
     })();
-    const tell = (): void => {
-      if (this.#isOver) return;
-      const isParked = this.open.get(id) === question && this.open.delete(id);
-      this.#events.next({ type: "answered", id });
-      for (const waiter of waiters) waiter(settled);
-      if (isParked) this.onSettled?.();
-    };
-    settled.then(tell, tell);
+    settled.catch(() => {});
+    this.#closed.set(token, settled);
+    this.#events.next({ type: "answered", id });
+    for (const waiter of waiters) waiter(settled);
+    if (this.open.get(id) === question) this.onSettled?.();
   }
 }
 

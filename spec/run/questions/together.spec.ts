@@ -52,22 +52,16 @@ for (const [name, keeper] of Object.entries(keepers)) {
   for (const concurrency of [1, 2]) {
     test(`an answer is taken up between the iterations of another loop, with ${name} and concurrency ${concurrency}`, async () => {
       const ran = [];
-      let answer;
       const workflow = js({
         one: { type: "range", count: 1 },
         many: { type: "range", count: 30 },
         ...askingLoop("a", "one", concurrency),
         // It never has rows to ask about, but is planned after the loop that does.
-        ...askingLoop("b", "many", 1, async ({ i }) => (ran.push(i), i === 1 && (await answer()), false)),
+        ...askingLoop("b", "many", 1, ({ i }) => (ran.push(i), i === 1 && execution.answer("a@0", yes), false)),
         paid: { type: "filter", input: "a", where: () => ran.push("paid") },
         aEnd: { type: "loopEnd", input: "paid" },
       });
       const execution = start(workflow, keeper()());
-      answer = () =>
-        new Promise((resolve) => {
-          execution.events$.subscribe(({ type }) => type === "answered" && resolve(type));
-          execution.answer("a@0", yes);
-        });
       const result = await execution.result;
       assert.equal([outputsOf(result).aEnd, result.operators.aStart.runs], [[{ n: 0, ok: true }], 1]);
       assert.equal([ran.indexOf("paid"), ran.length], [2, 31]);
@@ -77,22 +71,18 @@ for (const [name, keeper] of Object.entries(keepers)) {
 
 test("an answer that comes during the run's last commit is not missed", async () => {
   const { store } = keepers["a store"]()();
-  let answered;
   const open = async (stored) => {
     const opened = await store.open(stored);
     const { commit } = opened.committer;
     opened.committer.commit = async (checkpoint, mustLast) => {
       await commit(checkpoint, mustLast);
-      if (mustLast) await (execution.answer("a", yes), answered);
+      if (mustLast) execution.answer("a", yes);
     };
     return opened;
   };
   const execution = start(js({ n: { type: "range", count: 1 }, a: { type: "ask", input: "n", columns } }), {
     store: { open },
   });
-  answered = new Promise((resolve) =>
-    execution.events$.subscribe(({ type }) => type === "answered" && resolve(type)),
-  );
   assert.equal(outputsOf(await execution.result).a, [{ n: 0, ok: true }]);
 });
 
