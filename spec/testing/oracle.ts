@@ -51,8 +51,14 @@ class Failed extends Error {
 /**
  * Gives "conflict" if two branches change one variable, "failure" if one is not skipped, and "too big" past
  * `budget` runs of operators. What has run when a failure comes depends on `order`, that of the operators' ids.
+ * A step whose question is not answered has no result, and nor has any that needs it.
  */
-export function interpret(program: Program, budget: number, order?: string[]): Expected | Ending {
+export function interpret(
+  program: Program,
+  budget: number,
+  order?: string[],
+  isAnswered = (_question: string) => true,
+): Expected | Ending {
   const operators: Expected["operators"] = {};
   const loops: Expected["loops"] = {};
   let latest = new Map<string, Row[]>();
@@ -80,6 +86,7 @@ export function interpret(program: Program, budget: number, order?: string[]): E
         : partsOf(step).map((id) => ({ step: step as Step, id })),
     );
     for (const { step, id } of units.toSorted((a, b) => position(a.id) - position(b.id))) {
+      if (!inputsOf(step).every((input) => results.has(input))) continue;
       if (step.kind === "loop") loop(step, results, place);
       else if (step.kind === "source") {
         count(id, 1);
@@ -111,6 +118,8 @@ export function interpret(program: Program, budget: number, order?: string[]): E
     if (kind === "accumulate") rows = [...(latest.get(id) ?? []), ...rows];
     if (kind === "failures") rows = skipped.get(step.inputs[0]!)!;
     if (kind === "ask") {
+      const question = `${id}.ask${place.path.length > 0 ? "@" : ""}${place.path.join(".")}`;
+      if (rows.length > 0 && !isAnswered(question)) return;
       const answer = place.path.reduce((all, iteration, at) => all + (at + 2) * iteration, total) % 11;
       rows = rows.map(({ k, v }) => ({ k, v: (v + answer) % 1009 }));
     }
@@ -140,6 +149,7 @@ export function interpret(program: Program, budget: number, order?: string[]): E
     function runBody(rows: Row[], variables?: Variables, i = 0) {
       const inside = new Map(results).set(id, { rows, changes: entering });
       block(step.body, inside, { loop: id, variables, path: [...place.path, i] });
+      if (!step.body.every((each) => inside.has(resultOf(each)))) return undefined;
       const inputs = step.endInputs.map((input) => inside.get(input)!);
       return { rows: inputs.flatMap((input) => input.rows), changes: merge(inputs) };
     }
@@ -162,7 +172,7 @@ export function interpret(program: Program, budget: number, order?: string[]): E
           ...(given.length > 0 ? given : [{ k: 0, v: 0 }]).map(({ k, v }) => ({ k, v: (v + i) % 1009 })),
         );
         // A body that does not run tells what the outer loops' variables learn from its side inputs.
-        const { changes } = runBody([]);
+        const { changes } = runBody([])!;
         latest = before;
         return { rows: [], changes };
       }
@@ -178,9 +188,10 @@ export function interpret(program: Program, budget: number, order?: string[]): E
 
     let kept: Row[] = [];
     let leaving: Changes = new Map();
+    let waits = false;
     if (!around || table.length === 0 || parts === 0) {
       count(id, around ? 1 : 0);
-      leaving = runBody([]).changes;
+      leaving = runBody([])!.changes;
     } else {
       for (let i = 0, again = true; again; i++) {
         if (parts !== undefined) number(i);
@@ -195,7 +206,10 @@ export function interpret(program: Program, budget: number, order?: string[]): E
         }[form];
         count(id, 1);
         report.iterations += 1;
-        const { rows, changes } = iterate(given, i);
+        const ended = iterate(given, i);
+        waits ||= !ended;
+        if (waits && step.concurrency === 1) return;
+        const { rows = [], changes = leaving } = ended ?? {};
         count(end, 1);
         kept = step.collect === "all" ? [...kept, ...rows] : rows;
         leaving = changes;
@@ -206,8 +220,11 @@ export function interpret(program: Program, budget: number, order?: string[]): E
         if (parts === undefined) own.i = i + 1;
         if (parts !== undefined) again = i + 1 < parts && (!variable || i < 2);
         else again = i + 1 < n && (form !== "row" || i + 1 < table.length);
+        const hasOnlyFailed = !place.loop && step.maxFailures === undefined && failures === i + 1;
+        if (hasOnlyFailed && failures >= (again ? 20 : 2)) throw new Stop("failure");
       }
     }
+    if (waits) return;
     // A Loop End starts empty in each outer iteration, whether or not its loop then runs.
     keep(end, kept);
     skipped.set(end, failed);
@@ -228,6 +245,15 @@ export function interpret(program: Program, budget: number, order?: string[]): E
     loops,
     operators,
   };
+}
+
+const resultOf = (step: Step) => (step.kind === "loop" ? step.end : step.id);
+
+/** Of a loop, all that it reads from outside. */
+function inputsOf(step: Step): string[] {
+  if (step.kind !== "loop") return step.kind === "source" ? [] : step.inputs;
+  const own = [step.id, ...step.body.map(resultOf)];
+  return [step.input, ...step.endInputs, ...step.body.flatMap(inputsOf)].filter((id) => !own.includes(id));
 }
 
 function attemptThatWorks({ id, n, manner, attempts }: Operation, variables: number): number {

@@ -144,12 +144,13 @@ export class Questions implements Asker {
         const closing = this.#closed.get(token);
         if (isOpen(kept) && !closing)
           return use(this.#open.get(token) ?? this.#track(token, asking, kept, hasOneSet, now));
-        // Work that stays parked must still be known to wait for this, or nobody would take it up.
-        if (!wasParked) this.open.delete(asking.id);
         return andThen(closing, (closed) => {
           const last = { ...kept, ...closed };
-          const isRetried = last.isExpired && !asking.otherwise && attempt < (asking.attempt ?? 1);
-          return isRetried ? putAs(tokenAfter(token), attempt + 1) : use(last);
+          if (last.isExpired && !asking.otherwise && attempt < (asking.attempt ?? 1))
+            return putAs(tokenAfter(token), attempt + 1);
+          // Should the run end before the work is taken up, it must still be known to wait for this.
+          if (!wasParked) this.open.delete(asking.id);
+          return use(last);
         });
       });
     return putAs(tokenOf(asking, this.#job), 1);
