@@ -69,8 +69,6 @@ export class Questions implements Asker {
     this.#job = options.journal && options.job;
   }
 
-  canAnswer = (_: string): boolean => true;
-
   /** Once the store is open. Rejects with a `WorkflowError` if one of the caller's answers cannot count. */
   async begin({ run, store, job, clock }: Keepers): Promise<void> {
     const { stored } = this;
