@@ -1,6 +1,7 @@
 import {
   type Attributes,
   type Context,
+  context,
   type Span,
   SpanStatusCode,
   trace,
@@ -21,6 +22,8 @@ export class SpanTree {
     this.#context = trace.setSpan(parent, this.span);
   }
 
+  readonly activate = <T>(work: () => T): T => context.with(this.#context, work);
+
   child(key: string): SpanTree | undefined {
     return this.#open.get(key);
   }
@@ -30,8 +33,8 @@ export class SpanTree {
       this.#open.set(key, new SpanTree(this.#tracer, this.#context, name, attributes));
   }
 
-  endChild(key: string, error?: Error | string): void {
-    this.#open.get(key)?.end(error);
+  endChild(key: string, error?: Error | string, errorType?: string): void {
+    this.#open.get(key)?.end(error, errorType);
     this.#open.delete(key);
   }
 
@@ -45,12 +48,12 @@ export class SpanTree {
   }
 
   /** What was still at work within it has failed with it. */
-  end(error?: Error | string): void {
+  end(error?: Error | string, errorType?: string): void {
     const message = typeof error === "string" ? error : error?.message;
     for (const child of this.#open.values()) child.end(child.#finishedAt === undefined ? message : undefined);
     if (message !== undefined) this.fail(message);
     if (typeof error === "object") {
-      this.span.setAttribute("error.type", error.name);
+      this.span.setAttribute("error.type", errorType ?? error.name);
       this.span.recordException(error);
     }
     this.span.end(this.#finishedAt);

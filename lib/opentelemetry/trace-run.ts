@@ -1,6 +1,7 @@
-// Spans for a run, its iterations and its attempts, made from the run's events alone.
+// Spans for a run, its iterations, attempts and calls, made from the run's events alone.
 import { type Attributes, context, trace, type Tracer } from "@opentelemetry/api";
-import type { RunEvent } from "../run/events.ts";
+import { errorTypeOf } from "../run/attempts/attempt-teller.ts";
+import { type OfAttempt, type RunEvent, surroundings } from "../run/events.ts";
 import type { Execution } from "../execution/execution.ts";
 import type { IterationPath } from "../run/loops/iteration.ts";
 import { RunError } from "../run/run-error.ts";
@@ -56,15 +57,27 @@ class RunSpans {
         around.span.addEvent("iteration skipped", named(event, ["loop", "iteration", "operator", "message"]));
         return around.endChild(keyOf(event), event.message);
       case "attemptStarted":
+        if (event.step !== undefined)
+          return void callIn(around, event)?.span.setAttribute("dalsegno.attempts", event.attempt);
         return around.begin(
+          attemptKey(event),
           `attempt ${event.operator}`,
-          `attempt ${event.operator}`,
-          named(event, ["operator", "attempt"]),
+          named(event, ["operator", "row", "attempt"]),
         );
       case "attemptEnded":
-        return around.endChild(`attempt ${event.operator}`, event.error);
+        return event.step === undefined
+          ? around.endChild(attemptKey(event), event.error, event.errorType)
+          : undefined;
+      case "callStarted": {
+        const parent = callerIn(around, event);
+        parent.begin(callKey(event), `call ${event.step}`, named(event, ["operator", "row", "step"]));
+        return void surroundings.set(event, callIn(around, event)!.activate);
+      }
+      case "callEnded":
+        callIn(around, event)?.span.setAttributes(named(event, ["outcome", "cost"]));
+        return callerIn(around, event).endChild(callKey(event), event.error, event.errorType);
       case "retrying":
-        return void around.span.addEvent(
+        return void (callIn(around, event) ?? around).span.addEvent(
           "retrying",
           named(event, ["operator", "attempt", "delay", "message"]),
         );
@@ -85,7 +98,7 @@ class RunSpans {
   }
 
   end(): void {
-    this.#run.end(this.#error);
+    this.#run.end(this.#error, this.#error && errorTypeOf(this.#error));
   }
 
   #outcome(outcome: string): void {
@@ -101,12 +114,25 @@ class RunSpans {
   }
 }
 
+const attemptKey = ({ operator, row }: Pick<OfAttempt, "operator" | "row">): string =>
+  `attempt ${row} ${operator}`;
+const callKey = ({ operator, row, call }: OfAttempt): string => `call ${row} ${call} ${operator}`;
+
+/** The attempt of the row or of the operator, where it has a span. */
+function callerIn(around: SpanTree, { operator, row }: OfAttempt): SpanTree {
+  return around.child(attemptKey({ operator, row })) ?? around.child(attemptKey({ operator })) ?? around;
+}
+
+function callIn(around: SpanTree, event: OfAttempt): SpanTree | undefined {
+  return callerIn(around, event).child(callKey(event));
+}
+
 function beginIteration(around: SpanTree, at: OfIteration): void {
   around.begin(keyOf(at), `iteration ${at.loop}`, named(at, ["loop", "iteration"]));
 }
 
 function named<Key extends string>(
-  event: { readonly [Name in Key]?: string | number },
+  event: { readonly [Name in Key]?: string | number | undefined },
   keys: Key[],
 ): Attributes {
   return Object.fromEntries(keys.map((key) => [`dalsegno.${key}`, event[key]]));

@@ -11,6 +11,8 @@ interface Queue extends Choice {
 
 interface RealWork {
   readonly actor: string;
+  /** A step at work, for which its actor's operator waits. */
+  readonly isCall: boolean;
   answer?: () => void;
 }
 
@@ -23,6 +25,8 @@ export class Agenda {
   readonly #queues = new Map<object, Queue>();
   /** In the order it began, which is the same in every replay. */
   #real: RealWork[] = [];
+  /** By actor: for how many reasons its operator's promise now waits for a turn, and not for real time. */
+  readonly #holds = new Map<string, number>();
   #wake: (() => void) | undefined;
 
   get choices(): readonly Choice[] {
@@ -30,7 +34,18 @@ export class Agenda {
   }
 
   get awaitsRealWork(): boolean {
-    return this.#real.some(({ answer }) => !answer);
+    return this.#real.some((work) => !work.answer && !this.#isHeld(work));
+  }
+
+  hold(actor: string, isHeld: boolean): void {
+    this.#holds.set(actor, (this.#holds.get(actor) ?? 0) + (isHeld ? 1 : -1));
+    this.wake();
+  }
+
+  /** As `tame`, for a step's attempt. */
+  tameCall<T>(actor: string, value: Promise<T>, ownTurn: boolean): Promise<T> {
+    this.hold(actor, true);
+    return Promise.resolve(this.tame(actor, value, ownTurn, true)).finally(() => this.hold(actor, false));
   }
 
   /** Acts with the same key keep their order. */
@@ -74,9 +89,9 @@ export class Agenda {
    * Hands a value over in this turn, which lasts until it is there, or in a turn of its own. Whether it
    * came as a promise makes no difference: Python, for one, answers at once only if it is quick enough.
    */
-  tame<T>(actor: string, value: Awaitable<T>, ownTurn: boolean): Awaitable<T> {
+  tame<T>(actor: string, value: Awaitable<T>, ownTurn: boolean, isCall = false): Awaitable<T> {
     if (!ownTurn && !isPending(value)) return value;
-    const work: RealWork = { actor };
+    const work: RealWork = { actor, isCall };
     this.#real.push(work);
     return new Promise((resolve, reject) => {
       const finish = (answer: () => void): void => {
@@ -85,6 +100,7 @@ export class Agenda {
         if (position < 0) this.#offer(work);
         else if (!ownTurn) {
           this.#real.splice(position, 1);
+          this.actor = actor || this.actor;
           answer();
         }
         this.wake();
@@ -98,7 +114,10 @@ export class Agenda {
 
   /** Turns finished real work into choices. What is unfinished becomes one whenever it finishes. */
   collect(): void {
-    if (this.#real.length > 0) for (const work of this.#real.splice(0)) this.#offer(work);
+    for (const work of this.#real.splice(0)) {
+      if (!work.answer && this.#isHeld(work)) this.#real.push(work);
+      else this.#offer(work);
+    }
   }
 
   /** Waits for anything to change. False if the time ran out first. */
@@ -115,6 +134,10 @@ export class Agenda {
 
   wake(): void {
     this.#wake?.();
+  }
+
+  #isHeld({ actor, isCall }: RealWork): boolean {
+    return !isCall && (this.#holds.get(actor) ?? 0) > 0;
   }
 
   #offer(work: RealWork): void {

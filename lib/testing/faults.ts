@@ -1,6 +1,15 @@
 import { seededRandom } from "./random.ts";
 
-const kinds = ["operatorError", "storeError", "timeout", "pause", "step", "resume", "cancel"] as const;
+const kinds = [
+  "operatorError",
+  "storeError",
+  "timeout",
+  "pause",
+  "step",
+  "resume",
+  "cancel",
+  "crash",
+] as const;
 
 export type Fault = (typeof kinds)[number];
 

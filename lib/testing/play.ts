@@ -8,6 +8,7 @@ import type { Fault } from "./faults.ts";
 import { observeMachines } from "./observe-machines.ts";
 import { quiet } from "./quiet.ts";
 import { simulatedDocuments } from "./simulated-documents.ts";
+import { crash, simulatedJournal } from "./simulated-journal.ts";
 import { simulatedRole } from "./simulated-role.ts";
 import { simulatedStore } from "./simulated-store.ts";
 import { simulatedTransport } from "./simulated-transport.ts";
@@ -72,7 +73,8 @@ export async function play(
     if (fault === "operatorError" || fault === "storeError") return void world.armed.add(fault);
     if (fault === "timeout") return world.timeOut();
     world.observe({ type: "injected", fault });
-    void execution[fault]();
+    world.hasCrashed ||= fault === "crash";
+    void execution[fault === "crash" ? "cancel" : fault]();
   }
 
   const isIdle = (): boolean => agenda.choices.length === 0 && clock.timers.length === 0;
@@ -80,8 +82,9 @@ export async function play(
   /** Work that has outlasted `patience` gets the whole of its timeout, in real time. */
   function realWait(): number {
     const [timer] = clock.timers;
-    const isTimeout = timer && agenda.choices.length === 0 && world.mayBeTimeout(timer);
-    return isTimeout ? Math.min(timer.due - clock.now(), rules.timeout) : 0;
+    return timer?.isTimeout && agenda.choices.length === 0
+      ? Math.min(timer.due - clock.now(), rules.timeout)
+      : 0;
   }
 
   /** A timeout comes only when nothing else can, so that it is the work that decides, and not the order. */
@@ -89,7 +92,7 @@ export async function play(
     const [timer] = clock.timers;
     const { length } = agenda.choices;
     const others = [
-      ...(timer && (length === 0 || !world.mayBeTimeout(timer)) ? [TIME] : []),
+      ...(timer && (length === 0 || !timer.isTimeout) ? [TIME] : []),
       ...(length === 0 && paused ? [RESUME] : []),
     ];
     if (length + others.length === 0) return;
@@ -120,17 +123,19 @@ export async function play(
   for (const { actor } of clock.timers) world.observe({ type: "timerLeft", actor });
   const exact = agenda.exact && (options.threads ?? 1) === 1;
   world.endTurn();
+  if (world.hasCrashed) ending = { error: crash() };
   return { result: ending?.result, error: ending?.error, trace, turns, exact };
 }
 
 function launchIn(world: World, workflow: Workflow, options: RunOptions, begin = launch): Execution {
   const { channelCapacity } = world.strategy;
-  const { store = memoryStore, onAsk } = options;
+  const { store = memoryStore, journal, onAsk } = options;
   let closed = false;
   const simulated = {
     ...options,
     // What is no store is left for the run to refuse.
     store: typeof store.open === "function" ? simulatedStore(world, store, () => (closed = true)) : store,
+    ...(typeof journal?.begin === "function" && { journal: simulatedJournal(world, journal) }),
     inspect: observeMachines(world, options.inspect),
     ...(typeof onAsk === "function" && {
       onAsk: (...asked: Parameters<typeof onAsk>) => world.agenda.later("the caller", () => onAsk(...asked)),
@@ -142,10 +147,12 @@ function launchIn(world: World, workflow: Workflow, options: RunOptions, begin =
       transport: simulatedTransport(world),
       channelCapacity,
       clock: world.clock,
+      onRest: (worker, isAtRest) => world.agenda.hold(worker, isAtRest),
     },
     watcher: {
       wrapDocuments: (documents, actor) => simulatedDocuments(world, documents, actor, () => closed),
       awaited: (work) => void world.agenda.tame("", Promise.allSettled([work]), false),
+      wrapCall: (worker, work) => world.agenda.tameCall(worker, work(), world.strategy.delays("operator")),
       wrapRole: (role) => simulatedRole(world, role),
       planned: ({ outputs }) => world.observe({ type: "planned", outputs, channelCapacity }),
       scheduled: (schedule, prefix) => world.observe({ type: "scheduled", schedule, prefix }),

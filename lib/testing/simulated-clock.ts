@@ -5,6 +5,7 @@ export interface Timer {
   readonly due: number;
   /** Who set it. */
   readonly actor: string;
+  readonly isTimeout: boolean;
   readonly callback: () => void;
 }
 
@@ -26,8 +27,8 @@ export class SimulatedClock implements Clock {
     return this.#now;
   }
 
-  after(milliseconds: number, callback: () => void): () => void {
-    const timer = { due: this.#now + milliseconds, actor: this.actor(), callback };
+  after(milliseconds: number, callback: () => void, isTimeout = false): () => void {
+    const timer = { due: this.#now + milliseconds, actor: this.actor(), isTimeout, callback };
     this.#timers.splice(this.#timers.findLastIndex(({ due }) => due <= timer.due) + 1, 0, timer);
     return () => {
       const at = this.#timers.indexOf(timer);

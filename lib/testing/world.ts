@@ -3,7 +3,7 @@ import type { RecordBatch } from "apache-arrow";
 import type { Batches } from "../../actors/operator.ts";
 import { Agenda } from "./agenda.ts";
 import { InjectedError } from "./faults.ts";
-import { SimulatedClock, type Timer } from "./simulated-clock.ts";
+import { SimulatedClock } from "./simulated-clock.ts";
 import type { Strategy } from "./strategy.ts";
 import { type ActorObservation, isEnding, type Observation } from "./observation.ts";
 
@@ -23,8 +23,7 @@ export class World {
    */
   readonly #changes: ActorObservation[] = [];
 
-  /** The workers whose attempts have a timeout. */
-  readonly #timed = new Set<string>();
+  hasCrashed = false;
 
   #commitIsDue: boolean | undefined;
 
@@ -33,10 +32,6 @@ export class World {
   observe(observation: Observation): void {
     // How long a run takes to tidy up is a matter of real time, so its last turns end here at the latest.
     if (observation.type === "storeClosed" || isEnding(observation)) this.#tellChanges();
-    if (observation.type === "scheduled") {
-      for (const { id, timeout } of observation.schedule.regions.flatMap(({ workers }) => workers))
-        if (timeout !== undefined) this.#timed.add(`${observation.prefix}worker:${id}`);
-    }
     if (observation.type === "changed") this.#changes.push(observation);
     else this.trace.push(observation);
   }
@@ -52,10 +47,6 @@ export class World {
     return (this.#commitIsDue ??= this.strategy.commits());
   }
 
-  mayBeTimeout({ actor }: Timer): boolean {
-    return this.#timed.has(actor);
-  }
-
   fireTimer(): void {
     const timer = this.clock.advance();
     if (!timer) return;
@@ -66,7 +57,7 @@ export class World {
 
   /** Lets time pass until an attempt that is under way has had its timeout. */
   timeOut(): void {
-    const timer = this.clock.timers.find((each) => this.mayBeTimeout(each));
+    const timer = this.clock.timers.find(({ isTimeout }) => isTimeout);
     if (!timer) return;
     this.observe({ type: "injected", fault: "timeout" });
     while (this.clock.timers.includes(timer)) this.fireTimer();

@@ -7,7 +7,7 @@ import {
 } from "@opentelemetry/sdk-trace-base";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { range } from "../../lib/index.ts";
+import { range, step } from "../../lib/index.ts";
 import { traceRun } from "../../lib/opentelemetry/index.ts";
 
 const exporter = new InMemorySpanExporter();
@@ -94,6 +94,47 @@ test("a failure, a refusal and a cancel leave no span open", async () => {
   });
   const { lines, spans } = await spansOf(() => hanging.start({ signal: stop.signal }));
   assert.equal([lines, spans.at(-2)!.attributes["dalsegno.outcome"]], [["run", "run/a0"], "cancelled"]);
+});
+
+test("a call is a span, which is active while its step runs, and tells the user's own error", async () => {
+  class RateLimitError extends Error {}
+  const chat = step(
+    "chat",
+    async (n: number) => {
+      await Promise.resolve();
+      trace.getTracer("spec").startSpan("fetch").end();
+      if (n === 1) throw new RateLimitError("slow down");
+      return n;
+    },
+    { retry: { attempts: 2, delay: 0 }, cost: () => 3 },
+  );
+  const flow = range(2).loop({
+    id: "a",
+    each: { rows: 1 },
+    concurrency: 2,
+    onError: "skip",
+    body: (one) => one.map({ reply: ({ row }, { call }) => call(chat, row.n) }),
+  });
+  const { lines, spans } = await spansOf(() => flow.start());
+  assert.equal(lines, [
+    "run",
+    "run/a0",
+    "run/a0/chat",
+    "run/a0/chat/fetch",
+    "run/a1 failed",
+    "run/a1/chat failed",
+    "run/a1/chat/fetch",
+    "run/a1/chat/fetch",
+  ]);
+  const calls = spans.filter(({ name }) => name === "call chat");
+  const told = ["dalsegno.outcome", "dalsegno.attempts", "dalsegno.cost", "error.type"];
+  assert.equal(
+    calls.map(({ attributes }) => told.map((name) => attributes[name])),
+    [
+      ["made", 1, 3, undefined],
+      ["failed", 2, 0, "RateLimitError"],
+    ],
+  );
 });
 
 test.run();
