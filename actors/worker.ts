@@ -213,7 +213,6 @@ export class Worker implements WorkerEffects, Sender {
       this.#actor.send({ type: "park" });
       for (;;) yield SLEEP;
     }
-    if (answer.timed) this.#deadline?.start();
     yield* this.#waitFor(answer);
     yield* this.#passGate(assignment) ?? [];
   }

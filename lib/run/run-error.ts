@@ -1,7 +1,7 @@
 import type { Failure } from "../../actors/messages.ts";
 import { Iteration } from "./loops/iteration.ts";
 import { SnippetError } from "../snippets/host.ts";
-import { fatal, isFatal } from "../../actors/fatal.ts";
+import { causesOf, fatal, isFatal } from "../../actors/fatal.ts";
 import { blank } from "../validation/blank.ts";
 import { messageOf } from "../validation/message-of.ts";
 
