@@ -1,5 +1,6 @@
 import { ColumnError } from "./column-error.ts";
 import type { Value } from "./value.ts";
+import { describeValue } from "./value-kind.ts";
 
 const LONG_DIGITS = /\d{16}/;
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
@@ -9,8 +10,8 @@ export function parseJson(text: string): Value {
   let rounded: Value;
   try {
     rounded = JSON.parse(text) as Value;
-  } catch (error) {
-    throw new ColumnError(`a json cell is not valid JSON: ${(error as Error).message}`);
+  } catch {
+    throw new ColumnError(`a json cell is not valid JSON: ${describeValue(text)}`);
   }
   if (!LONG_DIGITS.test(text)) return rounded;
   const quoted = text.replace(STRING_OR_NUMBER, (token) =>

@@ -1,4 +1,5 @@
 import type { Data } from "apache-arrow";
+import { blankSecrets } from "../validation/blank.ts";
 import { cellReader } from "./cell-reader.ts";
 import { sameType, TEXT } from "./column-types.ts";
 
@@ -58,7 +59,7 @@ export class Spellings {
 
 function describeTwins(a: string, b: string): string {
   return (
-    `two spellings of ${JSON.stringify(a.normalize().slice(0, 60))} differ only in Unicode normalization ` +
+    `two spellings of ${JSON.stringify(blankSecrets(a).normalize().slice(0, 60))} differ only in Unicode normalization ` +
     `(${escaped(a)} and ${escaped(b)}), so they are not equal.`
   );
 }
@@ -83,7 +84,7 @@ function isComposed({ values, valueOffsets, length }: Data): boolean {
 }
 
 function escaped(text: string): string {
-  return JSON.stringify(text.slice(0, 60)).replace(
+  return JSON.stringify(blankSecrets(text).slice(0, 60)).replace(
     /[^ -~]/g,
     (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );

@@ -1,3 +1,4 @@
+import { blankSecrets } from "../validation/blank.ts";
 import { Opaque } from "./opaque.ts";
 import { ColumnError } from "./column-error.ts";
 import { isArrowMap } from "./from-arrow.ts";
@@ -67,8 +68,11 @@ export function className(value: object): string {
 
 /** A short phrase for a value, for messages. */
 export function describeValue(value: unknown): string {
-  if (typeof value === "string")
-    return `text (${JSON.stringify(value.length > 40 ? `${value.slice(0, 40)}…` : value)})`;
+  if (typeof value === "string") {
+    // Half of a secret would not be known for one.
+    const text = blankSecrets(value);
+    return `text (${JSON.stringify(text.length > 40 ? `${text.slice(0, 40)}…` : text)})`;
+  }
   if (typeof value === "number" || typeof value === "boolean") return `a ${typeof value} (${value})`;
   if (typeof value === "bigint") return `an integer (${value})`;
   if (value === null || value === undefined) return "null";
