@@ -86,6 +86,8 @@ export interface Namespace {
   save(): Awaitable<string>;
   /** Lays what `save` gave, in this process or another, over what `initialization` made. Outer loops come first. */
   restore(saved: string): Awaitable<void>;
+  /** Its loop is over: from now on it is only read and saved. */
+  end?(): void;
   release(): void;
 }
 

@@ -3,17 +3,28 @@ import { DataType } from "apache-arrow";
 
 export type FieldTypes = ReadonlyMap<string, DataType>;
 
-const marked = new WeakMap<object, FieldTypes>();
+/** The spelling of each field that is a `json` cell. */
+export type JsonTexts = Readonly<Record<string, string>>;
 
-/** Gives the record itself: a group's key, or a layer's values. A copy of it has no types. */
-export function withTypes<T extends object>(record: T, types: Readonly<Record<string, DataType>>): T {
-  const floats = Object.entries(types).filter(([, type]) => holdsFloats(type));
-  marked.set(record, new Map(floats));
+const marked = new WeakMap<object, { readonly floats: FieldTypes; readonly texts: JsonTexts | undefined }>();
+
+/** Gives the record itself: a row, a group's key, or a layer's values. A copy of it has no types. */
+export function withTypes<T extends object>(
+  record: T,
+  types: Readonly<Record<string, DataType>>,
+  texts?: JsonTexts,
+): T {
+  const floats = new Map(Object.entries(types).filter(([, type]) => holdsFloats(type)));
+  marked.set(record, { floats, texts });
   return record;
 }
 
 export function typesOf(record: object): FieldTypes | undefined {
-  return marked.get(record);
+  return marked.get(record)?.floats;
+}
+
+export function jsonTextsOf(record: object): JsonTexts | undefined {
+  return marked.get(record)?.texts;
 }
 
 function holdsFloats(type: DataType): boolean {

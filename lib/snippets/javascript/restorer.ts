@@ -71,7 +71,8 @@ export class Restorer {
         const types = (saved[1] as [string, string][]).map(
           ([name, type]) => [name, typeNamed(type)] as const,
         );
-        return withTypes(this.#object(second as Saved[]), Object.fromEntries(types));
+        const texts = Object.fromEntries((saved[3] ?? []) as [string, string][]);
+        return withTypes(this.#object(second as Saved[]), Object.fromEntries(types), texts);
       }
       case "view": {
         const { buffer, byteOffset } = this.restore(second) as ArrayBufferView<ArrayBuffer>;

@@ -4,7 +4,7 @@ import { Table, tableToIPC } from "apache-arrow";
 import { toBase64 } from "../../tables/base64.ts";
 import { Day, Decimal, Timestamp } from "../../tables/value.ts";
 import { nameOfType } from "../python/type-names.ts";
-import { typesOf } from "../variable-types.ts";
+import { jsonTextsOf, typesOf } from "../variable-types.ts";
 import type { Places } from "./places.ts";
 import { typedArrays } from "./typed-arrays.ts";
 
@@ -70,8 +70,9 @@ export class Saver {
     if (outerPath) return ["outer", outerPath, new Saver({ limit }).save(value)];
     const saved = this.#saveObject(value);
     const types = typesOf(value);
-    if (types) return ["typed", [...types].map(([name, type]) => [name, nameOfType(type)]), saved];
-    return saved;
+    if (!types) return saved;
+    const texts = Object.entries(jsonTextsOf(value) ?? {});
+    return ["typed", [...types].map(([name, type]) => [name, nameOfType(type)]), saved, texts];
   }
 
   #saveObject(value: object): Saved {
