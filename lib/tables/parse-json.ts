@@ -1,6 +1,5 @@
 import { ColumnError } from "./column-error.ts";
 import type { Value } from "./value.ts";
-import { describeValue } from "./value-kind.ts";
 
 const LONG_DIGITS = /\d{16}/;
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
@@ -11,7 +10,7 @@ export function parseJson(text: string): Value {
   try {
     rounded = JSON.parse(text) as Value;
   } catch {
-    throw new ColumnError(`a json cell is not valid JSON: ${describeValue(text)}`);
+    throw new ColumnError("a json cell is not valid JSON");
   }
   if (!LONG_DIGITS.test(text)) return rounded;
   const quoted = text.replace(STRING_OR_NUMBER, (token) =>
