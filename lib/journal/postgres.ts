@@ -9,6 +9,8 @@ import { FORMAT, migrationFrom } from "./schema.ts";
 
 /** Milliseconds for which a lost connection is tried again. */
 const PATIENCE = 120_000;
+/** Milliseconds of silence after which a connection counts as lost. A change may copy or drop millions of rows. */
+const SILENCE = { usual: 30_000, changing: 600_000 };
 /** Of the advisory lock under which the schema is made: "DSgn". */
 const MIGRATING = 0x4453676e;
 /** The codes for a lost connection, a server that is stopping or starting, and a transaction to try again. */
@@ -180,7 +182,7 @@ export class PostgresDatabase implements Database {
     while (!step.done) {
       const { sql, values, gives } = step.value;
       if (!this.#statementNames.has(sql)) this.#statementNames.set(sql, digestOf(sql));
-      const query = { name: this.#statementNames.get(sql)!, text: sql, values: [...values] };
+      const query = { name: this.#statementNames.get(sql)!, text: sql, values: [...values], query_timeout: gives === "nothing" ? SILENCE.changing : SILENCE.usual };
       const { rows } = await client.query(query).catch(throwFault);
       step = work.next(gives === "one" ? rows[0] : rows);
     }
@@ -208,7 +210,7 @@ async function poolFor(connectionString: string): Promise<Pool> {
     allowExitOnIdle: true,
     idleTimeoutMillis: 0,
     connectionTimeoutMillis: 10_000,
+    query_timeout: SILENCE.usual,
     keepAlive: true,
-    keepAliveInitialDelayMillis: 10_000,
   }).on("error", () => {});
 }

@@ -1,4 +1,5 @@
 // `serve`: runs the jobs of some flows, whichever process started them.
+import { AsyncResource } from "node:async_hooks";
 import * as v from "valibot";
 import { type Execution, start } from "../execution/execution.ts";
 import type { RunOptions } from "../run/options.ts";
@@ -85,7 +86,7 @@ class JobServer {
   /** Rejects if the journal is refused. */
   async begin(): Promise<void> {
     await this.#takeUpJobs();
-    this.#timer = setInterval(() => this.#look(), POLL);
+    this.#timer = setInterval(this.#look, POLL);
   }
 
   async start(flow: string, given: JobStart & { readonly job: string }): Promise<void> {
@@ -117,11 +118,12 @@ class JobServer {
     await Promise.all(runs.map(({ ended }) => ended));
   }
 
-  #look(): void {
+  /** In the context of `serve`, so that no job runs in that of the request which happened to start one. */
+  readonly #look = AsyncResource.bind((): void => {
     this.#looking ??= this.#takeUpJobs()
       .catch((error: unknown) => this.#warn(error))
       .finally(() => (this.#looking = undefined));
-  }
+  });
 
   async #takeUpJobs(): Promise<void> {
     const database = this.#database;

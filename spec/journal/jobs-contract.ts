@@ -65,7 +65,8 @@ export function jobsContract(test, newJournal) {
       each: { rows: 1 },
       initialization: () => ({ cash: 100 }),
       body: (day) => day.map({ after: ({ row, cash }, { call }) => call(trade, { day: row.n, cash }) }),
-      update: ({ table }) => ({ cash: table.get(0).after }),
+      resultAs: "traded",
+      update: ({ traded }) => ({ cash: traded.get(0).after }),
     });
     const run = async (job) => ((made = []), (await backtest.run({ journal, job })).rows.at(-1).after);
     assert.is(await run("first"), 85);
