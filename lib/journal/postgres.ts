@@ -182,7 +182,12 @@ export class PostgresDatabase implements Database {
     while (!step.done) {
       const { sql, values, gives } = step.value;
       if (!this.#statementNames.has(sql)) this.#statementNames.set(sql, digestOf(sql));
-      const query = { name: this.#statementNames.get(sql)!, text: sql, values: [...values], query_timeout: gives === "nothing" ? SILENCE.changing : SILENCE.usual };
+      const query = {
+        name: this.#statementNames.get(sql)!,
+        text: sql,
+        values: [...values],
+        query_timeout: gives === "nothing" ? SILENCE.changing : SILENCE.usual,
+      };
       const { rows } = await client.query(query).catch(throwFault);
       step = work.next(gives === "one" ? rows[0] : rows);
     }

@@ -16,7 +16,10 @@ export function jobsContract(test, newJournal) {
     const journal = await newJournal();
     const run = (job = "job") => approvals(2).run({ journal, job });
     const { questions } = await refused(run(), "waits");
-    assert.equal((await journal.questions()).toSorted((a, b) => a.id.localeCompare(b.id)), questions);
+    assert.equal(
+      (await journal.questions()).toSorted((a, b) => a.id.localeCompare(b.id)),
+      questions,
+    );
     const [{ status, reason, questions: open }] = await journal.jobs();
     assert.equal([status, reason, open], ["waiting", "answers", 2]);
     const [first, second] = questions.map(({ token }) => token);
