@@ -87,7 +87,7 @@ function translate(exported: unknown, options: TexeraOptions, isFirstEdition: bo
   const kept = all.filter((operator) => !dropped.has(operator) && operator.type !== SINK);
   const carriers = findCarriers(isFirstEdition ? [] : kept, loops);
   const draft = new Draft(kept);
-  const dataset = datasetFinder(options, warn);
+  const dataset = datasetFinder(options);
   const read = new Set(all.flatMap(sourcesOf));
   const outputs = new Set<string>();
   for (const operator of all) {
@@ -153,16 +153,18 @@ function reportDropped(
   }
 }
 
-function datasetFinder({ data = "", directory }: TexeraOptions, warn: (message: string) => void) {
+function datasetFinder({ data = "", directory }: TexeraOptions) {
   const datasets = new Map<string, string>();
   return (fileName: string): string => {
     const file = findDataset(fileName, resolve(data));
     const other = datasets.get(file) ?? fileName;
-    datasets.set(file, fileName);
     if (other !== fileName) {
       const [one, two, both] = [other, fileName, file].map((text) => JSON.stringify(text));
-      warn(`The dataset files ${one} and ${two} are both read from ${both}.`);
+      throw new ExportError(
+        `the dataset files ${one} and ${two} would both be read from ${both}. Put each in a folder that its path ends in`,
+      );
     }
+    datasets.set(file, fileName);
     const path = directory === undefined ? file : relative(directory, file).replaceAll(sep, "/");
     // In a path, braces would name a variable.
     return path.replaceAll(/[{}]/g, "$&$&");

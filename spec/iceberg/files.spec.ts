@@ -1,4 +1,4 @@
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
@@ -202,6 +202,44 @@ test("an owner that has been replaced writes no further file", async () => {
   assert.instance((error.cause as Error).cause, FencedError);
   assert.equal(Object.keys(contentsOf(directory)), ["0.csv", "2.csv", "3.csv"]);
   assert.is(readFileSync(join(directory, "0.csv"), "utf8"), "n\n0\n");
+});
+
+test("a finished store names a written file that is gone", async () => {
+  const { directory, runOn } = newStore({});
+  await runOn(loopOf(saving("{i}.csv")));
+  rmSync(join(directory, "2.csv"));
+  const { warnings } = await runOn(loopOf(saving("{i}.csv")));
+  assert.match(warnings.map(({ message }) => message).join(), `what it wrote to "2.csv" is gone`);
+});
+
+test("the next run removes a draft that a kill left half written", async () => {
+  const [directory, disk]: [string, Disk] = [temporaryFolder(), new Map()];
+  let remains: { disk: Disk; draft: string } | undefined;
+  const files = memoryFiles(disk, (path) => {
+    const draft = readdirSync(directory).find((name) => name.endsWith(".tmp"));
+    if (draft && path.startsWith("undo/")) remains ??= { disk: new Map(disk), draft };
+  });
+  await run(loopOf(saving("{i}.csv")), { directory, store: storeOn(files) });
+  writeFileSync(join(directory, remains!.draft), "n\n");
+  await run(loopOf(saving("{i}.csv")), {
+    directory,
+    store: storeOn(memoryFiles(remains!.disk), { takeOver: true }),
+  });
+  assert.equal(readdirSync(directory).toSorted(), ["0.csv", "1.csv", "2.csv", "3.csv"]);
+});
+
+test("the parts of an appended file outlast a failure, but not the run's end or a fresh start", async () => {
+  const { directory, runOn } = newStore({});
+  const { number, save } = saving("all.csv");
+  const appending = (visit) => loopOf({ number, save: { ...save, repeat: "append" } }, visit);
+  await rejection(runOn(appending(failAt(3))));
+  await rejection(runOn(appending(failAt(2)), { fresh: true }));
+  await runOn(appending(failAt(1)));
+  assert.equal((await runOn(appending(failAt(1)))).warnings, []);
+  assert.equal(
+    [readdirSync(directory), contentsOf(directory)],
+    [["all.csv"], { "all.csv": "n\n0\n1\n2\n3\n" }],
+  );
 });
 
 test.run();

@@ -7,6 +7,7 @@ import { loadWorkflow } from "../../lib/files/load-workflow.ts";
 import { localFiles } from "../../lib/iceberg/files/local-files.ts";
 import { icebergStore } from "../../lib/iceberg/index.ts";
 import { run, type Workflow } from "../../lib/index.ts";
+import { earlierForms } from "../../lib/run/storage/earlier-form.ts";
 import { fromTexera } from "../../lib/texera/index.ts";
 import { temporaryFolder } from "../support/temporary-folder.ts";
 import { assertTidy, plain, rejection } from "./workflows.ts";
@@ -106,6 +107,56 @@ test("format 2, with one of two questions answered, goes on with all that it has
   // A file's row has the time of its copying.
   for (const each of [result, expected]) delete each.loops.start.variables.file.modified;
   assert.equal(result, expected);
+});
+
+async function withFunctions(name: string) {
+  const folder = temporaryFolder();
+  cpSync(join(import.meta.dirname, "formats/2-functions", name), folder, { recursive: true });
+  // As text, since a loader would rewrite the functions whose text the store knows.
+  const source = readFileSync(join(import.meta.dirname, "formats/2-functions/released.mjs"), "utf8");
+  const programs = await import(`data:text/javascript,${encodeURIComponent(source)}`);
+  const visited: number[] = [];
+  return { folder, visited, workflow: programs[name]((n: number) => visited.push(n)) };
+}
+
+test("format 2, of functions with retry, timeout and rate, goes on unasked with what its lanes had finished", async () => {
+  const { folder, visited, workflow } = await withFunctions("attempts");
+  const { outputs } = plain(await run(workflow, { store: icebergStore(folder) }));
+  assert.equal([outputs.end.map(({ twice }) => twice), visited], [[0, 2, 4, 6, 8], [3]]);
+});
+
+test("format 2, with state in closures, hands it to the upgraded program as variables", async () => {
+  const { folder, visited, workflow } = await withFunctions("closures");
+  assert.match((await rejection(run(workflow, { store: icebergStore(folder) }))).message, `"next"`);
+
+  workflow.operators.start.initialization = () => ({ log: [], seen: [], tally: { total: 0 } });
+  Object.assign(workflow.operators.body.columns, {
+    count: ({ row, seen }) => (visited.push(row.n), seen.push(row.n)),
+    total: ({ row, tally }) => (tally.total += row.n),
+  });
+  assert.match((await rejection(run(workflow, { store: icebergStore(folder) }))).message, "--resume");
+  const resumed = plain(await run(workflow, { store: icebergStore(folder, { resume: true }) }));
+  assert.equal(visited, [3, 4]);
+  assert.equal(resumed, plain(await run(workflow)));
+});
+
+test("format 3 holds the definition of an import, and keeps to it when the translation changes", async () => {
+  const directory = temporaryFolder();
+  cpSync(join(import.meta.dirname, "formats/1-texera/a.csv"), join(directory, "a.csv"));
+  const exported = JSON.parse(
+    readFileSync(join(import.meta.dirname, "formats/1-texera/export.json"), "utf8"),
+  );
+  const imported = () => fromTexera(exported, { data: directory, skipUnsupported: true, warn() {} });
+  const runOn = (workflow: Workflow) =>
+    run(workflow, { print() {}, store: icebergStore(join(directory, "store")) });
+  const first = plain(await runOn(imported()));
+
+  const later = imported();
+  later.operators.added = { type: "range", count: 1 };
+  earlierForms.get(later)!.imported.definition = JSON.stringify(later);
+  const second = await runOn(later);
+  assert.equal(plain(second).outputs, first.outputs);
+  assert.match(second.warnings[0].message, "earlier version's import");
 });
 
 test.run();

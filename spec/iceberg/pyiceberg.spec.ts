@@ -107,4 +107,19 @@ test("it reads every type as the manual says, and tables without rows or columns
   );
 });
 
+test("it reads json as its text, and a name with a dot beside a struct of that path", async () => {
+  const folder = temporaryFolder();
+  const operators = {
+    json: { type: "values", rows: [{ v: { a: 1 } }, { v: [true] }, { v: null }] },
+    dotted: { type: "values", rows: [{ "a.b": 1, a: { b: 2, "c.element": 3, c: [4] }, "a.d": 5 }] },
+  };
+  const { outputs } = plain(await run({ operators }, { store: icebergStore(folder) }));
+  const again = plain(await run({ operators }, { store: icebergStore(folder) })).outputs;
+  for (const each of [outputs, again])
+    assert.equal(each, { json: operators.json.rows, dotted: operators.dotted.rows });
+  const tables = await read(folder);
+  assert.equal(tables["result:json"].rows, [{ v: '{"a":1}' }, { v: "[true]" }, { v: null }]);
+  assert.equal(tables["result:dotted"].rows, [{ "a.b_": 1, a: { b: 2, "c.element_": 3, c: [4] }, "a.d": 5 }]);
+});
+
 test.run();

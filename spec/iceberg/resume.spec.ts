@@ -1,4 +1,14 @@
-import { readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
+import { devNull } from "node:os";
 import { join } from "node:path";
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
@@ -154,6 +164,14 @@ test("an input that has changed is refused, but not one that was touched, unread
   await assertRefused(runOn(workflow), `"0.csv" is gone`);
 });
 
+test("what was read from a pipe or a device cannot be compared, so going on needs resume", async () => {
+  const { runOn } = newStore();
+  const workflow = { operators: { rows: { type: "read", path: devNull, format: "jsonl" } } };
+  await runOn(workflow);
+  await assertRefused(runOn(workflow), "is a pipe, whose rows only --resume");
+  await runOn(workflow, { resume: true });
+});
+
 test("fresh starts over, and removes only what the store wrote", async () => {
   const own = {
     "store/notes.txt": "a",
@@ -211,6 +229,35 @@ test("an initialization that changes an outer variable in place does not do so t
   await rejection(runOn(workflow));
   fails = false;
   assert.equal((await runOn(workflow)).loops["outer"]!.variables["log"], [1]);
+});
+
+test("a column that turns to json after a resume keeps every value as it came", async () => {
+  const { runOn } = newStore();
+  const shapes = [{ a: 1 }, { a: 2 }, { b: [null] }, "text"];
+  const workflow = (visit: (n: number) => void): Workflow => ({
+    operators: {
+      ...visiting(4, visit).operators,
+      body: { type: "map", input: "start", columns: { v: ({ i }) => (visit(i), shapes[i]) } },
+    },
+  });
+  await rejection(runOn(workflow(failAt(2))));
+  await rejection(runOn(workflow(failAt(3))));
+  for (const _ of ["resumed", "finished"])
+    assert.equal(
+      plain(await runOn(workflow(failAt(2)))).outputs.end.map(({ v }) => v),
+      shapes,
+    );
+});
+
+test("a new folder is its owner's alone, and one that exists keeps its mode", async () => {
+  const [made, shared] = [newStore(), newStore()];
+  mkdirSync(shared.folder);
+  chmodSync(shared.folder, 0o775);
+  for (const { runOn } of [made, shared]) await runOn(counting("i"));
+  assert.equal(
+    [made, shared].map(({ folder }) => statSync(folder).mode & 0o777),
+    [0o700, 0o775],
+  );
 });
 
 test("wrong options and locations are refused", async () => {

@@ -1,8 +1,10 @@
+import { setImmediate } from "node:timers/promises";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { start } from "../../lib/index.ts";
 import { js, rejection } from "../support/report.ts";
 import { icebergStore } from "../../lib/iceberg/index.ts";
+import { memoryFiles, storeOn } from "../iceberg/memory-files.ts";
 import { temporaryFolder } from "../support/temporary-folder.ts";
 
 const looping = (where = () => true, end = {}, more = {}) =>
@@ -17,6 +19,8 @@ const failAt =
   (bad) =>
   ({ i }) =>
     i !== bad || assert.unreachable("bad row");
+
+const from = (first: number) => Array.from({ length: 20 - first }, (_, n) => first + n);
 
 async function drain(stream, seen = []) {
   for await (const { iteration, table } of stream)
@@ -101,11 +105,49 @@ for (const concurrency of [1, 3]) {
     const rest = (await drain(start(workflow, { store: icebergStore(folder) }).stream("e"))).map(
       ([iteration]) => iteration,
     );
-    assert.equal(
-      rest.slice(-17),
-      Array.from({ length: 17 }, (_, n) => n + 3),
-    );
+    // Lanes that finish together share a commit, so a few may come again.
+    assert.equal(concurrency === 1 ? rest : rest.slice(-18), from(2));
   });
+
+  for (const [ordered, last] of [
+    [true, 4],
+    [false, 4],
+    [true, 19],
+  ] as const) {
+    test(`a reader that leaves at its item ${last} leaves that and the rest for the next run, in ${concurrency} lanes, ordered: ${ordered}`, async () => {
+      const workflow = looping(
+        undefined,
+        {},
+        { s: { type: "loopStart", input: "n", each: { rows: 1 }, concurrency } },
+      );
+      const store = storeOn(memoryFiles());
+      const first = start(workflow, { store });
+      const taken = [];
+      for await (const { iteration } of first.stream("e", { ordered })) {
+        await setImmediate();
+        if (taken.length === last) break;
+        taken.push(iteration);
+      }
+      await rejection(first.result, "AbortError");
+      const rest = (await drain(start(workflow, { store }).stream("e"))).flat().filter(Number.isInteger);
+      assert.equal(
+        [...new Set([...taken, ...rest])].toSorted((a, b) => a - b),
+        from(0),
+      );
+      if (concurrency === 1) assert.equal(rest, from(last));
+    });
+  }
 }
+
+test("nothing is committed for a reader that has not begun, until the run completes", async () => {
+  const store = storeOn(memoryFiles());
+  const failing = start(looping(failAt(3)), { store });
+  failing.stream("e");
+  await rejection(failing.result, "RunError");
+  const second = start(looping(failAt(-1)), { store });
+  const stream = second.stream("e");
+  await second.result;
+  assert.is((await drain(stream)).length, 20);
+});
 
 test.run();

@@ -193,10 +193,10 @@ test("a dataset file is found by the longest end of its path, or else by its nam
   assert.match(message, 'CSVFileScan "two": its dataset file "../outside.csv" is missing');
 });
 
-test("two datasets that lead to one file are pointed out", async () => {
+test("two datasets that lead to one file are refused", async () => {
   const data = temporaryFolder({ "a.csv": "n\n1\n" });
-  const { warnings } = await runDrawing({ one: scan("/v1/a.csv"), two: scan("/v2/a.csv") }, { data });
-  assert.match(warnings[0], "are both read from");
+  const exported = exportOf({ one: scan("/v1/a.csv"), two: scan("/v2/a.csv") });
+  assert.match(await refusalOf(exported, { data }), `"/v1/a.csv" and "/v2/a.csv" would both be read from`);
 });
 
 test("the faults of all operators are listed at once", async () => {

@@ -138,8 +138,8 @@ export class DurableRun implements OpenStore {
     else if (commit.progress?.finished) await undoLog.discard().catch(() => {});
     else await undoLog.recover(commit.progress?.settled);
     if (isStale || (isJournaled && commit?.progress?.finished)) return false;
-    if (commit && !(await this.#goOnFrom(commit, isJournaled))) return false;
     for (const loop of run.loops.values()) loop.requireStorable();
+    if (commit && !(await this.#goOnFrom(commit, isJournaled))) return false;
     this.#startClock();
     return true;
   }
@@ -153,7 +153,7 @@ export class DurableRun implements OpenStore {
     // Comparing them would use up the rows that a new beginning needs.
     if (isJournaled && !progress.inputs.every(({ id }) => isRereadable(inputs?.[id]))) return false;
     const changes = [
-      ...(await this.files.adopt(tables)),
+      ...(await this.files.adopt(tables, !isJournaled && this.#options.resume === true)),
       ...(await this.#saver.inputs.adopt(progress.inputs)),
     ];
     const gone = await this.files.goneOutputs(progress.finished);

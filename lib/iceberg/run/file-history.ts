@@ -110,10 +110,15 @@ export class FileHistory implements FileKeeper {
   }
 
   /** Takes up an earlier run's tables, and says what is no longer as that run found it. */
-  async adopt(tables: Tables): Promise<string[]> {
+  async adopt(tables: Tables, trustsPipes: boolean): Promise<string[]> {
     this.written = (await this.#writes.adopt(tables)).map((text) => outputIn(text, this.#directory));
     for (const { path } of this.written) this.#listings.own.add(path);
-    return [...new Set([...(await this.#inputs.adopt(tables)), ...(await this.#listings.adopt(tables))])];
+    return [
+      ...new Set([
+        ...(await this.#inputs.adopt(tables, trustsPipes)),
+        ...(await this.#listings.adopt(tables)),
+      ]),
+    ];
   }
 
   /** The files that the earlier run wrote, and that are no longer there. Parts go once a run has finished. */

@@ -10,11 +10,14 @@ export interface Stamp {
   readonly sha256: string;
 }
 
-/** Null if there is no such file. Undefined for one that cannot be read, or only once, as a pipe. */
+/** Of what can be read only once, so that nothing is known of its contents. */
+export const PIPE: Stamp = { bytes: 0, modified: 0, sha256: "pipe" };
+
+/** Null if there is no such file. Undefined for one that cannot be read. */
 export async function stampOf(file: string, signal?: AbortSignal): Promise<Stamp | null | undefined> {
   try {
     const stats = await stat(file);
-    if (!stats.isFile()) return undefined;
+    if (!stats.isFile()) return stats.isDirectory() ? undefined : PIPE;
     const hash = createHash("sha256");
     const highWaterMark = Math.min(stats.size + 1, 2 ** 20);
     for await (const part of createReadStream(file, { signal, highWaterMark })) hash.update(part as Buffer);

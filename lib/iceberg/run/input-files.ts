@@ -5,15 +5,18 @@ import { FLOAT64, INT64, TEXT } from "../../tables/column-types.ts";
 import { rowsOf } from "../../tables/row-reader.ts";
 import { schemaOf } from "../../tables/schema-of.ts";
 import type { Files } from "../files/files.ts";
+import { RESUME } from "../options.ts";
 import { appendRows } from "../table/append-rows.ts";
 import { readTable } from "../table/read-table.ts";
 import { emptyTable, type StoredTable } from "../table/stored-table.ts";
-import { changeOf, portablePath, type Stamp } from "./file-stamp.ts";
+import { changeOf, PIPE, portablePath, type Stamp } from "./file-stamp.ts";
 import type { Tables } from "./records.ts";
 
 const INPUTS = "inputs";
 const columns = schemaOf(["path", "bytes", "modified", "sha256"], [TEXT, INT64, FLOAT64, TEXT]);
 const MISSING = { bytes: null, modified: null, sha256: null };
+
+const UNKNOWN = `is a pipe, whose rows only ${RESUME} takes to be the same`;
 
 type Row = { readonly path: string } & (Stamp | typeof MISSING);
 
@@ -50,7 +53,7 @@ export class InputFiles {
   }
 
   /** Takes up an earlier run's table, and says which of its files are no longer the same. */
-  async adopt(tables: Tables): Promise<string[]> {
+  async adopt(tables: Tables, trustsPipes: boolean): Promise<string[]> {
     this.#table = tables.get(INPUTS);
     for await (const batch of this.#table ? readTable(this.#files, this.#table) : []) {
       for (const row of rowsOf([batch]) as unknown as Row[]) {
@@ -59,7 +62,7 @@ export class InputFiles {
     }
     const changes = [];
     for (const [file, stamp] of this.#stamps) {
-      const change = await changeOf(file, stamp);
+      const change = stamp?.sha256 === PIPE.sha256 ? !trustsPipes && UNKNOWN : await changeOf(file, stamp);
       if (change) changes.push(`${JSON.stringify(portablePath(this.#directory, file))} ${change}`);
     }
     return changes;

@@ -36,7 +36,7 @@ function requireIntegers(text: string, limit = Infinity, offset = 0): void {
 
 const file = {
   fileName: name,
-  // `read` detects all three.
+  // `read` takes UTF-8, and UTF-16 by its byte order mark.
   fileEncoding: blankOr(oneOf({ utf_8: true, utf_16: true, us_ascii: true })),
   limit: blankOr(count),
   offset: blankOr(count),
