@@ -2,6 +2,7 @@ import type { RecordBatch } from "apache-arrow";
 import * as v from "valibot";
 import { attemptOf, type Variables } from "../../snippets/host.ts";
 import { isPythonHost } from "../../snippets/python/module-call.ts";
+import { holdIn } from "../../tables/hold-in.ts";
 import { repeatedNames } from "../../tables/relational/column-names.ts";
 import { tableOf } from "../../tables/table-of.ts";
 import { withColumns } from "../../tables/with-columns.ts";
@@ -57,7 +58,7 @@ export const udf = defineOperator({
     return {
       batch(batch, input) {
         if (!inputs[input]) throw new Error('It has more inputs than numbers in "ports"');
-        inputs[input].push(batch);
+        holdIn(inputs[input])(batch);
       },
       async finish() {
         const { host, snippet, scope } = await context.snippet("code");
@@ -76,8 +77,13 @@ export const udf = defineOperator({
           arguments: [ports, kept, columns, values, key ? [...key] : null, inLoop],
         });
         changes = result.changes;
-        if (!context.inLoop && Object.keys(changes).length > 0)
-          context.warn("it is in no loop, so the state that it produces reaches nothing");
+        if (Object.keys(changes).length > 0) {
+          if (!context.inLoop) context.warn("it is in no loop, so the state that it produces reaches nothing");
+          else if (!mayChangeState(code))
+            throw new Error(
+              "It produces state by a method that its code does not name. Define produce_state_on_finish, or the like, in its class",
+            );
+        }
         return result.rows[0] && withDeclaredTypes(result.rows[0], columns);
       },
       // The hook is handed every variable, which takes time.
@@ -88,7 +94,7 @@ export const udf = defineOperator({
 
 /** By a method of its own, or of a base class that is not pytexera's. */
 function mayChangeState(code: string): boolean {
-  return /_state|\bclass\s+\w+\s*\((?!UDF\w+\))/.test(code);
+  return /_state|\bclass\s+\w+\s*\((?!UDF(OperatorV2|(Source|Table|Batch)Operator)\))/.test(code);
 }
 
 /** Python has checked the values, but only a column's cells come back, and they may all be null. */
