@@ -1,6 +1,7 @@
 import type { RecordBatch } from "apache-arrow";
 import * as v from "valibot";
 import { andThen } from "../../actors/awaitable.ts";
+import { holdIn } from "../tables/hold-in.ts";
 import { tableOf } from "../tables/table-of.ts";
 import { defineOperator } from "./define-operator.ts";
 import { snippetSource } from "./properties.ts";
@@ -15,7 +16,7 @@ export const script = defineOperator({
   open(_, context) {
     const batches: RecordBatch[] = [];
     return {
-      batch: (batch) => void batches.push(batch),
+      batch: holdIn(batches),
       finish: () =>
         andThen(context.snippet("code"), ({ host, snippet, scope }) =>
           host.script(snippet, new Map(context.tables).set("table", tableOf(batches)), scope),

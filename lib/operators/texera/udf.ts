@@ -78,7 +78,8 @@ export const udf = defineOperator({
         });
         changes = result.changes;
         if (Object.keys(changes).length > 0) {
-          if (!context.inLoop) context.warn("it is in no loop, so the state that it produces reaches nothing");
+          if (!context.inLoop)
+            context.warn("it is in no loop, so the state that it produces reaches nothing");
           else if (!mayChangeState(code))
             throw new Error(
               "It produces state by a method that its code does not name. Define produce_state_on_finish, or the like, in its class",
