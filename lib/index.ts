@@ -1,6 +1,7 @@
 export { provisionOutputDocument } from "../actors/provision-output-document.ts";
 export type { Flow, FlowResult } from "./builder/flow.ts";
 export { outputs } from "./builder/outputs.ts";
+export type { SnippetContext } from "./builder/snippet-context.ts";
 export { files, input, range, read, source, sql, text, values } from "./builder/sources.ts";
 export type { TypedTable } from "./builder/typed-table.ts";
 export {

@@ -100,7 +100,6 @@ export class Agenda {
         if (position < 0) this.#offer(work);
         else if (!ownTurn) {
           this.#real.splice(position, 1);
-          this.actor = actor || this.actor;
           answer();
         }
         this.wake();

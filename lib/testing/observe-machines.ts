@@ -7,11 +7,9 @@ export function observeMachines(world: World, also: RunOptions["inspect"]): (eve
   const states = new WeakMap<object, string>();
   return (inspected) => {
     const { id: actor } = inspected.actorRef as AnyActorRef;
-    if (inspected.type === "@xstate.event") {
-      // Another's turn can end a wait, as by leaving a quota.
-      if (inspected.event.type === "waited") world.agenda.actor = actor;
+    if (inspected.type === "@xstate.event")
       world.observe({ type: "received", actor, event: inspected.event });
-    } else if (inspected.type === "@xstate.snapshot") {
+    else if (inspected.type === "@xstate.snapshot") {
       const { value, status } = inspected.snapshot as AnyMachineSnapshot;
       const state = String(value);
       if (states.get(inspected.actorRef) !== state || status !== "active") {

@@ -1,7 +1,8 @@
+import { tableFromArrays } from "apache-arrow";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import * as v from "valibot";
-import { Decimal, quota, range, step, tableOf, values } from "../../lib/index.ts";
+import { Decimal, quota, range, step, values } from "../../lib/index.ts";
 import { openJournal } from "../../lib/journal/index.ts";
 import { column, counted, errorOf, rowLoop } from "./counted.ts";
 
@@ -20,8 +21,11 @@ test("a later run calls only for rows that are new or edited, wherever the other
   assert.equal(column(later), [90, 40, 30, 70, 10]);
   assert.equal(later.steps.paid, { made: 2, reused: 3, failed: 0, cost: 0 });
   assert.equal(
-    attempts.slice(4).map(({ argument }) => argument),
-    [9, 7],
+    attempts
+      .slice(4)
+      .map(({ argument }) => argument)
+      .toSorted((a, b) => a - b),
+    [7, 9],
   );
 });
 
@@ -75,7 +79,7 @@ test("a value comes back as it went in, on the first run as on the next, and key
   });
   const { paid, attempts } = counted({}, make);
   const job = inMemory();
-  const table = tableOf([{ a: 1 }, { a: 2 }]);
+  const table = tableFromArrays({ a: [1, 2] });
   for (const argument of [
     { a: 1, b: { c: 2, d: table } },
     { b: { d: table.slice(0, 1).concat(table.slice(1)), c: 2 }, a: 1 },

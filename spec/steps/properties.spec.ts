@@ -6,7 +6,8 @@ import { openJournal } from "../../lib/journal/index.ts";
 import { simulate } from "../../lib/testing/index.ts";
 import { seededRandom } from "../../lib/testing/random.ts";
 
-const SEEDS = Number(process.env.DALSEGNO_STEP_SEEDS ?? 60);
+/** For a longer search, such as "0-5000". */
+const [FIRST, END] = (process.env.DALSEGNO_STEP_SEEDS ?? "0-60").split("-").map(Number);
 
 /** Few different keys, so that many calls are equal. Each result is one of a kind. */
 function scenario(seed) {
@@ -83,7 +84,7 @@ const inMemory = () => ({ journal: openJournal(":memory:"), job: "job" });
 
 function property(title, check) {
   test(title, async () => {
-    for (let seed = 0; seed < SEEDS; seed++) {
+    for (let seed = FIRST; seed < END; seed++) {
       await check(scenario(seed)).catch((error) => {
         throw Object.assign(error, { message: `seed ${seed}: ${error.message}` });
       });

@@ -252,6 +252,7 @@ export class Loop implements LoopStartOperator, LoopEndOperator {
     return andThen(holds, (held) => {
       const again =
         held && iteration + 1 < (entry.parts?.count ?? Infinity) && this.#isBelowCap(entry, iteration + 1);
+      if (!again) entry.namespace.end?.();
       const rows = kept ?? (again || collect === "none" ? [] : keepRows(input, state, this.#options));
       if (events.observed) events.next({ type: "iterationEnded", ...state.place(), again });
       this.current = again ? new Iteration(entry, iteration + 1, undefined, skipped) : undefined;
