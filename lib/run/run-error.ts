@@ -84,7 +84,7 @@ function placed({ cause, operator, state, attempts, refusedWait }: Failure): Run
     operator: snippet.operator || undefined,
     snippet: snippet.name,
     line,
-    code: code?.trim(),
+    code: code && blank(code.trim()),
     row,
     iterations,
     step,
