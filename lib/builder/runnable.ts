@@ -1,5 +1,6 @@
 // What a flow and a set of outputs have in common: they can be built into a workflow, and run.
 import { type Execution, start } from "../execution/execution.ts";
+import type { Streamed } from "../run/loops/loop-streams.ts";
 import type { RunOptions } from "../run/options.ts";
 import type { RunResult } from "../run/run-result.ts";
 import type { Row } from "../tables/value.ts";
@@ -17,9 +18,7 @@ type Started<Result extends RunResult, R> = Omit<Execution, "result" | "stream">
   readonly result: Promise<Result>;
   /** Each iteration's rows. Without the id of a Loop End, those of the loop that the flow ends with. */
   readonly stream: Execution["stream"] &
-    ((
-      options?: StreamOptions,
-    ) => AsyncIterable<{ readonly iteration: number; readonly table: TypedTable<R> }>);
+    ((options?: StreamOptions) => AsyncIterable<Omit<Streamed, "table"> & { readonly table: TypedTable<R> }>);
 };
 
 /** V are its parameters, and R its rows. */

@@ -54,6 +54,7 @@ export class Hosts {
   /** From here until it is closed, the secret parameters are blanked in messages. */
   async setUp({ setup, parameters }: Graph, values: Variables): Promise<void> {
     if (this.#closed) return;
+    this.#releaseSecrets?.();
     this.secrets = secretsIn([...parameters].map(([name, { secret }]) => secret && values[name]));
     this.#releaseSecrets = holdSecrets(this.secrets);
     for (const snippet of setup) await this.get(snippet.language).setUp?.(snippet, values);

@@ -50,7 +50,8 @@ async function accept(
   const bound = graph && bindParameters(graph, options.parameters);
   const problems: Problem[] = [...runOptionProblems(options), ...found, ...(bound?.problems ?? [])];
   if (graph) problems.push(...needs(graph));
-  if (graph && (options.threads ?? 1) > 1) problems.push(...portabilityProblems(graph, "another thread"));
+  if (graph && (options.threads ?? 1) > 1 && !("module" in options && options.module))
+    problems.push(...portabilityProblems(graph, "another thread"));
   for (const { id, definition, properties } of graph?.nodes.values() ?? []) {
     if (definition.verify)
       problems.push(...(await definition.verify(properties)).map((message) => ({ operator: id, message })));

@@ -4,7 +4,7 @@ import { check, outputs, range, step, values } from "../../lib/index.ts";
 import { rejection } from "../support/report.ts";
 
 test("the function is called once for each row, and its columns are added or replace others", async () => {
-  const seen: unknown[] = [];
+  const seen = [];
   const { rows, table } = await values([
     { x: 0.5, name: "a" },
     { x: 1.5, name: "b" },
@@ -13,10 +13,13 @@ test("the function is called once for each row, and its columns are added or rep
       concurrency: 2,
     })
     .run();
-  assert.equal(seen, [
-    { x: 0.5, name: "a" },
-    { x: 1.5, name: "b" },
-  ]);
+  assert.equal(
+    seen.toSorted((a, b) => a.x - b.x),
+    [
+      { x: 0.5, name: "a" },
+      { x: 1.5, name: "b" },
+    ],
+  );
   assert.equal(rows, [
     { x: 1, name: "a", upper: "A" },
     { x: 3, name: "b", upper: "B" },
