@@ -22,7 +22,7 @@ export interface TextReader {
 /** Turns batches of one schema into the successive parts of a file. */
 export interface Encoder {
   encode(batch: RecordBatch): Uint8Array | string;
-  finish(): Uint8Array | string;
+  finish(): Uint8Array | string | AsyncIterable<Uint8Array>;
 }
 
 export interface Encoding {

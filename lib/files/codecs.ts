@@ -1,7 +1,7 @@
 // Each format's code, loaded when it is first used.
 import type { Decode, Encoding, TextReader } from "./codec.ts";
 import type { ReadOptions } from "./file-properties.ts";
-import { type FormatName, workbooksAreOnlyRead } from "./formats.ts";
+import type { FormatName } from "./formats.ts";
 
 type CreateReader = (options: ReadOptions) => TextReader;
 
@@ -32,7 +32,7 @@ const json = codec(
 );
 const xlsx = codec(
   async () => (await import("./xlsx/read-xlsx.ts")).xlsxReader,
-  () => Promise.reject(new Error(workbooksAreOnlyRead)),
+  async () => (await import("./xlsx/xlsx-encoding.ts")).xlsxEncoding,
 );
 const parquet = codec(
   async () => (await import("./parquet/read-parquet.ts")).parquetReader,

@@ -1,23 +1,16 @@
 // The properties of `read` and `write`.
 import * as v from "valibot";
-import { declaredTypeNames } from "../tables/casting/type-names.ts";
+import { typeNames } from "../tables/casting/type-names.ts";
 import type { PropertiesOf } from "../validation/schemas.ts";
 import { count, named } from "../validation/schemas.ts";
-import {
-  formatNames,
-  formatOf,
-  formats,
-  type FormatName,
-  readFormatNames,
-  workbooksAreOnlyRead,
-} from "./formats.ts";
+import { formatNames, formatOf, formats, type FormatName } from "./formats.ts";
 import { parsePath } from "./parse-path.ts";
 
 function option<T>(schema: v.GenericSchema<T>, description: string): v.GenericSchema<T | undefined> {
   return v.optional(v.pipe(schema, v.description(description)));
 }
 
-const typeName: v.GenericSchema<string> = v.picklist(declaredTypeNames);
+const typeName: v.GenericSchema<string> = v.picklist(typeNames);
 
 const path: v.GenericSchema<string> = v.pipe(
   v.string(),
@@ -33,8 +26,11 @@ const decimal = v.picklist([".", ","]);
 
 export const readProperties = {
   path,
-  format: option(v.picklist(readFormatNames), aboutFormat),
-  encoding: option(v.string(), "The text encoding, such as utf-8 or shift_jis. Detected by default."),
+  format: option(v.picklist(formatNames), aboutFormat),
+  encoding: option(
+    v.string(),
+    "The text encoding, such as windows-1252. UTF-8 by default, and a byte order mark comes first.",
+  ),
   delimiter: option(delimiter, "The character between fields. Detected by default."),
   header: option(v.boolean(), "Whether the first row names the columns. True by default."),
   unnamed: option(
@@ -43,12 +39,19 @@ export const readProperties = {
   ),
   skip: option(count, "How many lines stand above the table. Detected by default."),
   decimal: option(decimal, "The decimal mark; the other one may group thousands. Detected by default."),
-  dates: option(v.picklist(["dmy", "mdy"]), "Reads dates such as 03/04/2026 day first or month first."),
+  dates: option(
+    v.picklist(["dmy", "mdy"]),
+    "Reads dates such as 03/04/2026 day first or month first. By default the file must show which.",
+  ),
   nulls: option<readonly string[]>(v.array(v.string()), "Texts that stand for a missing value, such as NA."),
   types: option(named(typeName), "Column name to type, in place of the inferred one."),
   quotes: option(v.boolean(), "Whether double quotes enclose fields. True by default."),
   escape: option(v.picklist(['"', "\\"]), "What stands before a quote within quotes. Detected by default."),
   trim: option(v.boolean(), "Whether spaces around an unquoted field are dropped. True by default."),
+  escapeFormulas: option(
+    v.boolean(),
+    "Takes off the apostrophe that guards text from a spreadsheet. True by default.",
+  ),
   blankRows: option(v.picklist(["skip", "keep"]), "Whether a row without values is a row of nulls."),
   field: option(v.string(), "The field that holds the rows, when a JSON file is one object."),
   orient: option(
@@ -95,7 +98,8 @@ export function checkFile(
       typeof last === "string" && (last === properties.path || last.replace(/\.gz$/i, "").includes("."));
     if (!properties.format && !extensionIsKnown) return [];
     const name = formatOf(properties.path, properties.format);
-    if (name === "xlsx" && verb === "write") return [workbooksAreOnlyRead];
+    // Macros would have to come with it, or Excel refuses the name.
+    if (verb === "write" && /\.xlsm$/i.test(properties.path)) return ["A workbook is written as .xlsx."];
     const known = ["path", "format", "keepOnFailure", "repeat", "fileColumn", ...formats[name].options];
     return Object.entries(properties)
       .filter(([key, value]) => value !== undefined && !known.includes(key) && isOption(key))

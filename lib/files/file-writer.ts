@@ -64,7 +64,7 @@ export class FileWriter {
   commit(place: (draft: string) => Awaitable<void>): Promise<void> {
     return this.#attempt(async () => {
       const { draft, encoder } = await this.#flush();
-      await draft.append(encoder.finish());
+      await this.#end(draft, encoder);
       await draft.seal();
       this.run.signal.throwIfAborted();
       await place(draft.path);
@@ -91,6 +91,14 @@ export class FileWriter {
     })();
     this.#work = work.catch(() => {});
     return work;
+  }
+
+  async #end(draft: Draft, encoder: Encoder): Promise<void> {
+    const end = encoder.finish();
+    for await (const part of typeof end === "string" || end instanceof Uint8Array ? [end] : end) {
+      this.run.signal.throwIfAborted();
+      await draft.append(part);
+    }
   }
 
   async #discardDrafts(): Promise<void> {
@@ -125,7 +133,7 @@ export class FileWriter {
     });
     this.#drafts.add(draft);
     if (old) {
-      await old.draft.append(old.encoder.finish());
+      await this.#end(old.draft, old.encoder);
       const decode = await codec.decoder();
       const file = await openFile(old.draft.path);
       try {

@@ -22,10 +22,8 @@ const delimited = [
 
 const gzipped = /\.gz$/i;
 
-/** Those that are both read and written. */
-export const formatNames = ["csv", "tsv", "json", "jsonl", "parquet", "arrow"] as const;
-export const readFormatNames = [...formatNames, "xlsx"] as const;
-export type FormatName = (typeof readFormatNames)[number];
+export const formatNames = ["csv", "tsv", "json", "jsonl", "parquet", "arrow", "xlsx"] as const;
+export type FormatName = (typeof formatNames)[number];
 
 export const formats: Readonly<Record<FormatName, Format>> = {
   csv: { extensions: ["csv"], options: delimited },
@@ -36,11 +34,9 @@ export const formats: Readonly<Record<FormatName, Format>> = {
   arrow: { extensions: ["arrow", "feather", "ipc"], options: [] },
   xlsx: {
     extensions: ["xlsx", "xlsm"],
-    options: ["sheet", "types", "nulls", "dates", "header", "unnamed", "skip", "blankRows"],
+    options: ["sheet", "types", "nulls", "dates", "decimal", "header", "unnamed", "skip", "blankRows"],
   },
 };
-
-export const workbooksAreOnlyRead = 'Excel workbooks are only read. For Excel, write CSV with "bom": true.';
 
 /** Other formats compress their parts themselves. */
 function isText(format: FormatName): boolean {
@@ -55,7 +51,7 @@ export function isGzipped(path: string, format?: FormatName): boolean {
 export function formatOf(path: string, format: FormatName | undefined): FormatName {
   if (format) return format;
   const extension = /\.([^./\\]*)$/.exec(path.replace(gzipped, ""))?.[1]?.toLowerCase() ?? "";
-  const found = readFormatNames.find((name) => formats[name].extensions.includes(extension));
+  const found = formatNames.find((name) => formats[name].extensions.includes(extension));
   if (found && gzipped.test(path) && !isText(found))
     throw new Error(
       `Only text can be gzipped. If ${JSON.stringify(path)} is plain ${found}, set "format" to "${found}".`,
@@ -65,6 +61,6 @@ export function formatOf(path: string, format: FormatName | undefined): FormatNa
     ? "Save it as .xlsx or CSV"
     : /^(zip|zst|bz2|xz)$/.test(extension)
       ? "Of compressed files, only .gz is supported"
-      : `Set "format" to one of ${readFormatNames.join(", ")}`;
+      : `Set "format" to one of ${formatNames.join(", ")}`;
   throw new Error(`The extension of ${JSON.stringify(path)} names no known format. ${advice}.`);
 }

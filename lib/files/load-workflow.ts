@@ -9,20 +9,17 @@ import { fileError } from "./file-error.ts";
 import { JsonParser } from "./json/json-parser.ts";
 import { noteFloats } from "./json/note-floats.ts";
 import { plainJson } from "./json/plain-json.ts";
-import { decodeText, detectEncoding } from "./text/decode-text.ts";
+import { decodeText, encodingOf } from "./text/decode-text.ts";
 
 /** Reads a workflow file, without validating it. `directory` is what its paths are relative to. */
 export async function loadWorkflow(
   path: string,
-  warn: Warn = () => {},
+  _warn?: Warn,
 ): Promise<{ workflow: unknown; directory: string }> {
   try {
     const source = byteSource(await readWithinLimit(path));
-    const encoding = await detectEncoding(source, () =>
-      warn(`"${path}" is not UTF-8, so it is read as Windows-1252.`),
-    );
     let text = "";
-    for await (const chunk of decodeText(source, encoding)) {
+    for await (const chunk of decodeText(source, await encodingOf(source), "Save it as UTF-8.")) {
       text += chunk;
       if (text.length > limits.workflowFileBytes) throw tooLarge();
     }

@@ -18,7 +18,6 @@ export interface RunFilesOptions {
   readonly directory: string | undefined;
   readonly keeper: FileKeeper;
   readonly isConcurrent: (loop: string) => boolean;
-  readonly warn?: unknown;
 }
 
 export class RunFiles implements FileLedger {

@@ -87,8 +87,8 @@ test("types are settled over all the files of a pattern or a folder", async () =
 
 test("read a file an iteration, unlike types are told by both files", async () => {
   for (const path of ["{file.path}", { variable: "file.path" }]) {
-    const running = runIn(temporaryFolder(ZIPS), eachFile("zips", path));
-    await rejects(running, /text in "zips\/east.csv" and integers in "zips\/west.csv".*"types"/);
+    const { warnings } = await runIn(temporaryFolder(ZIPS), eachFile("zips", path, { collect: "none" }));
+    assert.match(warnings[0]!.message, /text in "zips\/east.csv" and integers in "zips\/west.csv".*"types"/);
   }
 });
 

@@ -16,16 +16,18 @@ async function drain(parts: AsyncIterable<unknown>): Promise<void> {
   for await (const _ of parts);
 }
 
-test("objects with ever new keys are maps, whose values share a type", async () => {
-  const content = lines(8000, (i) => `{"m":{"k${i}":${i === 5 ? 0.5 : 1}}}`);
-  const { batches, rows, types, warnings } = await readContent("a.jsonl", content);
-  assert.equal([rows.length, rows[5], rows[7999]], [8000, { m: { k5: 0.5 } }, { m: { k7999: 1 } }]);
-  assert.match(types![0]!, /^Map.*Float64/);
-  assert.match(warnings, /"m" is read as a map: its objects have 8000 different keys/);
-  assert.ok(bytesOf(batches[0]!) < 2 * content.length);
-  assert.match(
-    (await readContent("a.jsonl", content.slice(0, content.indexOf("\n", 5000)))).types![0]!,
-    /^Struct/,
+test("objects with ever new keys, and wide ones among many nulls, take no more room than in the file", async () => {
+  const wide = `{${lines(1000, (i) => `"k${i}":1`).replaceAll("\n", ",")}}`;
+  for (const content of [lines(8000, (i) => `{"m":{"k${i}":1}}`), `{"m":[${"null,".repeat(8000)}${wide}]}`]) {
+    const { batches } = await readContent("a.jsonl", content);
+    assert.ok(bytesOf(batches[0]!) < 2 * content.length);
+  }
+});
+
+test("a JSON row of too many values is refused", async () => {
+  await rejects(
+    readContent("a.json", `[{"a":[${"[],".repeat(2_500_000)}1]}]`),
+    /line 1: .* ten million keys and values/,
   );
 });
 

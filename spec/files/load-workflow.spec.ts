@@ -13,15 +13,11 @@ const load = (content: string | Uint8Array) =>
 
 test("a workflow loads however it was saved, and tells its folder", async () => {
   const text = '{\r\n"text": "é"\r\n}\r\n';
-  for (const content of [
-    text,
-    `\ufeff${text}`,
-    Buffer.from(`\ufeff${text}`, "utf16le"),
-    Buffer.from(text, "latin1"),
-  ]) {
+  for (const content of [text, `\ufeff${text}`, Buffer.from(`\ufeff${text}`, "utf16le")]) {
     const directory = temporaryFolder({ "w.json": content });
     assert.equal(await loadWorkflow(join(directory, "w.json")), { workflow: { text: "é" }, directory });
   }
+  await rejects(load(Buffer.from(text, "latin1")), /line 2: it is not valid utf-8. Save it as UTF-8/);
 });
 
 test("large integers stay exact, and __proto__ is an ordinary key", async () => {
@@ -54,6 +50,13 @@ test("a whole float in the rows of values is noted as a float", async () => {
   });
   const { workflow } = await loadWorkflow(join(folder, "w.json"));
   assert.equal(workflow, { operators: { v: { type: "values", rows: [{ a: 1, b: 1 }], floats: [["a"]] } } });
+  const mixed = await load(
+    '{"operators":{"v":{"type":"values","rows":[{"a":1,"b":1.0},{"a":1.0,"b":2},{"a":"sqrt"}]}}}',
+  );
+  assert.equal((mixed.workflow as { operators: { v: { floats: unknown } } }).operators.v.floats, [
+    ["b"],
+    [1, "a"],
+  ]);
 });
 
 test.run();

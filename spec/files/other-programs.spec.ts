@@ -51,6 +51,7 @@ test("an object that could be columns or rows stays one row, and asks", async ()
   assert.match(warnings, /set "orient" to "columns"; if rows, to "index"/);
   assert.equal((await json(content, { orient: "columns" })).rows[1], { index: "y", a: 2, b: 4 });
   assert.equal((await json('{"a":[1,2],"b":[3,4]}', { orient: "columns" })).rows[1], { a: 2, b: 4 });
+  await rejects(json('{"2025":{"1":5},"2026":{"1":6}}'), /"2025", may name columns or rows/);
   await rejects(json("[1]", { orient: "index" }), /"orient" is "index", but it is not one object/);
   await rejects(json('{"a":[1],"b":[]}', { orient: "columns" }), /equally long lists/);
 });
@@ -103,8 +104,10 @@ test("Spark's backslashes are detected, or asked about where they come late", as
   assert.is((await csv(late, { escape: "\\" })).batches.at(-1)?.getChild("a")?.at(-1), 'say "hi"');
 });
 
-test("a first row that looks like data, as Spark leaves it, is pointed out", async () => {
-  assert.match((await csv("1,Al,2026-01-01\n2,Bo,2026-01-02\n")).warnings, /set "header" to false/);
+test("a first row that looks like data, as Spark leaves it, is not lost", async () => {
+  await rejects(csv("1,Al,2026-01-01\n2,Bo,2026-01-02\n"), /with "1", looks like the rows.*"header"/);
+  for (const header of ["shop,2025,2026", "0,1,2"])
+    assert.match((await csv(`${header}\nAl,5,6\n`)).warnings, /taken as the header/);
   assert.is((await csv("id,name,2026\n2,Bo,5\n")).warnings, "");
 });
 
@@ -150,7 +153,7 @@ for (const [values, read, warning = /^$/] of columns) {
 test("Excel's Unicode text is tab-separated UTF-16", async () => {
   const content = Buffer.from("\ufeffname\tprice\r\nZoë\t1.5\r\nAl\t\r\n", "utf16le");
   assert.equal((await readContent("a.txt", content)).rows, people);
-  await rejects(csv(Buffer.concat([Buffer.from("a\n1\n"), content])), /line 3: text in UTF-16 is appended/);
+  await rejects(csv(Buffer.concat([Buffer.from("a\n1\n"), content])), /line 3: it is not valid utf-8/);
 });
 
 test("gzipped text is unpacked, in one piece or appended to", async () => {

@@ -79,7 +79,7 @@ test("whatever a loop's variable names, read finds: in the folder, and by that v
 
 test("a bad path or option is refused before the run", () => {
   assert.match(checkFile({ path: "a.dat" }).join(), /Set "format"/);
-  assert.match(checkFile({ path: "a.xlsx" }, "write").join(), /workbooks are only read/);
+  assert.match(checkFile({ path: "a.xlsm" }, "write").join(), /written as .xlsx/);
   assert.match(checkFile({ path: "{i:03}.csv" }).join(), /\{i:03\} in the path is not a variable/);
   assert.match(
     checkFile({ path: "a.parquet", skip: 1 } as never).join(),

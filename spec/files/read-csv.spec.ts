@@ -17,8 +17,6 @@ const saved: [what: string, content: string | Uint8Array, warning?: RegExp][] = 
   ["a byte order mark", `\ufeff${clean}`],
   ["UTF-16", utf16(`\ufeff${clean}`)],
   ["big-endian UTF-16", utf16(`\ufeff${clean}`).swap16()],
-  ["UTF-16 but no mark", utf16(clean)],
-  ["Windows-1252", Buffer.from(clean.replace("€", "\x80"), "latin1"), /line 2 is not UTF-8.*Windows-1252/],
   ["CRLF", clean.replaceAll("\n", "\r\n")],
   ["CR", clean.replaceAll("\n", "\r")],
   ["no last line end", clean.trimEnd()],
@@ -87,12 +85,24 @@ const columns: [values: string[], type: string, read: unknown[], warning?: RegEx
   [["1e999", "1"], "Utf8", ["1e999", "1"], /"1e999" on line 2/],
   [["1,234.50", "7"], "Float64", [1234.5, 7]],
   [["1,234", "5,678"], "Utf8", ["1,234", "5,678"], /more than one way.*"decimal"/],
+  [["2,500,000", "640,000"], "Int32", [2_500_000, 640_000]],
+  [["1 234", "12"], "Int32", [1234, 12]],
+  [["612 345 678"], "Utf8", ["612 345 678"], /"decimal"/],
+  [["1.234", "1,234"], "Utf8", ["1.234", "1,234"], /"decimal"/],
   [["192.168.100.200"], "Utf8", ["192.168.100.200"], /"decimal"/],
   [["(1.5)", "(2.5)"], "Utf8", ["(1.5)", "(2.5)"], /more than a plain number/],
   [["TRUE", "false"], "Bool", [true, false]],
   [["2024-02-29", "0099/12/31"], "Date32<DAY>", ["2024-02-29", "0099-12-31"]],
   [["2024-02-29", "2023-02-29"], "Utf8", ["2024-02-29", "2023-02-29"], /line 3 is not a date/],
   [["03/04/2026"], "Utf8", ["03/04/2026"], /set "dates" to "dmy" or "mdy"/],
+  [["02/04/2026", "14/03/2026"], "Date32<DAY>", ["2026-04-02", "2026-03-14"]],
+  [
+    ["3/14/2026 9:05", "2/4/2026"],
+    "Timestamp<MICROSECOND>",
+    ["2026-03-14T09:05:00.000", "2026-02-04T00:00:00.000"],
+  ],
+  [["01.01.2026"], "Date32<DAY>", ["2026-01-01"]],
+  [["14/03/2026", "03/14/2026"], "Utf8", ["14/03/2026", "03/14/2026"], /line 3 .* another order/],
   [["1969-12-31 23:59:59.123456789"], "Timestamp<NANOSECOND>", ["1969-12-31T23:59:59.123456789"]],
   [["2026-01-01T00:30+01:00"], "Timestamp<MICROSECOND, UTC>", ["2025-12-31T23:30:00.000Z"]],
   [["2026-01-01T00:30Z", "2026-01-01T00:30"], "Utf8", ["2026-01-01T00:30Z", "2026-01-01T00:30"], /time zone/],
@@ -105,15 +115,16 @@ for (const [values, type, read, warning = /^$/] of columns) {
   });
 }
 
-test("other columns tell what 1,234 means, but 1.234 beside decimal commas stays text", async () => {
-  const content = "a;b;c;d\n1,234;1.234;0,5;1.234,5\n";
-  assert.equal((await csv(content)).rows, [{ a: 1.234, b: "1.234", c: 0.5, d: 1234.5 }]);
-  assert.equal((await csv(content, { decimal: "," })).rows, [{ a: 1.234, b: 1234, c: 0.5, d: 1234.5 }]);
-});
-
-test("a comma that could group thousands is pointed out", async () => {
-  const { warnings } = await csv("a;b;c\n0,5;3;3\n1,5;1,200;1.200\n");
-  assert.match(warnings, /"1,200" in column "b" is read as a fraction[^]*"c" stays text: .* such as "1.200"/);
+test("other columns tell what 1,234, 1.234 and 03/04/2026 mean, unless they disagree", async () => {
+  const { rows, warnings } = await csv("a;b;c\n1,234;1.234;0,5\n");
+  assert.equal(rows, [{ a: 1.234, b: 1234, c: 0.5 }]);
+  assert.match(warnings, /"1,234" in column "a" is read with ","[^]*"1.234" in column "b" is read with ","/);
+  assert.equal((await csv('a,b\n"1,234",0.5\n')).rows, [{ a: 1234, b: 0.5 }]);
+  assert.equal((await csv('a,b\n1.234,"1.362,55"\n')).rows, [{ a: 1234, b: 1362.55 }]);
+  assert.equal((await csv('a,b\n1.234,"1,2"\n')).rows, [{ a: 1.234, b: "1,2" }]);
+  assert.equal((await csv("a;b;c\n1.234;0,5;0.5\n")).rows, [{ a: "1.234", b: 0.5, c: 0.5 }]);
+  assert.equal((await csv("a,b\n03/04/2026,14/04/2026\n")).rows, [{ a: "2026-04-03", b: "2026-04-14" }]);
+  assert.is((await csv("a,b,c\n03/04/2026,14/04/2026,04/14/2026\n")).rows[0]!.a, "03/04/2026");
 });
 
 test("options settle what is ambiguous", async () => {
@@ -207,9 +218,19 @@ test("a fault names the file, the line and the cause", async () => {
   await rejects(readPath(temporaryFolder(), "a.csv"), /a\.csv": there is no such file/);
 });
 
-test("text that is neither UTF-8 nor Western asks for its encoding", async () => {
-  await rejects(csv(Buffer.from("a\n\xcc\xee\xf1\xea\xe2\xe0\n", "latin1")), /line 2: .*"encoding"/);
-  await rejects(csv(Buffer.concat([Buffer.from("a\né\n"), Buffer.from([0xe9, 10])])), /line 3: .*"encoding"/);
+test("no encoding is guessed, and a byte order mark comes before the option", async () => {
+  const polish = Buffer.from("a\nx\nWa\xb3\xeasa\n", "latin1");
+  await rejects(csv(polish), /line 3: it is not valid utf-8. Set "encoding".*windows-1252/);
+  assert.equal((await csv(polish, { encoding: "windows-1250" })).rows[1], { a: "Wałęsa" });
+  const western = Buffer.from(clean.replace("€", "\x80"), "latin1");
+  assert.equal((await csv(western, { encoding: "windows-1252" })).rows, cleanRows);
+  assert.equal((await csv(`\ufeff${clean}`, { encoding: "windows-1252" })).rows, cleanRows);
+  await rejects(csv(utf16(clean)), /line 1: .*NUL.*"utf-16le"/);
+  assert.equal((await csv(utf16(clean), { encoding: "utf-16le" })).rows, cleanRows);
+  assert.equal((await csv("a,b\n\0,t\nz,\0\n")).rows.map(Object.values), [
+    ["\0", "t"],
+    ["z", "\0"],
+  ]);
 });
 
 test("a header that comes again is left out after a byte order mark, and is data without one", async () => {

@@ -1,5 +1,7 @@
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { textsOf } from "../../lib/tables/cell-reader.ts";
+import { isJson } from "../../lib/tables/column-types.ts";
 import { readContent, rejects } from "./files.ts";
 
 test("a list, JSON Lines and objects one after another give the same rows", async () => {
@@ -33,24 +35,36 @@ test("numbers keep their value and their kind, and keys their order", async () =
   );
 });
 
-test("lists and objects get one type from all rows", async () => {
-  const { rows } = await readContent(
-    "a.json",
-    '[{"a": [], "b": {"x": 1}}, {"a": [1, null, 2.5], "b": {"y": [true]}}]',
-  );
-  assert.equal(rows, [
-    { a: [], b: { x: 1, y: null } },
-    { a: [1, null, 2.5], b: { x: null, y: [true] } },
-  ]);
+test("lists and objects of one shape get one type from all rows", async () => {
+  const content = '[{"a": [], "b": {"x": 1}}, {"a": [1, null, 2.5], "b": {"x": null}}, {}]';
+  assert.equal((await readContent("a.json", content)).types, ["List<Float64>", "Struct<{x:Int32}>"]);
 });
 
-test("a column that turns to text at row 100,000 is text throughout", async () => {
-  const { batches, warnings } = await readContent("a.jsonl", `${'{"a":1.50}\n'.repeat(99_999)}{"a":"x"}\n`);
-  assert.equal(
-    batches.map((batch) => batch.getChild("a")?.get(0)),
-    ["1.50", "1.50"],
-  );
-  assert.match(warnings, /"a" is read as text: it mixes numbers \(line 1\) and text \(line 100000\)/);
+test("those that differ are json, and no key is added or lost", async () => {
+  const columns = [
+    ['{"x":1}', '{"y":[true]}'],
+    ['{"x":1,"y":2}', '{"x":1}'],
+    ['[{"x":{"k":1}}]', '[{"x":{"k":1,"l":null}}]'],
+    ['{"x":1.0}', '{"x":"one"}'],
+    ["[1]", '{"__proto__":9007199254740993}'],
+    ["{}", "{}"],
+  ];
+  for (const cells of columns) {
+    const { batches, warnings } = await readContent(
+      "a.jsonl",
+      cells.map((cell) => `{"a":${cell}}`).join("\n"),
+    );
+    const [column] = batches[0]!.data.children;
+    assert.equal([isJson(column!.type), textsOf(column!)], [true, cells]);
+    assert.is(warnings.includes("it mixes"), cells[0] === "[1]");
+  }
+  assert.equal((await readContent("a.json", '[{"a":[NaN,{}]}]')).rows, [{ a: ["NaN", {}] }]);
+});
+
+test("a column that turns to text at row 100,000 is json throughout", async () => {
+  const { rows, warnings } = await readContent("a.jsonl", `${'{"a":1.50}\n'.repeat(99_999)}{"a":"x"}\n`);
+  assert.equal([rows[0], rows.at(-1)], [{ a: 1.5 }, { a: "x" }]);
+  assert.match(warnings, /"a" is read as json: it mixes numbers \(line 1\) and text \(line 100000\)/);
 });
 
 test("rows inside an object are read with field, which a warning suggests", async () => {

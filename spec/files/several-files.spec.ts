@@ -5,6 +5,7 @@ import { byteSource } from "../../lib/files/byte-source.ts";
 import { codecs } from "../../lib/files/codecs.ts";
 import type { FormatName } from "../../lib/files/formats.ts";
 import { rowsOf } from "../../lib/tables/row-reader.ts";
+import { rejects } from "./files.ts";
 
 async function readAll(format: FormatName, ...texts: string[]) {
   const warnings: string[] = [];
@@ -27,7 +28,7 @@ test("CSV columns are matched by name, and typed over all files", async () => {
     "csv",
     "zip,n,m\n94110,1,1\n",
     "",
-    "n;zip\n2.5;02134\n",
+    "n,zip\n2.5,02134\n",
     "zip,n,m\n1,3,?\n",
   );
   assert.equal(rows, [
@@ -38,17 +39,17 @@ test("CSV columns are matched by name, and typed over all files", async () => {
   assert.match(warnings, /"file3" has no column "m"[^]*"\?" on line 2 of "file4" is not a number/);
 });
 
-test("files that may differ in their decimal marks are pointed out", async () => {
-  const { warnings } = await readAll("csv", "x;y\n2,5;a\n", 'x,y\n"1,234",b\n');
-  assert.match(warnings, /"file1" and "file2" have different delimiters.* in "x"/);
+test("files that may differ in their decimal marks are refused", async () => {
+  const reading = readAll("csv", "x;y\n2,5;a\n", 'x,y\n"1,234",b\n');
+  await rejects(reading, /"file1" and "file2" have different delimiters.* in "x"/);
   assert.is((await readAll("csv", "x;y\n2;a\n", "x,y\n1,b\n")).warnings, "");
 });
 
 test("JSON columns are too, and an empty file among several has no rows", async () => {
   const { rows, warnings } = await readAll("json", '[{"a":1,"b":{"x":1}}]', "", '{"a":"x","b":{"y":2}}');
   assert.equal(rows, [
-    { a: "1", b: { x: 1, y: null } },
-    { a: "x", b: { x: null, y: 2 } },
+    { a: 1, b: { x: 1 } },
+    { a: "x", b: { y: 2 } },
   ]);
   assert.match(warnings, /numbers \(line 1 of "file1"\) and text \(line 1 of "file3"\)/);
 });

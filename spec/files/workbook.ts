@@ -7,7 +7,10 @@ export type Cell = null | string | number | boolean | [number, string | number] 
 const main = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"';
 const office = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
 
-export function workbook(sheets: Record<string, Cell[][]>, { properties = "", after = "" } = {}): Buffer {
+export function workbook(
+  sheets: Record<string, Cell[][]>,
+  { properties = "", after = "", texts = [] as string[], respell = (xml: string) => xml } = {},
+): Buffer {
   const formats: (string | number)[] = [0];
   function cellXml(cell: Cell): string {
     if (typeof cell === "string") return `t="inlineStr"><is><t>${cell}</t></is>`;
@@ -28,22 +31,29 @@ export function workbook(sheets: Record<string, Cell[][]>, { properties = "", af
     typeof code === "string" ? `<numFmt numFmtId="${200 + at}" formatCode="${code}"/>` : "",
   );
   const styles = formats.map((code, at) => `<xf numFmtId="${typeof code === "string" ? 200 + at : code}"/>`);
-  return zip([
-    ["_rels/.rels", relations([["officeDocument", "xl/workbook.xml"]])],
+  return zip(
     [
-      "xl/_rels/workbook.xml.rels",
-      relations([...names.map((_, at) => ["worksheet", `${at}.xml`]), ["styles", "styles.xml"]]),
-    ],
-    [
-      "xl/workbook.xml",
-      `<workbook ${main} xmlns:r="${office}"><workbookPr ${properties}/><sheets>${names.map((name, at) => `<sheet name="${name}" sheetId="${at + 1}" r:id="r${at}"/>`).join("")}</sheets></workbook>`,
-    ],
-    [
-      "xl/styles.xml",
-      `<styleSheet ${main}><numFmts>${codes.join("")}</numFmts><cellXfs>${styles.join("")}</cellXfs></styleSheet>`,
-    ],
-    ...parts,
-  ]);
+      ["_rels/.rels", relations([["officeDocument", "xl/workbook.xml"]])],
+      [
+        "xl/_rels/workbook.xml.rels",
+        relations([
+          ...names.map((_, at) => ["worksheet", `${at}.xml`]),
+          ["styles", "styles.xml"],
+          ["sharedStrings", "texts.xml"],
+        ]),
+      ],
+      [
+        "xl/workbook.xml",
+        `<workbook ${main} xmlns:r="${office}"><workbookPr ${properties}/><sheets>${names.map((name, at) => `<sheet name="${name}" sheetId="${at + 1}" r:id="r${at}"/>`).join("")}</sheets></workbook>`,
+      ],
+      [
+        "xl/styles.xml",
+        `<styleSheet ${main}><numFmts>${codes.join("")}</numFmts><cellXfs>${styles.join("")}</cellXfs></styleSheet>`,
+      ],
+      ["xl/texts.xml", `<sst ${main}>${texts.map((text) => `<si><t>${text}</t></si>`).join("")}</sst>`],
+      ...parts,
+    ].map(([name, xml]) => [name!, respell(xml!)]),
+  );
 }
 
 export function zip(parts: string[][]): Buffer {

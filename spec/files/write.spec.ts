@@ -6,6 +6,11 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { formatNames } from "../../lib/files/formats.ts";
 import { batchFromRows } from "../../lib/tables/batch-from-rows.ts";
+import { textsOf } from "../../lib/tables/cell-reader.ts";
+import { columnOf } from "../../lib/tables/column-of.ts";
+import { isJson } from "../../lib/tables/column-types.ts";
+import { jsonColumnOfTexts } from "../../lib/tables/json-column.ts";
+import { batchFromColumns } from "../../lib/tables/with-columns.ts";
 import { rowsOf } from "../../lib/tables/row-reader.ts";
 import { sliceBatch } from "../../lib/tables/slice-batch.ts";
 import { toJson } from "../../lib/tables/to-json.ts";
@@ -48,6 +53,22 @@ const declared = {
 const many = batchFromRows(Array.from({ length: 65_536 }, (_, n) => ({ n, note: null })));
 
 for (const format of formatNames) {
+  test(`a json column comes back from ${format}, spelt as it was`, async () => {
+    const texts = ['{"a":1.0}', '[{"b":[9007199254740993]},null]', null, '"=x"', "-1", '"1"', "{}"];
+    const batch = batchFromColumns(
+      ["n", "v"],
+      [columnOf(texts.map((_, n) => n)), jsonColumnOfTexts(texts)],
+      texts.length,
+    );
+    const isTyped = format === "parquet" || format === "arrow";
+    const { batches } = await roundTrip(`a.${format}`, [batch], isTyped ? {} : { types: { v: "json" } });
+    const column = batches[0]!.data.children[1]!;
+    assert.equal([isJson(column.type), textsOf(column)], [true, texts]);
+  });
+}
+
+// A workbook has fewer types, and a spec of its own.
+for (const format of formatNames.filter((name) => name !== "xlsx")) {
   const name = `a.${format}`;
 
   test(`every type comes back from ${format} with its value`, async () => {
@@ -85,7 +106,7 @@ for (const format of formatNames) {
 
 test("any text and any float come back from CSV and TSV", async () => {
   const text = fc.string({
-    unit: fc.constantFrom("x", ",", ";", "|", "\t", '"', " ", "\r", "\n", "é", "\ufeff"),
+    unit: fc.constantFrom("x", ",", ";", "|", "\t", '"', " ", "\r", "\n", "é", "\ufeff", "'", "=", "+", "-"),
   });
   const row = fc.tuple(fc.option(text), fc.double());
   const format = fc.constantFrom("a.csv", "a.tsv");
@@ -93,7 +114,7 @@ test("any text and any float come back from CSV and TSV", async () => {
   await fc.assert(
     fc.asyncProperty(format, text, fc.array(row, { minLength: 1 }), async (name, heading, cells) => {
       const rows = cells.map(([cell, float]) => ({ [`${heading}x`]: cell, float }));
-      await writePath(contextIn(folder), name, [batchFromRows(rows)], { escapeFormulas: false });
+      await writePath(contextIn(folder), name, [batchFromRows(rows)]);
       assert.equal(rowsOf((await readPath(folder, name)).batches), rows);
     }),
     { seed: 4, numRuns: 150 },
@@ -110,6 +131,13 @@ test("text that a spreadsheet would run is escaped, in headers too, and numbers 
   );
   assert.match(await writtenText("a.tsv", [batch]), /^'=a\tn\n'=1\+1\t-1\n/);
   assert.match(await writtenText("a.csv", [batch], { escapeFormulas: false }), /^=a,n\n=1\+1,-1\n/);
+});
+
+test("read takes the apostrophe off again, and no other", async () => {
+  const rows = ["+49 30 12", "'+49", "''=a", "'tis", "'-5", "-5"].map((text) => ({ "@a": text, b: "+1.5" }));
+  assert.equal((await roundTrip("a.csv", [batchFromRows(rows)])).rows, rows);
+  const { rows: raw } = await roundTrip("a.csv", [batchFromRows(rows)], { escapeFormulas: false });
+  assert.equal(raw[0], { "'@a": "'+49 30 12", b: "'+1.5" });
 });
 
 test("CSV can be written as a European spreadsheet expects it", async () => {

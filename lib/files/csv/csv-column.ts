@@ -2,8 +2,9 @@
 import type { Warn } from "../codec.ts";
 import type { ReadOptions } from "../file-properties.ts";
 import type { Reading } from "../text/candidate.ts";
-import { ColumnProfile, type MarkEvidence } from "../text/column-profile.ts";
+import { ColumnProfile } from "../text/column-profile.ts";
 import { textReading } from "../text/declared-candidate.ts";
+import type { Evidence } from "../text/evidence.ts";
 import { BARE, type CsvRecord } from "./csv-record.ts";
 
 const NA = new TextEncoder().encode("NA");
@@ -20,10 +21,12 @@ export class CsvColumn {
   /** These two are set by `settle`. */
   naIsNull = false;
   reading: Reading = textReading;
+  readonly #unguards: boolean;
   readonly #watchesNa: boolean;
 
   constructor(name: string, options: ReadOptions) {
     this.profile = new ColumnProfile(name, options);
+    this.#unguards = options.escapeFormulas !== false;
     this.#watchesNa = options.nulls === undefined;
   }
 
@@ -35,11 +38,13 @@ export class CsvColumn {
       }
       this.isQuoted = false;
     }
-    this.profile.observeBytes(record.bytes, record.starts[at]!, record.ends[at]!, record.line);
+    // With its guard, +1.5 is seen to be text.
+    const start = this.#unguards && this.profile.isDeclared ? record.unguardedStart(at) : record.starts[at]!;
+    this.profile.observeBytes(record.bytes, start, record.ends[at]!, record.line);
   }
 
   /** Among other bare text, NA may be Namibia. */
-  settle(evidence: MarkEvidence, warn: Warn): void {
+  settle(evidence: Evidence, warn: Warn): void {
     const reading = this.profile.settle(evidence, warn);
     const isTyped = reading !== textReading && (this.profile.isTyped || this.profile.isDeclared);
     this.naIsNull = this.hasNa && (isTyped || this.isQuoted);

@@ -1,15 +1,12 @@
 import { DataType, Type, type Data } from "apache-arrow";
-import { cellReader } from "../../tables/cell-reader.ts";
 import { hasBit, validityOf } from "../../tables/column-layout.ts";
-import type { Value } from "../../tables/value.ts";
+import { isJson } from "../../tables/column-types.ts";
 import type { Encoding } from "../codec.ts";
-import type { WriteOptions } from "../file-properties.ts";
-import { floatText, jsonWriter, namingColumn, writable } from "../json/json-writer.ts";
+import { namingColumn, textCells } from "../json/json-writer.ts";
 import { ByteWriter } from "./byte-writer.ts";
+import { guarded } from "./formula-guard.ts";
 import { quickFigures, quickText } from "./quick-writers.ts";
 
-const formula = /^(?:[\t\r]|\s*[=+\-@＝＋－＠])/;
-const negativeNumber = /^-\d+(?:[.,]\d+)?$/;
 // Semicolons and tabs are quoted in any file, since a spreadsheet or `read` may take them for the delimiter.
 const needsQuotes = /^$|^[ \ufeff]|^```|^sep=| $|["\r\n\t;]/i;
 const inferredTypes = new Set([Type.Int, Type.Float, Type.Decimal, Type.Bool, Type.Date, Type.Timestamp]);
@@ -23,8 +20,7 @@ export const csvEncoding: Encoding = {
     // A bare NA is R's null.
     const field = (text: string) =>
       text.includes(delimiter) || needsQuotes.test(text) || text === "NA" ? quote(text) : text;
-    const safe = (text: string) =>
-      field(escapeFormulas && formula.test(text) && !negativeNumber.test(text) ? `'${text}` : text);
+    const safe = (text: string) => field(escapeFormulas ? guarded(text) : text);
     const names = schema.fields.map(({ name }) =>
       /[,|]/.test(name) && safe(name) === name ? quote(name) : safe(name),
     );
@@ -34,23 +30,25 @@ export const csvEncoding: Encoding = {
 
     /** Tells whether the cell has a value. */
     function cellWriter(column: Data, at: number): (row: number) => boolean {
-      const read = cellReader(column);
       const { type, offset } = column;
-      const text = textWriter(type, options);
+      const text = textCells(column, options.decimal);
       // The text of a number or a date needs quotes only under an odd delimiter or a decimal comma.
       const bare = inferredTypes.has(type.typeId) && isUsual && options.decimal !== delimiter;
       // Base64 can start with a plus.
-      const isText = DataType.isUtf8(type) || DataType.isBinary(type) || DataType.isFixedSizeBinary(type);
+      const isText =
+        (DataType.isUtf8(type) && !isJson(type)) ||
+        DataType.isBinary(type) ||
+        DataType.isFixedSizeBinary(type);
       const escape = isText ? safe : bare ? String : field;
       const quick = bare
         ? quickFigures(column, options.decimal ?? ".", out)
-        : isUsual
+        : isUsual && isText
           ? quickText(column, delimiter, out)
           : undefined;
       const validity = validityOf(column);
       const slow = namingColumn(schema.fields[at]!.name, (row) => {
-        const value = read(row);
-        if (value !== null) out.text(escape(text(value)));
+        const value = text(row);
+        if (value !== null) out.text(escape(value));
         return value !== null;
       });
       return (row) => (quick && (!validity || hasBit(validity, offset + row)) && quick(row)) || slow(row);
@@ -85,17 +83,3 @@ export const csvEncoding: Encoding = {
     };
   },
 };
-
-function textWriter(type: DataType, { decimal }: WriteOptions): (value: Value) => string {
-  if (DataType.isUtf8(type)) return (value) => value as string;
-  if (DataType.isFloat(type) || DataType.isDecimal(type)) {
-    const write = DataType.isFloat(type) ? (value: Value) => floatText(value as number) : String;
-    return decimal === "," ? (value) => write(value).replace(".", ",") : write;
-  }
-  const isText =
-    DataType.isDate(type) ||
-    DataType.isTimestamp(type) ||
-    DataType.isBinary(type) ||
-    DataType.isFixedSizeBinary(type);
-  return isText ? (value) => writable(value) as string : jsonWriter(type);
-}

@@ -1,4 +1,5 @@
 import { decodeText } from "../../tables/text-reader.ts";
+import { APOSTROPHE, isGuarded } from "./formula-guard.ts";
 import { grown } from "./grown.ts";
 
 /** A field is null when it is empty and has no quotes. */
@@ -50,6 +51,15 @@ export class CsvRecord {
     if (this.ends[at]! - start !== text.length) return false;
     for (let i = 0; i < text.length; i++) if (this.bytes[start + i] !== text[i]) return false;
     return true;
+  }
+
+  /** Where the field's value starts, which is after any apostrophe that guards it from a spreadsheet. */
+  unguardedStart(at: number): number {
+    const start = this.starts[at]!;
+    const end = this.ends[at]!;
+    return this.bytes[start] === APOSTROPHE && isGuarded(decodeText(this.bytes, start, end))
+      ? start + 1
+      : start;
   }
 
   /** Its fields as text, each cut to about `most` bytes. */

@@ -6,6 +6,7 @@ import { Tally } from "../text/tally.ts";
 import { describeTotal, totalIn } from "../text/totals.ts";
 import { CsvRecord, NULL, QUOTED } from "./csv-record.ts";
 import type { Layout } from "./detect-layout.ts";
+import { isGuarded } from "./formula-guard.ts";
 import { RecordSplitter } from "./record-splitter.ts";
 
 const encoder = new TextEncoder();
@@ -95,7 +96,10 @@ export class CsvRows {
     if (record.isBlank()) return false;
     const isRow = this.options.header === false;
     const names = record.texts().map((name) => (isRow ? null : name));
-    this.header = this.layout.rowNames ? [null, ...names] : names;
+    const unguarded = names.map((name) =>
+      name && this.options.escapeFormulas !== false && isGuarded(name) ? name.slice(1) : name,
+    );
+    this.header = this.layout.rowNames ? [null, ...unguarded] : unguarded;
     this.#headerBytes = isRow ? [] : names.map((name) => encoder.encode(name ?? ""));
     this.isHeaderQuoted = !isRow && names.every((_, at) => record.kinds[at] === QUOTED);
     return isRow;

@@ -9,7 +9,7 @@ import { BatchBuilder } from "../text/batch-builder.ts";
 import { checkHeader } from "../text/check-header.ts";
 import { heedCancel } from "../text/chunks-of.ts";
 import { ColumnsByName } from "../text/columns-by-name.ts";
-import { concatBytes, detectEncoding, utf8Of } from "../text/decode-text.ts";
+import { concatBytes, encodingOf, utf8Of } from "../text/decode-text.ts";
 import { CsvColumn, isBareNa } from "./csv-column.ts";
 import { NULL } from "./csv-record.ts";
 import { CsvRows } from "./csv-rows.ts";
@@ -39,7 +39,7 @@ class CsvReader implements TextReader {
 
   async survey(source: ByteSource, warn: Warn, file?: string): Promise<Rows> {
     const { options } = this;
-    const encoding = options.encoding ?? (await detectEncoding(source, warn));
+    const encoding = await encodingOf(source, options.encoding);
     const layout = detectLayout(await sampleOf(utf8Of(source, encoding)), options, warn);
     const rows = new CsvRows(layout, options);
     let columns: CsvColumn[] | undefined;
@@ -68,13 +68,11 @@ class CsvReader implements TextReader {
   settle(warn: Warn): void {
     this.#columns.check(this.options, warn);
     const columns = [...this.#columns.values()];
-    const evidence = {
-      proven: new Set(columns.map(({ profile }) => profile.provenMark)),
-      // Beside semicolons, 1.234 is in most doubt, so they speak for files that differ.
-      delimiter: this.#delimiters.has(";") ? ";" : [...this.#delimiters.keys()][0],
-    };
+    // Beside semicolons, 1.234 is in most doubt, so they speak for files that differ.
+    const delimiter = this.#delimiters.has(";") ? ";" : [...this.#delimiters.keys()][0];
+    const evidence = { delimiter, proven: new Set(columns.map(({ profile }) => profile.proves(delimiter))) };
     for (const column of columns) column.settle(evidence, warn);
-    this.#warnOfMarks(columns, warn);
+    this.#requireOneMark(columns);
     const asNull = columns.filter(({ naIsNull }) => naIsNull);
     if (asNull.length === 0) return;
     const asText = columns.filter(({ hasNa, naIsNull }) => hasNa && !naIsNull);
@@ -83,14 +81,14 @@ class CsvReader implements TextReader {
   }
 
   /** Files with unlike delimiters may come from places with unlike decimal marks. */
-  #warnOfMarks(columns: readonly CsvColumn[], warn: Warn): void {
+  #requireOneMark(columns: readonly CsvColumn[]): void {
     const [one, other] = this.#delimiters.values();
     const fractions = columns.filter(
       ({ reading: { type } }) => DataType.isFloat(type) || DataType.isDecimal(type),
     );
     if (other === undefined || this.options.decimal || fractions.length === 0) return;
-    warn(
-      `"${one}" and "${other}" have different delimiters, but one decimal mark is taken for both in ${listOf(fractions)}. Set "decimal" to settle it, or read them apart.`,
+    throw new Error(
+      `"${one}" and "${other}" have different delimiters, and may have different decimal marks in ${listOf(fractions)}. Set "decimal", or read them apart.`,
     );
   }
 
@@ -143,12 +141,13 @@ function fill(
   columns: readonly FieldColumn[],
   naIsNull: readonly boolean[],
 ): boolean {
+  const unguards = rows.options.escapeFormulas !== false;
   for (let record; (record = rows.next());) {
     const { bytes, starts, ends, kinds } = record;
     const width = Math.min(record.width, columns.length);
     for (let at = 0; at < width; at++) {
       if (kinds[at] === NULL || (naIsNull[at] && isBareNa(record, at))) continue;
-      columns[at]!.set(builder.row, bytes, starts[at]!, ends[at]!);
+      columns[at]!.set(builder.row, bytes, unguards ? record.unguardedStart(at) : starts[at]!, ends[at]!);
     }
     if (builder.endRow(record.size)) return true;
   }

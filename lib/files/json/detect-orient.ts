@@ -15,8 +15,12 @@ export function detectOrient(object: Map<string, Json>, warn: Warn): Orient {
   const values = [...object.values()];
   const [first] = values;
   if (isObject(first) && values.every((value) => hasSameKeys(value, first))) {
-    if ([...first.keys()].every((key) => label.test(key))) return guessed("columns", warn);
-    if (keys.every((key) => label.test(key))) return guessed("index", warn);
+    const [inner, outer] = [[...first.keys()], keys].map((each) => each.every((key) => label.test(key)));
+    if (inner && outer && first.size > 0)
+      throw new Error(
+        `its outer keys, such as ${excerpt(keys[0]!)}, may name columns or rows. Set "orient" to "columns", as pandas writes by default, or to "index".`,
+      );
+    if (inner || outer) return guessed(inner ? "columns" : "index", warn);
     warn(
       `it is one object, so it is one row. If its keys, such as ${excerpt(keys[0]!)}, name columns, set "orient" to "columns"; if rows, to "index".`,
     );

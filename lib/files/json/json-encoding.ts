@@ -1,6 +1,5 @@
-import { cellReader } from "../../tables/cell-reader.ts";
 import type { Encoding } from "../codec.ts";
-import { jsonWriter, namingColumn } from "./json-writer.ts";
+import { jsonCells, namingColumn } from "./json-writer.ts";
 
 /** An object on each line: alone in JSON Lines, within a list in JSON. */
 export const jsonEncoding: Encoding = {
@@ -11,8 +10,8 @@ export const jsonEncoding: Encoding = {
     return {
       encode({ data }) {
         const cells = data.children.map((column, at) => {
-          const [read, write] = [cellReader(column), jsonWriter(column.type)];
-          return namingColumn(schema.fields[at]!.name, (row) => write(read(row)));
+          const write = jsonCells(column);
+          return namingColumn(schema.fields[at]!.name, (row) => write(row) ?? "null");
         });
         const lines: string[] = [];
         for (let row = 0; row < data.length; row++) {

@@ -9,6 +9,8 @@ export class JsonNumber {
 export type Json = null | boolean | string | JsonNumber | Json[] | Map<string, Json>;
 
 const maxDepth = 500;
+/** Of one value that is held whole. Each takes some 60 bytes, and a list or an object four times that. */
+const maxParts = 10_000_000;
 /** Thrown when the text so far ends within a value. */
 const incomplete = new Error("incomplete");
 // Python writes NaN and the infinities as bare words.
@@ -31,6 +33,7 @@ export class JsonParser {
   #lineStart = 0;
   #ended = false;
   #dropped = 0;
+  #parts = 0;
   /** The lists and objects of the value being parsed that are still open. They outlast a step that is given up. */
   readonly #open: (Json[] | Map<string, Json>)[] = [];
   /** Where to go on from, if the text so far ends too soon. */
@@ -98,6 +101,7 @@ export class JsonParser {
 
   value(): Json {
     const open = this.#open;
+    if (open.length === 0) this.#parts = 0;
     const value = open[0] ?? this.#begin();
     for (let inner; (inner = open.at(-1));) {
       this.#mark();
@@ -121,11 +125,18 @@ export class JsonParser {
   #begin(): Json {
     if (this.#open.length > maxDepth)
       throw this.#fault(`values are nested more than ${maxDepth} deep.`, this.#at);
+    if (++this.#parts > maxParts) {
+      throw new LineError(
+        this.line,
+        'the row has over ten million keys and values. If it holds the rows, set "field" to its key, or save them as JSON Lines.',
+      );
+    }
     const first = this.peek();
     if (first === '"') return this.#string();
     if (first === "{" || first === "[") {
       const inner = first === "[" ? [] : new Map<string, Json>();
       this.#at++;
+      this.#parts += 3;
       this.#open.push(inner);
       return inner;
     }
@@ -154,6 +165,7 @@ export class JsonParser {
       throw this.#fault(`the key ${excerpt(key)} is repeated, so one of its values would be lost.`, start);
     }
     if (!this.take(":")) throw this.unexpected('":"');
+    this.#parts++;
     return key;
   }
 

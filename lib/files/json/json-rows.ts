@@ -3,7 +3,7 @@ import { excerpt, LineError } from "../file-error.ts";
 import type { ReadOptions } from "../file-properties.ts";
 import { JsonParser, type Json } from "./json-parser.ts";
 
-const maxRowSize = 2 ** 28;
+const maxRowSize = 2 ** 27;
 
 export class JsonRows {
   /** Whether the rows stand in a list. */
@@ -38,7 +38,7 @@ export class JsonRows {
     if (end - (this.#valueStart ?? this.#parser.position) <= maxRowSize) return;
     throw new LineError(
       this.#parser.line,
-      'the row is over 256 MiB long. If it holds the rows, set "field" to its key.',
+      'the row is over 128 MiB long. If it holds the rows, set "field" to its key.',
     );
   }
 

@@ -1,6 +1,6 @@
 // Chooses one type for the values found at one place in every row of a JSON file.
-import { Bool, Field, List, Null, Struct, Utf8 } from "apache-arrow";
-import { mapOf, TEXT } from "../../tables/column-types.ts";
+import { Bool, Null } from "apache-arrow";
+import { JSON_TYPE, listOf, structOf, TEXT } from "../../tables/column-types.ts";
 import type { Stored } from "../build-data.ts";
 import type { Warn } from "../codec.ts";
 import { excerpt, LineError } from "../file-error.ts";
@@ -14,22 +14,73 @@ type Kind = "text" | "numbers" | "booleans" | "lists" | "objects";
 const nonFinite = /^(NaN|-?Infinity)$/;
 /** Beyond this, the keys are surely data, and a column for each would take memory for rows times keys. */
 export const maxFields = 10_000;
+/** A null struct has a cell in each of its fields. */
+const MOST_NULL_CELLS = 2 ** 22;
+
+export const jsonReading: Reading<Json> = {
+  type: JSON_TYPE,
+  parse: (value) => (value === null ? null : jsonOf(value)),
+};
+
+/** What the places of one column share. */
+interface Column {
+  /** Of the value that is being observed. */
+  line: number;
+  file: string | undefined;
+  /** How many places it has within its lists and objects. */
+  places: number;
+  /** Its objects differ in their keys, or have too many. */
+  differs: boolean;
+}
 
 export class JsonShape {
-  /** Where each kind of value is first seen. */
-  readonly #kinds = new Map<Kind, string>();
-  readonly #numbers = new NumberCandidate(".");
-  #fields: Map<string, JsonShape> | undefined;
-  #items: JsonShape | undefined;
-  /** How many objects there were, and how many keys in all. */
-  #objects = 0;
-  #entries = 0;
-  #outOfRange: string | undefined;
-  #otherText = false;
-  #otherThanEpochs = false;
+  readonly #column: Column = { line: 0, file: undefined, places: 0, differs: false };
+  readonly #top = new Place(this.#column);
+
+  constructor(readonly isDeclaredJson: boolean) {}
 
   observe(value: Json, line: number, file?: string): void {
-    if (value === null) return;
+    if (this.isDeclaredJson) return;
+    this.#column.line = line;
+    this.#column.file = file;
+    this.#top.observe(value);
+  }
+
+  /** Whether its values are all numbers that could well be times. */
+  get looksLikeEpochs(): boolean {
+    const { kinds, otherThanEpochs } = this.#top;
+    return kinds.size === 1 && kinds.has("numbers") && !otherThanEpochs;
+  }
+
+  /** Values that do not share one shape make the whole column `json`, so that no key is added or lost. */
+  settle(name: string, warn: Warn): Reading<Json> {
+    if (!this.isDeclaredJson && !this.#column.differs && this.#top.cells() !== undefined)
+      return this.#top.settle(name, warn);
+    const kinds = Array.from(this.#top.kinds, ([kind, where]) => `${kind} (${where})`);
+    if (kinds.length > 1) warn(`column ${excerpt(name)} is read as json: it mixes ${kinds.join(" and ")}.`);
+    return jsonReading;
+  }
+}
+
+class Place {
+  /** Where each kind of value is first seen. */
+  readonly kinds = new Map<Kind, string>();
+  otherThanEpochs = false;
+  readonly #numbers = new NumberCandidate(".");
+  #fields: (readonly [key: string, place: Place])[] | undefined;
+  #items: Place | undefined;
+  #nulls = 0;
+  #objects = 0;
+  #outOfRange: string | undefined;
+  #otherText = false;
+
+  constructor(readonly column: Column) {
+    column.differs ||= ++column.places > maxFields;
+  }
+
+  observe(value: Json): void {
+    if (value === null) return void this.#nulls++;
+    const { line, file } = this.column;
     let kind: Kind;
     if (typeof value === "string") {
       kind = "text";
@@ -39,70 +90,60 @@ export class JsonShape {
       this.#otherText ||= !(nonFinite.test(value) && this.#numbers.observe(value));
     } else if (value instanceof JsonNumber) {
       kind = "numbers";
-      this.#otherThanEpochs ||= !isLikeEpoch(value.text);
+      this.otherThanEpochs ||= !isLikeEpoch(value.text);
       if (!this.#numbers.observe(value.text)) this.#outOfRange ??= value.text;
     } else if (Array.isArray(value)) {
       kind = "lists";
-      this.#items ??= new JsonShape();
-      for (const item of value) this.#items.observe(item, line, file);
+      this.#items ??= new Place(this.column);
+      for (const item of value) this.#items.observe(item);
     } else if (value instanceof Map) {
       kind = "objects";
-      this.#objects++;
-      this.#entries += value.size;
-      for (const [name, field] of value) this.#field(name)?.observe(field, line, file);
+      this.#observeFields(value);
     } else kind = "booleans";
-    if (!this.#kinds.has(kind))
-      this.#kinds.set(kind, `line ${line}${file === undefined ? "" : ` of "${file}"`}`);
+    if (!this.kinds.has(kind))
+      this.kinds.set(kind, `line ${line}${file === undefined ? "" : ` of "${file}"`}`);
   }
 
-  #field(name: string): JsonShape | undefined {
-    const fields = (this.#fields ??= new Map<string, JsonShape>());
-    if (fields.size > maxFields) return undefined;
-    if (!fields.has(name)) fields.set(name, new JsonShape());
-    return fields.get(name);
-  }
-
-  /** Takes in what another has observed. */
-  #absorb(other: JsonShape): void {
-    for (const [kind, place] of other.#kinds) if (!this.#kinds.has(kind)) this.#kinds.set(kind, place);
-    this.#numbers.absorb(other.#numbers);
-    this.#objects += other.#objects;
-    this.#entries += other.#entries;
-    this.#outOfRange ??= other.#outOfRange;
-    this.#otherText ||= other.#otherText;
-    this.#otherThanEpochs ||= other.#otherThanEpochs;
-    if (other.#items) (this.#items ??= new JsonShape()).#absorb(other.#items);
-    for (const [name, shape] of other.#fields ?? []) {
-      const field = this.#field(name);
-      if (field) field.#absorb(shape);
+  #observeFields(object: Map<string, Json>): void {
+    const { column } = this;
+    column.differs ||= object.size === 0 || object.size > maxFields;
+    if (column.differs) return;
+    const fields = (this.#fields ??= Array.from(object.keys(), (key) => [key, new Place(column)] as const));
+    column.differs ||= object.size !== fields.length;
+    this.#objects++;
+    let at = 0;
+    for (const [key, value] of object) {
+      const field = fields[at++];
+      if (field?.[0] === key) field[1].observe(value);
+      else column.differs = true;
     }
   }
 
-  /** Whether its values are all numbers that could well be times. */
-  get looksLikeEpochs(): boolean {
-    return this.#kinds.size === 1 && this.#kinds.has("numbers") && !this.#otherThanEpochs;
+  /** How many cells a null takes here. Undefined if no type but `json` will do. */
+  cells(): number | undefined {
+    if (this.kinds.has("numbers") && !this.#otherText) this.kinds.delete("text");
+    if (this.kinds.size > 1 || (this.#items && this.#items.cells() === undefined)) return undefined;
+    const cells = (this.#fields ?? []).reduce((sum, [, place]) => sum + (place.cells() ?? NaN), 1);
+    const isSparse = cells * this.#nulls > MOST_NULL_CELLS && cells > 20 && this.#nulls > 20 * this.#objects;
+    return Number.isNaN(cells) || isSparse ? undefined : cells;
   }
 
-  /** `place` names the column or its part in warnings. The reading also takes null. */
-  settle(place: string, warn: Warn): Reading<Json> {
-    const reading = this.#reading(place, warn);
-    if (typeof reading === "string") warn(`column ${excerpt(place)} is read as text: ${reading}.`);
-    const { type, parse } = typeof reading === "string" ? { type: new Utf8(), parse: textOf } : reading;
+  /** `name` is that of the column or its part, for warnings. The reading also takes null. */
+  settle(name: string, warn: Warn): Reading<Json> {
+    const reading = this.#reading(name, warn);
+    if (typeof reading === "string") warn(`column ${excerpt(name)} is read as text: ${reading}.`);
+    const { type, parse } = typeof reading === "string" ? { type: TEXT, parse: textOf } : reading;
     return { type, parse: (value) => (value === null ? null : parse(value)) };
   }
 
-  #reading(place: string, warn: Warn): Reading<Json> | string {
-    if (this.#kinds.has("numbers") && !this.#otherText) this.#kinds.delete("text");
-    if (this.#kinds.size > 1) {
-      return `it mixes ${Array.from(this.#kinds, ([kind, where]) => `${kind} (${where})`).join(" and ")}`;
-    }
-    const [kind] = this.#kinds.keys();
+  #reading(name: string, warn: Warn): Reading<Json> | string {
+    const [kind] = this.kinds.keys();
     switch (kind) {
       case undefined:
         return { type: new Null(), parse: () => null };
       case "text":
       case "booleans":
-        return { type: kind === "text" ? new Utf8() : new Bool(), parse: (value) => value as Stored };
+        return { type: kind === "text" ? TEXT : new Bool(), parse: (value) => value as Stored };
       case "numbers": {
         if (this.#outOfRange) return `${excerpt(this.#outOfRange)} is beyond the range of a float`;
         const reading = this.#numbers.settle();
@@ -111,43 +152,24 @@ export class JsonShape {
           : { type: reading.type, parse: (value) => reading.parse(textOf(value)) };
       }
       case "lists": {
-        const { type, parse } = this.#items!.settle(`${place}[]`, warn);
+        const { type, parse } = this.#items!.settle(`${name}[]`, warn);
+        return { type: listOf(type), parse: (value) => (value as Json[]).map(parse) };
+      }
+      default: {
+        const fields = this.#fields!.map(([key, place]) => ({
+          key,
+          ...place.settle(`${name}.${key}`, warn),
+        }));
         return {
-          type: new List(new Field("item", type, true)),
-          parse: (value) => (value as Json[]).map(parse),
+          type: structOf(
+            fields.map(({ key }) => key),
+            fields.map(({ type }) => type),
+          ),
+          parse: (value) =>
+            fields.map(({ key, parse }) => parse((value as Map<string, Json>).get(key) ?? null)),
         };
       }
-      default:
-        return this.#objectReading(place, warn);
     }
-  }
-
-  #objectReading(place: string, warn: Warn): Reading<Json> | string {
-    const shapes = this.#fields ?? new Map<string, JsonShape>();
-    if (shapes.size > maxFields) return `its objects have more than ${maxFields} different keys`;
-    // A struct has a cell for every key in every row. Where those would be millions of nulls, the keys are data.
-    const cells = shapes.size * this.#objects;
-    if (shapes.size > 256 && cells > 2 ** 22 && cells > 20 * this.#entries) {
-      warn(
-        `column ${excerpt(place)} is read as a map: its objects have ${shapes.size} different keys, and few each.`,
-      );
-      const values = new JsonShape();
-      for (const shape of shapes.values()) values.#absorb(shape);
-      const { type, parse } = values.settle(`${place}.*`, warn);
-      return {
-        type: mapOf(TEXT, type),
-        parse: (value) => Array.from(value as Map<string, Json>, ([key, field]) => [key, parse(field)]),
-      };
-    }
-    const fields = Array.from(shapes, ([name, shape]) => ({
-      name,
-      ...shape.settle(`${place}.${name}`, warn),
-    }));
-    return {
-      type: new Struct(fields.map(({ name, type }) => new Field(name, type, true))),
-      parse: (value) =>
-        fields.map(({ name, parse }) => parse((value as Map<string, Json>).get(name) ?? null)),
-    };
   }
 }
 
@@ -158,11 +180,11 @@ function isLikeEpoch(numeral: string): boolean {
 
 /** Text as it is, and any other value as its JSON. */
 export function textOf(value: Json): string {
-  return typeof value === "string" ? value : jsonOf(value);
+  return typeof value === "string" ? value : value instanceof JsonNumber ? value.text : jsonOf(value);
 }
 
 function jsonOf(value: Json): string {
-  if (value instanceof JsonNumber) return value.text;
+  if (value instanceof JsonNumber) return nonFinite.test(value.text) ? `"${value.text}"` : value.text;
   if (Array.isArray(value)) return `[${value.map(jsonOf).join(",")}]`;
   if (!(value instanceof Map)) return JSON.stringify(value);
   return `{${Array.from(value, ([key, field]) => `${JSON.stringify(key)}:${jsonOf(field)}`).join(",")}}`;

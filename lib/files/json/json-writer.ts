@@ -1,7 +1,9 @@
-// The exact text of values, which JSON and CSV files share.
-import { DataType, type Field } from "apache-arrow";
+// The exact text of values, which JSON, CSV and workbooks share.
+import { type Data, DataType, type Field } from "apache-arrow";
+import { cellReader, textsOf } from "../../tables/cell-reader.ts";
 import { ColumnError, inColumn } from "../../tables/column-error.ts";
-import { plainType } from "../../tables/column-types.ts";
+import { isJson, plainType } from "../../tables/column-types.ts";
+import { jsonText } from "../../tables/json-text.ts";
 import { toJson } from "../../tables/to-json.ts";
 import type { Row, Value } from "../../tables/value.ts";
 
@@ -13,13 +15,50 @@ export function floatText(float: number): string {
   return Number.isSafeInteger(float) ? `${text}.0` : float.toExponential();
 }
 
+/** Gives each cell as a field of CSV has it, before any quotes, or null. */
+export function textCells(column: Data, decimal = "."): (row: number) => string | null {
+  const write = textWriter(plainType(column.type), decimal);
+  if (!write) return jsonCells(column);
+  const read = cellReader(column);
+  return (row) => {
+    const value = read(row);
+    return value === null ? null : write(value);
+  };
+}
+
+function textWriter(type: DataType, decimal: string): ((value: Value) => string) | undefined {
+  if (isJson(type)) return undefined;
+  if (DataType.isUtf8(type)) return (value) => value as string;
+  if (DataType.isFloat(type) || DataType.isDecimal(type)) {
+    const write = DataType.isFloat(type) ? (value: Value) => floatText(value as number) : String;
+    return decimal === "," ? (value) => write(value).replace(".", ",") : write;
+  }
+  const isText =
+    DataType.isDate(type) ||
+    DataType.isTimestamp(type) ||
+    DataType.isBinary(type) ||
+    DataType.isFixedSizeBinary(type);
+  return isText ? (value) => writable(value) as string : undefined;
+}
+
+/** Gives each cell as JSON on one line, or null. A `json` cell keeps its spelling, so that 1.0 stays a float. */
+export function jsonCells(column: Data): (row: number) => string | null {
+  const [read, write] = [cellReader(column), jsonWriter(column.type)];
+  const texts = isJson(column.type) ? textsOf(column) : undefined;
+  return (row) => {
+    const value = read(row);
+    return value === null ? null : (texts?.[row]?.replace(/[\r\n]/g, " ") ?? write(value));
+  };
+}
+
 /** Writes values of a type as JSON. Integers are bare digits at any size. */
-export function jsonWriter(columnType: DataType): (value: Value) => string {
+function jsonWriter(columnType: DataType): (value: Value) => string {
   const write = valueWriter(plainType(columnType));
   return (value) => (value === null ? "null" : write(value));
 }
 
 function valueWriter(type: DataType): (value: Value) => string {
+  if (isJson(type)) return (value) => jsonText(value);
   if (DataType.isFloat(type)) {
     return (value) => (Number.isFinite(value) ? floatText(value as number) : `"${value as number}"`);
   }
@@ -39,7 +78,7 @@ function valueWriter(type: DataType): (value: Value) => string {
   return (value) => JSON.stringify(writable(value));
 }
 
-export function writable(value: Value): unknown {
+function writable(value: Value): unknown {
   if (value instanceof Date && Number.isNaN(value.getTime()))
     throw new ColumnError(
       "a date is over 270,000 years away, and has no text. Filter it out, or write Parquet.",

@@ -9,7 +9,7 @@ import type { Reading } from "../text/candidate.ts";
 import { heedCancel } from "../text/chunks-of.ts";
 import { ColumnProfile } from "../text/column-profile.ts";
 import { ColumnsByName } from "../text/columns-by-name.ts";
-import { detectEncoding } from "../text/decode-text.ts";
+import { encodingOf } from "../text/decode-text.ts";
 import { StoredColumn } from "../text/stored-column.ts";
 import { JsonFile } from "./json-file.ts";
 import type { Json } from "./json-parser.ts";
@@ -31,7 +31,7 @@ class JsonReader implements TextReader {
 
   async survey(source: ByteSource, warn: Warn, name?: string): Promise<Rows> {
     const { options } = this;
-    const file = new JsonFile(options.encoding ?? (await detectEncoding(source, warn)), options);
+    const file = new JsonFile(await encodingOf(source, options.encoding), options);
     for await (const { rows, frame } of file.parts(source, warn)) {
       for (const key of frame?.names ?? []) this.#column(key, 1, frame?.timestamps?.includes(key));
       for (const { value: fields, line } of rows) {
@@ -61,10 +61,10 @@ class JsonReader implements TextReader {
     if (this.#columns.size === maxFields)
       throw new LineError(line, `the rows have more than ${maxFields} different keys.`);
     const { types = {} } = this.options;
-    const type = Object.hasOwn(types, name) ? types[name]! : isTimestamp ? "timestamp" : "json";
+    const type = Object.hasOwn(types, name) ? types[name] : isTimestamp ? "timestamp" : undefined;
     const column =
-      type === "json"
-        ? new JsonShape()
+      type === undefined || type === "json"
+        ? new JsonShape(type === "json")
         : new ColumnProfile(name, { ...this.options, types: { [name]: type }, decimal: "." });
     this.#columns.set(name, column);
     return column;

@@ -3,7 +3,7 @@
 import * as arrow from "apache-arrow";
 import { DataType, Field, TimeUnit } from "apache-arrow";
 import type { SchemaElement, SchemaTree } from "hyparquet";
-import { decimalOf } from "../../tables/column-types.ts";
+import { decimalOf, fieldFor, JSON_TYPE } from "../../tables/column-types.ts";
 import { uuidText } from "../../tables/uuid-text.ts";
 import type { Stored } from "../build-data.ts";
 
@@ -45,8 +45,10 @@ export function fromParquet(
 }
 
 function columnOf({ name, field_id: id }: SchemaElement, { type, convert }: Mapping): ArrowColumn {
+  const field = fieldFor(name, type);
+  if (id !== undefined) field.metadata.set(fieldIdKey, String(id));
   return {
-    field: new Field(name, type, true, new Map(id === undefined ? [] : [[fieldIdKey, String(id)]])),
+    field,
     convert: (bare) =>
       bare === null || bare === undefined ? null : convert ? convert(bare as never) : (bare as Stored),
     isStoredAsIs: !convert,
@@ -105,8 +107,9 @@ function leafOf(element: SchemaElement, original: DataType | undefined): Mapping
       return { type: new arrow.Null() };
     case "STRING":
     case "ENUM":
-    case "JSON":
       return { type: new arrow.Utf8() };
+    case "JSON":
+      return { type: JSON_TYPE };
     case "DATE":
       return { type: new arrow.DateDay() };
     case "INTEGER":

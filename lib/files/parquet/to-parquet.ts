@@ -1,9 +1,9 @@
 // How each Arrow type is stored in Parquet.
 import { DataType, DateUnit, Precision, TimeUnit, type Data, type Field } from "apache-arrow";
 import type { ParquetWriter } from "hyparquet-writer";
-import { cellReader } from "../../tables/cell-reader.ts";
+import { cellReader, textsOf } from "../../tables/cell-reader.ts";
 import { hasBit, itemStart, validityOf } from "../../tables/column-layout.ts";
-import { MILLISECONDS_PER_DAY, typeKey } from "../../tables/column-types.ts";
+import { isJson, MILLISECONDS_PER_DAY, typeKey } from "../../tables/column-types.ts";
 import type { Decimal } from "../../tables/value.ts";
 import { fieldIdKey } from "./from-parquet.ts";
 
@@ -104,6 +104,16 @@ function leaf({ name, type }: Field<DataType>): Mapping {
   if (DataType.isBool(type)) return cells({ type: "BOOLEAN" });
   if (DataType.isFloat(type))
     return cells({ type: type.precision === Precision.DOUBLE ? "DOUBLE" : "FLOAT" });
+  // Given the older annotation too, the writer would spell the values anew.
+  if (isJson(type)) {
+    return {
+      element: { type: "BYTE_ARRAY", logical_type: { type: "JSON" } },
+      read(data) {
+        const texts = textsOf(data);
+        return (row) => texts[row];
+      },
+    };
+  }
   if (DataType.isUtf8(type))
     return cells({ type: "BYTE_ARRAY", converted_type: "UTF8", logical_type: { type: "STRING" } });
   if (DataType.isBinary(type)) return cells({ type: "BYTE_ARRAY" });

@@ -1,18 +1,23 @@
 import type { Warn } from "../codec.ts";
-import { ColumnProfile } from "./column-profile.ts";
+import { excerpt } from "../file-error.ts";
+import type { ColumnProfile } from "./column-profile.ts";
 
-/** Warns if the first row would fit in among the others, as where Spark has left out the header. */
-export function checkHeader(columns: readonly { name: string; isTyped: boolean }[], warn: Warn): void {
-  const advice = 'If it is data, set "header" to false.';
+const YEAR = /^(19|20)\d\d$/;
+
+/** A first row that would fit in among the others, as where Spark has left out the header, must not be lost. */
+export function checkHeader(columns: readonly ColumnProfile[], warn: Warn): void {
+  const valueOf = ({ name }: ColumnProfile): string => name.replace(/_\d+$/, "");
   const typed = columns.filter(({ isTyped }) => isTyped);
-  if (columns.length > 0 && columns.every(({ name }) => /^-?[\d.,]+(_\d+)?$/.test(name)))
-    warn(`its first row is taken as the header, but holds only numbers. ${advice}`);
-  else if (typed.length > 0 && typed.every(({ name }) => isValue(name)))
-    warn(`its first row is taken as the header, but looks like the rows below it. ${advice}`);
-}
-
-function isValue(name: string): boolean {
-  const profile = new ColumnProfile(name, {});
-  profile.observe(name.replace(/_\d+$/, ""), 0);
-  return profile.isTyped;
+  const areNumbers = columns.length > 0 && columns.every((column) => /^-?[\d.,]+$/.test(valueOf(column)));
+  const fitsIn = typed.length > 0 && typed.every((column) => column.takes(valueOf(column)));
+  if (!areNumbers && !fitsIn) return;
+  // Years head the columns of a pivot table, and pandas numbers those that have no names.
+  const arePivoted = typed.length > 1 && typed.every(({ name }) => YEAR.test(name));
+  const areCounted = columns.length > 1 && columns.every(({ name }, at) => name === String(at));
+  if (fitsIn && !arePivoted && !areCounted) {
+    throw new Error(
+      `its first row, with ${excerpt(valueOf(typed[0]!))}, looks like the rows below it. Set "header" to false if it is data, and to true if not.`,
+    );
+  }
+  warn('its first row is taken as the header, but holds numbers. If it is data, set "header" to false.');
 }

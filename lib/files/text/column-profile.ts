@@ -6,24 +6,16 @@ import { excerpt, LineError } from "../file-error.ts";
 import type { ReadOptions } from "../file-properties.ts";
 import type { Candidate, Reading } from "./candidate.ts";
 import { dateCandidate, timestampCandidate } from "./date-candidates.ts";
-import { needsDateOrder } from "../../tables/casting/parse-date.ts";
+import { type DateOrder, needsDateOrder } from "../../tables/casting/parse-date.ts";
 import { booleanCandidate, declaredCandidate, textReading } from "./declared-candidate.ts";
+import { chooseMark, type Evidence, type Mark, provenOf } from "./evidence.ts";
 import { NumberCandidate } from "./number-candidate.ts";
-
-type Mark = "." | ",";
 
 interface Trial {
   readonly candidate: Candidate;
   fits: number;
   misfits: number;
   firstMisfit?: { readonly text: string; readonly line: number; readonly file: string | undefined };
-}
-
-/** What the rest of the file says about its decimal mark. */
-export interface MarkEvidence {
-  /** The marks that some column proves. */
-  readonly proven: ReadonlySet<Mark | undefined>;
-  readonly delimiter?: string | undefined;
 }
 
 export class ColumnProfile {
@@ -56,14 +48,21 @@ export class ColumnProfile {
     this.#open = this.#trials = candidates.map((candidate) => ({ candidate, fits: 0, misfits: 0 }));
   }
 
-  observe(text: string, line: number): void {
+  /** `isStored` if the file holds it as a number or a date, and not as text. */
+  observe(text: string, line: number, isStored = false): void {
     if (text === "") {
       this.#emptyText = true;
       return;
     }
     this.#first ??= text;
     for (const trial of this.#open) {
-      if (trial.candidate.observe(text)) trial.fits++;
+      const { candidate } = trial;
+      if (
+        isStored && candidate instanceof NumberCandidate
+          ? candidate.observeStored(text)
+          : candidate.observe(text)
+      )
+        trial.fits++;
       else this.#misfit(trial, text, line);
     }
   }
@@ -111,13 +110,22 @@ export class ColumnProfile {
     );
   }
 
-  /** The decimal mark, if this column can be read with just one of them. */
-  get provenMark(): Mark | undefined {
+  /** The decimal mark, or the order of day and month, if this column alone can be read with just one. */
+  proves(delimiter: string | undefined): Mark | DateOrder | undefined {
     const [only, other] = this.#fitting();
-    return only instanceof NumberCandidate && only.fractions && !other ? only.mark : undefined;
+    if (!(only instanceof NumberCandidate)) return only?.days?.proven;
+    const shows = !other && (only.hasMark || only.groups);
+    return shows ? chooseMark([only], { proven: new Set(), delimiter })?.mark : undefined;
   }
 
-  settle(evidence: MarkEvidence, warn: Warn): Reading {
+  /** Whether the text would fit in among its values. */
+  takes(text: string): boolean {
+    const alone = new ColumnProfile(this.name, this.options);
+    alone.observe(text, 0);
+    return this.#trials.some(({ misfits }, at) => misfits === 0 && alone.#trials[at]!.fits > 0);
+  }
+
+  settle(evidence: Evidence, warn: Warn): Reading {
     const column = `column ${excerpt(this.name)}`;
     if (this.#first === undefined && !this.#declared) {
       return this.#emptyText ? textReading : { type: new Null(), parse: () => null };
@@ -125,19 +133,22 @@ export class ColumnProfile {
     const fitting = this.#fitting();
     if (fitting.length === 0) return this.#withMisfits(column, warn);
     const chosen = this.#choose(fitting, evidence);
-    const reading = typeof chosen === "string" ? chosen : chosen.settle();
+    const reading = typeof chosen === "string" ? chosen : chosen.settle(provenOf(evidence, "dmy", "mdy"));
     if (typeof reading === "string") {
       if (this.#declared) throw new Error(`${column} cannot be read as ${this.#declared}: ${reading}.`);
       warn(`${column} stays text: ${reading}.`);
       return textReading;
     }
-    if (chosen instanceof NumberCandidate && chosen.mark === "," && fitting.length > 1) {
+    const mark = chosen instanceof NumberCandidate ? chosen.mark : undefined;
+    const marked = fitting.find((each) => each instanceof NumberCandidate && each.hasMark) as
+      NumberCandidate | undefined;
+    if (marked && fitting.length > 1 && (mark === "," || marked.mark === ",")) {
       warn(
-        `${excerpt(chosen.example)} in ${column} is read as a fraction, since other columns have decimal commas. Set "decimal" to settle it.`,
+        `${excerpt(marked.example)} in ${column} is read with "${mark}" as its decimal mark, as other columns have it. Set "decimal" to settle it.`,
       );
     }
     if (reading === textReading || this.#declared === "binary") return reading;
-    return { ...reading, parse: (text) => (text === "" ? null : reading.parse(text)) };
+    return { ...reading, mark, parse: (text) => (text === "" ? null : reading.parse(text)) };
   }
 
   #fitting(): Candidate[] {
@@ -145,25 +156,13 @@ export class ColumnProfile {
   }
 
   /** Among numbers, the decimal mark may be in doubt. */
-  #choose([first, second]: Candidate[], { proven, delimiter }: MarkEvidence): Candidate | string {
-    if (!(first instanceof NumberCandidate) || this.options.decimal) return first!;
-    const doubt = `its numbers, such as ${excerpt(first.example)}, can be read in more than one way. Set "decimal" to "." or ","`;
-    const numbers = second instanceof NumberCandidate ? [first, second] : [first];
-    const fractional = numbers.find(({ fractions }) => fractions);
-    // Without a fraction, 192.168.100.200 and 100,200,300 need not be numbers at all.
-    if (!fractional) return first.groups && !this.#declared ? doubt : first;
-    const commaIsUsual = delimiter !== "," && delimiter !== undefined;
-    if (numbers.length === 1) {
-      return fractional.mark === "." || commaIsUsual || fractional.groups || this.#declared
-        ? fractional
-        : doubt;
-    }
-    // Every value is like 1.234 or 1,234.
-    const likely =
-      fractional.mark === ","
-        ? commaIsUsual && proven.has(",") && !proven.has(".")
-        : !(commaIsUsual && proven.has(",")) && (delimiter !== ";" || proven.has("."));
-    return likely ? fractional : doubt;
+  #choose(fitting: readonly Candidate[], evidence: Evidence): Candidate | string {
+    const numbers = fitting.filter((candidate) => candidate instanceof NumberCandidate);
+    if (numbers.length === 0 || this.options.decimal) return fitting[0]!;
+    return (
+      chooseMark(numbers, evidence) ??
+      `its numbers, such as ${excerpt(numbers[0]!.example)}, can be read in more than one way. Set "decimal" to "." or ","`
+    );
   }
 
   #closest(): Trial {
@@ -175,9 +174,7 @@ export class ColumnProfile {
     const { text, line, file } = firstMisfit!;
     const misfit = `${excerpt(text)} on line ${line}${file === undefined ? "" : ` of "${file}"`}`;
     const first = this.#first ?? "";
-    if (needsDateOrder(first) && !this.options.dates) {
-      warn(`${column} stays text. To read ${excerpt(first)} as a date, set "dates" to "dmy" or "mdy".`);
-    } else if (fits >= misfits && !/^[+0]\d+$/.test(text)) {
+    if (fits >= misfits && !/^[+0]\d+$/.test(text)) {
       const heading =
         misfits === 1 && text === first ? ' If that line belongs to the header, set "skip".' : "";
       warn(`${column} stays text, because ${misfit} is not ${candidate.noun}. ${adviceOn(text)}${heading}`);
@@ -192,6 +189,6 @@ export class ColumnProfile {
 
 function adviceOn(misfit: string): string {
   return needsDateOrder(misfit)
-    ? 'Set "dates" to "dmy" or "mdy" for the order of day and month.'
+    ? "It has day and month in another order than the rest."
     : 'If it stands for a missing value, list it in "nulls".';
 }

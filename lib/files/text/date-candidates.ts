@@ -2,19 +2,27 @@ import { Timestamp, TimeUnit } from "apache-arrow";
 import { type DateOrder, dayOf, type Moment, momentOf } from "../../tables/casting/parse-date.ts";
 import { DAY } from "../../tables/column-types.ts";
 import type { Candidate } from "./candidate.ts";
+import { DayOrder } from "./day-order.ts";
 import { isoDay, isoMoment } from "./iso-date.ts";
 
-export function dateCandidate(order: DateOrder | undefined): Candidate {
+export function dateCandidate(given: DateOrder | undefined): Candidate {
+  const days = new DayOrder(given);
   return {
     noun: "a date",
-    observe: (text) => dayOf(text, order) !== undefined,
+    days,
+    observe: (text) => days.observe(text, dayOf) !== undefined,
     observeBytes: (bytes, start, end) => (isoDay(bytes, start, end) === undefined ? undefined : true),
-    settle: () => ({ type: DAY, parse: (text) => dayOf(text, order) ?? null, parseBytes: isoDay }),
+    settle(shown) {
+      const found = days.settle(shown);
+      if (typeof found === "string") return found;
+      return { type: DAY, parse: (text) => dayOf(text, found.order) ?? null, parseBytes: isoDay };
+    },
   };
 }
 
 /** It takes dates too, since R and Excel leave out the time at midnight. */
-export function timestampCandidate(order: DateOrder | undefined): Candidate {
+export function timestampCandidate(given: DateOrder | undefined): Candidate {
+  const days = new DayOrder(given);
   let zoned = false;
   let unzoned = false;
   let nanoseconds = false;
@@ -29,9 +37,12 @@ export function timestampCandidate(order: DateOrder | undefined): Candidate {
   }
   return {
     noun: "a timestamp",
-    observe: (text) => note(momentOf(text, order)) ?? false,
+    days,
+    observe: (text) => note(days.observe(text, momentOf)) ?? false,
     observeBytes: (bytes, start, end) => note(isoMoment(bytes, start, end)),
-    settle() {
+    settle(shown) {
+      const found = days.settle(shown);
+      if (typeof found === "string") return found;
       if (zoned && unzoned) return "some of its times have a time zone and some have none";
       if (nanoseconds && farFromNow) return "nanoseconds can be kept only for the years 1678 to 2261";
       const [perSecond, tick] = nanoseconds ? [1_000_000_000n, 1] : [1_000_000n, 1000];
@@ -39,7 +50,7 @@ export function timestampCandidate(order: DateOrder | undefined): Candidate {
         moment && BigInt(moment.seconds) * perSecond + BigInt(Math.floor(moment.nanoseconds / tick));
       return {
         type: new Timestamp(nanoseconds ? TimeUnit.NANOSECOND : TimeUnit.MICROSECOND, zoned ? "UTC" : null),
-        parse: (text) => ticksOf(momentOf(text, order)) ?? null,
+        parse: (text) => ticksOf(momentOf(text, found.order)) ?? null,
         parseBytes: (bytes, start, end) => ticksOf(isoMoment(bytes, start, end)),
       };
     },

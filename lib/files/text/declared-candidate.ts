@@ -1,7 +1,7 @@
 import { Binary, Bool, Utf8 } from "apache-arrow";
 import type { ReadOptions } from "../file-properties.ts";
 import { JsonParser, type Json } from "../json/json-parser.ts";
-import { JsonShape } from "../json/json-shape.ts";
+import { jsonReading } from "../json/json-shape.ts";
 import type { Candidate, Reading } from "./candidate.ts";
 import { dateCandidate, timestampCandidate } from "./date-candidates.ts";
 import { NumberCandidate } from "./number-candidate.ts";
@@ -36,10 +36,10 @@ export function declaredCandidate(type: string, mark: "." | ",", options: ReadOp
     case "binary":
       return {
         noun: "Base64",
-        observe: (text) => unescaped(text).length % 4 === 0 && /^[A-Za-z\d+/]*={0,2}$/.test(unescaped(text)),
+        observe: (text) => text.length % 4 === 0 && /^[A-Za-z\d+/]*={0,2}$/.test(text),
         settle: () => ({
           type: new Binary(),
-          parse: (text) => fromBase64(unescaped(text)),
+          parse: (text) => fromBase64(text),
         }),
       };
     case "json":
@@ -49,28 +49,18 @@ export function declaredCandidate(type: string, mark: "." | ",", options: ReadOp
   }
 }
 
-/** `write` guards a leading plus from spreadsheets. In Base64 the apostrophe can mean nothing else. */
-function unescaped(base64: string): string {
-  return base64.startsWith("'+") ? base64.slice(1) : base64;
-}
-
 function jsonCandidate(): Candidate {
-  const shape = new JsonShape();
   return {
     noun: "JSON",
     observe(text) {
       try {
-        shape.observe(parseJson(text), 0);
+        parseJson(text);
         return true;
       } catch {
         return false;
       }
     },
-    settle() {
-      let mixed = false;
-      const { type, parse } = shape.settle("", () => (mixed = true));
-      return mixed ? "its JSON values have no one type" : { type, parse: (text) => parse(parseJson(text)) };
-    },
+    settle: () => ({ type: jsonReading.type, parse: (text) => jsonReading.parse(parseJson(text)) }),
   };
 }
 

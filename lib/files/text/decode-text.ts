@@ -1,11 +1,16 @@
-// From bytes to text, in the encodings that people save files in.
+// From bytes to text.
 import type { ByteSource } from "../byte-source.ts";
-import type { Warn } from "../codec.ts";
 import { LineError } from "../file-error.ts";
 import { isUtf8 } from "../file-system.ts";
 import { chunksOf } from "./chunks-of.ts";
 
-const appendedUtf16 = /^(?:\xff\xfe.\0|\xfe\xff\0)/m;
+const ADVICE = 'Set "encoding" to the one it was saved in. Excel on a Western machine saves windows-1252.';
+const byteOrderMarks = [
+  ["\xef\xbb\xbf", "utf-8"],
+  ["\xff\xfe", "utf-16le"],
+  ["\xfe\xff", "utf-16be"],
+] as const;
+/** How files begin that are no text. */
 const signatures = [
   [
     "PK\x03\x04",
@@ -23,14 +28,18 @@ const signatures = [
 ] as const;
 
 /** The text, in chunks, without its byte order mark. Bytes that the encoding does not allow are an error. */
-export async function* decodeText(source: ByteSource, encoding: string): AsyncGenerator<string, void> {
+export async function* decodeText(
+  source: ByteSource,
+  encoding: string,
+  advice = ADVICE,
+): AsyncGenerator<string, void> {
   const decoder = createDecoder(encoding, true);
   const decode = async (bytes?: Uint8Array) => {
     try {
       // Without `stream`, Node 20 reads Windows-1252 as Latin-1 and loses the euro sign.
       return decoder.decode(bytes, { stream: bytes !== undefined });
     } catch {
-      throw await invalid(source, encoding);
+      throw await invalid(source, encoding, advice);
     }
   };
   for await (const bytes of chunksOf(source)) yield await decode(bytes);
@@ -74,45 +83,34 @@ function endOfWholeCharacters(bytes: Uint8Array): number {
   return last >= 0 && last + Math.clz32(~(bytes[last]! << 24)) > bytes.length ? last : bytes.length;
 }
 
-async function invalid(source: ByteSource, encoding: string): Promise<LineError> {
-  const line = await lineOf(source, encoding, /\ufffd/);
-  return new LineError(line, `it is not valid ${encoding}. Set "encoding" to the one it was saved in.`);
+async function invalid(source: ByteSource, encoding: string, advice = ADVICE): Promise<LineError> {
+  const decoder = createDecoder(encoding, false);
+  let line = 1;
+  for await (const bytes of chunksOf(source)) {
+    const [valid = "", rest] = decoder.decode(bytes, { stream: true }).split("\ufffd", 2);
+    line += valid.split("\n").length - 1;
+    if (rest !== undefined) break;
+  }
+  return new LineError(line, `it is not valid ${encoding}. ${advice}`);
 }
 
-/** UTF-8 or UTF-16 if the bytes say so, and otherwise Windows-1252 if the text looks Western in it. */
-export async function detectEncoding(source: ByteSource, warn: Warn): Promise<string> {
+/** What its byte order mark says, or else the given one, or else UTF-8. */
+export async function encodingOf(source: ByteSource, given?: string): Promise<string> {
   let head = "";
   for await (const chunk of chunksOf(source)) {
-    head += String.fromCharCode(...chunk.subarray(0, 512 - head.length));
-    if (head.length === 512) break;
+    head += String.fromCharCode(...chunk.subarray(0, 8 - head.length));
+    if (head.length === 8) break;
   }
   const foreign = signatures.find(([signature]) => head.startsWith(signature));
   if (foreign) throw new Error(`${foreign[1]}.`);
-  if (head.startsWith("\xef\xbb\xbf")) return "utf-8";
-  if (head.startsWith("\xff\xfe")) return "utf-16le";
-  if (head.startsWith("\xfe\xff")) return "utf-16be";
-  // Where UTF-16 is appended to other text, its zeros say nothing of the start.
-  const [start = ""] = head.split(appendedUtf16);
-  const zeros = (parity: number) =>
-    start.split("").filter((byte, at) => byte === "\0" && at % 2 === parity).length;
-  if (zeros(1) > head.length / 8 + 2 * zeros(0)) return "utf-16le";
-  if (zeros(0) > head.length / 8 + 2 * zeros(1)) return "utf-16be";
-  try {
-    for await (const _ of utf8Of(source, "utf-8"));
-    return "utf-8";
-  } catch (error) {
-    if (!(error instanceof LineError)) throw error;
-    const joint = await lineOf(source, "windows-1252", appendedUtf16);
-    if (joint > 0)
-      throw new LineError(joint, "text in UTF-16 is appended to it here. Save it in one encoding.");
-    const looksOtherwise = (await lineOf(source, "windows-1252", /[^\0-\x7f]{4}|[\x81\x8d\x8f\x90\x9d]/)) > 0;
-    const partlyUtf8 = (await lineOf(source, "utf-8", /[\xa0-\u024f\u2010-\u20ac]/)) > 0;
-    if (looksOtherwise || partlyUtf8) throw error;
-    warn(
-      `line ${error.line} is not UTF-8, so the file is read as Windows-1252. Set "encoding" to settle it.`,
+  const encoding = byteOrderMarks.find(([mark]) => head.startsWith(mark))?.[1] ?? given;
+  // UTF-16 without a mark would pass for UTF-8.
+  if (!encoding && head.slice(0, 2).includes("\0"))
+    throw new LineError(
+      1,
+      'it starts with a NUL character. If it is UTF-16, set "encoding" to "utf-16le" or "utf-16be".',
     );
-    return "windows-1252";
-  }
+  return encoding ?? "utf-8";
 }
 
 function createDecoder(encoding: string, fatal: boolean): TextDecoder {
@@ -123,17 +121,4 @@ function createDecoder(encoding: string, fatal: boolean): TextDecoder {
       `the encoding "${encoding}" is unknown. Some known ones: utf-8, utf-16le, windows-1252, shift_jis.`,
     );
   }
-}
-
-/** The first line on which the pattern matches, or 0. */
-async function lineOf(source: ByteSource, encoding: string, pattern: RegExp): Promise<number> {
-  const decoder = createDecoder(encoding, false);
-  let line = 1;
-  for await (const bytes of chunksOf(source)) {
-    const text = decoder.decode(bytes, { stream: true });
-    const at = text.search(pattern);
-    line += (at < 0 ? text : text.slice(0, at)).split("\n").length - 1;
-    if (at >= 0) return line;
-  }
-  return pattern.test(decoder.decode()) ? line : 0;
 }

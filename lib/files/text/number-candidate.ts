@@ -8,6 +8,8 @@ const longestNumeral = 1100;
 const smallInteger = /^-?(?:0|[1-9]\d{0,8})$/;
 const numeral = /^([+-]?)(\d*)(?:\.(\d+))?([eE][+-]?\d+)?$/;
 const nonFinite = /^(?:[+-]?(?:[Ii]nf(?:inity)?|INF(?:INITY)?)|-?(?:NaN|nan|NAN))$/;
+/** An IP address, or a telephone number such as 612 345 678. */
+const likeCode = /^(?:\d{3}(?:\D\d{3}){2,}|\d{1,2}(?:\.\d{3}){3})$/;
 const groupedBy = {
   ".": /^[+-]?[1-9]\d{0,2}(?:[,'’ \xa0\u202f]\d{3})+(?:\.\d+)?$/,
   ",": /^[+-]?[1-9]\d{0,2}(?:[.'’ \xa0\u202f]\d{3})+(?:,\d+)?$/,
@@ -15,13 +17,15 @@ const groupedBy = {
 
 /** Finds the narrowest type that holds every number of a column exactly. */
 export class NumberCandidate implements Candidate {
-  /** Whether some value had a decimal mark. */
-  fractions = false;
+  /** Whether some value had a decimal mark, other than one that was stored as a number. */
+  hasMark = false;
   /** Whether some value had its thousands grouped. */
   groups = false;
   /** The first value with a decimal mark or groups. */
   example = "";
   readonly #markByte: number;
+  #fractions = false;
+  #onlyLikeCodes = true;
   #least = 0n;
   #greatest = 0n;
   /** The same for integers that are plainly within 64 bits, which are not worth a bigint. */
@@ -46,7 +50,20 @@ export class NumberCandidate implements Candidate {
     return this.declared === "integer" ? "an integer" : `a ${this.declared ?? "number"}`;
   }
 
+  get mayBeCodes(): boolean {
+    return this.groups && this.#onlyLikeCodes;
+  }
+
+  /** For a number that was stored as one, and is spelt with a point. It says nothing about the marks in text. */
+  observeStored(text: string): boolean {
+    const { hasMark, example } = this;
+    const fits = this.observe(text.replace(".", this.mark));
+    Object.assign(this, { hasMark, example });
+    return fits;
+  }
+
   observe(written: string): boolean {
+    this.#onlyLikeCodes &&= likeCode.test(written);
     if (smallInteger.test(written)) {
       this.#leastPlain = Math.min(this.#leastPlain, Number(written));
       return true;
@@ -70,9 +87,9 @@ export class NumberCandidate implements Candidate {
     } else if (whole.length + fraction.length > 15 && !fitsFloat(text, whole, fraction)) {
       this.#tooExact ??= written;
     }
-    if (fraction) this.fractions = true;
+    if (fraction) this.#fractions = this.hasMark = true;
     if (text.length < written.length) this.groups = true;
-    if (this.fractions || this.groups) this.example ||= written;
+    if (fraction || this.groups) this.example ||= written;
     if (!exponent && (!fraction || this.declared === "integer")) {
       const integer = integerOf(text);
       if (integer < this.#least) this.#least = integer;
@@ -86,6 +103,7 @@ export class NumberCandidate implements Candidate {
   observeBytes(bytes: Uint8Array, start: number, end: number): boolean | undefined {
     const number = plainNumber;
     if (!number.scan(bytes, start, end)) return undefined;
+    this.#onlyLikeCodes = false;
     if (number.mark === 0) {
       if (number.negative) this.#leastPlain = Math.min(this.#leastPlain, -number.high);
       else this.#greatestPlain = Math.max(this.#greatestPlain, number.high);
@@ -93,7 +111,7 @@ export class NumberCandidate implements Candidate {
       const isGrouped = number.scale === 3 && number.whole <= 3 && number.high >= 1000;
       // The long way takes the first of each kind, as the example.
       return isGrouped ? (this.groups && !number.negative) || undefined : false;
-    } else if (!this.fractions || this.declared === "integer") return undefined;
+    } else if (!this.hasMark || this.declared === "integer") return undefined;
     if (number.isLong && this.#tooExact === undefined && Number.isNaN(number.float())) return undefined;
     if (number.whole > this.#wholeDigits) this.#wholeDigits = number.whole;
     if (number.scale > this.#scale) this.#scale = number.scale;
@@ -112,7 +130,7 @@ export class NumberCandidate implements Candidate {
       plainNumber.scan(bytes, start, end) && plainNumber.mark === 0 ? plainNumber.integer() : undefined;
     const float = (text: string) => this.#float(text);
     const integer = (text: string) => integerOf(this.#plain(text));
-    if (declared === "integer" || (!declared && !this.fractions && !this.#floats)) {
+    if (declared === "integer" || (!declared && !this.#fractions && !this.#floats)) {
       const within = (least: bigint, end: bigint) =>
         this.#least >= least &&
         this.#leastPlain >= least &&
@@ -137,19 +155,6 @@ export class NumberCandidate implements Candidate {
       return BigInt(whole + fraction.padEnd(scale, "0"));
     };
     return { type: new Decimal(scale, 38, 128), parse };
-  }
-
-  /** Takes in what another has observed. */
-  absorb(other: NumberCandidate): void {
-    this.fractions ||= other.fractions;
-    this.#floats ||= other.#floats;
-    this.#tooExact ??= other.#tooExact;
-    if (other.#least < this.#least) this.#least = other.#least;
-    if (other.#greatest > this.#greatest) this.#greatest = other.#greatest;
-    this.#leastPlain = Math.min(this.#leastPlain, other.#leastPlain);
-    this.#greatestPlain = Math.max(this.#greatestPlain, other.#greatestPlain);
-    this.#wholeDigits = Math.max(this.#wholeDigits, other.#wholeDigits);
-    this.#scale = Math.max(this.#scale, other.#scale);
   }
 
   /** With a decimal point, an ASCII minus sign and no grouping. */

@@ -4,10 +4,10 @@ const alwaysAllowed = 2 ** 28;
 const greatestRatio = 100;
 
 /** Tables pack to a fifth or a twentieth. A small file that fills the memory packs to a thousandth. */
-export function checkUnpackedSize(unpacked: number, packed: number): void {
+export function checkUnpackedSize(unpacked: number, packed: number, advice = "Unpack it first"): void {
   if (unpacked <= Math.max(alwaysAllowed, greatestRatio * packed)) return;
   throw new Error(
-    `it unpacks to more than ${alwaysAllowed / 2 ** 20} MiB and ${greatestRatio} times its size, which is the limit. Unpack it first.`,
+    `it unpacks to more than ${alwaysAllowed / 2 ** 20} MiB and ${greatestRatio} times its size, which is the limit. ${advice}.`,
   );
 }
 

@@ -1,48 +1,95 @@
 // Finds the table in a sheet: its header, its columns and its rows.
 import type { Warn } from "../codec.ts";
+import { excerpt } from "../file-error.ts";
 import type { ReadOptions } from "../file-properties.ts";
 import { nameColumns } from "../name-columns.ts";
 import { findHeader, warnOfTitle } from "../text/find-header.ts";
 import { Tally } from "../text/tally.ts";
 import { describeTotal, totalIn } from "../text/totals.ts";
-import type { Sheet, SheetCell, SheetRow } from "./sheet.ts";
+import type { Sheet, Workbook } from "./open-workbook.ts";
+import { MOST_LINES, type SheetCell, type SheetRow, sheetRows } from "./sheet-rows.ts";
 
 const YEAR_OR_DATE = /^(19|20)\d\d($|-)/;
 
+const SAMPLE_ROWS = 200;
+
 export interface SheetTable {
+  readonly sheet: Sheet;
   /** By the number of the sheet's column. Those without a name or a value are left out. */
   readonly names: ReadonlyMap<number, string>;
-  readonly rows: readonly SheetRow[];
+  /** The line before its first row. */
+  readonly above: number;
 }
 
-export function sheetTable(sheet: Sheet, options: ReadOptions, warn: Warn): SheetTable {
-  for (const warning of sheet.warnings) warn(warning);
-  const { skip, header: hasHeader = true, blankRows } = options;
-  const below = sheet.rows.filter(({ line }) => line > (skip ?? 0));
-  const table = skip === undefined && hasHeader ? below.slice(headerOf(below.slice(0, 200), warn)) : below;
-  const columns = columnsOf(table);
+/** Goes through the whole sheet, since a column may have its first value anywhere. */
+export async function sheetTable(workbook: Workbook, options: ReadOptions, warn: Warn): Promise<SheetTable> {
+  const sheet = await chooseSheet(workbook, options.sheet, warn);
+  const { skip, header: hasHeader = true } = options;
+  const sample: SheetRow[] = [];
+  const later = new Set<number>();
+  for await (const rows of sheetRows(workbook, sheet, warn)) {
+    for (const row of rows) {
+      if (sample.length === SAMPLE_ROWS) for (const [column] of row.cells) later.add(column);
+      else if (row.line > (skip ?? 0)) sample.push(row);
+    }
+  }
+  const top = sample.slice(skip === undefined && hasHeader ? headerOf(sample, warn) : 0);
+  const columns = columnsOf(top, later);
   if (columns.length === 0) warn("it is empty, so it has no columns.");
-  const header = hasHeader ? table.shift() : undefined;
+  const header = hasHeader ? top[0] : undefined;
   const names = nameColumns(
     fieldsOf(header, columns).map((name) => name?.trim() ?? null),
     hasHeader ? warn : () => {},
     options.unnamed,
   );
+  const above = header?.line ?? (top[0]?.line ?? MOST_LINES + 1) - 1;
+  return { sheet, names: new Map(columns.map((column, at) => [column, names[at]!])), above };
+}
 
-  const rows: SheetRow[] = [];
+export async function* tableRows(
+  workbook: Workbook,
+  { sheet, above }: SheetTable,
+  { blankRows }: ReadOptions,
+  warn: Warn,
+): AsyncGenerator<SheetRow[]> {
   const blanks = new Tally();
-  let line = (header?.line ?? (table[0]?.line ?? 1) - 1) + 1;
-  for (const row of table) {
-    if (row.line > line) blanks.add(line, row.line - line);
-    if (blankRows === "keep") for (; line < row.line; line++) rows.push({ line, cells: [] });
-    rows.push(row);
-    line = row.line + 1;
+  let last: SheetRow = { line: above, cells: [] };
+  for await (const found of sheetRows(workbook, sheet)) {
+    const rows: SheetRow[] = [];
+    for (const row of found.filter(({ line }) => line > above)) {
+      if (row.line > last.line + 1) blanks.add(last.line + 1, row.line - last.line - 1);
+      if (blankRows === "keep")
+        for (let line = last.line + 1; line < row.line; line++) rows.push({ line, cells: [] });
+      rows.push((last = row));
+    }
+    yield rows;
   }
   if (blanks.count > 0 && !blankRows)
     warn(`left out ${blanks.describe("blank row")}. To read such rows as nulls, set "blankRows" to "keep".`);
-  const label = totalIn(fieldsOf(rows.at(-1), columns));
-  if (label) warn(describeTotal(label, line - 1));
-  return { names: new Map(columns.map((column, at) => [column, names[at]!])), rows };
+  const label = totalIn(last.cells.map(([, text]) => text));
+  if (label) warn(describeTotal(label, last.line));
+}
+
+async function chooseSheet(workbook: Workbook, wanted: ReadOptions["sheet"], warn: Warn): Promise<Sheet> {
+  const { sheets } = workbook;
+  const names = (list: readonly Sheet[]) => list.map(({ name }) => excerpt(name)).join(", ");
+  if (wanted !== undefined) {
+    const sheet =
+      typeof wanted === "number" ? sheets[wanted - 1] : sheets.find(({ name }) => name === wanted);
+    if (!sheet) throw new Error(`"sheet" is ${JSON.stringify(wanted)}, but its sheets are ${names(sheets)}.`);
+    return sheet;
+  }
+  const filled: Sheet[] = [];
+  for (const sheet of sheets) {
+    const rows = sheetRows(workbook, sheet);
+    if (!(await rows.next()).done) filled.push(sheet);
+    await rows.return(undefined);
+  }
+  const sheet = filled.find(({ isHidden }) => !isHidden) ?? filled[0] ?? sheets[0];
+  if (!sheet) throw new Error("it has no sheets.");
+  if (filled.length > 1)
+    warn(`of its sheets ${names(filled)}, only ${excerpt(sheet.name)} is read. Set "sheet" to settle it.`);
+  return sheet;
 }
 
 function headerOf(sample: readonly SheetRow[], warn: Warn): number {
@@ -64,8 +111,8 @@ function belowTitle(sample: readonly SheetRow[], columns: readonly number[]): nu
   return cells.length >= columns.length - 1 && cells.every(isLabel) ? at : 0;
 }
 
-function columnsOf(rows: readonly SheetRow[]): number[] {
-  const columns = new Set<number>();
+function columnsOf(rows: readonly SheetRow[], others: Iterable<number> = []): number[] {
+  const columns = new Set(others);
   for (const { cells } of rows) for (const [column] of cells) columns.add(column);
   return [...columns].toSorted((a, b) => a - b);
 }
