@@ -8,7 +8,13 @@ import * as assert from "uvu/assert";
 import { root, typeCheck } from "../builder/type-check.ts";
 import { runIn, userProject } from "./user-project.ts";
 
-const pages = ["docs/builder.md", "docs/guarantees.md", "docs/opentelemetry.md", "docs/operators.md"];
+const pages = [
+  "docs/builder.md",
+  "docs/guarantees.md",
+  "docs/opentelemetry.md",
+  "docs/operators.md",
+  "docs/steps.md",
+];
 
 const blocks = pages.flatMap((page) => {
   const markdown = readFileSync(join(root, page), "utf8");

@@ -55,7 +55,8 @@ export class CallErrand<T> implements Errand<T> {
     const last = this.#lastAttempt;
     this.#lastAttempt = undefined;
     return andThen(last ? last.then(() => this.#gate.pass()) : this.#gate.pass(), (answer) => {
-      if (answer === "park" && !this.#site.mayPark) return this.#endRun();
+      // Nobody could use an interpreter that was parked in a call.
+      if (answer === "park" && (!this.#site.mayPark || this.#call.isForeign)) return this.#endRun();
       return this.#teller.waiting(answer, this.#site.state);
     });
   }
@@ -112,7 +113,8 @@ export class CallErrand<T> implements Errand<T> {
   onFailed(failure: Failure, next: "retried" | "failed" | "abandoned"): void {
     const { operator, state, needs } = this.#site;
     const { cause } = failure;
-    if (next === "failed" && typeof cause === "object" && cause !== null)
+    const namesItself = cause instanceof Error && cause.message.startsWith(placeOf(this.#place.step));
+    if (next === "failed" && typeof cause === "object" && cause !== null && !namesItself)
       failedSteps.set(cause, this.#place.step);
     this.#teller.ended({ ...failure, operator, state });
     if (next === "retried") return;
