@@ -52,8 +52,6 @@ export interface Wait {
   readonly reason: string;
   /** Milliseconds on the run's clock, or a promise to settle. */
   readonly until: number | PromiseLike<unknown>;
-  /** It counts towards the timeout. */
-  readonly timed?: boolean;
 }
 
 /** Asked before an operator begins, and again after each wait. After `park` its region runs again later. */

@@ -58,7 +58,7 @@ export class LoopSaver {
       const state = underWay.find((each) => each.loop === loop);
       let content = this.#ended.get(namespace);
       if (content === undefined) {
-        content = await saveVariables(loop, namespace).catch((cause: unknown) => {
+        content = await saveVariables(loop, namespace, this.#run.hosts.secrets).catch((cause: unknown) => {
           throw new FailureElsewhere(runErrorFrom({ cause, operator: loop, state }));
         });
         size.characters += content.length;
@@ -110,10 +110,10 @@ function rowOf(state: StampedState): StateRow {
 }
 
 /** A loop that ran in a lane has left only its last values, which no snippet will see again. */
-async function saveVariables(loop: string, namespace: Namespace | Pick<Namespace, "read">): Promise<string> {
+async function saveVariables(loop: string, namespace: Namespace | Pick<Namespace, "read">, secrets: readonly string[]): Promise<string> {
   return contentOf(
     "save" in namespace
-      ? { language: namespace.language, variables: await saveNamespace(namespace, loop) }
+      ? { language: namespace.language, variables: await saveNamespace(namespace, loop, secrets) }
       : { language: "javascript", variables: saveForShow(await namespace.read()) },
   );
 }
