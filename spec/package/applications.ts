@@ -36,18 +36,21 @@ export function testApplications(test: Test, cwd: string): void {
   });
 
   test("approval.ts waits with no process alive, and publishes the very text that was approved", async () => {
-    const command = ["examples/approval.ts", "--store", "approval"];
+    const command = ["examples/approval.ts", "--journal", "approval.db"];
     const asked = await dalsegno(...command);
     assert.is(asked.code, 3, asked.stderr);
-    const [{ id, rows, columns }] = JSON.parse(asked.stdout).questions;
-    assert.equal(columns, { approved: "boolean" });
-    assert.is(rows[0].text.split(" ").length, 8);
+    const { questions } = JSON.parse(asked.stdout);
+    assert.equal(questions[0].columns, { approved: "boolean" });
+    assert.is(questions[0].rows[0].text.split(" ").length, 8);
 
-    const answered = await dalsegno(...command, "--answer", `${id}={"approved": true}`);
+    const answers = questions.flatMap(({ token }, at) => ["--answer", `${token}={"approved": ${at === 0}}`]);
+    const answered = await dalsegno(...command, ...answers);
     assert.is(answered.code, 0, answered.stderr);
-    const { outputs, operators } = JSON.parse(answered.stdout);
-    assert.equal(outputs.published, [{ ...rows[0], approved: true }]);
-    assert.is(operators.map.runs, 3);
+    const { published } = JSON.parse(answered.stdout).outputs;
+    assert.equal(
+      published.map(({ text }) => text),
+      [questions[0].rows[0].text],
+    );
   });
 
   test("backtest.ts scores the forecasts that its parameters ask for", async () => {

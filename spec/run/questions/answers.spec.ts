@@ -22,7 +22,7 @@ async function shownThenStopped(workflow, options) {
   let shown;
   const execution = start(workflow, {
     ...options,
-    onAsk: (question) => ((shown = question), execution.cancel(), new Promise(() => {})),
+    onAsk: (question) => ((shown = question), void execution.stop(), new Promise(() => {})),
   });
   await rejection(execution.result, "AbortError");
   return shown;
@@ -130,7 +130,7 @@ for (const way of ["onAsk", "the event"]) {
     const disk = new Map();
     let [shown, killed] = [];
     const see = (question) => {
-      if (!shown) [shown, killed] = [question, new Map(disk)];
+      if (!shown) [shown, killed] = [question, new Map([...disk].filter(([path]) => !path.startsWith("owners/")))];
       return yes;
     };
     const workflow = refunds("5", {}, 2);

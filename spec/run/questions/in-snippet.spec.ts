@@ -24,7 +24,7 @@ test("a snippet's question has what it is about, and its place", async () => {
 
 test("its arguments are checked, and it needs onAsk or a journal", async () => {
   for (const [given, mention] of [
-    [[{ ok: "bool" }], '"columns.ok"'],
+    [[{ ok: "bool" }], '"columns": "ok"'],
     [[{}], "must name"],
     [[columns, { about: "a refund" }], '"about" must be'],
     [[columns, { about: { pay() {} } }], "cannot be stored"],

@@ -24,13 +24,12 @@ export const outputsOf = (result) => JSON.parse(JSON.stringify(result)).outputs;
 export const waitingFor = async (result) => (await rejection(result, "WaitingError")).questions;
 export const idsOf = (questions) => questions.map(({ id }) => id);
 
+const { now } = Date;
+let ahead = 0;
+Date.now = () => now() + ahead;
+
 /** Calls back with the time moved on. */
-export async function later(milliseconds, work) {
-  const { now } = Date;
-  Date.now = () => now() + milliseconds;
-  try {
-    return await work();
-  } finally {
-    Date.now = now;
-  }
+export function later(milliseconds, work) {
+  ahead = milliseconds;
+  return work().finally(() => (ahead = 0));
 }

@@ -53,9 +53,9 @@ for (const [name, keeper] of Object.entries(keepers)) {
     test(`an answer is taken up between the iterations of another loop, with ${name} and concurrency ${concurrency}`, async () => {
       const ran = [];
       const workflow = js({
-        one: { type: "range", count: 1 },
+        few: { type: "range", count: 1 },
         many: { type: "range", count: 30 },
-        ...askingLoop("a", "one", concurrency),
+        ...askingLoop("a", "few", concurrency),
         // It never has rows to ask about, but is planned after the loop that does.
         ...askingLoop("b", "many", 1, ({ i }) => (ran.push(i), i === 1 && execution.answer("a@0", yes), false)),
         paid: { type: "filter", input: "a", where: () => ran.push("paid") },
