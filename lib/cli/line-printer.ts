@@ -46,7 +46,8 @@ export function linePrinter(
   let isResumed = false;
   let isUnread = false;
   let cancel: (() => void) | undefined;
-  let stream: AsyncIterator<{ table: Table }> | undefined;
+  let isOpen = options.store === undefined;
+  let onOpen: (() => void) | undefined;
 
   function print(batch: RecordBatch): void {
     if (isUnread || printBatch(batch)) return;
@@ -59,17 +60,30 @@ export function linePrinter(
     async open(run) {
       const opened = await store.open(run);
       isResumed = opened.from !== undefined && collect === "all";
-      if (isResumed) await stream?.return?.();
+      isOpen = true;
+      onOpen?.();
       return opened;
     },
   });
 
   async function printAll(execution: Printable): Promise<void> {
-    if (collect !== "last" && !isResumed) stream = execution.stream?.(output)[Symbol.asyncIterator]();
-    for (let next = await stream?.next(); next && !next.done; next = await stream?.next())
-      next.value.table.batches.forEach(print);
+    let stream: AsyncIterable<{ table: Table }> | undefined;
+    // Not before it is known to be wanted: with a store, a reader that leaves cancels the run.
+    const listening = new Promise<void>((resolve) => {
+      onOpen = () => {
+        if (collect !== "last" && !isResumed) stream = execution.stream?.(output);
+        resolve();
+      };
+      if (isOpen) onOpen();
+    });
+    await Promise.race([listening, execution.result]);
+    for await (const { table } of stream ?? []) {
+      table.batches.forEach(print);
+      // To ask for the next would count this one as taken.
+      if (isUnread) break;
+    }
     const result = await execution.result;
-    if (taps || (stream && !isResumed)) return;
+    if (taps || stream) return;
     for await (const batch of result.batches(output)) if (!printBatch(batch)) return;
   }
 

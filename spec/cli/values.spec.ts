@@ -117,7 +117,7 @@ test("a run that waits prints its questions and exits with 3, and with the answe
   });
   const command = ["run", path, "--store", join(dirname(path), "store")];
   const asked = await dalsegno(command);
-  const [token] = /[0-9a-f]{32}/.exec(asked.stdout) ?? [];
+  const [token] = /[0-9a-f]{32,}/.exec(asked.stdout) ?? [];
   const question = `question it's ok@0: 2 rows\n  {"n":0}\n  {"n":1}\n  --answer '${token}={"ok": BOOLEAN}'\n\n`;
   assert.equal([asked.status, asked.stdout], [3, question], asked.stderr);
 
