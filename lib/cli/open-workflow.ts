@@ -18,7 +18,7 @@ export async function openWorkflow(args: Arguments, signal: AbortSignal): Promis
   }
   const { workflow, directory } = isModule(args.operand)
     ? await (await import("./import-workflow.ts")).importWorkflow(args.operand)
-    : await loadWorkflow(args.operand, (message) => terminal.warn(message));
+    : await loadWorkflow(args.operand);
   options = { ...options, directory };
   if (isTexeraExport(workflow)) {
     const { convertExport } = await import("./convert-export.ts");

@@ -21,7 +21,7 @@ export const importExport: Command = {
     const { loadWorkflow } = await import("../../files/load-workflow.ts");
     const { fileError } = await import("../../files/file-error.ts");
     const { convertExport } = await import("../convert-export.ts");
-    const { workflow: exported } = await loadWorkflow(args.operand, (message) => terminal.warn(message));
+    const { workflow: exported } = await loadWorkflow(args.operand);
     const [target] = args.flags.get(out.name) ?? [];
     const text = formatWorkflow(convertExport(exported, args, target && dirname(target)));
     if (target === undefined) return void terminal.out(text);
