@@ -94,8 +94,7 @@ export function launch(workflow: Workflow, options: RunOptions, overrides: Overr
       // One after another, so that the last call wins.
       const set = Promise.allSettled(run.preparations.splice(0)).then(async () => {
         const { graph, hosts } = await run.assembled;
-        if (remote.status !== "over")
-          await run.breakpoints.set(breakpoints, graph, hosts, options.threads ?? 1);
+        if (remote.status !== "over") await run.breakpoints.set(breakpoints, graph, hosts);
       });
       run.preparations.push(set);
       return set;
@@ -105,7 +104,7 @@ export function launch(workflow: Workflow, options: RunOptions, overrides: Overr
       if (unknown) throw unknown;
       return run.streams.of(loopEnd).read(ordered);
     },
-    answer: (token, answer) => run.questions.answer(token, answer),
+    answer: (token, answer) => remote.inContext(() => run.questions.answer(token, answer)),
   };
 }
 

@@ -49,7 +49,7 @@ export class Run {
   readonly lifetime = new Lifetime();
   readonly streams = new Streams();
   readonly remote = new Remote((event) => this.reporter.events.next(event));
-  readonly breakpoints = new Breakpoints(this.remote);
+  readonly breakpoints = new Breakpoints((reason) => this.remote.breakFor(reason));
   readonly questions: Questions;
   /** Settles once the workflow has been accepted or refused. */
   readonly assembled: Promise<Assembly>;
@@ -100,7 +100,7 @@ export class Run {
 
   #abort(error: Error): void {
     void this.#ledger.halt();
-    this.#cancelling.abort(error);
+    this.remote.inContext(() => this.#cancelling.abort(error));
     this.remote.tell({ type: "cancel" });
   }
 
@@ -190,7 +190,6 @@ export class Run {
     watcher.planned?.(plan);
     watcher.scheduled?.(schedule, "");
     events.next({ type: "started" });
-    streams.check(graph);
     for (const [start, end] of graph.ends) {
       if (!streams.of(end).isRead || !tally.iterations.get(start)) continue;
       warn({
@@ -217,7 +216,7 @@ export class Run {
       onPaused: () => remote.onPaused(),
     });
     remote.attach(actors.tell);
-    questions.onSettled = () => actors.tell({ type: "answered" });
+    questions.onSettled = () => remote.tell({ type: "answered" });
     const outcome = await actors.outcome;
     await Promise.all([questions.end(), lanes.stop()]);
     if (outcome.status !== "completed") await store.stop?.();
@@ -254,7 +253,7 @@ export class Run {
       job: job!,
       budget,
       onCancel: this.cancel,
-      onAnswer: this.questions.onAnswer,
+      onAnswer: (token, answer) => this.remote.inContext(() => this.questions.onAnswer(token, answer)),
       onLost: (cause) => this.#abort(fatal(runErrorFrom({ cause }))),
     });
     ledger.job?.watch(() => progressOf(assembly, ledger));

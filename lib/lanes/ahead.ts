@@ -126,9 +126,9 @@ export class Ahead {
 
   /** These are to be made again by the next run. */
   discard(isWrong: (result: Done, iteration: number) => boolean): void {
-    for (const [iteration, { result, parked }] of Array.from(this.#waiting)) {
+    for (const [iteration, { result, parked }] of [...this.#passed, ...this.#waiting]) {
       if (result.status !== "done" || !isWrong(result, iteration)) continue;
-      if (parked) this.add(iteration, parked);
+      if (parked && this.#waiting.has(iteration)) this.add(iteration, parked);
       else this.#forget(iteration);
     }
     this.#onOutdated();
@@ -170,7 +170,11 @@ function isSame(one: Parked, other: Parked): boolean {
 function weigh(result: Done | Parked): number {
   if (result.status === "parked") return (result.saved?.length ?? 0) + result.questions.length;
   let weight = 0;
-  for (const batches of [result.rows, ...result.listed.values()]) {
+  for (const batches of [
+    result.rows,
+    ...result.listed.values(),
+    ...(result.streamed?.map(({ rows }) => rows) ?? []),
+  ]) {
     for (const batch of batches) weight += weightOf(batch);
   }
   return weight;

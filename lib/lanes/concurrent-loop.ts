@@ -45,6 +45,8 @@ export class ConcurrentLoop implements LoopStartOperator, LoopEndOperator {
   readonly #run: SharedByLoops;
   readonly #loop: Loop;
   readonly #skips: boolean;
+  /** The Loop Ends inside its body. */
+  readonly #innerEnds: readonly string[];
   /** The iteration that Loop Start waits for. */
   #wanted: Iteration | undefined;
   #skipped: RunError | undefined;
@@ -53,7 +55,11 @@ export class ConcurrentLoop implements LoopStartOperator, LoopEndOperator {
     this.#id = id;
     this.#run = run;
     this.#loop = lookUp(run.assembly.loops, id);
-    this.#skips = skips(run.assembly.graph, id);
+    const { graph } = run.assembly;
+    this.#skips = skips(graph, id);
+    this.#innerEnds = [...graph.ends].flatMap(([start, end]) =>
+      start !== id && lookUp(graph.nests, start).includes(id) ? end : [],
+    );
   }
 
   get #ahead(): Ahead {
@@ -69,18 +75,27 @@ export class ConcurrentLoop implements LoopStartOperator, LoopEndOperator {
     });
   }
 
+  /** A promise while a reader lags, of this loop or of one inside it. */
+  readonly backlog = (): Promise<void> | undefined => {
+    let backlog = this.#loop.streams.backlog();
+    for (const end of this.#innerEnds) backlog ??= this.#run.assembly.streams.of(end).backlog();
+    return backlog;
+  };
+
   gate(state: Iteration, dependees: Dependees): Wait | "park" | undefined {
     this.#wanted = state;
     return (this.pool ??= this.#openPool(state, dependees)).want(state.iteration);
   }
 
   output(state: Iteration): readonly RecordBatch[] {
-    const { tally } = this.#run.assembly;
+    const { tally, streams } = this.#run.assembly;
     this.#loop.begin(state);
     const result = this.pool!.take();
     tally.add(result.counts);
     for (const [inner, variables] of result.variables)
       tally.enterLoop(inner, { read: () => variables, release() {} });
+    for (const { loopEnd, iteration, rows, outer } of result.streamed ?? [])
+      streams.of(loopEnd).ended(iteration, () => rows, outer);
     if (result.status === "failed") throw new FailureElsewhere(result.error);
     this.#skipped = result.skipped ?? (this.#skips ? this.#loop.refusal(state, result.rows) : undefined);
     if (this.#skipped) return [];
@@ -125,7 +140,7 @@ export class ConcurrentLoop implements LoopStartOperator, LoopEndOperator {
 
   #openPool(first: Iteration, dependees: Dependees): LanePool {
     const { assembly, open, paused, isDurable } = this.#run;
-    const { graph, clock, questions, reporter } = assembly;
+    const { graph, clock, questions, reporter, streams } = assembly;
     const { loop, entry } = first;
     const sides = new Map(sideInputsOf(graph, loop).map((side, port) => [side, dependees[port] ?? []]));
     const skipsLeft = (entry.limits?.maxFailures ?? Infinity) - first.skipped;
@@ -133,7 +148,9 @@ export class ConcurrentLoop implements LoopStartOperator, LoopEndOperator {
     const span = { first: first.iteration, end, skipsLeft };
     const lanes = Math.min(concurrencyOf(graph, loop), this.#run.room, end - span.first);
     const room = Math.floor(this.#run.room / lanes);
+    for (const inner of this.#innerEnds) streams.of(inner).enterLanes();
     const setup = {
+      streamed: this.#innerEnds.filter((inner) => streams.of(inner).isRead),
       loop,
       sides,
       outer: entry.outer,
@@ -158,7 +175,7 @@ export class ConcurrentLoop implements LoopStartOperator, LoopEndOperator {
       questions,
       commits: this.#entryCommits(),
       paused,
-      backlog: () => this.#loop.streams.backlog(),
+      backlog: this.backlog,
       onStarted: (iteration) => tell(iteration, "started"),
       onDone: (iteration, { rows, skipped }) => {
         tell(iteration, "finished");

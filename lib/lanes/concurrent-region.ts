@@ -10,7 +10,7 @@ import { channelFrom, extraWorker } from "../workflow/plan/extra-worker.ts";
 import type { RegionOutline, WorkerOutline } from "../workflow/plan/outline-regions.ts";
 import { loopStateUri, outputUris } from "../workflow/plan/uris.ts";
 import { skips } from "../workflow/skipping.ts";
-import { inSequence, readerGate } from "../run/attempts/gates.ts";
+import { type GateKeeper, inSequence } from "../run/attempts/gates.ts";
 import { supervise } from "../run/attempts/supervise.ts";
 import type { Iteration } from "../run/loops/iteration.ts";
 import type { ConcurrentLoop, SharedByLoops } from "./concurrent-loop.ts";
@@ -29,7 +29,12 @@ export function concurrentRegion(
   const end = lookUp(workers, lookUp(graph.ends, id));
   const listed = listedIn(graph, id);
   // It is the lanes that stop at a breakpoint, before the work is done.
-  const reader = readerGate(lookUp(run.assembly.loops, id).streams);
+  const reader: GateKeeper = {
+    gate() {
+      const until = loop.backlog();
+      return until && { reason: "reader", until };
+    },
+  };
   const { gate: forReader } = supervise(
     lookUp(graph.nodes, id),
     { reporter, ledger, clock, watcher, breakpoints: undefined },

@@ -15,6 +15,7 @@ import type { Assembly } from "../run/assembly.ts";
 import { type Entry, Iteration } from "../run/loops/iteration.ts";
 import type { Asking } from "../run/questions/asking.ts";
 import { type RunError, runErrorFrom } from "../run/run-error.ts";
+import { type Relayed, Streams } from "../run/streams.ts";
 import { Tally } from "../run/tally.ts";
 import { ConcurrentLoops } from "./concurrent-loops.ts";
 import { LaneDocuments } from "./lane-documents.ts";
@@ -41,6 +42,7 @@ export class LaneActors {
   readonly #prefix: string;
   /** The questions that its iteration has parked on. */
   readonly #unanswered = new Map<string, Asking>();
+  #streamed: Relayed[] = [];
   #entry: Entry;
   #documents: LaneDocuments;
   #actors: Actors | undefined;
@@ -59,7 +61,12 @@ export class LaneActors {
   ) {
     const { loop, outer, sides } = setup;
     const questions = notingAsker(around.questions, this.#unanswered);
-    const assembly = (this.#assembly = around.forLane({ questions }));
+    const streams = new Streams();
+    streams.relay(setup.streamed, (relayed, isInOrder) => {
+      if (isInOrder) this.#streamed.push(relayed);
+      around.streams.of(relayed.loopEnd).finished(relayed.iteration, () => relayed.rows, relayed.outer);
+    });
+    const assembly = (this.#assembly = around.forLane({ questions, streams }));
     const { graph, hosts } = assembly;
     const table = tableOf([]);
     const namespace = hosts.get("javascript").createNamespace(table, []);
@@ -99,7 +106,7 @@ export class LaneActors {
   }
 
   async pause(): Promise<void> {
-    if (!this.#current) return;
+    if (!this.#current) return this.#closed ? this.close() : undefined;
     if (!this.#pause) {
       let settle!: () => void;
       this.#pause = { settled: new Promise((resolve) => (settle = resolve)), settle };
@@ -171,21 +178,35 @@ export class LaneActors {
   }
 
   async #park(checkpoint: Checkpoint): Promise<Parked> {
-    const { loops, tally } = this.#assembly;
+    const { loops, tally, hosts } = this.#assembly;
     const { ahead, isDurable } = this.#inner;
     const questions = saveForShow({
       all: this.#inner.stillOpen(this.#unanswered.values(), this.#entry.loop),
     });
     const inner = [...loops.values()].flatMap(({ current }) => current ?? []);
-    const state = { entry: this.#entry, documents: this.#documents, ahead, tally, inner, checkpoint };
-    if (isDurable) return { status: "parked", questions, saved: await saveLane(state, this.#schedule) };
+    const state = {
+      entry: this.#entry,
+      documents: this.#documents,
+      ahead,
+      tally,
+      inner,
+      streamed: this.#streamed,
+      checkpoint,
+    };
+    if (isDurable)
+      return { status: "parked", questions, saved: await saveLane(state, this.#schedule, hosts.secrets) };
     return { status: "parked", questions, held: { ...state, tally: moveTally(tally, new Tally()) } };
   }
 
   async #unpark({ saved, held }: Parked): Promise<Checkpoint> {
-    const { ahead } = this.#inner;
-    if (!held)
-      return restoreLane(saved!, this.#assembly, { entry: this.#entry, documents: this.#documents, ahead });
+    const own = {
+      entry: this.#entry,
+      documents: this.#documents,
+      ahead: this.#inner.ahead,
+      streamed: this.#streamed,
+    };
+    if (!held) return restoreLane(saved!, this.#assembly, own);
+    this.#streamed = held.streamed;
     this.#entry = held.entry;
     this.#documents = held.documents;
     this.#inner.ahead = held.ahead;
@@ -201,13 +222,13 @@ export class LaneActors {
 
   #finish(rows: readonly RecordBatch[], skipped: RunError | undefined): Awaitable<Advanced> {
     const listed = skipped ? NONE : this.#documents.listed();
-    const handIn = ({ counts, variables }: Counted): Promise<Advanced> =>
+    const handIn = ({ counts, variables, streamed }: Counted): Promise<Advanced> =>
       new Promise((advance) => {
         this.#goOn ??= (input) => {
           this.#goOn = undefined;
           advance({ rows: [], next: input && this.#iterationOf(input) });
         };
-        this.#current?.resolve({ status: "done", rows, listed, skipped, counts, variables });
+        this.#current?.resolve({ status: "done", rows, listed, skipped, counts, variables, streamed });
         this.#current = undefined;
         this.#pause?.settle();
       });
@@ -221,7 +242,11 @@ export class LaneActors {
       const { runs, iterations, failures } = tally;
       const counts = { runs: copyOf(runs), iterations: copyOf(iterations), failures: copyOf(failures) };
       tally.clear();
-      return { counts, variables };
+      return {
+        counts,
+        variables,
+        streamed: this.#streamed.length > 0 ? this.#streamed.splice(0) : undefined,
+      };
     });
   }
 

@@ -1,6 +1,6 @@
 // The pool's actor, with its lanes. The machine says when; this does it.
 import { type Actor, createActor } from "xstate";
-import { andThen, isPending } from "../../actors/awaitable.ts";
+import { andThen, type Awaitable, isPending } from "../../actors/awaitable.ts";
 import type { Clock } from "../../actors/clock.ts";
 import { fatal } from "../../actors/fatal.ts";
 import { rememberTransitions } from "../../actors/remember-transitions.ts";
@@ -147,10 +147,12 @@ export class LanePool implements PoolEffects {
     const { ahead, commits } = this.#options;
     const { wanted, isThrough } = this.#dealer;
     const status = ahead.get(wanted)?.status;
+    // Closing the lanes, like a commit, is work that a paused run must not do.
+    if (this.#paused) return;
     if (status === "done") this.#send("finished");
-    else if (!this.#paused && commits?.isDue(this.moved)) this.#send("commitIsDue");
+    else if (commits?.isDue(this.moved)) this.#send("commitIsDue");
     else if (this.#closing || this.#failure?.iteration === wanted) this.#send("failed");
-    else if (status === "parked" && isThrough && !this.#paused) this.#send("stuck");
+    else if (status === "parked" && isThrough) this.#send("stuck");
   }
 
   commit(): void {
@@ -240,14 +242,15 @@ export class LanePool implements PoolEffects {
   /** One with no question waits for more budget. If it `isOld`, parked before this pool began, there may be some. */
   #awaitAnswer(iteration: number, parked: Parked, isOld: boolean): void {
     const questions = questionsOf(parked);
-    const wake = (): void => {
-      this.#dealer.answered(iteration);
-      this.moved();
-    };
+    const wake = (): void =>
+      void andThen(noted, () => {
+        this.#dealer.answered(iteration);
+        this.moved();
+      });
     if (questions.length === 0 && !isOld) this.#dealer.spendBudget();
     const stays =
       (questions.length > 0 ? this.#options.questions.watch?.(questions, wake) : undefined) ?? !isOld;
-    const noted = andThen(stays, (does) =>
+    const noted: Awaitable<void> = andThen(stays, (does) =>
       does ? this.#dealer.back(iteration) : this.#dealer.answered(iteration),
     );
     if (isPending(noted)) noted.then(this.moved, (error: unknown) => this.#crash(error));

@@ -3,6 +3,7 @@ import type { RecordBatch } from "apache-arrow";
 import type { Variables } from "../snippets/host.ts";
 import type { Iteration } from "../run/loops/iteration.ts";
 import type { RunError } from "../run/run-error.ts";
+import type { Relayed } from "../run/streams.ts";
 import type { Counts } from "../run/tally.ts";
 import type { LaneState } from "./park.ts";
 
@@ -20,6 +21,8 @@ export interface LanesSetup {
   readonly span: Span;
   /** The global random generators that are seeded outside the body. */
   readonly seeded: readonly string[];
+  /** The Loop Ends inside the body whose streams have readers. */
+  readonly streamed: readonly string[];
   /** How many lanes each of these may have inside it, at all depths together. */
   readonly room: number;
   /** A store keeps parked iterations, so they must be saved as text. */
@@ -49,6 +52,8 @@ export interface Counted {
   readonly counts: Counts;
   /** The last variables of each inner loop that was entered. */
   readonly variables: ReadonlyMap<string, Variables>;
+  /** The iterations of inner loops that have readers, in order. */
+  readonly streamed?: readonly Relayed[] | undefined;
 }
 
 export interface Done extends Counted {

@@ -54,8 +54,11 @@ class LocalLanes implements Lanes {
   }
 
   async pause(): Promise<void> {
+    const pauseAll = (): Promise<unknown> => Promise.all(this.#lanes.map((lane) => lane.pause()));
     this.#paused = true;
-    await Promise.all(this.#lanes.map((lane) => lane.pause()));
+    await pauseAll();
+    // Those that were closing have been replaced by now.
+    if (this.#paused) await pauseAll();
   }
 
   resume(): void {

@@ -4,6 +4,7 @@ import { restoreVariables, saveForShow } from "../snippets/javascript/saved-vari
 import { readIpc } from "../tables/read-ipc.ts";
 import { toBatches } from "../tables/to-batches.ts";
 import { type Place, RunError } from "../run/run-error.ts";
+import type { Relayed } from "../run/streams.ts";
 import type { Counts } from "../run/tally.ts";
 import type { LaneResult, Parked } from "./lane.ts";
 
@@ -15,9 +16,12 @@ export interface PackedError {
   readonly place: Place;
 }
 
+export type PackedStreamed = Omit<Relayed, "rows"> & { readonly rows: Packed };
+
 interface PackedCounted {
   readonly counts: Counts;
   readonly variables: ReadonlyMap<string, string>;
+  readonly streamed?: readonly PackedStreamed[] | undefined;
 }
 
 export type PackedResult =
@@ -33,11 +37,13 @@ export type PackedResult =
 export function packResult(result: LaneResult): PackedResult {
   if (result.status === "parked") return result;
   const variables = mapValues(result.variables, saveForShow);
-  if (result.status === "failed") return { ...result, variables, error: packError(result.error) };
+  const streamed = result.streamed?.map(packStreamed);
+  if (result.status === "failed") return { ...result, variables, streamed, error: packError(result.error) };
   const { rows, listed, skipped } = result;
   return {
     ...result,
     variables,
+    streamed,
     rows: pack(rows),
     listed: mapValues(listed, pack),
     skipped: skipped && packError(skipped),
@@ -47,20 +53,30 @@ export function packResult(result: LaneResult): PackedResult {
 export function unpackResult(result: PackedResult): LaneResult {
   if (result.status === "parked") return result;
   const variables = mapValues(result.variables, restoreVariables);
-  if (result.status === "failed") return { ...result, variables, error: unpackError(result.error) };
+  const streamed = result.streamed?.map(unpackStreamed);
+  if (result.status === "failed") return { ...result, variables, streamed, error: unpackError(result.error) };
   const { rows, listed, skipped } = result;
   return {
     ...result,
     variables,
+    streamed,
     rows: unpack(rows),
     listed: mapValues(listed, unpack),
     skipped: skipped && unpackError(skipped),
   };
 }
 
+export function packStreamed(streamed: Relayed): PackedStreamed {
+  return { ...streamed, rows: pack(streamed.rows) };
+}
+
+export function unpackStreamed(streamed: PackedStreamed): Relayed {
+  return { ...streamed, rows: unpack(streamed.rows) };
+}
+
 export function packError(error: RunError): PackedError {
-  const { reason, operator, snippet, line, code, iterations, attempts, row } = error;
-  return { reason, place: { operator, snippet, line, code, iterations, attempts, row } };
+  const { reason, operator, snippet, line, code, iterations, attempts, row, step } = error;
+  return { reason, place: { operator, snippet, line, code, iterations, attempts, row, step } };
 }
 
 export function unpackError({ reason, place }: PackedError): RunError {

@@ -10,10 +10,18 @@ import { outputUris } from "../workflow/plan/uris.ts";
 import type { Assembly } from "../run/assembly.ts";
 import { type Entry, Iteration, iterationIn } from "../run/loops/iteration.ts";
 import { runErrorFrom } from "../run/run-error.ts";
+import type { Relayed } from "../run/streams.ts";
 import type { Counts, Tally } from "../run/tally.ts";
 import type { Aheads } from "./aheads.ts";
 import type { LaneDocuments } from "./lane-documents.ts";
-import { pack, type Packed, unpack } from "./packed-result.ts";
+import {
+  pack,
+  type Packed,
+  type PackedStreamed,
+  packStreamed,
+  unpack,
+  unpackStreamed,
+} from "./packed-result.ts";
 
 /** All that an iteration needs to go on in other actors. */
 export interface LaneState {
@@ -25,6 +33,7 @@ export interface LaneState {
   readonly tally: Tally;
   /** The iteration that each inner loop is in. */
   readonly inner: readonly Iteration[];
+  readonly streamed: Relayed[];
   readonly checkpoint: Checkpoint;
 }
 
@@ -44,9 +53,14 @@ type SavedLane = SavedPlace & {
   readonly ended: Map<string, string>;
   readonly counts: Counts;
   readonly ahead: readonly string[];
+  readonly streamed?: readonly PackedStreamed[];
 };
 
-export async function saveLane(lane: LaneState, schedule: Schedule): Promise<string> {
+export async function saveLane(
+  lane: LaneState,
+  schedule: Schedule,
+  secrets: readonly string[],
+): Promise<string> {
   const { documents, ahead, checkpoint } = lane;
   const { runs, iterations, failures, namespaces } = lane.tally;
   const loops = [
@@ -78,6 +92,7 @@ export async function saveLane(lane: LaneState, schedule: Schedule): Promise<str
     ended: new Map(),
     counts: { runs, iterations, failures },
     ahead: ahead.records(),
+    streamed: lane.streamed.map(packStreamed),
   };
   for (const { output, backups = [] } of schedule.regions.flatMap(({ workers }) => workers)) {
     for (const uri of [output?.result, output?.failures, ...backups.map(({ backup }) => backup)]) {
@@ -87,7 +102,7 @@ export async function saveLane(lane: LaneState, schedule: Schedule): Promise<str
       saved.states.set(output.state, documents.readState(output.state).flatMap(saveState));
   }
   for (const { loop, outer, namespace } of loops.flatMap((each) => live.get(each) ?? [])) {
-    const variables = await saveNamespace(namespace, loop).catch((cause: unknown) => {
+    const variables = await saveNamespace(namespace, loop, secrets).catch((cause: unknown) => {
       throw runErrorFrom({ cause, operator: loop, state: outer });
     });
     saved.entries.push({ loop, outer: saveIteration(outer!), variables });
@@ -102,7 +117,7 @@ export async function saveLane(lane: LaneState, schedule: Schedule): Promise<str
 export async function restoreLane(
   text: string,
   assembly: Assembly,
-  lane: Pick<LaneState, "entry" | "documents" | "ahead">,
+  lane: Pick<LaneState, "entry" | "documents" | "ahead" | "streamed">,
 ): Promise<Checkpoint> {
   const { documents, ahead } = lane;
   const { graph, loops, tally } = assembly;
@@ -114,6 +129,7 @@ export async function restoreLane(
 
   tally.add(saved.counts);
   ahead.restore(saved.ahead);
+  for (const each of saved.streamed ?? []) lane.streamed.push(unpackStreamed(each));
   for (const [uri, packed] of saved.results) documents.fill(uri, unpack(packed));
   for (const [loop, variables] of saved.ended)
     tally.enterLoop(loop, { read: () => restoreVariables(variables), release() {} });

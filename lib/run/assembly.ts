@@ -34,7 +34,17 @@ export type KernelOptions = Pick<
   "transport" | "clock" | "channelCapacity" | "warm" | "inspect" | "onRest"
 >;
 
-export interface AssemblyOptions {
+/** What a run decides or tells in one place. A lane on its thread has these very objects, and others stand-ins. */
+export interface Channel {
+  readonly files: FileLedger;
+  readonly reporter: Reporter;
+  readonly questions: Asker;
+  readonly ledger: Ledger;
+  readonly streams: Streams;
+  readonly breakpoints: Breakpoints | undefined;
+}
+
+export interface AssemblyOptions extends Partial<Channel> {
   readonly graph: Graph;
   readonly plan: Plan;
   readonly parameters: Variables;
@@ -42,13 +52,8 @@ export interface AssemblyOptions {
   readonly files: FileLedger;
   readonly reporter: Reporter;
   readonly lifetime: Lifetime;
-  /** A lane elsewhere is given those of these that reach there. */
   readonly inputOf?: (operator: string) => InputRows;
-  readonly questions?: Asker | undefined;
-  readonly ledger?: Ledger | undefined;
   readonly hasJournal?: boolean | undefined;
-  readonly streams?: Streams | undefined;
-  readonly breakpoints?: Breakpoints | undefined;
   readonly kernel?: KernelOptions | undefined;
   readonly watcher?: Watcher | undefined;
 }
@@ -56,7 +61,7 @@ export interface AssemblyOptions {
 /** Makes the one region that stands for a concurrent loop. */
 export type ConcurrentRegion = (loop: string, inside: readonly RegionOutline[]) => RegionPlan;
 
-export class Assembly {
+export class Assembly implements Channel {
   readonly graph: Graph;
   readonly plan: Plan;
   readonly hosts: Hosts;
@@ -103,15 +108,11 @@ export class Assembly {
   }
 
   /** With counts, loops and a lifetime of its own. */
-  forLane(own: Partial<AssemblyOptions> = {}): Assembly {
-    const options = {
-      ...this.#options,
-      ledger: this.ledger,
-      streams: undefined,
-      lifetime: new Lifetime(),
-      ...own,
-    };
-    return new Assembly(options, this.shared);
+  forLane(own: Partial<Channel>): Assembly {
+    return new Assembly(
+      { ...this.#options, ledger: this.ledger, lifetime: new Lifetime(), ...own },
+      this.shared,
+    );
   }
 
   /** `given` holds the roles of a lane's own Loop Start and Loop End. */

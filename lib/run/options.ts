@@ -37,6 +37,8 @@ export interface RunOptions {
   readonly budget?: number | undefined;
   /** How many threads run the iterations of loops that have `concurrency`. By default, the caller's own. */
   readonly threads?: number | undefined;
+  /** The URL of the module whose default export is the workflow. Threads take functions and custom operators from it. */
+  readonly module?: URL | string | undefined;
   /** Custom operators, which the workflow can then name by their type. */
   readonly operators?: readonly OperatorDefinition[] | undefined;
   /** What relative paths start from. By default, the working directory. */
@@ -79,6 +81,10 @@ const entries = {
   job: v.pipe(v.string("must be a name, as text"), v.nonEmpty("must not be empty")),
   budget: v.pipe(v.number("must be a number"), v.minValue(0, "must be 0 or more")),
   threads: v.pipe(v.number(WHOLE), v.integer(WHOLE), v.minValue(1, WHOLE)),
+  module: v.custom(
+    (url) => String(url).startsWith("file:") && URL.canParse(String(url)),
+    `must be a file's URL, such as new URL("./flow.ts", import.meta.url)`,
+  ),
   operators: v.unknown(),
   directory: v.string("must be a path, as text"),
   print: v.function("must be a function"),

@@ -1,8 +1,11 @@
-// A run's streams, by Loop End id. Readers come before the workflow has been read, and are checked then.
-import { concurrencyOf } from "../workflow/concurrency.ts";
-import { type Graph, lookUp } from "../workflow/graph.ts";
-import { skips } from "../workflow/skipping.ts";
-import { LoopStreams } from "./loops/loop-streams.ts";
+// A run's streams, by Loop End id. In a lane they have no readers, and pass on what the run's readers want.
+import { lookUp } from "../workflow/graph.ts";
+import { LoopStreams, type Passing } from "./loops/loop-streams.ts";
+
+/** An iteration of a loop that runs in a lane. */
+export interface Relayed extends Passing {
+  readonly loopEnd: string;
+}
 
 export class Streams {
   readonly #loops = new Map<string, LoopStreams>();
@@ -27,18 +30,10 @@ export class Streams {
     return [...this.#loops.values()].map((streams) => streams.unread()).find(Boolean);
   }
 
-  /** Fails the streams whose rows would depend on how the run goes. */
-  check(graph: Graph): void {
-    for (const [start, end] of graph.ends) {
-      const around = lookUp(graph.nests, start).slice(0, -1);
-      const outer = around.find((loop) => concurrencyOf(graph, loop) > 1 || skips(graph, loop));
-      if (outer === undefined) continue;
-      const why = skips(graph, outer) ? "may take its rows back by a skip" : "runs it several times at once";
-      const [inside, instead] = [end, lookUp(graph.ends, outer)].map((id) => JSON.stringify(id));
-      this.of(end).end({
-        error: new Error(`${inside} cannot be streamed, since the loop around it ${why}; stream ${instead}`),
-      });
-    }
+  /** `isInOrder` once Loop End has taken the iteration. Before that, a lane of its own may have finished it. */
+  relay(loopEnds: readonly string[], pass: (relayed: Relayed, isInOrder: boolean) => void): void {
+    for (const loopEnd of loopEnds)
+      this.of(loopEnd).relay = (passing, isInOrder) => pass({ ...passing, loopEnd }, isInOrder);
   }
 
   end(ending: { readonly error?: unknown }): void {

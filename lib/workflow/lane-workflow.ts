@@ -7,26 +7,36 @@ import { concurrencyOf } from "./concurrency.ts";
 import { listedIn, nodesIn, sideInputsOf } from "./loop-body.ts";
 import { skips } from "./skipping.ts";
 
-/** What in the concurrent loops cannot be sent `to` another place. */
+/** What in the concurrent loops cannot be sent `to` another place, without a module that holds it. */
 export function portabilityProblems(graph: Graph, to: string): Problem[] {
   const concurrent = ({ id }: Node): boolean =>
     lookUp(graph.nests, id).some((loop) => concurrencyOf(graph, loop) > 1);
-  return unsendable([...graph.nodes.values()].filter(concurrent), to);
+  const advice = `make the workflow a module's default export, and give that module's URL as the option "module"`;
+  return [...graph.nodes.values()].filter(concurrent).flatMap((node) =>
+    codeIn(node).map((code) => ({
+      operator: node.id,
+      message: `${code} cannot be sent to ${to}; ${advice}`,
+    })),
+  );
 }
 
 export function unsendable(nodes: readonly Node[], to: string): Problem[] {
-  return nodes.flatMap(({ id, definition, written, snippets }) => {
-    if (!builtIn.includes(definition))
-      return [{ operator: id, message: `a custom operator cannot be sent to ${to}` }];
-    // A loop's default snippets are functions too, but the other side makes its own.
-    const isUsers = (name: string): boolean => !("role" in definition) || written[name] !== undefined;
-    return [...snippets.values()]
-      .filter(({ name, source }) => typeof source === "function" && isUsers(name))
-      .map(({ name }) => ({
-        operator: id,
-        message: `${name}: a function cannot be sent to ${to}; write it as text, with "language": "javascript"`,
-      }));
-  });
+  return nodes.flatMap((node) =>
+    codeIn(node).map((code) => ({
+      operator: node.id,
+      message: `${code} cannot be sent to ${to}; write it as text, with "language": "javascript"`,
+    })),
+  );
+}
+
+/** Each piece of the user's JavaScript that is not text, as messages name it. */
+export function codeIn({ definition, written, snippets }: Node): string[] {
+  // A loop's default snippets are functions too, but the other side makes its own.
+  const isUsers = (name: string): boolean => !("role" in definition) || written[name] !== undefined;
+  const functions = [...snippets.values()]
+    .filter(({ name, source }) => typeof source === "function" && isUsers(name))
+    .map(({ name }) => `${name}: a function`);
+  return functions.length > 0 || builtIn.includes(definition) ? functions : ["a custom operator"];
 }
 
 /** The loop whole, the loops around it by their two ends, and an empty stand-in for whatever it reads. */
@@ -56,5 +66,13 @@ export function laneWorkflow(graph: Graph, loop: string): Workflow {
     operators.set(id, { ...written, ...input, type: definition.type, language });
   }
   const parameters = Object.fromEntries(graph.parameters);
-  return { parameters, operators: Object.fromEntries(operators), outputs: listedIn(graph, loop) };
+  // Python takes long to start, so it does not for its `setup` alone.
+  const snippets = [...nodesIn(graph, loop), ...nest.map((id) => lookUp(graph.nodes, id))].flatMap((node) => [
+    ...node.snippets.values(),
+  ]);
+  const needed = graph.setup.filter(({ language }) => snippets.some((each) => each.language === language));
+  const setup = needed.length > 0 && {
+    setup: Object.fromEntries(needed.map(({ language, source }) => [language, source])),
+  };
+  return { ...setup, parameters, operators: Object.fromEntries(operators), outputs: listedIn(graph, loop) };
 }

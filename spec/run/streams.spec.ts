@@ -68,21 +68,10 @@ test("a failed run throws in the stream, after the rows before it", async () => 
 });
 
 test("a stream that could not be whole is refused", async () => {
-  const execution = start(
-    looping(
-      undefined,
-      {},
-      {
-        outer: { type: "loopStart", input: "n", each: { times: 1 } },
-        s: { type: "loopStart", input: "outer" },
-        outerEnd: { type: "loopEnd", input: "e", onError: "skip" },
-      },
-    ),
-  );
+  const execution = start(looping());
   assert.throws(() => execution.stream("s"), /no Loop End "s"/);
-  await rejection(drain(execution.stream("e")), "Error", 'stream "outerEnd"');
   await execution.result;
-  assert.throws(() => execution.stream("outerEnd"), /already given rows/);
+  assert.throws(() => execution.stream("e"), /already given rows/);
 });
 
 for (const concurrency of [1, 3]) {

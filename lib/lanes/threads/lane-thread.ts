@@ -2,8 +2,10 @@
 import type { Worker } from "node:worker_threads";
 import { shareTurns } from "../../operators/sql/turns.ts";
 import { startWorker } from "../../snippets/start-worker.ts";
-import { type CallMessage, Calls } from "./calls.ts";
-import type { Idle, OfRun, OfThread } from "./thread-messages.ts";
+import { ownContext } from "../../run/steering/own-context.ts";
+import { type CallMessage, Calls } from "../channel/calls.ts";
+import type { OfRun } from "../channel/channel.ts";
+import type { Idle, OfThread } from "./thread-messages.ts";
 
 /** A thread that has not tidied up by then is stuck in a snippet. */
 const GRACE_MS = 600;
@@ -37,13 +39,15 @@ export class LaneThread {
       worker.ref();
       thread.sent += 1;
     }, run);
+    // A warm thread's messages would arrive in the context of the run that started it.
+    const inContext = ownContext();
     const die = (reason: string): void => {
-      if (!this.calls.break(new Error(reason)) && !this.#isGone) onLoss(reason);
+      if (!this.calls.break(new Error(reason)) && !this.#isGone) inContext(() => onLoss(reason));
       this.#isGone = true;
     };
     this.#listeners = {
       message: (message) => {
-        if (!("received" in message)) this.calls.receive(message);
+        if (!("received" in message)) inContext(() => this.calls.receive(message));
         // A promise that can never settle holds the process open no more than it does on the caller's thread.
         else if (message.received === thread.sent) worker.unref();
       },

@@ -1,31 +1,23 @@
 // One run's part on a thread: ordinary lanes, with snippet hosts of their own.
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { restoreVariables, saveForShow } from "../../snippets/javascript/saved-variables.ts";
+import { restoreVariables } from "../../snippets/javascript/saved-variables.ts";
 import { tableOf } from "../../tables/table-of.ts";
 import { lookUp } from "../../workflow/graph.ts";
 import { Assembly } from "../../run/assembly.ts";
-import type { RunEvent } from "../../run/events.ts";
 import { Hosts } from "../../run/hosts.ts";
-import type { Lanes, Parked } from "../lane.ts";
-import { openLocalLanes } from "../local-lanes.ts";
-import { mapValues, packError, type PackedResult, packResult, unpack } from "../packed-result.ts";
 import { Lifetime } from "../../run/lifetime.ts";
 import { Iteration } from "../../run/loops/iteration.ts";
 import { prepare } from "../../run/prepare.ts";
-import { Reporter } from "../../run/reporter.ts";
-import { RunError, runErrorFrom } from "../../run/run-error.ts";
-import { type CallMessage, Calls } from "./calls.ts";
-import type { OfRun, OfThread, Opening, PackedInput } from "./thread-messages.ts";
-
-/** The others would cost a message for every operator that runs. */
-const TOLD = new Set<RunEvent["type"]>([
-  "warning",
-  "attemptStarted",
-  "attemptEnded",
-  "retrying",
-  "waiting",
-  "iterationSkipped",
-]);
+import { runErrorFrom } from "../../run/run-error.ts";
+import type { Stops } from "../../run/steering/breakpoints.ts";
+import { type CallMessage, Calls } from "../channel/calls.ts";
+import type { OfRun } from "../channel/channel.ts";
+import { RunElsewhere } from "../channel/run-elsewhere.ts";
+import type { Lanes, Parked } from "../lane.ts";
+import { openLocalLanes } from "../local-lanes.ts";
+import { receiveWorkflow } from "../module/send-workflow.ts";
+import { mapValues, type PackedResult, packResult, unpack } from "../packed-result.ts";
+import type { OfThread, Opening, PackedInput } from "./thread-messages.ts";
 
 interface OpenEntry {
   readonly lanes: Lanes;
@@ -37,22 +29,21 @@ interface OpenEntry {
 
 export class ServedRun implements OfThread {
   readonly calls: Calls<OfRun>;
+  readonly #run: RunElsewhere;
   readonly #lifetime = new Lifetime();
-  readonly #reporter = new Reporter();
   /** By loop. Its lanes here share what operators set up. */
   readonly #assemblies = new Map<string, Promise<Assembly>>();
   readonly #entries = new Map<number, Promise<OpenEntry>>();
+  /** The languages whose `setup` has run. */
+  readonly #setUp = new Set<string>();
   #hosts: Hosts | undefined;
+  #stops: Stops | undefined;
+  /** Settles once the latest breakpoints hold. */
+  #stopsHold: Promise<void> | undefined;
 
   constructor(post: (message: CallMessage) => void) {
     this.calls = new Calls(post, this);
-    this.#reporter.events.subscribe((event) => {
-      if (!TOLD.has(event.type)) return;
-      if (event.type !== "attemptEnded" || !(event.error instanceof RunError))
-        return this.calls.send("tell", event);
-      const { error, ...rest } = event;
-      this.calls.send("tell", { ...rest, packedError: packError(error) });
-    });
+    this.#run = new RunElsewhere(this.calls);
   }
 
   open(entry: number, opening: Opening): void {
@@ -64,9 +55,13 @@ export class ServedRun implements OfThread {
     this.#entries.set(entry, opened);
   }
 
-  async run(entry: number, { iteration, rows, variables, from }: PackedInput): Promise<PackedResult> {
-    const { lanes, parked } = await lookUp(this.#entries, entry);
+  async run(
+    entry: number,
+    { iteration, rows, variables, from, isObserved }: PackedInput,
+  ): Promise<PackedResult> {
+    const { lanes, parked } = (await this.#opened(entry)) ?? (await lookUp(this.#entries, entry));
     const input = { iteration, rows: unpack(rows), variables: restoreVariables(variables) };
+    this.#run.observe(isObserved);
     const result = await lanes.run({ ...input, from: parked.get(iteration) ?? from });
     parked.delete(iteration);
     // A rejection that the body left floating ends the thread now, before its result counts.
@@ -100,65 +95,80 @@ export class ServedRun implements OfThread {
     this.#entries.delete(entry);
   }
 
+  wake(number: number): void {
+    this.#run.wake(number);
+  }
+
+  stopAt(stops: Stops): void {
+    this.#stops = stops;
+    this.#stopsHold = this.#compileStops(stops, this.#stopsHold);
+  }
+
   async end(): Promise<void> {
     this.calls.break(new Error("the run is over"));
     const closing = [...this.#entries.keys()].map((entry) => this.close(entry));
     await Promise.allSettled([this.#lifetime.end(), ...closing, this.#hosts?.close()]);
   }
 
-  #opened(entry: number): Promise<OpenEntry | undefined> | undefined {
-    return this.#entries.get(entry)?.catch(() => undefined);
+  async #opened(entry: number): Promise<OpenEntry | undefined> {
+    const [opened] = await Promise.all([this.#entries.get(entry)?.catch(() => undefined), this.#stopsHold]);
+    return opened;
+  }
+
+  /** Only the conditions of the loops that are known here. They have been compiled once, so none is refused. */
+  async #compileStops(stops: Stops, earlier: Promise<void> | undefined): Promise<void> {
+    const settled = await Promise.allSettled(this.#assemblies.values());
+    const graphs = settled.flatMap((each) => (each.status === "fulfilled" ? each.value.graph : []));
+    const conditions = stops.conditions.filter(({ operator }) =>
+      graphs.some(({ ends }) => ends.has(operator)),
+    );
+    await Promise.allSettled([earlier, conditions.length > 0 && this.#hosts?.compile(conditions)]);
+    this.#run.breakpoints.stops = { ...stops, conditions };
   }
 
   async #open(opening: Opening): Promise<OpenEntry> {
-    const { loop, sides, span, seeded, room, isDurable } = opening;
-    if (!this.#assemblies.has(loop))
-      this.#assemblies.set(loop, this.#assemble(opening, [...this.#assemblies.values()]));
-    const around = (await lookUp(this.#assemblies, loop)).forLane();
+    const { setup, sides } = opening;
+    if (!this.#assemblies.has(setup.loop)) {
+      this.#assemblies.set(setup.loop, this.#assemble(opening, [...this.#assemblies.values()]));
+      if (this.#stops) this.stopAt(this.#stops);
+    }
+    const around = (await lookUp(this.#assemblies, setup.loop)).forLane({});
     let outer: Iteration | undefined;
-    for (const { loop: id, iteration, table, variables, changes } of opening.around) {
-      const entry = await lookUp(around.loops, id).createEntry(tableOf(unpack(table)), outer);
+    for (const { loop, iteration, table, variables, changes } of opening.around) {
+      const entry = await lookUp(around.loops, loop).createEntry(tableOf(unpack(table)), outer);
       await entry.namespace.restore(variables);
       entry.namespace.assign(restoreVariables(changes));
       outer = new Iteration(entry, iteration);
     }
-    const setup = { loop, sides: mapValues(sides, unpack), outer, span, seeded, room, isDurable };
-    return { lanes: await openLocalLanes(around, setup), around, parked: new Map() };
+    this.#run.relay(setup.streamed);
+    const lanes = await openLocalLanes(around, { ...setup, sides: mapValues(sides, unpack), outer });
+    return { lanes, around, parked: new Map() };
   }
 
   /** One loop after another, so that the second finds the hosts that the first started. */
   async #assemble(
-    { workflow, options, parameters }: Opening,
+    { workflow: sent, options, parameters, hasJournal }: Opening,
     earlier: readonly Promise<unknown>[],
   ): Promise<Assembly> {
-    const { calls } = this;
-    const hosts = (this.#hosts ??= new Hosts({ ...options, print: (text) => calls.send("print", text) }));
+    const hosts = (this.#hosts ??= new Hosts({
+      ...options,
+      print: (text) => this.calls.send("print", text),
+    }));
     await Promise.allSettled(earlier);
+    const workflow = await receiveWorkflow(sent);
+    const parts = Object.entries(workflow.setup ?? {}).filter(([language]) => !this.#setUp.has(language));
+    for (const [language] of parts) this.#setUp.add(language);
+    const prepared = await prepare(
+      { ...workflow, setup: Object.fromEntries(parts) },
+      { ...options, parameters: restoreVariables(parameters) },
+      hosts,
+    );
     return new Assembly({
-      ...(await prepare(workflow, { ...options, parameters: restoreVariables(parameters) }, hosts)),
+      ...prepared,
+      ...this.#run.channel(options.directory),
       hosts,
       lifetime: this.#lifetime,
-      reporter: this.#reporter,
-      files: { directory: options.directory, note: (note) => calls.call("note", note) },
-      ledger: {
-        take: (step, call) => calls.call("take", step, call),
-        enter: (shares, isCall) =>
-          calls.call(
-            "enter",
-            shares.map((share) => ({ ...share, isCopy: true })),
-            isCall,
-          ),
-        reach: (turn) => calls.call("reach", turn),
-        leave: (turn, leaving) => calls.call("leave", turn, leaving),
-        countFailure: (step) => calls.call("countFailure", step),
-        quiet: () => calls.call("quiet"),
-      },
-      questions: {
-        async ask({ rows, ...question }) {
-          const answer = await calls.call("ask", question, saveForShow({ rows }));
-          return answer === "park" ? answer : restoreVariables(answer);
-        },
-      },
+      hasJournal,
     });
   }
 }

@@ -1,43 +1,66 @@
 // Lanes that run on worker threads: the run's end of them.
 import { saveVariables } from "../../snippets/javascript/saved-variables.ts";
 import { saveNamespace } from "../../snippets/save-namespace.ts";
+import { WorkflowError } from "../../validation/workflow-error.ts";
 import { type Graph, lookUp } from "../../workflow/graph.ts";
-import { laneWorkflow } from "../../workflow/lane-workflow.ts";
 import type { Assembly } from "../../run/assembly.ts";
+import { printToStandardError } from "../../run/hosts.ts";
 import { changedValues } from "../../run/loops/changes.ts";
 import type { Iteration } from "../../run/loops/iteration.ts";
 import type { RunOptions } from "../../run/options.ts";
+import { serveChannel } from "../channel/serve-channel.ts";
 import type { LaneInput, LaneResult, Lanes, OpenLanes } from "../lane.ts";
+import { sendWorkflow } from "../module/send-workflow.ts";
 import { mapValues, unpackResult } from "../packed-result.ts";
 import { LaneThread } from "./lane-thread.ts";
-import { serveThreads } from "./serve-threads.ts";
-import { type Opening, type PackedIteration, share } from "./thread-messages.ts";
+import { IS_LANE_THREAD, type Opening, type PackedIteration, share } from "./thread-messages.ts";
 
 export function threadLanes(assembly: Assembly, options: RunOptions): OpenLanes {
-  const { graph, plan, reporter, lifetime } = assembly;
-  const { threads: count = 1, python, directory } = options;
-  const run = serveThreads(assembly, options);
+  const { graph, plan, reporter, lifetime, breakpoints, hasJournal } = assembly;
+  const { threads: count = 1, python, directory, print = printToStandardError } = options;
+  if (options.module !== undefined && IS_LANE_THREAD in globalThis) {
+    const message = `the "module" starts a run as it is imported, and every thread imports it; start the run from another file`;
+    throw new WorkflowError([{ message }]);
+  }
   const parameters = saveVariables(assembly.parameters);
   const threads: LaneThread[] = [];
   let entries = 0;
   lifetime.atEnd(() => Promise.all(threads.map((thread) => thread.giveBack())));
+  if (breakpoints)
+    breakpoints.onChange = (stops) => threads.forEach(({ calls }) => calls.send("stopAt", stops));
 
-  function callsTo(number: number): Calls {
-    lifetime.signal.throwIfAborted();
-    return (threads[number] ??= new LaneThread(run, (message) => reporter.warn({ message }))).calls;
+  function newThread(): LaneThread {
+    const run = serveChannel(assembly, print, { wake: (number) => thread.calls.send("wake", number) });
+    const thread = new LaneThread(run, (message) => reporter.warn({ message }));
+    if (breakpoints) thread.calls.send("stopAt", breakpoints.stops);
+    return thread;
   }
 
-  return async ({ sides, outer, ...setup }) => {
-    const opening: Opening = {
-      ...setup,
-      workflow: laneWorkflow(graph, setup.loop),
+  const shared: Threads = {
+    count,
+    callsTo(number) {
+      lifetime.signal.throwIfAborted();
+      return (threads[number] ??= newThread()).calls;
+    },
+    isObserved: () => reporter.events.observed,
+  };
+  return async ({ sides, outer, ...setup }) =>
+    new ThreadLanes(entries++, shared, {
+      setup,
+      workflow: sendWorkflow(graph, setup.loop, options),
+      hasJournal,
       options: { mode: plan.mode, python, directory },
       parameters,
       sides: mapValues(sides, share),
       around: outer ? await packAround(graph, outer) : [],
-    };
-    return new ThreadLanes(entries++, opening, count, callsTo);
-  };
+    });
+}
+
+/** A run's threads, which start when they are first needed. */
+interface Threads {
+  readonly count: number;
+  callsTo(thread: number): Calls;
+  isObserved(): boolean;
 }
 
 type Calls = LaneThread["calls"];
@@ -54,23 +77,27 @@ class ThreadLanes implements Lanes {
   readonly check: Lanes["check"];
   readonly #entry: number;
   readonly #opening: Opening;
-  readonly #count: number;
-  readonly #callsTo: (thread: number) => Calls;
+  readonly #threads: Threads;
   readonly #places: Place[] = [];
   /** Where each iteration is that has parked with no store. */
   readonly #holders = new Map<number, Place>();
 
-  constructor(entry: number, opening: Opening, count: number, callsTo: (thread: number) => Calls) {
+  constructor(entry: number, threads: Threads, opening: Opening) {
     this.#entry = entry;
+    this.#threads = threads;
     this.#opening = opening;
-    this.#count = count;
-    this.#callsTo = callsTo;
-    if (opening.around.length + opening.seeded.length > 0) this.check = () => this.#check();
+    if (opening.around.length + opening.setup.seeded.length > 0) this.check = () => this.#check();
   }
 
   async run({ iteration, rows, variables, from }: LaneInput): Promise<LaneResult> {
     const place = this.#holders.get(iteration) ?? this.#leastBusy();
-    const input = { iteration, from, rows: share(rows), variables: saveVariables(variables) };
+    const input = {
+      iteration,
+      from,
+      rows: share(rows),
+      variables: saveVariables(variables),
+      isObserved: this.#threads.isObserved(),
+    };
     this.#holders.delete(iteration);
     place.running += 1;
     const result = await place.calls.call("run", this.#entry, input).finally(() => (place.running -= 1));
@@ -99,8 +126,8 @@ class ThreadLanes implements Lanes {
 
   #leastBusy(): Place {
     const least = this.#places.toSorted((a, b) => a.running - b.running)[0];
-    if (least && (least.running === 0 || this.#places.length === this.#count)) return least;
-    const place = { calls: this.#callsTo(this.#places.length), running: 0, isUnchecked: false };
+    if (least && (least.running === 0 || this.#places.length === this.#threads.count)) return least;
+    const place = { calls: this.#threads.callsTo(this.#places.length), running: 0, isUnchecked: false };
     place.calls.send("open", this.#entry, this.#opening);
     this.#places.push(place);
     return place;

@@ -1,13 +1,11 @@
-// What a run and its lane threads ask of each other. Rows travel as Arrow buffers.
+// What a run asks of its lane threads. Rows travel as Arrow buffers.
 import { type RecordBatch, Table, tableToIPC } from "apache-arrow";
-import type { FileNote } from "../../files/file-ledger.ts";
-import type { Ledger } from "../../steps/ledger.ts";
-import type { Workflow } from "../../workflow/workflow.ts";
-import type { RunEvent } from "../../run/events.ts";
-import type { LanesSetup, Parked } from "../lane.ts";
-import type { Packed, PackedError, PackedResult } from "../packed-result.ts";
 import type { RunOptions } from "../../run/options.ts";
-import type { Asking } from "../../run/questions/asking.ts";
+import type { Stops } from "../../run/steering/breakpoints.ts";
+import type { OfLanes } from "../channel/channel.ts";
+import type { LanesSetup, Parked } from "../lane.ts";
+import type { SentWorkflow } from "../module/send-workflow.ts";
+import type { Packed, PackedResult } from "../packed-result.ts";
 
 /** An iteration of a loop around the concurrent one. */
 export interface PackedIteration {
@@ -18,8 +16,10 @@ export interface PackedIteration {
   readonly changes: string;
 }
 
-export interface Opening extends Omit<LanesSetup, "sides" | "outer"> {
-  readonly workflow: Workflow;
+export interface Opening {
+  readonly setup: Omit<LanesSetup, "sides" | "outer">;
+  readonly workflow: SentWorkflow;
+  readonly hasJournal: boolean;
   readonly options: Pick<RunOptions, "mode" | "python" | "directory">;
   /** As saved variables. */
   readonly parameters: string;
@@ -33,10 +33,12 @@ export interface PackedInput {
   readonly rows: Packed;
   readonly variables: string;
   readonly from: Parked | undefined;
+  /** Whether anybody listens to the run's events. */
+  readonly isObserved: boolean;
 }
 
 /** The methods of an entry's lanes, with its number in the run. */
-export interface OfThread {
+export interface OfThread extends OfLanes {
   open(entry: number, opening: Opening): void;
   run(entry: number, input: PackedInput): Promise<PackedResult>;
   check(entry: number): Promise<number>;
@@ -44,20 +46,9 @@ export interface OfThread {
   resume(entry: number): Promise<void>;
   cancelAfter(entry: number, iteration: number): Promise<void>;
   close(entry: number): Promise<void>;
+  stopAt(stops: Stops): void;
   /** Forgets the run. */
   end(): Promise<void>;
-}
-
-export type PackedEvent =
-  RunEvent | (Omit<RunEvent & { type: "attemptEnded" }, "error"> & { readonly packedError: PackedError });
-
-/** What a run decides in one place for all its lanes. */
-export interface OfRun extends Ledger {
-  note(note: FileNote): Promise<void>;
-  /** Gives `park`, or the answer as saved variables. */
-  ask(question: Omit<Asking, "rows">, rows: string): Promise<string>;
-  tell(event: PackedEvent): void;
-  print(text: string): void;
 }
 
 const shared = new WeakMap<RecordBatch, Uint8Array>();
@@ -79,3 +70,6 @@ export function share(batches: readonly RecordBatch[]): Packed {
 export interface Idle {
   readonly received: number;
 }
+
+/** Set on `globalThis` in a lane thread, where every copy of this library finds it. */
+export const IS_LANE_THREAD = Symbol.for("dalsegno.isLaneThread");

@@ -1,12 +1,23 @@
 // The readers of one loop's rows, each with a short queue of its own.
 import type { RecordBatch, Table } from "apache-arrow";
 import { tableOf } from "../../tables/table-of.ts";
+import type { IterationPath } from "./iteration.ts";
 
 export interface Streamed {
   /** From 0, within its entry into the loop. */
   readonly iteration: number;
+  /** The iterations of the loops around it, if there are any. */
+  readonly outer?: IterationPath;
   readonly table: Table;
 }
+
+export interface Passing {
+  readonly iteration: number;
+  readonly outer: IterationPath | undefined;
+  readonly rows: readonly RecordBatch[];
+}
+
+type Rows = () => readonly RecordBatch[];
 
 /** How many iterations a loop may be ahead of a reader. */
 const AHEAD = 4;
@@ -22,9 +33,11 @@ interface Reader {
 }
 
 export class LoopStreams {
+  /** In a lane: stands for the readers. */
+  relay: ((passing: Passing, isInOrder: boolean) => void) | undefined;
   readonly #readers = new Set<Reader>();
   /** Iterations that unordered readers have had ahead of their turn. */
-  readonly #early = new Map<number, Streamed | undefined>();
+  readonly #early = new Map<string, Streamed | undefined>();
   readonly #onLeave: () => void;
   #room: { readonly promise: Promise<void>; readonly open: () => void } | undefined;
   #missed = false;
@@ -36,7 +49,7 @@ export class LoopStreams {
   }
 
   get isRead(): boolean {
-    return this.#readers.size > 0;
+    return this.#readers.size > 0 || this.relay !== undefined;
   }
 
   read(ordered: boolean): AsyncIterableIterator<Streamed> {
@@ -63,19 +76,30 @@ export class LoopStreams {
     return iterator;
   }
 
-  /** A lane has finished this iteration, perhaps before its turn. */
-  finished(iteration: number, rows: () => readonly RecordBatch[]): void {
-    if (![...this.#readers].some(({ ordered }) => !ordered)) return;
-    const item = this.#give(iteration, rows, ({ ordered }) => !ordered);
-    this.#early.set(iteration, item);
+  /** Its iterations are about to run in lanes, which keep rows only for the readers that there are now. */
+  enterLanes(): void {
+    this.#missed ||= !this.isRead;
+  }
+
+  /** A lane has finished this iteration, perhaps before its turn. It may say so more than once. */
+  finished(iteration: number, rows: Rows, outer?: IterationPath): void {
+    this.relay?.({ iteration, outer, rows: rows() }, false);
+    if (!this.isRead || ![...this.#readers].some(({ ordered }) => !ordered)) return;
+    const key = keyOf(iteration, outer);
+    if (!this.#early.has(key))
+      this.#early.set(
+        key,
+        this.#give(iteration, rows, outer, ({ ordered }) => !ordered),
+      );
   }
 
   /** Loop End has taken this iteration. */
-  ended(iteration: number, rows: () => readonly RecordBatch[]): void {
+  ended(iteration: number, rows: Rows, outer?: IterationPath): void {
     this.#missed = true;
     if (!this.isRead) return;
-    const wasEarly = this.#early.delete(iteration);
-    this.#give(iteration, rows, ({ ordered }) => ordered || !wasEarly);
+    this.relay?.({ iteration, outer, rows: rows() }, true);
+    const wasEarly = this.#early.delete(keyOf(iteration, outer));
+    this.#give(iteration, rows, outer, ({ ordered }) => ordered || !wasEarly);
   }
 
   /** A promise while some reader is too far behind. Ask again when it settles. */
@@ -103,7 +127,7 @@ export class LoopStreams {
   }
 
   readonly #isOwed = ({ queue }: Reader): boolean => {
-    for (const item of queue) if (this.#early.get(item.iteration) !== item) return true;
+    for (const item of queue) if (this.#early.get(keyOf(item.iteration, item.outer)) !== item) return true;
     return false;
   };
 
@@ -117,13 +141,14 @@ export class LoopStreams {
 
   #give(
     iteration: number,
-    rows: () => readonly RecordBatch[],
+    rows: Rows,
+    outer: IterationPath | undefined,
     wants: (reader: Reader) => boolean,
   ): Streamed | undefined {
     let item: Streamed | undefined;
     for (const reader of this.#readers) {
       if (reader.ending || !wants(reader)) continue;
-      reader.queue.add((item ??= { iteration, table: tableOf(rows()) }));
+      reader.queue.add((item ??= { iteration, ...(outer && { outer }), table: tableOf(rows()) }));
       reader.wake?.();
     }
     return item;
@@ -156,4 +181,8 @@ export class LoopStreams {
     this.#room?.open();
     this.#room = undefined;
   }
+}
+
+function keyOf(iteration: number, outer: IterationPath = []): string {
+  return [...outer.map((each) => each.iteration), iteration].join();
 }

@@ -168,7 +168,11 @@ export class Loop implements LoopStartOperator, LoopEndOperator {
       throw this.#options.onError === "skip" ? new RefusedRows(state.loop, error as Error) : error;
     }
     return andThen(this.#endIteration(state, input, kept, state.skipped), (ended) => {
-      this.streams.ended(state.iteration, () => numberRows(input, state.iteration, this.#options));
+      this.streams.ended(
+        state.iteration,
+        () => numberRows(input, state.iteration, this.#options),
+        state.entry.outer?.path(),
+      );
       return ended;
     });
   }
@@ -186,7 +190,12 @@ export class Loop implements LoopStartOperator, LoopEndOperator {
   /** A lane has finished an iteration, which a reader may want ahead of its turn. One that is skipped has no rows. */
   finished(iteration: number, input: readonly RecordBatch[] | undefined): void {
     this.progress.finish(iteration, input === undefined);
-    if (input) this.streams.finished(iteration, () => numberRows(input, iteration, this.#options));
+    if (input)
+      this.streams.finished(
+        iteration,
+        () => numberRows(input, iteration, this.#options),
+        this.current?.entry.outer?.path(),
+      );
   }
 
   skip(state: Iteration, given: readonly RecordBatch[], cause: Failure): Awaitable<Ended> {

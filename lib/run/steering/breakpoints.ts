@@ -5,12 +5,10 @@ import type { Snippet } from "../../snippets/host.ts";
 import { isRecord } from "../../validation/is-record.ts";
 import { suggest } from "../../validation/nearest.ts";
 import { WorkflowError } from "../../validation/workflow-error.ts";
-import { concurrencyOf } from "../../workflow/concurrency.ts";
 import { type Graph, lookUp } from "../../workflow/graph.ts";
 import type { Hosts } from "../hosts.ts";
 import type { Iteration } from "../loops/iteration.ts";
 import type { RunError } from "../run-error.ts";
-import type { Remote } from "./remote.ts";
 
 export type Breakpoint =
   /** Each time this operator is about to run. */
@@ -20,43 +18,51 @@ export type Breakpoint =
   /** On a failure that is not retried, before the run ends or skips. */
   | { readonly onFailure: true };
 
-export class Breakpoints {
-  #before: ReadonlySet<string> = new Set();
-  #conditions: readonly Snippet[] = [];
-  #onFailure = false;
+/** Breakpoints that have been checked, as plain data. */
+export interface Stops {
+  readonly before: ReadonlySet<string>;
+  readonly conditions: readonly Snippet[];
+  readonly onFailure: boolean;
+}
 
-  constructor(readonly remote: Remote) {}
+export class Breakpoints {
+  stops: Stops = { before: new Set(), conditions: [], onFailure: false };
+  /** For lanes that are elsewhere. */
+  onChange: ((stops: Stops) => void) | undefined;
+
+  /** `breakFor` pauses the run, and settles when it goes on. */
+  constructor(readonly breakFor: (reason: string) => Promise<void>) {}
 
   get isEmpty(): boolean {
-    return this.#before.size + this.#conditions.length === 0;
+    return this.stops.before.size + this.stops.conditions.length === 0;
   }
 
   /** Replaces them all, or throws and replaces none. */
-  async set(given: readonly Breakpoint[], graph: Graph, hosts: Hosts, threads: number): Promise<void> {
-    const refused = given.flatMap((each) => problemOf(each, graph, threads) ?? []);
+  async set(given: readonly Breakpoint[], graph: Graph, hosts: Hosts): Promise<void> {
+    const refused = given.flatMap((each) => problemOf(each, graph) ?? []);
     if (refused.length > 0)
       throw new WorkflowError(refused.map((problem) => ({ message: `breakpoint: ${problem}` })));
     const conditions = given.flatMap((each) => ("when" in each ? conditionOf(each, graph) : []));
     const problems = conditions.length > 0 ? await hosts.compile(conditions) : [];
     if (problems.length > 0) throw new WorkflowError(problems);
-    this.#before = new Set(given.flatMap((each) => ("before" in each ? each.before : [])));
-    this.#conditions = conditions;
-    this.#onFailure = given.some((each) => "onFailure" in each);
+    const before = new Set(given.flatMap((each) => ("before" in each ? each.before : [])));
+    this.stops = { before, conditions, onFailure: given.some((each) => "onFailure" in each) };
+    this.onChange?.(this.stops);
   }
 
   before(operator: string, state: Iteration | undefined): Awaitable<Wait | undefined> {
-    if (this.#before.has(operator)) return this.#break(`before ${JSON.stringify(operator)}`);
-    const conditions = this.#conditions.filter((each) => each.operator === operator);
+    if (this.stops.before.has(operator)) return this.#break(`before ${JSON.stringify(operator)}`);
+    const conditions = this.stops.conditions.filter((each) => each.operator === operator);
     if (!state || conditions.length === 0) return undefined;
     return andThen(firstThatHolds(conditions, state), (reason) => (reason ? this.#break(reason) : undefined));
   }
 
   failed(error: () => RunError): Wait | undefined {
-    return this.#onFailure ? this.#break(error().message) : undefined;
+    return this.stops.onFailure ? this.#break(error().message) : undefined;
   }
 
   #break(reason: string): Wait {
-    return { reason: "breakpoint", until: this.remote.breakFor(reason) };
+    return { reason: "breakpoint", until: this.breakFor(reason) };
   }
 }
 
@@ -82,14 +88,12 @@ function conditionOf({ loop, when }: { loop: string; when: string }, { nodes }: 
   return { operator: loop, name: "when", language, kind: "expression", ofLoop: true, source: when };
 }
 
-function problemOf(given: unknown, graph: Graph, threads: number): string | undefined {
+function problemOf(given: unknown, graph: Graph): string | undefined {
   const { before, loop, when, onFailure } = isRecord(given) ? given : ({} as Record<string, unknown>);
   if (onFailure === true) return undefined;
   const id = typeof when === "string" ? loop : before;
   if (typeof id !== "string")
     return "expected { before: ID }, { loop: ID, when: TEXT } or { onFailure: true }";
   const [noun, known] = id === loop ? ["Loop Start", graph.ends] : ["operator", graph.nodes];
-  if (!known.has(id)) return `there is no ${noun} ${JSON.stringify(id)}${suggest(id, known.keys())}`;
-  const isElsewhere = threads > 1 && lookUp(graph.nests, id).some((each) => concurrencyOf(graph, each) > 1);
-  return isElsewhere ? `${JSON.stringify(id)} runs on other threads, which cannot pause at one` : undefined;
+  return known.has(id) ? undefined : `there is no ${noun} ${JSON.stringify(id)}${suggest(id, known.keys())}`;
 }

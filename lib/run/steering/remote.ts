@@ -2,12 +2,15 @@
 // They may be called at any time and in any number, before the actors exist too.
 import type { ClientToController } from "../../../actors/messages.ts";
 import type { RunEvent } from "../events.ts";
+import { ownContext } from "./own-context.ts";
 
 export type Status = "running" | "pausing" | "paused" | "over";
 
 export class Remote {
   /** The latest command from before there were actors, for them to start with. */
   first: ClientToController | undefined;
+  /** Whoever steers the run, it goes on in the context of the one who started it. */
+  readonly inContext = ownContext();
   readonly #emit: (event: RunEvent) => void;
   #tell = (message: ClientToController): void => void (this.first = message);
   #status: Status = "running";
@@ -20,7 +23,7 @@ export class Remote {
   readonly #steps: { readonly loop: string | undefined; readonly done: () => void }[] = [];
 
   constructor(emit: (event: RunEvent) => void) {
-    this.#emit = emit;
+    this.#emit = (event) => this.inContext(() => emit(event));
   }
 
   get status(): Status {
@@ -28,7 +31,7 @@ export class Remote {
   }
 
   attach(tell: (message: ClientToController) => void): void {
-    this.#tell = tell;
+    this.#tell = (message) => this.inContext(() => tell(message));
   }
 
   tell(message: ClientToController): void {

@@ -98,7 +98,16 @@ async function compute(
     });
     const assembly = new Assembly({ ...prepared, hosts, lifetime, reporter, files });
     const span = { first: task.first, end: task.end, skipsLeft: task.skipsLeft ?? Infinity };
-    const setup = { loop, sides, outer: undefined, span, seeded, room: MOST_LANES, isDurable: false };
+    const setup = {
+      loop,
+      sides,
+      outer: undefined,
+      span,
+      seeded,
+      streamed: [],
+      room: MOST_LANES,
+      isDurable: false,
+    };
     const lane = await openLocalLanes(assembly, setup);
     lifetime.atEnd(() => Promise.all([lane.close(), files.close()]));
     const parts = (loaded.parts ??= (

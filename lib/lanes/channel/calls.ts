@@ -1,6 +1,9 @@
 // Calls from one thread to an object on another, in both directions over one port.
-import { fatal, isFatal } from "../../../actors/fatal.ts";
+import { causesOf, fatal, isFatal } from "../../../actors/fatal.ts";
 import { type PackedError, packError, unpackError } from "../packed-result.ts";
+import { adviceOf } from "../../steps/advice.ts";
+import { messageOf } from "../../validation/message-of.ts";
+import { BudgetSpent } from "../../run/attempts/call-errand.ts";
 import { RunError } from "../../run/run-error.ts";
 
 type Methods<T> = { readonly [Name in keyof T]: (...values: never[]) => unknown };
@@ -9,13 +12,14 @@ type Methods<T> = { readonly [Name in keyof T]: (...values: never[]) => unknown 
 interface Plain {
   readonly name: string;
   readonly message: string;
-  readonly retryable: boolean;
-  readonly retryAfter: number | undefined;
+  readonly retryable: false | undefined;
+  readonly retryAfter: number;
 }
 
 interface Thrown {
   readonly error: PackedError | Plain;
   readonly isFatal: boolean;
+  readonly isBudgetSpent: boolean;
 }
 
 export type CallMessage =
@@ -78,25 +82,23 @@ export class Calls<Theirs extends Methods<Theirs>> {
       this.#post({ id, value: await ours[method]!(...values) });
     } catch (cause) {
       const error = cause instanceof RunError ? packError(cause) : plainOf(cause);
-      this.#post({ id, thrown: { error, isFatal: isFatal(cause) } });
+      const isBudgetSpent = causesOf(cause).some((each) => each instanceof BudgetSpent);
+      this.#post({ id, thrown: { error, isFatal: isFatal(cause), isBudgetSpent } });
     }
   }
 }
 
 function plainOf(cause: unknown): Plain {
-  const { name, message, retryable, retryAfter } = (
-    cause instanceof Error ? cause : new Error(String(cause))
-  ) as Error & Partial<Plain>;
-  return {
-    name,
-    message,
-    retryable: retryable !== false,
-    retryAfter: typeof retryAfter === "number" ? retryAfter : undefined,
-  };
+  const { isFinal, after } = adviceOf(cause);
+  const name = cause instanceof Error ? cause.name : "Error";
+  // It is worded again on the other side, with its name.
+  const message = messageOf(cause).replace(`${name}: `, "");
+  return { name, message, retryable: isFinal ? false : undefined, retryAfter: after };
 }
 
 function errorOf(thrown: Thrown): Error {
   const error =
     "reason" in thrown.error ? unpackError(thrown.error) : Object.assign(new Error(), thrown.error);
+  if (thrown.isBudgetSpent) error.cause = new BudgetSpent();
   return thrown.isFatal ? fatal(error) : error;
 }

@@ -1,0 +1,44 @@
+import { andThen } from "../../../actors/awaitable.ts";
+import { restoreVariables, saveVariables } from "../../snippets/javascript/saved-variables.ts";
+import type { Channel } from "../../run/assembly.ts";
+import type { RunEvent } from "../../run/events.ts";
+import type { Asking } from "../../run/questions/asking.ts";
+import { unpack, unpackError } from "../packed-result.ts";
+import type { OfLanes, OfRun } from "./channel.ts";
+
+/** The run's end of the channel to lanes that are elsewhere. */
+export function serveChannel(
+  { files, ledger, questions, reporter, streams, breakpoints }: Channel,
+  print: (text: string) => void,
+  lanes: OfLanes,
+): OfRun {
+  return {
+    print,
+    note: (note) => files.note(note),
+    take: (step, call) => ledger.take(step, call),
+    enter: (shares, isCall) =>
+      ledger.enter(
+        shares.map((share) => ({ ...share, isCopy: true })),
+        isCall,
+      ),
+    reach: (turn) => ledger.reach(turn),
+    leave: (turn, leaving) => ledger.leave(turn, leaving),
+    countFailure: (step) => ledger.countFailure(step),
+    quiet: () => ledger.quiet(),
+    ask: (saved) =>
+      andThen(questions.ask(restoreVariables(saved)["asking"] as Asking), (answer) =>
+        answer === "park" ? answer : saveVariables(answer),
+      ),
+    watch: (saved, number) =>
+      questions.watch?.(restoreVariables(saved)["askings"] as Asking[], () => lanes.wake(number)) ?? true,
+    breakFor: async (reason) => breakpoints?.breakFor(reason),
+    tell(event, error) {
+      if (event.type === "warning") {
+        const { type: _, ...warning } = event;
+        reporter.warn(warning);
+      } else reporter.events.next(error ? ({ ...event, error: unpackError(error) } as RunEvent) : event);
+    },
+    stream: ({ loopEnd, iteration, outer, rows }) =>
+      streams.of(loopEnd).finished(iteration, () => unpack(rows), outer),
+  };
+}
