@@ -13,6 +13,4 @@ export const typeNames = [
   "json",
 ] as const;
 
-export const declaredTypeNames = typeNames;
-
 export type TypeName = (typeof typeNames)[number];
