@@ -101,6 +101,18 @@ export function claim({ id, status, deaths }: JobRow, budget: number | undefined
   );
 }
 
+/** Undoes `claim`. An answer that has come meanwhile has not made the job due. */
+export function putBack(job: JobRow, now: number): Work<void> {
+  const { id, status, reason, error, run, budget, progress, started, ended, due, answers } = job;
+  return execute(
+    `update jobs set status = $2, reason = $3, error = $4, run = $5, budget = $6, progress = $7, started = $8,
+       ended = $9, due = case when answers > $10 and $3 = 'answers' then cast($11 as double precision) else $12 end,
+       turn = turn + 1, holder = null
+     where id = $1`,
+    id, status, reason, error, run, budget, progress, started, ended, answers, now, due,
+  );
+}
+
 export function attach(job: number, name: "start" | "result", saved: string): Work<void> {
   return execute(
     "insert into attachments values ($1, $2, $3) on conflict (job, name) do update set saved = $3",

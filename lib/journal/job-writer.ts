@@ -19,8 +19,8 @@ interface Write {
 }
 
 interface Queued extends Write {
-  resolve(result: unknown): void;
-  reject(error: unknown): void;
+  readonly resolve: (result: never) => void;
+  readonly reject: (error: unknown) => void;
 }
 
 export class JobWriter {
@@ -61,7 +61,7 @@ export class JobWriter {
     try {
       const written = this.#transact(batch);
       const results = Array.isArray(written) ? written : await written;
-      batch.forEach(({ resolve }, index) => resolve(results[index]));
+      batch.forEach(({ resolve }, index) => resolve(results[index] as never));
     } catch (error) {
       for (const { reject } of batch) reject(error);
     }

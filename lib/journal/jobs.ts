@@ -68,7 +68,7 @@ export function* listJobs(
 type Counted = JobRow & { readonly questions: number };
 
 function jobOf(row: Counted, now: number): Job {
-  const { done, total, skipped, steps } = parsed<Progress>(row.progress) ?? NO_PROGRESS;
+  const { done, total, skipped, steps } = row.progress === null ? NO_PROGRESS : (JSON.parse(row.progress) as Progress);
   return {
     job: row.name,
     status: statusOf(row, now),
@@ -80,15 +80,15 @@ function jobOf(row: Counted, now: number): Job {
     cost: row.cost,
     budget: row.budget ?? undefined,
     steps,
-    flow: parsed(row.flow),
+    flow: textOf(row.flow),
     startedAt: row.started === null ? undefined : new Date(row.started),
     endedAt: row.ended === null ? undefined : new Date(row.ended),
-    error: parsed(row.error),
+    error: textOf(row.error),
   };
 }
 
-function parsed<T>(json: string | null): T | undefined {
-  return json === null ? undefined : (JSON.parse(json) as T);
+function textOf(json: string | null): string | undefined {
+  return json === null ? undefined : (JSON.parse(json) as string);
 }
 
 /** A run that has the job keeps its turn, so that it can still keep what it has paid for. */

@@ -17,7 +17,7 @@ import { type Database, execute, type Work } from "./database.ts";
 import { digestOf } from "./digest-of.ts";
 import { keeping, meetStep, type RunOfJob, take } from "./entries.ts";
 import { JobError } from "./errors.ts";
-import { attach, type JobRow } from "./job-row.ts";
+import { attach, type JobRow, putBack } from "./job-row.ts";
 import { JobWriter, LostError, type News } from "./job-writer.ts";
 import { answersSince, ask, findQuestions, leaveOpen, settle } from "./questions.ts";
 
@@ -25,7 +25,10 @@ import { answersSince, ask, findQuestions, leaveOpen, settle } from "./questions
 const BEAT = 500;
 export const ROWS_BYTES = 16e6;
 
-export type Listener = Pick<Beginning, "onCancel" | "onAnswer" | "onLost">;
+export interface Listener extends Pick<Beginning, "onCancel" | "onAnswer" | "onLost"> {
+  /** Then a refusal fails the job. Put back as it was, it would be taken up again. */
+  readonly isServer?: boolean;
+}
 
 export class RunningJob implements OpenJob {
   readonly name: string;
@@ -34,8 +37,7 @@ export class RunningJob implements OpenJob {
   readonly #writer: JobWriter;
   readonly #listener: Listener;
   readonly #running: Set<RunningJob>;
-  /** The run before this one. */
-  readonly #previous: number;
+  readonly #before: JobRow;
   readonly #timer: NodeJS.Timeout | undefined;
   #run: RunOfJob;
   #progress: (() => Progress) | undefined;
@@ -53,7 +55,7 @@ export class RunningJob implements OpenJob {
     this.#writer = new JobWriter(database, { ...job, turn }, (news) => this.#hear(news));
     this.#listener = listener;
     this.#running = running.add(this);
-    this.#previous = job.run;
+    this.#before = job;
     this.#run = { job: job.id, salt: job.salt, run: turn, began: database.now() };
     this.#answersHeard = job.answers;
     if (database.isInMemory) return;
@@ -65,7 +67,7 @@ export class RunningJob implements OpenJob {
   }
 
   continue(name: string): Awaitable<boolean> {
-    const [{ job }, run] = [this.#run, this.#previous];
+    const [{ job }, run] = [this.#run, this.#before.run];
     if (name !== this.#nameOf(run)) return false;
     const written = this.#writer.write(() => execute("update jobs set run = $2 where id = $1", job, run));
     return andThen(written, () => {
@@ -194,10 +196,13 @@ export class RunningJob implements OpenJob {
     const ending: Ending =
       news.status === "cancelled" && given.status !== "completed" ? { status: "cancelled" } : given;
     const { status } = ending;
+    const mayGoBack = !this.#listener.isServer && this.#before.turn > 0 && this.#before.status !== "running";
+    if (status === "failed" && ending.isRefusal && mayGoBack) return yield* putBack(this.#before, now);
     let due = status === "interrupted" ? now : null;
     if (status === "completed") yield* attach(job, "result", rows ?? "");
     if (status === "completed" || status === "cancelled") yield* leaveOpen(job, [], now);
-    if (status === "waiting") due = yield* leaveOpen(job, ending.open, now);
+    // A run that is out of budget may not have come as far as a question that somebody has been shown.
+    if (status === "waiting" && ending.reason === "answers") due = yield* leaveOpen(job, ending.open, now);
     yield* this.#report();
     yield* execute(
       `update jobs set status = $2, reason = $3, error = $4, ended = $5, due = $6, turn = turn + 1, holder = null

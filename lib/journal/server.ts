@@ -91,11 +91,12 @@ class JobServer {
 
   async start(flow: string, given: JobStart & { readonly job: string }): Promise<void> {
     if (this.#isStopped) throw new JobError("conflict", "the server has been stopped");
+    if (typeof flow !== "string") throw new JobError("invalid", "start takes the name of a flow, as text");
     const workflow = this.#workflows.get(flow);
     if (!workflow)
       throw new JobError(
         "unknown",
-        `no flow ${JSON.stringify(flow)} is served${suggest(String(flow), this.#workflows.keys())}`,
+        `no flow ${JSON.stringify(flow)} is served${suggest(flow, this.#workflows.keys())}`,
       );
     checkOptions("start", unchecked("job", "parameters", "inputs", "budget"), given);
     const { job, ...jobStart } = given;
@@ -141,6 +142,7 @@ class JobServer {
     // The job is claimed before its run can listen.
     let run: Beginning | undefined;
     const listener: Listener = {
+      isServer: true,
       onCancel: () => execution.cancel(),
       onAnswer: (token, answer) => run?.onAnswer(token, answer),
       onLost: (error) => (run ? run.onLost(error) : execution.cancel()),

@@ -152,6 +152,21 @@ export function entriesContract(test, newJournal) {
     assert.equal([await second.reuse("x", "0"), await second.reuse("y", "1")], ["a", undefined]);
   });
 
+  test("only a run that waits for other answers withdraws a question, which is open again when it is asked", async () => {
+    const journal = await newJournal();
+    const openAfter = async (ending, asks = false) => {
+      const { open } = await begin(journal);
+      if (asks) await open.ask({ token: "a1", id: "a", saved: "{}" });
+      await open.end({ open: [], error: "it broke", ...ending });
+      return (await journal.jobs())[0].questions;
+    };
+    assert.is(await openAfter({ status: "interrupted" }, true), 1);
+    assert.is(await openAfter({ status: "failed" }), 1);
+    assert.is(await openAfter({ status: "waiting", reason: "budget" }), 1);
+    assert.is(await openAfter({ status: "waiting", reason: "answers" }), 0);
+    assert.is(await openAfter({ status: "waiting", reason: "answers", open: ["a1"] }, true), 1);
+  });
+
   test("jobs are listed with their progress, and their names and errors stay text", async () => {
     const journal = await newJournal();
     const name = `'; drop table jobs; -- $1 ? "東京" \u001b`;

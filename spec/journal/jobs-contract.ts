@@ -26,6 +26,9 @@ export function jobsContract(test, newJournal) {
     await refused(journal.answer("0".repeat(32), { ok: true }), "no question has the token", "unknown");
     await refused(journal.answer(first, { ok: "yes" }), "true or false", "invalid");
     await refused(journal.result("job"), "has completed", "conflict");
+    const before = await journal.jobs();
+    await refused(approvals(2).run({ journal, job: "job", answers: { nothing: { ok: true } } }), "nothing");
+    assert.equal(await journal.jobs(), before);
     await journal.answer(first, { ok: true });
     await refused(journal.answer(first, { ok: false }), "answered already", "conflict");
     await journal.answer(second, { ok: false });
@@ -127,7 +130,7 @@ export function jobsContract(test, newJournal) {
       "conflict",
     );
     const stopped = first.stop();
-    setTimeout(release, 10);
+    setTimeout(() => release(), 10);
     await stopped;
     const left = (await journal.jobs()).map(({ status, reason }) => reason ?? status);
     assert.equal([left, made], [["interrupted", "server"], [1]]);

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { chownSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import pg from "pg";
+import { Client } from "pg";
 import { freePort } from "./free-port.ts";
 import { temporaryFolder } from "./temporary-folder.ts";
 
@@ -32,7 +32,7 @@ export async function startPostgres(initdb: string, { isDurable = false } = {}) 
   process.prependOnceListener("exit", kill);
 
   async function query(sql: string, url = urlOf("postgres")): Promise<Record<string, unknown>[]> {
-    const client = new pg.Client(url).on("error", () => {});
+    const client = new Client(url).on("error", () => {});
     await client.connect();
     return (await client.query(sql).finally(() => client.end())).rows;
   }
