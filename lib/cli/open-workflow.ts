@@ -1,3 +1,4 @@
+import { pathToFileURL } from "node:url";
 import { loadWorkflow } from "../files/load-workflow.ts";
 import type { RunOptions, Workflow } from "../index.ts";
 import { formFor } from "../run/storage/earlier-form.ts";
@@ -16,10 +17,10 @@ export async function openWorkflow(args: Arguments, signal: AbortSignal): Promis
     const values = args.flags.get(flag.name);
     if (values) options = await flag.apply(options, values, args);
   }
-  const { workflow, directory } = isModule(args.operand)
-    ? await (await import("./import-workflow.ts")).importWorkflow(args.operand)
+  const { workflow, ...own } = isModule(args.operand)
+    ? await openModule(args.operand)
     : await loadWorkflow(args.operand);
-  options = { ...options, directory };
+  options = { ...options, ...own };
   if (isTexeraExport(workflow)) {
     const { convertExport } = await import("./convert-export.ts");
     const form = await formFor(convertExport(workflow, args), options.store, (message) =>
@@ -31,4 +32,10 @@ export async function openWorkflow(args: Arguments, signal: AbortSignal): Promis
   if (misplaced)
     throw new UsageError(`--${misplaced.name} is for a Texera export, which "${args.operand}" is not`);
   return giveValues({ workflow: workflow as Workflow, options }, args);
+}
+
+async function openModule(path: string): Promise<RunOptions & { readonly workflow: unknown }> {
+  const { importWorkflow } = await import("../lanes/module/import-workflow.ts");
+  const { workflow, directory, operators } = await importWorkflow(path);
+  return { workflow, directory, module: pathToFileURL(path), ...(operators.length > 0 && { operators }) };
 }

@@ -4,8 +4,8 @@ import { type Arguments, UsageError } from "./command.ts";
 import { store, storeSettings } from "./flags/store.ts";
 import { connectionOptions } from "./flags/temporal.ts";
 
-/** They watch, speed up or answer a run in this process. */
-const localOnly = ["inspect", "trace", "threads", "answer", "journal", "budget"];
+/** Workers have no way to take these. */
+const localOnly = ["inspect", "trace", "threads", "answer", "journal", "budget", "run-version"];
 
 /** `run` with `--temporal`. */
 export function startOnTemporal(

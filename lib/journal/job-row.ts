@@ -109,7 +109,18 @@ export function putBack(job: JobRow, now: number): Work<void> {
        ended = $9, due = case when answers > $10 and $3 = 'answers' then cast($11 as double precision) else $12 end,
        turn = turn + 1, holder = null
      where id = $1`,
-    id, status, reason, error, run, budget, progress, started, ended, answers, now, due,
+    id,
+    status,
+    reason,
+    error,
+    run,
+    budget,
+    progress,
+    started,
+    ended,
+    answers,
+    now,
+    due,
   );
 }
 

@@ -68,7 +68,8 @@ export function* listJobs(
 type Counted = JobRow & { readonly questions: number };
 
 function jobOf(row: Counted, now: number): Job {
-  const { done, total, skipped, steps } = row.progress === null ? NO_PROGRESS : (JSON.parse(row.progress) as Progress);
+  const { done, total, skipped, steps } =
+    row.progress === null ? NO_PROGRESS : (JSON.parse(row.progress) as Progress);
   return {
     job: row.name,
     status: statusOf(row, now),
