@@ -1,17 +1,18 @@
 // Columns on the wire. Small ones are JSON. Large ones are Arrow IPC for CPython, and bare numbers, bare
 // text or JSON for Pyodide, which has no pyarrow.
 import { type Data, DataType, type RecordBatch, Table, tableToIPC, Type } from "apache-arrow";
-import { cellsOf } from "../../tables/cell-reader.ts";
+import { cellsOf, textsOf } from "../../tables/cell-reader.ts";
 import { dataOf, NO_NULLS, nullCount } from "../../tables/column-layout.ts";
 import { columnOf } from "../../tables/column-of.ts";
-import { FLOAT64, INT32, INT64, sameType } from "../../tables/column-types.ts";
+import { FLOAT64, INT32, INT64, isJson, sameType } from "../../tables/column-types.ts";
 import { concatBatches } from "../../tables/concat-batches.ts";
+import { jsonColumnOfTexts } from "../../tables/json-column.ts";
 import { plainColumn } from "../../tables/plain-column.ts";
 import { readIpc } from "../../tables/read-ipc.ts";
 import { batchFromColumns } from "../../tables/with-columns.ts";
 import type { ReturnedCells, WireCells, WireColumn, WireTable, WireValue } from "./protocol.ts";
 import { nameOfType } from "./type-names.ts";
-import { decodeValue, encodeCell } from "./values.ts";
+import { decodeValue, encodeCell, jsonTextOf } from "./values.ts";
 
 /** Fewer cells than this are quicker as JSON. */
 const LARGE = 64;
@@ -34,7 +35,7 @@ export function encodeBatch(batch: RecordBatch, to: Attachments, only?: readonly
   fields.forEach(({ name }, c) => {
     if (isNarrowed && !only!.includes(name)) return;
     const data = plainColumn(batch.data.children[c]!);
-    const nested = Boolean(data.type.children?.length) || data.typeId === Type.Interval;
+    const nested = Boolean(data.type.children?.length) || data.typeId === Type.Interval || isJson(data.type);
     columns.push({ name, type: nameOfType(data.type), nested, ...encodeCells(data, to) });
   });
   return { length: batch.numRows, columns };
@@ -42,6 +43,8 @@ export function encodeBatch(batch: RecordBatch, to: Attachments, only?: readonly
 
 function encodeCells(data: Data, to: Attachments): WireCells {
   const type = data.type;
+  // Only the text tells 1.0 from 1.
+  if (isJson(type)) return { json: textsOf(data) };
   if (data.length >= LARGE) {
     if (to.arrow && IPC_TYPES.has(data.typeId)) {
       const stream = tableToIPC(new Table(batchFromColumns(["cells"], [data], data.length)));
@@ -76,6 +79,12 @@ export function decodeCells(wire: ReturnedCells, buffers: readonly Uint8Array[],
   if ("cells" in wire) return columnOfCells(wire.cells, like);
   const bytes = buffers[wire.buffer]!;
   const data = wire.format === "ipc" ? columnOfStream(bytes) : columnOfNumbers(bytes, NUMBERS[wire.format]);
+  if (like && isJson(like)) {
+    return columnOfCells(
+      cellsOf(data).map((cell) => encodeCell(cell, data.type)),
+      like,
+    );
+  }
   if (like ? sameType(like, data.type) : !DataType.isInt(data.type) || wire.format !== "ipc") return data;
   // pandas computes in 64 bits and has its own time units, so its types say less than the cells do.
   const cells = cellsOf(data);
@@ -100,7 +109,8 @@ function columnOfCells(cells: readonly WireValue[], like: DataType | undefined):
     // 1.0 would be taken for an integer, so the type is inferred from fractions in its place.
     const fraction = (value: number): number => (Object.is(Math.fround(value), value) ? 0.5 : 0.1);
     const stoodIn = cells.map((cell) => decodeValue(cell, { float: fraction }));
-    return columnOf(values, columnOf(stoodIn, like).type);
+    const column = columnOf(values, columnOf(stoodIn, like).type);
+    return isJson(column.type) ? jsonColumnOfTexts(cells.map(jsonTextOf)) : column;
   }
   const isIntegers = isFractional(like) && values.some(Number.isInteger) && values.every(isIntegerOrNull);
   return columnOf(values, isIntegers ? undefined : like);

@@ -1,4 +1,5 @@
-import { type Scope, type Snippet, SnippetError } from "../host.ts";
+import { fatal } from "../../../actors/fatal.ts";
+import { type Snippet, SnippetError } from "../host.ts";
 import type { Request } from "./connection.ts";
 import type { Failure, Reads, WireSnippet } from "./protocol.ts";
 
@@ -11,10 +12,10 @@ export class CompiledSnippets {
   readonly #reads = new Map<Snippet, Reads>();
 
   describe(snippet: Snippet): WireSnippet {
-    const { name, kind, ofLoop, source } = snippet;
+    const { name, kind, ofLoop, source, operator, module = null, copied = [] } = snippet;
     if (typeof source !== "string") throw new SnippetError(snippet, "A Python snippet is text");
     if (!this.#ids.has(snippet)) this.#ids.set(snippet, this.#snippets.push(snippet) - 1);
-    return [this.#ids.get(snippet)!, name, kind, ofLoop, source, snippet.operator, snippet.module ?? null];
+    return [this.#ids.get(snippet)!, name, kind, ofLoop, source, operator, module, copied];
   }
 
   /** Has the request compile it first, if it is new. */
@@ -32,11 +33,6 @@ export class CompiledSnippets {
     this.#reads.set(snippet, reads);
   }
 
-  seededOutside(body: readonly Snippet[]): string[] {
-    const outside = [...this.#reads].filter(([snippet]) => !body.includes(snippet));
-    return [...new Set(outside.flatMap(([, { seeds = [] }]) => seeds))];
-  }
-
   /** All that any of them can read. */
   reads(snippets: readonly Snippet[]): Reads {
     if (snippets.length === 1) return this.#reads.get(snippets[0]!) ?? ANYTHING;
@@ -46,14 +42,14 @@ export class CompiledSnippets {
     return { names: union("names"), columns: union("columns"), pure: all.every(({ pure }) => pure) };
   }
 
-  /** The part of the scope that they are to see. */
-  scopeFor(snippets: readonly Snippet[], scope: Scope): Scope {
-    const asks = snippets.some((snippet) => this.#reads.get(snippet)?.asksAboutAttempt);
-    return asks ? scope.filter((layer) => !("attempt" in layer)) : scope;
-  }
-
-  errorOf({ snippet, message, line, ...details }: Failure): Error {
+  /** `rejections` are the errors of the steps that were called. */
+  errorOf(failure: Failure, rejections: readonly unknown[] = []): Error {
+    const { snippet, message, line, rejection, fatal: isFatal, status, retryAfter, ...details } = failure;
     if (snippet === undefined) return new Error(message);
-    return new SnippetError(this.#snippets[snippet]!, message, line ?? undefined, details);
+    const cause = rejections[rejection ?? -1];
+    const options = cause === undefined ? details : { ...details, cause };
+    const error = new SnippetError(this.#snippets[snippet]!, message, line ?? undefined, options);
+    Object.assign(error, { status, retryAfter });
+    return isFatal ? fatal(error) : error;
   }
 }

@@ -1,11 +1,11 @@
-// One run's line to an interpreter: calls go one at a time, in order, each as one message.
-import { andThen, type Awaitable, isPending } from "../../../actors/awaitable.ts";
+// One run's line to an interpreter: calls take turns at it, in order.
+import { type Awaitable, isPending } from "../../../actors/awaitable.ts";
 import { fatal } from "../../../actors/fatal.ts";
 import type { Attempt } from "../host.ts";
 import type { Attachments } from "./columns.ts";
 import { Loan } from "./loan.ts";
 import type { Pool } from "./pool.ts";
-import type { Answer, Command, Launcher } from "./protocol.ts";
+import type { Answer, Command, Launcher, Message } from "./protocol.ts";
 
 /** How long `close` lets a snippet finish, and then the interpreter tidy up, before it stops the interpreter. */
 const FINISH_MS = 100;
@@ -17,7 +17,11 @@ export interface Request extends Attachments {
 
 /** Requests are written when their turn comes, so that they agree with what Python holds by then. */
 export type Writer = (request: Request) => Command | undefined;
-export type Reader<T> = (answer: Answer, buffers: readonly Uint8Array[]) => T;
+
+export interface Reply {
+  readonly answer: Answer;
+  readonly buffers: readonly Uint8Array[];
+}
 
 /** A call that could not be answered at once. */
 interface Unanswered {
@@ -39,6 +43,8 @@ export class Connection {
   #busy: Promise<unknown> | undefined;
   #failure: unknown;
   readonly #unanswered = new Set<Unanswered>();
+  /** That of the request which Python is working on. */
+  #heeded: AbortSignal | undefined;
   readonly #watched = new WeakSet<AbortSignal>();
   /** What `asked` was when the pool last wanted the interpreter, and when Python last would not leave it. */
   #askedWhenWanted = -1;
@@ -53,23 +59,32 @@ export class Connection {
     return this.#deferred.length;
   }
 
+  get isClosing(): boolean {
+    return this.#closing !== undefined;
+  }
+
   /** Sends a command with the next call. */
   defer(write: Writer): void {
     this.asked++;
     if (!this.#closing) this.#deferred.push(write);
   }
 
-  /** Once the attempt's signal aborts, the call is dropped or interrupted, and fails with the signal's reason. */
-  call<T>(write: Writer, read: Reader<T>, attempt?: Attempt): Awaitable<T> {
-    if (this.#closing) throw this.#failure;
+  /** Does the work when the interpreter is free for it. If the attempt's signal aborts before then, fails with its reason. */
+  turn<T>(work: () => Awaitable<T>, attempt?: Attempt): Awaitable<T> {
+    if (this.#failure) throw this.#failure;
     const signal = attempt?.signal;
     signal?.throwIfAborted();
     this.asked++;
     const deferred = this.#deferred;
     if (deferred.length > 0) this.#deferred = [];
     const before = deferred.length > 0 ? deferred : undefined;
+    const begin = (): Awaitable<T> => {
+      if (before) for (const write of before) this.#add(write);
+      signal?.throwIfAborted();
+      return work();
+    };
     if (!this.#busy && this.#loan.interpreter && !attempt?.beforeTurn) {
-      const result = this.#send(before, write, read, signal);
+      const result = begin();
       return isPending(result) ? this.#await(signal, true, () => result) : result;
     }
     const resumeTimeout = attempt?.suspendTimeout?.();
@@ -84,8 +99,35 @@ export class Connection {
       resumeTimeout?.();
       if (this.#failure) throw this.#failure;
       call.isSent = true;
-      return this.#send(before, write, read, signal);
+      return begin();
     });
+  }
+
+  /** Within a turn. Python is interrupted once the signal aborts. The promise rejects only if it has died. */
+  send(write: Writer, signal?: AbortSignal): Awaitable<Reply> {
+    const interpreter = this.#loan.interpreter;
+    if (!interpreter || (this.#failure && !interpreter.alive)) throw this.#failure;
+    const { commands, buffers } = this.#add(write);
+    this.#request = undefined;
+    const message = interpreter.call({ text: JSON.stringify(commands), buffers });
+    if (!isPending(message)) return replyOf(message);
+    this.#heeded = signal;
+    this.#watch(signal);
+    if (signal?.aborted) interpreter.interrupt();
+    return Promise.resolve(message).then(replyOf);
+  }
+
+  /** Within a turn, in place of an interpreter that has died. */
+  async replace(): Promise<void> {
+    this.#request = undefined;
+    this.onLeft();
+    this.#loan.giveBack();
+    await this.#loan.borrow();
+  }
+
+  /** Gives the error with which every later call fails. */
+  fail(error: unknown): unknown {
+    return (this.#failure ??= error);
   }
 
   close(): Promise<void> {
@@ -97,10 +139,7 @@ export class Connection {
     isSent: boolean,
     work: (call: Unanswered) => PromiseLike<T>,
   ): Promise<T> {
-    if (signal && !this.#watched.has(signal)) {
-      this.#watched.add(signal);
-      signal.addEventListener("abort", () => this.#abort(signal), { once: true });
-    }
+    this.#watch(signal);
     return new Promise<T>((resolve, reject) => {
       const call = { signal, reject, isSent };
       this.#unanswered.add(call);
@@ -117,31 +156,22 @@ export class Connection {
   }
 
   /** A call that is at work fails only when it has stopped, or with the news that it would not. */
-  #abort(aborted: AbortSignal): void {
-    for (const { signal, reject, isSent } of this.#unanswered) {
-      if (signal !== aborted) continue;
-      if (isSent) this.#loan.interpreter?.interrupt();
-      else reject(aborted.reason);
-    }
+  #watch(signal: AbortSignal | undefined): void {
+    if (!signal || this.#watched.has(signal)) return;
+    this.#watched.add(signal);
+    const abort = (): void => {
+      if (this.#heeded === signal) this.#loan.interpreter?.interrupt();
+      for (const call of this.#unanswered)
+        if (call.signal === signal && !call.isSent) call.reject(signal.reason);
+    };
+    signal.addEventListener("abort", abort, { once: true });
   }
 
-  #send<T>(
-    before: readonly Writer[] | undefined,
-    write: Writer,
-    read: Reader<T>,
-    signal?: AbortSignal,
-  ): Awaitable<T> {
-    const interpreter = this.#loan.interpreter!;
-    const request = (this.#request ??= { arrow: interpreter.arrow, commands: [], buffers: [] });
-    if (before) for (const each of before) add(each, request);
-    signal?.throwIfAborted();
-    add(write, request);
-    this.#request = undefined;
-    const reply = interpreter.call({ text: JSON.stringify(request.commands), buffers: request.buffers });
-    return andThen(reply, ({ text, buffers }) => {
-      signal?.throwIfAborted();
-      return read(JSON.parse(text) as Answer, buffers);
-    });
+  #add(write: Writer): Request {
+    const request = (this.#request ??= { arrow: this.#loan.interpreter!.arrow, commands: [], buffers: [] });
+    const command = write(request);
+    if (command) request.commands.push(command);
+    return request;
   }
 
   /** Unless it is urgent, only a run that has asked for nothing since the pool last came is disturbed. */
@@ -151,14 +181,12 @@ export class Connection {
     if (this.#closing || this.#busy || this.#askedWhenKept === this.asked || !(isQuiet || isUrgent)) return;
     const leave = async (): Promise<void> => {
       this.#askedWhenKept = this.asked + 1;
-      await this.call(
-        () => ["leave"],
-        ({ value }) => {
-          if (value !== true || this.#closing) return;
-          this.onLeft();
-          this.#loan.giveBack();
-        },
-      );
+      await this.turn(async () => {
+        const { answer } = await this.send(() => ["leave"]);
+        if (answer.value !== true || this.#closing) return;
+        this.onLeft();
+        this.#loan.giveBack();
+      });
     };
     // If the interpreter has died, the run's next call says so.
     leave().catch(() => {});
@@ -172,12 +200,8 @@ export class Connection {
     const { interpreter } = this.#loan;
     if (!interpreter) return this.#loan.giveBack();
     const reset = async (): Promise<void> => {
-      const error = await this.#send(
-        undefined,
-        () => ["reset"],
-        (answer) => answer.error,
-      );
-      if (error) throw new Error(error.message);
+      const { answer } = await this.send(() => ["reset"]);
+      if (answer.value !== "clean") throw new Error(answer.error?.message);
     };
     const isClean = (await succeeds(this.#busy, FINISH_MS)) && (await succeeds(reset(), RESET_MS));
     if (!isClean) await interpreter.stop();
@@ -185,9 +209,8 @@ export class Connection {
   }
 }
 
-function add(write: Writer, request: Request): void {
-  const command = write(request);
-  if (command) request.commands.push(command);
+function replyOf({ text, buffers }: Message): Reply {
+  return { answer: JSON.parse(text) as Answer, buffers };
 }
 
 function succeeds(work: Promise<unknown> | undefined, milliseconds: number): Promise<boolean> {

@@ -4,6 +4,8 @@ import type { PyBuffer, PyProxy, PySequence } from "pyodide/ffi";
 import type { Message } from "./protocol.ts";
 
 const FOLDER = "/opt/snippet-host";
+/** Where `tempfile` makes its files, which last for one run. */
+export const SCRATCH = "/scratch";
 
 /** What the thread tells its parent. */
 export type Report =
@@ -49,12 +51,16 @@ export interface Embedding {
   readonly interrupt: Int32Array | undefined;
   /** Gives the text of moment-timezone's packed data. */
   readonly readZones: () => string;
+  /** Called once the packages are in place. What it gives is `show` in dalsegno/session.py. */
+  readonly showFiles?: () => (directory?: string) => string | undefined;
+  /** Gives the host a reply, and waits for its next request. */
+  readonly exchange?: (text: string) => string;
 }
 
 /** Loads the packages, and gives the function that answers requests. It throws only if Python has died. */
 export async function embed(
   pyodide: PyodideAPI,
-  { packages, wheels, print, interrupt, readZones }: Embedding,
+  { packages, wheels, print, interrupt, readZones, showFiles, exchange }: Embedding,
 ): Promise<(request: Message) => Message> {
   const writer = () => {
     const decoder = new TextDecoder();
@@ -66,7 +72,11 @@ export async function embed(
   const embedded = pyodide.pyimport("dalsegno.embedded") as {
     import_package(name: string): string;
     prepare(readZones: () => string, wait?: (milliseconds: number) => void): void;
-    start(): (text: string, buffers?: readonly Uint8Array[]) => string | PySequence;
+    start(
+      scratch: string,
+      show?: unknown,
+      exchange?: unknown,
+    ): (text: string, buffers?: readonly Uint8Array[]) => string | PySequence;
   };
   embedded.prepare(
     readZones,
@@ -85,7 +95,8 @@ export async function embed(
     const cause = [problem, ...problems.slice(-1)].join("; ");
     throw new Error(`Pyodide could not load the package ${JSON.stringify(name)} (${cause}). ${advice}`);
   }
-  const handle = embedded.start();
+  pyodide.FS.mkdirTree(SCRATCH);
+  const handle = embedded.start(SCRATCH, showFiles?.(), exchange);
   return ({ text, buffers }) => {
     const answer = buffers.length > 0 ? handle(text, buffers) : handle(text);
     if (typeof answer === "string") return { text: answer, buffers: [] };

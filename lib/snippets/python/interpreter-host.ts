@@ -9,21 +9,22 @@ import {
   type Scope,
   type Snippet,
   SnippetError,
+  type Variables,
 } from "../host.ts";
 import { decodeCells, encodeBatch } from "./columns.ts";
-import type { Connection } from "./connection.ts";
+import type { Writer } from "./connection.ts";
 import type { ModuleCall, ModuleResult, PythonHost } from "./module-call.ts";
 import { withOriginal } from "./originals.ts";
 import type * as wire from "./protocol.ts";
 import { PythonNamespace } from "./python-namespace.ts";
-import { blaming, Session } from "./session.ts";
+import { blaming, type Session } from "./session.ts";
 
 export class InterpreterHost implements PythonHost {
   readonly #session: Session;
   #lastNamespace = 0;
 
-  constructor(connection: Connection) {
-    this.#session = new Session(connection);
+  constructor(session: Session) {
+    this.#session = session;
   }
 
   compile(snippets: readonly Snippet[]): Awaitable<readonly SnippetError[]> {
@@ -37,6 +38,21 @@ export class InterpreterHost implements PythonHost {
           compiled.learn(snippets[i]!, result);
           return [];
         }),
+    );
+  }
+
+  setUp(setup: Snippet, parameters: Variables): Awaitable<void> {
+    const { snippets, variables, standby } = this.#session;
+    const write: Writer = (to) => ["set_up", snippets.id(setup, to), [variables.encode(parameters, to)]];
+    standby.setUp = write;
+    return this.#session.call(write, () => {});
+  }
+
+  async moduleDigests(): Promise<Record<string, string>> {
+    this.#session.ahead.overlook();
+    return this.#session.call(
+      () => ["modules"],
+      (digests: Record<string, string>) => digests,
     );
   }
 
@@ -71,8 +87,7 @@ export class InterpreterHost implements PythonHost {
           session.tables.send(`script ${id} ${name}`, table, to),
         ]);
         const { names } = session.snippets.reads([code]);
-        const seen = session.snippets.scopeFor([code], scope);
-        return ["script", id, named, session.variables.encodeScope(seen, to, names, id)];
+        return ["script", id, named, session.variables.encodeScope(scope, to, names, id)];
       },
       (rows: wire.WireRows, buffers) => session.rowsOf(code, rows, buffers, tables.get("table")),
       attemptOf(scope),
@@ -107,7 +122,9 @@ export class InterpreterHost implements PythonHost {
   }
 
   seededOutside(body: readonly Snippet[]): readonly string[] {
-    return this.#session.snippets.seededOutside(body);
+    return Object.entries(this.#session.news.seeders ?? {})
+      .filter(([, seeder]) => !body.some(({ operator }) => operator === seeder))
+      .map(([name]) => name);
   }
 
   digestGenerators(names: readonly string[], body: readonly Snippet[]): Awaitable<string> {
@@ -150,8 +167,7 @@ export class InterpreterHost implements PythonHost {
         const ids = snippets.map((snippet) => session.snippets.id(snippet, to));
         const { names, columns } = session.snippets.reads(snippets);
         const cells = encodeBatch(batch, to, columns);
-        const seen = session.snippets.scopeFor(snippets, scope);
-        return ["each_row", kind, ids, cells, session.variables.encodeScope(seen, to, names, ids[0])];
+        return ["each_row", kind, ids, cells, session.variables.encodeScope(scope, to, names, ids[0])];
       },
       read,
       attemptOf(scope),

@@ -1,5 +1,6 @@
 // What a host and its interpreter say to each other. dalsegno/session.py is the other end.
 import type { Awaitable } from "../../../actors/awaitable.ts";
+import type { ForeignCall } from "../caller.ts";
 
 /** JSON, and the large columns that it refers to by index. */
 export interface Message {
@@ -41,6 +42,7 @@ export type ReturnedCells =
 export type WireCells =
   | ReturnedCells
   | { readonly buffer: number; readonly format: "text"; readonly offsets: number }
+  | { readonly json: readonly (string | null)[] }
   | { readonly unreadable: string };
 
 export type WireColumn<Cells = WireCells> = Cells & {
@@ -69,16 +71,20 @@ export type WireSnippet = [
   source: string,
   operator: string,
   module: string | null,
+  copied: readonly string[],
 ];
 
 /** A request is a list of these. Its answer is the first failure, or else the last command's value. */
 export type Command =
+  | ["enter", folder: string | null, mayPickle: boolean]
+  | ["set_up", snippet: number, parameters: WireScope]
   | ["compile", snippets: WireSnippet[]]
   | ["keep", table: number, content: WireTable]
   | ["drop", table: number]
   | ["create", namespace: number, table: number, outer: WireScope, freshTable: boolean]
   | ["assign" | "edit", namespace: number, variables: WireVariables]
-  | ["initialize" | "output" | "holds", namespace: number, snippet: number]
+  | ["initialize", namespace: number, snippet: number, storable: boolean]
+  | ["output" | "holds", namespace: number, snippet: number]
   | [
       "advance",
       namespace: number,
@@ -89,10 +95,11 @@ export type Command =
       ahead: Ahead | null,
     ]
   | ["read", namespace: number, names: readonly string[] | null]
-  | ["digests" | "sketches" | "release", namespace: number]
+  | ["digests" | "release", namespace: number]
   | ["save", namespace: number, limit: number]
   | ["restore", namespace: number, saved: string]
-  | ["save_generators"]
+  | ["save_all", limit: number]
+  | ["save_generators" | "modules"]
   | ["digest_generators", names: readonly string[], snippets: number[]]
   | ["restore_generators", saved: string]
   | ["each_row", kind: RowWork, snippets: number[], batch: WireTable, scope: WireScope]
@@ -106,7 +113,21 @@ export type Command =
       tables: number[],
       rest: readonly unknown[],
     ]
-  | ["leave" | "reset"];
+  | ["leave" | "reset"]
+  | StepWord;
+
+/** An answer in the middle of a command. `row` is the position in a filter's or a map's batch. */
+export type StepCall = Omit<ForeignCall, "attempt"> & { readonly row: number | null };
+
+/** What Python then waits for. It answers `attempt` with that attempt's value or error, and waits again. */
+export type StepWord =
+  | ["attempt", key: string, attempt: number, lastError: WireError | null]
+  | ["returned", saved: string]
+  | ["rejected", error: WireError, number: number]
+  | ["interrupted"];
+
+/** One that was `raised` is the step's own exception, which Python still has. */
+export type WireError = [kind: "raised" | "timeout" | "fatal" | "other", message: string];
 
 export type RowWork = "filter" | "map";
 
@@ -129,12 +150,27 @@ export interface Failure {
   readonly line?: number | null;
   readonly row?: number;
   readonly retryable?: boolean;
-  readonly retryAfter?: number;
+  readonly status?: number;
+  /** Milliseconds, or the header's text. */
+  readonly retryAfter?: number | string;
+  /** The number of the step's error that Python let through. */
+  readonly rejection?: number | null;
+  readonly fatal?: boolean;
 }
 
 export interface Answer {
   readonly value?: unknown;
   readonly error?: Failure;
+  readonly step?: StepCall;
+  readonly news?: News;
+}
+
+/** What Python tells beside an answer, when it has changed. */
+export interface News {
+  /** Whether snippets may call steps. */
+  readonly steps?: boolean;
+  /** The global random generators that have been seeded, by their modules, each with the operator that did it. */
+  readonly seeders?: Readonly<Record<string, string>>;
 }
 
 /** What a snippet can read. Null where that cannot be told from its text. */
@@ -145,10 +181,6 @@ export interface Reads {
   readonly copies?: readonly string[] | null;
   /** Whether it is quick and changes nothing, as long as its names hold plain values. */
   readonly pure?: boolean;
-  /** Ours is always set, so a snippet that asks whether it is means a variable which its loop has yet to set. */
-  readonly asksAboutAttempt?: boolean;
-  /** The global random generators that it may seed, by their modules. */
-  readonly seeds?: readonly string[];
 }
 
 /** How to start interpreters for some options. Those with the same key can stand in for one another. */

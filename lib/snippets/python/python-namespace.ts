@@ -1,29 +1,39 @@
 import type { RecordBatch, Table } from "apache-arrow";
 import type { Awaitable } from "../../../actors/awaitable.ts";
+import { tableOf } from "../../tables/table-of.ts";
 import { limits } from "../../validation/limits.ts";
 import {
   type Advance,
   type Attempt,
   attemptOf,
+  type Layer,
   type NamespaceOptions,
   type Scope,
   type Snippet,
   type Variables,
 } from "../host.ts";
+import type { Writer } from "./connection.ts";
 import type { Early } from "./look-ahead.ts";
 import type { Command, WireRows, WireVariables } from "./protocol.ts";
 import type { Session } from "./session.ts";
+import type { Ask, Remakable } from "./standby.ts";
 import type { Numbered } from "./variable-codec.ts";
 
 /** An iteration that ends with nothing to run needs no call, until this many commands wait for one. */
 const MOST_DEFERRED = 64;
 
 /** A loop's variables, which stay in Python. dalsegno/namespace.py is the other end. */
-export class PythonNamespace implements Numbered {
+export class PythonNamespace implements Numbered, Remakable {
   readonly language = "python";
   readonly #session: Session;
   readonly #table: Table;
+  readonly #outer: Scope;
+  readonly #freshTable: boolean;
   readonly #attempt: Attempt | undefined;
+  /** What `initialization` was given, and the snippet itself. */
+  #first: Variables | undefined;
+  #initialization: Snippet | undefined;
+  #hasEnded = false;
 
   constructor(
     readonly id: number,
@@ -35,26 +45,37 @@ export class PythonNamespace implements Numbered {
     this.#session = session;
     this.#table = table;
     this.#attempt = attemptOf(outer);
-    const { connection, tables, variables } = session;
-    connection.defer((to) => [
-      "create",
-      id,
-      tables.send(`input ${id}`, table, to),
-      variables.encodeScope(outer, to),
-      freshTable,
-    ]);
+    this.#outer = outer;
+    this.#freshTable = freshTable;
+    session.connection.defer((to) => {
+      session.standby.namespaces.set(id, this);
+      return this.#create(table, outer)(to);
+    });
   }
 
-  initialize(snippet: Snippet): Awaitable<void> {
-    const session = this.#session;
-    return session.call(
-      (to) => ["initialize", this.id, session.snippets.id(snippet, to)],
-      nothing,
-      this.#attempt,
-    );
+  initialize(snippet: Snippet, mustBeStorable = false): Awaitable<void> {
+    this.#initialization = snippet;
+    return this.#session.call(this.#initialize(snippet, mustBeStorable), nothing, this.#attempt);
+  }
+
+  /** One that has ended comes back without its table and its code, only to be read. */
+  async remake(ask: Ask): Promise<void> {
+    const { standby, variables } = this.#session;
+    const isGone = (layer: Layer): boolean =>
+      "namespace" in layer && !standby.namespaces.has((layer.namespace as Numbered).id);
+    if (this.#hasEnded || this.#outer.some(isGone)) return ask(this.#create(tableOf([]), []), nothing);
+    await ask(this.#create(this.#table, this.#outer), nothing);
+    if (!this.#initialization) return;
+    await ask((to) => ["assign", this.id, variables.encode(this.#first ?? {}, to)], nothing);
+    await ask(this.#initialize(this.#initialization, false), nothing, this.#attempt);
+  }
+
+  end(): void {
+    this.#hasEnded = true;
   }
 
   assign(values: Variables): void {
+    if (!this.#initialization) this.#first ??= values;
     const { connection, variables } = this.#session;
     connection.defer((to) => ["assign", this.id, variables.encode(values, to)]);
   }
@@ -111,10 +132,6 @@ export class PythonNamespace implements Numbered {
     return this.#look(["digests", this.id], (digests: [string, string][]) => new Map(digests));
   }
 
-  sketches(): Awaitable<ReadonlyMap<string, string>> {
-    return this.#look(["sketches", this.id], (sketches: [string, string][]) => new Map(sketches));
-  }
-
   save(): Awaitable<string> {
     return this.#look(["save", this.id, limits.savedVariablesBytes], String);
   }
@@ -124,12 +141,25 @@ export class PythonNamespace implements Numbered {
   }
 
   release(): void {
-    const { connection, tables } = this.#session;
+    const { connection, tables, standby } = this.#session;
     connection.defer((to) => {
+      standby.namespaces.delete(this.id);
       tables.vacate(`input ${this.id}`, to);
       tables.vacate(`result ${this.id}`, to);
       return ["release", this.id];
     });
+  }
+
+  #create(table: Table, outer: Scope): Writer {
+    const { tables, variables } = this.#session;
+    return (to) => {
+      const input = tables.send(`input ${this.id}`, table, to);
+      return ["create", this.id, input, variables.encodeScope(outer, to), this.#freshTable];
+    };
+  }
+
+  #initialize(snippet: Snippet, mustBeStorable: boolean): Writer {
+    return (to) => ["initialize", this.id, this.#session.snippets.id(snippet, to), mustBeStorable];
   }
 
   #look<T>(command: Command, read: (value: never, buffers: readonly Uint8Array[]) => T): Awaitable<T> {

@@ -7,12 +7,15 @@ const NOTHING: Message = { text: "", buffers: [] };
 /** A signal can be lost, or come when no snippet is running, and a snippet can catch it. */
 const SIGNAL_EVERY_MS = 250;
 const MOST_SIGNALS = 20;
+const LONGEST_LINE = 65_536;
 
 /** What all interpreters share: they report that they are ready, what they print, their replies and their death. */
 export abstract class RemoteInterpreter implements Interpreter {
   abstract readonly arrow: boolean;
   readonly ready: Promise<void>;
   print: (text: string) => void = () => {};
+  /** A secret is blanked in whole lines. */
+  #unfinishedLine = "";
   #death: Error | undefined;
   #signals: ReturnType<typeof setInterval> | undefined;
   #stopped: Promise<void> | undefined;
@@ -42,7 +45,7 @@ export abstract class RemoteInterpreter implements Interpreter {
       if (sent++ < MOST_SIGNALS) return this.signal();
       const waited = `${(SIGNAL_EVERY_MS * MOST_SIGNALS) / 1000} s`;
       this.receive({
-        fatal: `Python could not be interrupted within ${waited}, so it was ended, and its variables with it`,
+        fatal: `Python could not be interrupted within ${waited}, so it was ended`,
       });
       void this.stop();
     }, SIGNAL_EVERY_MS);
@@ -63,7 +66,8 @@ export abstract class RemoteInterpreter implements Interpreter {
 
   protected receive(report: Report): void {
     if (this.#death) return;
-    if ("print" in report) return this.print(report.print);
+    if ("print" in report) return this.#printLines(report.print);
+    this.#finishLine();
     const awaited = this.#awaited;
     this.#awaited = undefined;
     clearInterval(this.#signals);
@@ -72,5 +76,18 @@ export abstract class RemoteInterpreter implements Interpreter {
     if (!("fatal" in report)) return awaited?.resolve("reply" in report ? report.reply : NOTHING);
     this.#death = fatal(new Error(report.fatal));
     awaited?.reject(this.#death);
+  }
+
+  #printLines(text: string): void {
+    const end = Math.max(text.lastIndexOf("\n"), text.lastIndexOf("\r")) + 1;
+    this.#unfinishedLine += text.slice(0, end);
+    if (end > 0 || this.#unfinishedLine.length > LONGEST_LINE) this.#finishLine();
+    this.#unfinishedLine += text.slice(end);
+  }
+
+  #finishLine(): void {
+    const text = this.#unfinishedLine;
+    this.#unfinishedLine = "";
+    if (text) this.print(text);
   }
 }

@@ -6,7 +6,7 @@ import { fromArrow } from "../../tables/from-arrow.ts";
 import { className } from "../../tables/value-kind.ts";
 import { Day, Decimal, exactInteger, nanosecondsOf, Timestamp } from "../../tables/value.ts";
 import { fromBase64, toBase64 } from "../../tables/base64.ts";
-import { typesOf } from "../variable-types.ts";
+import { jsonTextsOf, typesOf } from "../variable-types.ts";
 import type { WireRows, WireValue } from "./protocol.ts";
 import { zoneOffset } from "./zone-offset.ts";
 
@@ -58,12 +58,13 @@ export function encodeValue(value: unknown, encodeTable?: TableEncoder): WireVal
   if (plain instanceof Map) return tagged("dict", [...plain].flat());
   const types = typesOf(value);
   if (types) {
-    const encode = (item: unknown, type?: DataType): WireValue =>
-      type ? encodeCell(item, type) : encodeValue(item, encodeTable);
-    return [
-      "dict",
-      ...Object.entries(value).flatMap(([name, item]) => [name, encode(item, types.get(name))]),
-    ];
+    const texts = new Map(Object.entries(jsonTextsOf(value) ?? {}));
+    const encode = ([name, item]: [string, unknown]): WireValue[] => {
+      const [type, text] = [types.get(name), texts.get(name)];
+      if (text !== undefined) return [name, ["json", text]];
+      return [name, type ? encodeCell(item, type) : encodeValue(item, encodeTable)];
+    };
+    return ["row", ...Object.entries(value).flatMap(encode)];
   }
   if (className(plain) === "Object") return tagged("dict", Object.entries(plain).flat());
   throw new TypeError(`a JavaScript ${className(plain)}`);
@@ -111,6 +112,18 @@ export function decodeValue(wire: WireValue, decoders: Decoders): unknown {
     default:
       return new Opaque(text);
   }
+}
+
+/** For a value that JSON can hold. A whole float is spelled as one. */
+export function jsonTextOf(wire: WireValue): string {
+  if (typeof wire !== "object" || wire === null) return JSON.stringify(wire);
+  if (wire[0] === "float") return (wire[1] as string).replace(/^-?\d+$/, "$&.0");
+  if (wire[0] === "int") return String(decodeValue(wire, { float: Number }));
+  const parts = (wire.slice(1) as WireValue[]).map(jsonTextOf);
+  if (wire[0] === "list") return `[${parts.join()}]`;
+  return `{${pairs(parts)
+    .map((entry) => entry.join(":"))
+    .join()}}`;
 }
 
 function pairs(parts: readonly unknown[]): [unknown, unknown][] {

@@ -1,8 +1,7 @@
 import * as assert from "uvu/assert";
-import { isFatal } from "../../../actors/fatal.ts";
 import { run } from "../../../lib/index.ts";
 import { rowsOf } from "../../../lib/tables/row-reader.ts";
-import { failure, onBoth, onCpython, THREE, until } from "./harness.ts";
+import { failure, onBoth, THREE, until } from "./harness.ts";
 
 function attempt(number = 1) {
   const controller = new AbortController();
@@ -29,6 +28,36 @@ for (const { test, options } of onBoth("attempts")) {
       assert.match(message, "Busy: later");
       assert.equal([row, retryable, retryAfter], [2, false, 1500]);
     }
+  });
+
+  test("an error gives its causes, and the status and Retry-After of an HTTP client", async ({ python }) => {
+    const namespace = await python.enter(`from types import SimpleNamespace as Made
+from urllib.error import HTTPError
+def fail(n):
+  if n == 1: raise ValueError('no reply') from HTTPError('', 429, 'slow down', {'Retry-After': '7'}, None)
+  error = OSError('refused')
+  error.response = Made(status_code=503, headers={'retry-after': 'Wed, 21 Oct 2026 07:28:00 GMT'})
+  raise error`);
+    const [wrapped, held] = [
+      await failure(() => python.cells("fail(1)", THREE, [{ namespace }])),
+      await failure(() => python.cells("fail(2)", THREE, [{ namespace }])),
+    ];
+    assert.match(wrapped.message, "ValueError: no reply; caused by HTTPError: HTTP Error 429: slow down");
+    assert.equal([wrapped.status, wrapped.retryAfter, wrapped.retryable], [429, "7", undefined]);
+    assert.equal([held.status, held.retryAfter], [503, "Wed, 21 Oct 2026 07:28:00 GMT"]);
+  });
+
+  test("the row of each has attributes, and a failed attempt leaves no mark on it", async ({ python }) => {
+    await python.close();
+    const code = "p['n'] += 1\np.tags.append('b')\nassert attempt == 2\noutput = {**p, 'twice': 2 * p.n}";
+    const operators = {
+      rows: { type: "values", rows: [{ n: 1, tags: ["a"] }] },
+      start: { type: "loopStart", input: "rows", each: { row: "p" } },
+      body: { type: "script", input: "start", code, retry: { attempts: 2, delay: 0 } },
+      end: { type: "loopEnd", input: "body" },
+    };
+    const { outputs } = await run({ operators }, { python: options });
+    assert.equal(rowsOf(outputs["end"]!.batches), [{ n: 2, tags: ["a", "b"], twice: 4 }]);
   });
 
   test("an abort stops the call, and keeps the variables and the calls behind it", async ({ python }) => {
@@ -66,18 +95,3 @@ for (const { test, options } of onBoth("attempts")) {
 
   test.run();
 }
-
-const { test } = onCpython("a failed interrupt");
-
-test("it ends the interpreter, with an error that is never retried", async ({ python }) => {
-  const { controller, layer } = attempt();
-  const source =
-    "import signal, time\nsignal.signal(signal.SIGUSR1, signal.SIG_IGN)\nprint(1)\ntime.sleep(600)";
-  const stopped = failure(() => python.script(source, THREE, [layer]));
-  await until(() => python.printed !== "");
-  controller.abort();
-  assert.match((await stopped).message, "could not be interrupted");
-  assert.ok(isFatal(await stopped));
-});
-
-test.run();

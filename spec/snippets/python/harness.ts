@@ -33,9 +33,9 @@ export class Python {
   printed = "";
   host!: SnippetHost;
 
-  static async open(python?: PythonOptions): Promise<Python> {
+  static async open(python?: PythonOptions, directory?: string): Promise<Python> {
     const opened = new Python();
-    opened.host = await createPythonHost({ python, print: (text) => (opened.printed += text) });
+    opened.host = await createPythonHost({ python, directory, print: (text) => (opened.printed += text) });
     return opened;
   }
 
@@ -106,6 +106,15 @@ export function onCpython(title: string) {
 }
 
 export const onBoth = (title: string) => [onPyodide(title), onCpython(title)];
+
+/** Suites without a host, for tests that make whole runs. */
+export function onEachInterpreter(title: string): { test: Test; python: PythonOptions }[] {
+  const { test, paths } = withPrograms(suite(`${title}, on CPython`), ["python"]);
+  return [
+    { test: suite(`${title}, on Pyodide`), python: {} },
+    { test, python: { executable: paths.python } },
+  ];
+}
 
 /** For what differs between pandas' major versions. DALSEGNO_PANDAS2 names a Python that has pandas 2. */
 export function onEachPandas(title: string) {

@@ -13,7 +13,7 @@ test.after(() => pythonInterpreters.limit(Infinity));
 function waiting(wait: () => Promise<unknown>) {
   const operators = {
     numbers: { type: "range", count: 1 },
-    before: { type: "script", input: "numbers", code: "import math\noutput = table" },
+    before: { type: "script", input: "numbers", code: "output = table" },
     middle: { type: "filter", input: "before", where: () => wait().then(() => true) },
     after: {
       type: "script",
@@ -35,7 +35,7 @@ test("a warmed interpreter serves five runs that all wait in JavaScript at once"
   assert.is(pythonInterpreters.count, 1);
 });
 
-test("a run with variables or a seed keeps its interpreter, and one that waits for it can be cancelled", async () => {
+test("a run with variables or an import keeps its interpreter, and one that waits for it can be cancelled", async () => {
   const holders = [
     (python: Python) => python.enter("i = 1"),
     (python: Python) => python.script("import random\nrandom.seed(1)\noutput = None"),

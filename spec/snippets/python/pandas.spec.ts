@@ -119,6 +119,23 @@ test("a missing text is None in records, and in a row of text only", async ({ py
   assert.equal(await python.variables("table.to_dict()\nkind = str(table.s.dtype)", table), { kind: "str" });
 });
 
+test("pandas' gaps leave as nulls, by whatever way, and Python's own NaN stays", async ({ python }) => {
+  for (const length of [3, 70]) {
+    const table = tableFrom(Array.from({ length }, (_, n) => ({ n })));
+    for (const output of [
+      "gaps",
+      "gaps.to_dict('records')",
+      "gaps.iloc[0]",
+      "{**gaps.iloc[0]}",
+      "{'step': gaps.step[0]}",
+    ]) {
+      const source = `gaps = table.assign(step=table.n.diff())\noutput = ${output}`;
+      assert.is(rows(await python.script(source, table))[0]!["step"], null, output);
+    }
+  }
+  assert.ok(Number.isNaN((await python.cells("float('nan')"))[0]));
+});
+
 test("single floats stay single beside NaN", async ({ python }) => {
   const table = new Table({ x: makeVector(Float32Array.of(1, NaN)) });
   assert.is(String((await python.output("table", table)).schema.fields[0]?.type), "Float32");

@@ -1,6 +1,8 @@
 import * as assert from "uvu/assert";
+import { isFatal } from "../../../actors/fatal.ts";
+import type { Opaque } from "../../../lib/tables/opaque.ts";
 import { assertResumes, type Habit, resumedAt } from "../resuming.ts";
-import { failure, onBoth, onEachPandas, statements } from "./harness.ts";
+import { failure, onBoth, onEachPandas, Python, statements, tableFrom, THREE } from "./harness.ts";
 
 type Habits = Record<string, Omit<Habit, "expected"> & Partial<Habit>>;
 const expected = [1, 2, 3, 4];
@@ -32,6 +34,16 @@ size = functools.partial(len, items)
 class Tally: n = 0`,
     update: "add()\nTally.n += 1\nseen = min(count(), size(), len(items), Tally.n)",
   },
+  "attributes that a class gains, and code that is swapped in it": {
+    initialization: `from abc import ABC
+from secrets import choice
+def one(): return 1
+def more(): return Tally.n + 1
+class Tally(ABC):
+    after, table = one, {'more': more}
+    size = property(len)`,
+    update: "seen = Tally.n = Tally.after()\nTally.after = Tally.table['more']",
+  },
   "a part of an outer loop's variable": {
     outer: "lists = {'a': ([], 1)}",
     initialization: "mine = lists['a'][0]",
@@ -57,20 +69,92 @@ class Tally: n = 0`,
   },
 };
 
-for (const { test } of onBoth("resuming")) {
+for (const { test, options } of onBoth("resuming")) {
   for (const [title, habit] of Object.entries(plain))
     test(`${title} gives the same`, ({ python }) =>
       assertResumes(python.host, "python", { expected, ...habit }));
 
   test("code that cannot come back fails by name when it is used", async ({ python }) => {
-    const lost = [
-      ["import itertools\nafter = itertools.count(1).__next__", "seen = after()"],
-      ["seen = 0", "if not seen: after = (lambda k: lambda: seen + k)(1)\nseen = after()"],
-    ];
-    for (const [initialization, update] of lost) {
-      const resumed = () => resumedAt(python.host, "python", { initialization, update, expected }, [2]);
-      assert.match((await failure(resumed)).message, "the variable 'after' could not be stored");
+    const update = "if not seen: after = (lambda k: lambda: seen + k)(1)\nseen = after()";
+    const resumed = () =>
+      resumedAt(python.host, "python", { initialization: "seen = 0", update, expected }, [2]);
+    assert.match((await failure(resumed)).message, "the variable 'after' could not be stored");
+  });
+
+  test("data in code that cannot be saved is refused by name, at the loop's entry", async ({ python }) => {
+    for (const [place, source] of Object.entries({
+      "after.self": "import itertools\nafter = itertools.count(1).__next__",
+      "Held.model": "class Held: model = Model()",
+      "fit.default 0": "def fit(model=Model()): pass",
+      "fit.model": "fit = (lambda model: lambda: model)(Model())",
+    })) {
+      const initialization = statements(`class Model: pass\n${source}`, "initialization");
+      const error = await failure(() =>
+        python.host.createNamespace(THREE, []).initialize(initialization, true),
+      );
+      assert.match(error.message, new RegExp(`cannot save the variable '${place}'.*--pickle`));
+      assert.ok(isFatal(error));
     }
+  });
+
+  test("with pickle, objects go on as they were, and share what they shared", async ({ python }) => {
+    await python.close();
+    const [pickling, plain] = [await Python.open({ ...options, pickle: true }), await Python.open(options)];
+    const initialization = `from dataclasses import dataclass, field
+@dataclass
+class Model: items: list = field(default_factory=list)
+first = []
+before, after = Model(first), Model()
+last, twin = after.items, Model(after.items)
+class Held: model = Model()
+mine = shared`;
+    await assertResumes(pickling.host, "python", {
+      outer: "class Box: n = 0\nshared = Box()",
+      initialization,
+      update: `for model in (before, after, Held.model): model.items.append(0)
+mine.n += 1
+seen = min(shared.n, *map(len, (first, last, twin.items, Held.model.items))) if type(twin) is Model else 0`,
+      expected,
+    });
+    const source = "import argparse\nmodel = argparse.Namespace()";
+    const saved = await (await pickling.enter(source)).save();
+    const refusal = await failure(async () => (await plain.enter(source)).restore(saved));
+    assert.match(refusal.message, /'model'.*nothing is unpickled without/);
+    const ended = plain.host.createNamespace(tableFrom([]), []);
+    await ended.restore(saved);
+    assert.is(((await ended.read()).model as Opaque).description, "<Python Namespace>");
+    await Promise.all([pickling.close(), plain.close()]);
+  });
+
+  test("the names of setup are seen everywhere, and are not saved", async ({ python }) => {
+    const setup = statements(
+      "class Client:\n  def __init__(self): self.key = key\nclient = Client()",
+      "setup",
+      false,
+    );
+    await python.host.setUp!(setup, { key: "hush" });
+    const source = "def send(to=client): return to.key\nalias = client";
+    const saved = await (
+      await python.enter(source, THREE, [{ values: { headers: { key: "hush" } } }])
+    ).save();
+    assert.not.match(saved, "hush");
+    const namespace = await python.enter(source);
+    await namespace.restore(saved);
+    assert.equal(
+      await python.cells("[client.key, alias.key, send()].count('hush')", THREE, [{ namespace }]),
+      [3, 3, 3],
+    );
+    assert.equal(await python.cells("client", THREE, [{ values: { client: 1 } }]), [1, 1, 1]);
+  });
+
+  test("a generator counts as seeded whatever code seeded it, and not for being drawn from", async ({
+    python,
+  }) => {
+    await python.enter("import random\nrandom.random()");
+    assert.equal(python.host.seededOutside!([]), []);
+    await python.enter("from random import seed as sow\nsow(1)");
+    assert.equal(python.host.seededOutside!([]), ["random"]);
+    assert.equal(python.host.seededOutside!([statements("")]), []);
   });
 
   test("an inner loop that has ended can be saved after the outer one has bound a new name", async ({
@@ -83,13 +167,17 @@ for (const { test } of onBoth("resuming")) {
   });
 
   test("digests tell a change in place from a reading", async ({ python }) => {
-    const namespace = await python.enter("import random\nrng, items, other = random.Random(1), [], {1}");
+    const namespace = await python.enter(
+      "import random\nclass Box: pass\nrng, items, other, box, idle = random.Random(1), [], {1}, Box(), Box()",
+    );
     const before = await namespace.digests();
-    await python.script("rng.random()\nitems.append(len(other))\noutput = None", undefined, [{ namespace }]);
+    await python.script("box.n = 1\nrng.random()\nitems.append(len(other))\noutput = None", undefined, [
+      { namespace },
+    ]);
     const changed = [...(await namespace.digests())].filter(([name, digest]) => before.get(name) !== digest);
     assert.equal(
       changed.map(([name]) => name),
-      ["rng", "items"],
+      ["rng", "items", "box"],
     );
   });
 
@@ -169,14 +257,12 @@ for (const { test } of onEachPandas("resuming arrays")) {
     test(`${title} gives the same`, ({ python }) =>
       assertResumes(python.host, "python", { expected, ...habit }));
 
-  test("an array that cannot go on looking into an outer DataFrame says so by name", async ({ python }) => {
-    await assertResumes(python.host, "python", {
-      outer: `${NP}frame = pd.DataFrame(np.arange(1, 7).reshape(3, 2), copy=False)`,
-      initialization: "flat, seen = frame.values.ravel(), 0",
-      update: "seen = int(flat[seen])",
-      expected,
-    });
-    assert.match(python.printed, "the variable 'flat' shared its memory with an outer loop's DataFrame");
+  test("an array that cannot go on looking into an outer DataFrame is refused by name", async ({
+    python,
+  }) => {
+    const outer = await python.enter(`${NP}frame = pd.DataFrame(np.arange(1, 7).reshape(3, 2), copy=False)`);
+    const inner = await python.enter("flat = frame.values.ravel()", THREE, [{ namespace: outer }]);
+    assert.match((await failure(() => inner.save())).message, /'flat'.*take a \.copy\(\)/);
   });
 
   test("a column follows its table exactly when it does in a plain run", async ({ python }) => {

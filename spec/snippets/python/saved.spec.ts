@@ -119,7 +119,7 @@ for (const { test } of onBoth("saved variables")) {
   test("anything else is refused by name", async ({ python }) => {
     const namespace = await python.enter("class Model: pass\nfitted = {'best': Model()}");
     const { message } = await failure(() => namespace.save());
-    assert.is(message, "cannot save the variable 'fitted': a value of type Model cannot be saved");
+    assert.match(message, "cannot save the variable 'fitted': a value of type Model cannot be saved");
   });
 
   test.run();

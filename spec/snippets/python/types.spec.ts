@@ -4,6 +4,7 @@ import { Connection } from "../../../lib/snippets/python/connection.ts";
 import { InterpreterHost } from "../../../lib/snippets/python/interpreter-host.ts";
 import { CpythonChild } from "../../../lib/snippets/python/node/cpython-child.ts";
 import { Pool } from "../../../lib/snippets/python/pool.ts";
+import { Session } from "../../../lib/snippets/python/session.ts";
 import { cellsOf } from "../../../lib/tables/cell-reader.ts";
 import { columnOf } from "../../../lib/tables/column-of.ts";
 import { decimalOf, FLOAT64, INT64, listOf, structOf, typeKey } from "../../../lib/tables/column-types.ts";
@@ -153,8 +154,9 @@ const { test, options } = onCpython("types without pyarrow");
 // This is how pandas is fed on Pyodide, whose wheel of it is not on npm.
 test("DataFrames keep types and values without Arrow IPC", async () => {
   const child = Object.assign(new CpythonChild(options.executable!, []), { arrow: false });
+  const connection = new Connection(new Pool(), { key: "", start: () => child }, () => {});
   const python = new Python();
-  python.host = new InterpreterHost(new Connection(new Pool(), { key: "", start: () => child }, () => {}));
+  python.host = new InterpreterHost(new Session(connection, ["enter", null, false]));
   await python.enter("import dalsegno.results as r\nr.Reply.arrow = property(lambda _: False)");
   await checkTrips(python);
   await child.stop();

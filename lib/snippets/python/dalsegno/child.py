@@ -117,7 +117,13 @@ def main(packages: list[str]) -> None:
         channel.receive()
         return
     sys.stdout, sys.stderr = printing_to(channel, 1), printing_to(channel, 2)
-    session = Session(pandas=True, arrow=True)
+
+    def exchange(text: str) -> str:
+        channel.send("reply", text)
+        parts = channel.receive()
+        return parts[0].decode() if parts else os._exit(0)
+
+    session = Session(pandas=True, arrow=True, exchange=exchange)
     channel.send("ready")
     while parts := channel.receive():
         channel.send("reply", *session.handle(parts[0].decode(), parts[1:]))

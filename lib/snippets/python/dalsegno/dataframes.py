@@ -109,13 +109,8 @@ def numbers(values: list[Any], dtype: str) -> Any:
 
 
 def cells_of(series: Any) -> list[Any]:
-    """NaN is a value among floats. Among text or dates it is how pandas writes a null."""
-    values = [None if is_missing(value) else value for value in series.tolist()]
-    kinds = {type(value) for value in values if value is not None and not is_nan(value)}
-    is_numeric = all(issubclass(kind, int | float | numpy.number) and kind is not bool for kind in kinds)
-    if series.dtype.kind == "f" or (series.dtype == object and is_numeric):
-        return values
-    return [None if is_nan(value) else value for value in values]
+    """`tolist` gives Python's own NaN, which would not be taken for a gap."""
+    return [None if is_missing(value) else numpy.nan if is_nan(value) else value for value in series.tolist()]
 
 
 def is_nan(value: object) -> bool:
@@ -171,10 +166,10 @@ def encode_series(name: Any, series: Any, reply: Reply) -> dict[str, Any]:
     if reply.arrow and len(series) >= LARGE and (is_numbers or isinstance(dtype, pandas.StringDtype)):
         import pyarrow
 
-        # From numpy, unlike from pandas, NaN stays NaN.
-        array = (
-            pyarrow.array(series.to_numpy()) if is_numbers else pyarrow.array(series).cast(pyarrow.string())
-        )
+        if is_numbers:
+            array = pyarrow.array(series.to_numpy(), from_pandas=series.hasnans and not reply.keeps_nan(name))
+        else:
+            array = pyarrow.array(series).cast(pyarrow.string())
         table, sink = pyarrow.table({"cells": array}), pyarrow.BufferOutputStream()
         with pyarrow.ipc.new_stream(sink, table.schema) as writer:
             writer.write_table(table)

@@ -1,7 +1,9 @@
 """The entry point on Pyodide."""
 
 import importlib
+import os
 import re
+import shutil
 import signal
 import sys
 from collections.abc import Callable
@@ -21,8 +23,20 @@ def prepare(read_zones: Callable[[], str], wait: Callable[[float], None] | None 
     sys.path.sort(key=lambda folder: folder == "")
 
 
-def start() -> Callable[..., str | list[Any]]:
-    session = Session(pandas="pandas" in sys.modules, arrow=False)
+def start(
+    scratch: str, mount: Callable[[str | None], str | None] | None, exchange: Callable[[str], str] | None
+) -> Callable[..., str | list[Any]]:
+    os.environ["TMPDIR"] = scratch
+    if "tempfile" in sys.modules:
+        vars(sys.modules["tempfile"])["tempdir"] = scratch
+
+    def show(folder: str | None) -> str | None:
+        """Called between runs."""
+        for entry in list(os.scandir(scratch)):
+            (shutil.rmtree if entry.is_dir(follow_symlinks=False) else os.remove)(entry.path)
+        return mount(folder) if mount else None
+
+    session = Session("pandas" in sys.modules, False, exchange, show)
 
     def handle(text: str, buffers: Any = None) -> str | list[Any]:
         """Most calls carry no buffers, and then only text crosses between the languages."""

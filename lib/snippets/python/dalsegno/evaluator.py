@@ -3,17 +3,20 @@
 import builtins
 import json
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from itertools import compress
 from typing import Any
 
 from .frame import Buffers, Frame
-from .generators import Seedings
+from .generators import Generators
 from .look_ahead import few_rows_of, reads_plain_values
 from .namespace import Foreign, Namespace
 from .outputs import encode_rows
 from .results import Reply, encode_cells
+from .row import Fields
 from .row_expression import RowExpression
-from .saved import restore
+from .saved import PLAIN, restore
+from .saved_objects import Surroundings
 from .snippet import RESERVED, Snippet, SnippetError
 from .syntax import EXACT, SEEDING
 from .values import UnkeptError, decode
@@ -44,31 +47,55 @@ class Evaluator:
         self.running: Snippet | None = None
         #: Whether the run may have left something in a module.
         self.changed_modules = False
-        self.seedings = Seedings()
+        self.generators = Generators()
+        self.may_pickle = False
+        #: The names of `setup`, and those with the builtins under them.
+        self.setup: dict[str, Any] = {}
+        self.base = vars(builtins)
+        #: The cells of the column that is being worked out.
+        self.cells: list[Any] | None = None
+        #: What the next answer tells besides. protocol.ts calls it `News`.
+        self.news: Wire = {}
         setattr(builtins, SEEDING, self.seeding)
 
     def seeding(self, function: Callable[..., Any]) -> Callable[..., Any]:
         def seed(*args: Any, **options: Any) -> Any:
             if self.running:
-                self.seedings.note(self.running.id, function)
+                self.generators.note(self.running.id, function)
             return function(*args, **options)
 
         return seed
+
+    @property
+    def row(self) -> int | None:
+        return None if self.cells is None else len(self.cells)
+
+    def surroundings(self, readable: dict[str, Any]) -> Surroundings:
+        return Surroundings(self.may_pickle, self.setup, readable)
 
     def begin(self, snippet: int, variables: dict[str, Any], outer: dict[str, Any] | None = None) -> Snippet:
         if snippet in self.refused:
             raise self.refused[snippet]
         running = self.running = self.snippets[snippet]
-        self.changed_modules |= running.changes_modules
+        self.changed_modules |= running.imports
         if self.has_foreign:
             for name in running.names:
                 if type(value := variables.get(name, outer and outer.get(name))) is Foreign:
                     raise UnkeptError(f"the variable {name!r} is {value}, which cannot be used in Python")
+        if outer is None:
+            for name in running.copied:
+                if name in running.names and type(row := variables.get(name)) is Fields:
+                    is_flat = PLAIN.issuperset(map(type, row.values()))
+                    variables[name] = Fields(row if is_flat else deepcopy(dict(row)))
         return running
 
     def decode_variables(self, wire: list[Any]) -> dict[str, Any]:
         def other(tagged: list[Any]) -> Any:
-            tag, content = tagged
+            tag, content = tagged[0], tagged[-1]
+            if tag == "row":
+                return Fields(decode(["dict", *tagged[1:]], other))
+            if tag == "json":
+                return json.loads(content)
             if tag == "saved":
                 return restore(json.loads(content), self.present).popitem()[1]
             if tag == "opaque":
@@ -93,7 +120,7 @@ class Evaluator:
         variables: dict[str, Any] = {}
         for layer in self.layers_of(scope):
             variables |= layer
-        variables["__builtins__"] = vars(builtins)
+        variables["__builtins__"] = self.base
         return variables
 
     def evaluate(
@@ -110,14 +137,22 @@ class Evaluator:
             running = self.begin(snippet, variables)
             if snippet not in self.expressions:
                 self.expressions[snippet] = RowExpression(running)
-            cells = self.expressions[snippet].evaluate(frame, variables, some)
+            cells = self.cells = []
+            try:
+                self.expressions[snippet].evaluate(frame, variables, some, cells)
+            finally:
+                self.cells = None
             if kind == "filter":
                 cells = list(compress(range(len(cells)), cells))
             columns.append(encode_cells(cells, self.reply))
         return columns
 
+    def given(self, space: Namespace) -> Namespace:
+        self.reply.inputs = [space.frame] if space.frame else []
+        return space
+
     def refreshed(self, namespace: int) -> Namespace:
-        space = self.namespaces[namespace]
+        space = self.given(self.namespaces[namespace])
         if space.fresh_table and space.frame:
             space.readable["table"] = self.present(space.frame)
         return space
@@ -134,7 +169,7 @@ class Evaluator:
                 kind, snippets, scope = step
                 variables = self.flatten(scope)
                 for snippet in snippets:
-                    if not reads_plain_values(self.snippets[snippet], variables, vars(builtins)):
+                    if not reads_plain_values(self.snippets[snippet], variables, self.base):
                         return answers
                 answers.append(self.evaluate(kind, snippets, rows[0], variables, rows[1]))
         except Exception:

@@ -1,5 +1,6 @@
 """A table as the host sent it. A column is decoded when it is first read."""
 
+import json
 from collections.abc import Sequence
 from copy import deepcopy
 from functools import cached_property
@@ -34,6 +35,8 @@ class Cells:
         try:
             if "cells" in wire:
                 return [decode(cell) if type(cell) is list else cell for cell in wire["cells"]]
+            if "json" in wire:
+                return [None if text is None else json.loads(text) for text in wire["json"]]
             if wire["format"] == "ipc":
                 return list(self.arrow().to_pylist())
             if wire["format"] == "text":
@@ -41,6 +44,10 @@ class Cells:
             return list(memoryview(self.buffer).cast(wire["format"]).tolist())
         except (OverflowError, ValueError) as error:
             raise UnkeptError(f"column {self.name!r} holds a value that Python cannot: {error}") from None
+
+    @cached_property
+    def has_nan(self) -> bool:
+        return (self.type or "").startswith("Float") and any(cell != cell for cell in self.values)
 
     def texts(self) -> list[str]:
         spans = pairwise(memoryview(self.offsets).cast("i").tolist())

@@ -4,20 +4,35 @@ import signal
 import time
 from collections.abc import Callable
 from functools import wraps
-from types import FrameType
+from types import CodeType, FrameType
+from typing import Any, TypeVar
 
 from .snippet import is_snippet
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+#: Whether a signal may stop what these functions do and call, as it may a snippet.
+MARKS: dict[CodeType, bool] = {}
 
 
 class Interrupted(BaseException):
     """No Exception, so that `except Exception` lets it through."""
 
 
+def interruptible(function: Function) -> Function:
+    MARKS[function.__code__] = True
+    return function
+
+
+def shielded(function: Function) -> Function:
+    MARKS[function.__code__] = False
+    return function
+
+
 def interrupt_on(number: int) -> None:
     def handle(_: int, frame: FrameType | None) -> None:
         # Our own bookkeeping is never cut short, and a late signal does nothing. The host repeats it.
-        while frame:
-            if is_snippet(frame.f_code):
+        while frame and MARKS.get(frame.f_code, True):
+            if frame.f_code in MARKS or is_snippet(frame.f_code):
                 raise Interrupted
             frame = frame.f_back
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from .frame import Frame
 from .results import LARGE, is_pandas
-from .row import Row
+from .row import Fields, Row
 from .snippet import Snippet
 from .syntax import PURE_FUNCTIONS
 from .view import Table
@@ -38,9 +38,9 @@ def holds_plain_values(root: Any) -> bool:
     for value in values:
         if type(value) in PLAIN:
             continue
-        if type(value) not in (list, tuple, dict) or len(values) + len(value) > MOST_ITEMS:
+        if type(value) not in (list, tuple, dict, Fields) or len(values) + len(value) > MOST_ITEMS:
             return False
-        values += value.items() if type(value) is dict else value
+        values += value.items() if isinstance(value, dict) else value
     return True
 
 

@@ -12,6 +12,8 @@ from .snippet import Snippet
 @dataclass
 class Call:
     snippet: Snippet
+    #: The builtins, and the names of `setup`.
+    base: dict[str, Any]
     #: None without a scope.
     variables: dict[str, Any] | None
     frames: list[Frame]

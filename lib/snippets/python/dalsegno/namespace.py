@@ -1,6 +1,5 @@
 """The variables of one entry into a loop, or of one run of a script."""
 
-import builtins
 from copy import copy
 from inspect import isclass, ismodule, isroutine
 from typing import Any, NoReturn
@@ -50,7 +49,15 @@ class Namespace:
     and comprehensions see both kinds.
     """
 
-    def __init__(self, layers: list[dict[str, Any]], table: Any = None, frame: Frame | None = None) -> None:
+    def __init__(
+        self,
+        base: dict[str, Any],
+        layers: list[dict[str, Any]],
+        table: Any = None,
+        frame: Frame | None = None,
+    ) -> None:
+        #: The builtins, and the names of `setup`.
+        self.base = base
         #: The variables around it, outermost first.
         self.layers = layers
         #: What `table` was made from. A script has none.
@@ -62,14 +69,19 @@ class Namespace:
         self.fresh_table = False
         #: A copy of `table` as `initialization` left it, if that may have changed it.
         self.initial_table: Any = None
+        self.initialization: Snippet | None = None
         self.update: Snippet | None = None
         #: The names that `initialization` bound, with the value of those that may be code.
         self.initial: dict[str, Any] = {}
+        #: The code that lay within that code, by its place there.
+        self.inner_code: dict[str, Any] = {}
+        #: The collections among parameters and JavaScript's variables, as they were given.
+        self.given: dict[str, Any] = {}
         #: For each large variable, the iterations until `check_storable` next walks all of it.
         self.waits: dict[str, int] = {}
 
     def look_around(self, table: Any) -> None:
-        self.readable.update(vars(builtins))
+        self.readable.update(self.base)
         for layer in self.layers:
             self.readable.update(layer)
         if table is not None:
@@ -99,5 +111,5 @@ def changes_in_place(value: object) -> bool:
 def is_function(value: object) -> bool:
     """Also what decorators, `functools.partial` and numpy make of one, and what `typing` exports."""
     kind = type(value)
-    made = kind.__module__ in ("functools", "operator", "numpy") and callable(value)
+    made = kind.__module__ in ("functools", "operator", "numpy", f"{__package__}.quotas") and callable(value)
     return isroutine(value) or made or kind.__module__ in ("typing", "__future__")

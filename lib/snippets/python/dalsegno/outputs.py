@@ -49,9 +49,7 @@ def record_of_series(series: Any) -> dict[Any, Any]:
     from .dataframes import cells_of, refuse_repeats
 
     refuse_repeats(series.index)
-    # In a row of objects every cell is from another column, so its neighbours say nothing about a NaN.
-    cells = series.tolist() if series.dtype == object else cells_of(series)
-    return dict(zip(series.index, cells, strict=True))
+    return dict(zip(series.index, cells_of(series), strict=True))
 
 
 def encode_positions(frame: Frame, positions: Sequence[int], reply: Reply) -> dict[str, Any]:
@@ -79,7 +77,7 @@ def encode_variable(variable: Any, reply: Reply) -> Any:
         if isinstance(value, Column) or is_pandas(value, "Index"):
             return encode(value.tolist(), other)
         if is_pandas(value, "Series"):
-            return encode(record_of_series(value) if value.index.is_unique else list(value), other)
+            return encode(value.to_dict() if value.index.is_unique else list(value), other)
         return ["opaque", f"<Python {type_name(value)}>"]
 
     try:

@@ -1,5 +1,6 @@
 """Where objects lie among some variables, so that their counterparts can be found in another process."""
 
+import sys
 from collections import deque
 from collections.abc import Iterable
 from functools import cached_property
@@ -8,6 +9,8 @@ from typing import Any
 
 #: A variable's name, and then a position in each list, tuple or dict on the way.
 Path = list[Any]
+#: Of their classes, the ones that can change are listed in `is_container`.
+KNOWN = sys.stdlib_module_names | {"numpy", "pandas", "pytz", __package__}
 
 
 def items_of(value: Any) -> Iterable[Any]:
@@ -16,11 +19,16 @@ def items_of(value: Any) -> Iterable[Any]:
     return value if isinstance(value, list | tuple | deque) else ()
 
 
-def is_mutable(value: object) -> bool:
+def is_container(value: object) -> bool:
     kind = type(value)
     return isinstance(value, list | dict | set | deque | bytearray | Random) or (
         kind.__name__ in ("ndarray", "DataFrame", "Series", "Generator", "RandomState")
     )
+
+
+def is_mutable(value: object) -> bool:
+    is_object = str(type(value).__module__).partition(".")[0] not in KNOWN and not isinstance(value, type)
+    return is_object or is_container(value)
 
 
 class Places:

@@ -4,7 +4,8 @@ import sys
 from array import array
 from typing import Any
 
-from .values import UnkeptError, encode, type_name
+from .frame import Frame
+from .values import GAP, UnkeptError, encode, type_name
 
 #: Fewer cells than this are quicker as JSON.
 LARGE = 64
@@ -16,6 +17,12 @@ class Reply:
     def __init__(self, arrow: bool) -> None:
         self.arrow = arrow
         self.buffers: list[bytes] = []
+        #: The tables that the snippet was given.
+        self.inputs: list[Frame] = []
+
+    def keeps_nan(self, column: object) -> bool:
+        """NaN is how pandas writes a gap. It is a value only in a column that came in with one."""
+        return any(frame.columns[str(column)].has_nan for frame in self.inputs if column in frame.columns)
 
     def attach(self, buffer: bytes, form: str) -> dict[str, Any]:
         self.buffers.append(buffer)
@@ -27,7 +34,24 @@ def is_pandas(value: object, *classes: str) -> bool:
     return pandas is not None and isinstance(value, tuple(getattr(pandas, name) for name in classes))
 
 
-def encode_cells(values: list[Any], reply: Reply) -> dict[str, Any]:
+def without_gaps(values: list[Any], reply: Reply, column: object) -> list[Any]:
+    """numpy's NaN is one, and so is the built-in table's. Python's own stays a number."""
+    numpy = sys.modules.get("numpy")
+    if not numpy and GAP not in values:
+        return values
+    nan, floating = (numpy.nan, numpy.floating) if numpy else (GAP, ())
+    gaps = {
+        at
+        for at, cell in enumerate(values)
+        if cell is nan or cell is GAP or (isinstance(cell, floating) and cell != cell)
+    }
+    if not gaps or reply.keeps_nan(column):
+        return values
+    return [None if at in gaps else cell for at, cell in enumerate(values)]
+
+
+def encode_cells(values: list[Any], reply: Reply, column: object = None) -> dict[str, Any]:
+    values = without_gaps(values, reply, column)
     if len(values) >= LARGE:
         kinds = set(map(type, values))
         for form in "d" if kinds == {float} else "iq" if kinds == {int} else "":
@@ -45,7 +69,7 @@ def encode_cells(values: list[Any], reply: Reply) -> dict[str, Any]:
 
 def encode_column(name: object, values: list[Any], reply: Reply) -> dict[str, Any]:
     try:
-        return {"name": column_name(name), **encode_cells(values, reply)}
+        return {"name": column_name(name), **encode_cells(values, reply, name)}
     except UnkeptError as error:
         raise UnkeptError(f"column {name!r}: {error}") from None
 

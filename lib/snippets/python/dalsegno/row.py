@@ -7,6 +7,22 @@ from .frame import Frame
 from .values import Record
 
 
+class Fields(dict[str, Any]):
+    """The row that `each` sets, or a group's key: a dict whose columns are attributes too."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name in self:
+            return self[name]
+        raise AttributeError(f"the row has no column or attribute {name!r}; the columns are {list(self)}")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process, as joblib starts, could not import this class."""
+        return dict, (dict(self),)
+
+    def to_dict(self) -> dict[str, Any]:
+        return dict(self)
+
+
 class Row(Record):
     # The names are odd so that they hide nobody's column.
     __slots__ = ("_row_frame", "_row_position")

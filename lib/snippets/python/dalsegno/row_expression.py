@@ -45,9 +45,11 @@ class RowExpression:
         body = CellsForRow(parameters).visit(deepcopy(body)) if parameters else body
         self.of_cells = function_code(list(parameters.values()), body, snippet.filename)
 
-    def evaluate(self, frame: Frame, variables: dict[str, Any], some: Sequence[int] | None) -> list[Any]:
+    def evaluate(
+        self, frame: Frame, variables: dict[str, Any], some: Sequence[int] | None, results: list[Any]
+    ) -> None:
+        """Fills `results`, whose length therefore tells which row it is at."""
         positions = range(frame.length) if some is None else some
-        results: list[Any] = []
         try:
             if self.named and self.named <= frame.columns.keys():
                 columns = map(frame.columns.__getitem__, self.columns)
@@ -63,7 +65,6 @@ class RowExpression:
                     results.append(function(Row(frame, position)))
         except BaseException as error:
             raise RowError(len(results), error) from None
-        return results
 
 
 def function_code(parameters: list[str], body: ast.expr, filename: str) -> CodeType:

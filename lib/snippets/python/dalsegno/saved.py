@@ -1,13 +1,15 @@
-"""Variables as JSON that keeps every type, for a store. Reading it back runs no code of the user's."""
+"""Variables as JSON that keeps every type, for a store. Only saved_objects.py may run code to read it."""
 
 from collections.abc import Callable, Sequence
 from datetime import date
+from functools import cached_property
 from math import inf
 from typing import Any
 
 from .frame import Cells, Frame
 from .places import Places
 from .row import Row
+from .saved_objects import ObjectRestorer, ObjectSaver, Surroundings
 from .saved_parts import BUILDERS, PARTS, pytz_parts
 from .values import SCALARS, UnkeptError, encode, type_name
 from .view import Column, Table
@@ -19,7 +21,15 @@ PANDAS_TABLES = ("DataFrame", "Series")
 class Saver:
     """A value met twice is written once, so two names for one list are still that after a restore."""
 
-    def __init__(self, limit: float = inf, outer: Places | None = None, views: Any = None) -> None:
+    def __init__(
+        self,
+        around: Surroundings | None = None,
+        limit: float = inf,
+        outer: Places | None = None,
+        views: Any = None,
+    ) -> None:
+        self.around = around or Surroundings()
+        self.objects: ObjectSaver | None = None
         #: It refuses as soon as the text is sure to be longer.
         self.limit = limit
         self.size = 0
@@ -33,24 +43,15 @@ class Saver:
         self.seen: dict[int, tuple[int, object]] = {}
 
     def pack_variable(self, name: str, value: Any) -> Any:
-        """After a failure, it is as if the value had never been met."""
-        seen, arrays, size = len(self.seen), len(self.arrays), self.size
         try:
             return self.pack(value)
         except (UnkeptError, RecursionError) as error:
-            while len(self.seen) > seen:
-                self.seen.popitem()
-            del self.arrays[arrays:]
-            self.size = size
-            refusal = TooLargeError if isinstance(error, TooLargeError) else UnkeptError
-            raise refusal(f"cannot save the variable {name!r}: {error}") from None
+            raise UnkeptError(f"cannot save the variable {name!r}: {error}") from None
 
     def count(self, characters: int) -> None:
         self.size += characters
         if self.size > self.limit:
-            raise TooLargeError(
-                f"encoded, it takes the loop's variables over the limit of {self.limit} bytes"
-            )
+            raise UnkeptError(f"encoded, it takes the loop's variables over the limit of {self.limit} bytes")
 
     def pack(self, value: Any, holder: Any = None) -> Any:
         kind = type(value)
@@ -63,11 +64,8 @@ class Saver:
         self.seen[id(value)] = len(self.seen), value
         if self.outer and (path := self.outer.path_of(value)):
             # The copy serves once the loop has ended, and is read without the loops around it.
-            return ["outer", path, Saver(self.limit).pack(value)]
-        is_array = kind.__name__ == "ndarray" and kind.__module__ == "numpy"
-        if is_array:
-            self.arrays.append((value, holder))
-        tag, parts = (is_array and self.views and self.views.take_apart(value, holder)) or take_apart(value)
+            return ["outer", path, Saver(self.around, self.limit).pack(value)]
+        tag, parts = self.take_apart(value, holder)
         self.count(2 * len(parts))
         if tag in PANDAS_TABLES or tag.endswith("Index"):
             holder = value
@@ -75,9 +73,21 @@ class Saver:
             holder = None
         return [tag, *[self.pack(part, holder) for part in parts]]
 
+    def take_apart(self, value: Any, holder: Any) -> tuple[str, Sequence[Any]]:
+        if self.objects and id(value) in self.objects.within:
+            return self.objects.take_apart(value, f"a value of type {type_name(value)} cannot be saved")
+        if type(value).__name__ == "ndarray" and type(value).__module__ == "numpy":
+            self.arrays.append((value, holder))
+            if self.views and (view := self.views.take_apart(value, holder)):
+                return view[0], view[1]
+        try:
+            return take_apart(value)
+        except UnkeptError as refusal:
+            self.objects = self.objects or ObjectSaver(self.around, self.is_saved)
+            return self.objects.take_apart(value, str(refusal))
 
-class TooLargeError(UnkeptError):
-    pass
+    def is_saved(self, value: Any) -> bool:
+        return id(value) in self.seen or bool(self.outer and self.outer.path_of(value))
 
 
 def take_apart(value: Any) -> tuple[str, Sequence[Any]]:
@@ -131,11 +141,18 @@ def frame_of(labels: Sequence[int], columns: Sequence[list[Any]]) -> Frame:
 
 
 class Restorer:
-    def __init__(self, present: Callable[[Frame], Any], outer: Places | None = None) -> None:
+    def __init__(
+        self, present: Callable[[Frame], Any], around: Surroundings | None = None, outer: Places | None = None
+    ) -> None:
+        self.around = around or Surroundings()
         self.present = present
         self.outer = outer
         self.seen: list[Any] = []
         self.name = ""
+
+    @cached_property
+    def objects(self) -> ObjectRestorer:
+        return ObjectRestorer(self.around)
 
     def unpack_variable(self, name: str, wire: Any) -> Any:
         self.name = name
@@ -154,7 +171,9 @@ class Restorer:
             return self.seen[packed[0]]
         if tag == "outer":
             found = self.outer and self.outer.at(packed[0])
-            self.seen.append(Restorer(self.present).unpack(packed[1]) if found is None else found)
+            if found is None:
+                found = Restorer(self.present, self.around).unpack(packed[1])
+            self.seen.append(found)
             return self.seen[-1]
         # These exist before their items do, so they may contain themselves.
         value: Any = [] if tag == "list" else {} if tag == "dict" else None
@@ -174,6 +193,10 @@ class Restorer:
             return set(parts)
         if tag in BUILDERS:
             return BUILDERS[tag](*parts)
+        if tag == "named":
+            return self.around.named(*parts)
+        if tag == "pickle":
+            return self.objects.build(*parts)
         if tag == "Row":
             return Row(frame_of([0], parts[1:]), 0)
         if tag == "Column":

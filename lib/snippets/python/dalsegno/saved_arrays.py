@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy
 
+from .format_2 import come_loose
 from .saved_columns import view_across
 from .values import UnkeptError, type_name
 
@@ -113,16 +114,6 @@ def build_array(tag: str, parts: list[Any], name: str) -> Any:
     if tag in ("RandomState", "Generator"):
         return build_generator(tag, *parts)
     return build_pandas(tag, parts)
-
-
-def come_loose(array: Any, name: str) -> Any:
-    """No refusal, since most such arrays are only read."""
-    print(
-        f"warning: the variable {name!r} shared its memory with an outer loop's DataFrame, and is "
-        "restored as a copy, so neither sees the other's changes from here on; take a .copy() of it",
-        file=sys.stderr,
-    )
-    return array
 
 
 def build_view(memory: Any, dtype: str, shape: Any, strides: Any, offset: int, writeable: bool) -> Any:

@@ -1,6 +1,6 @@
 """Functions, classes and modules are never stored.
 
-`initialization` makes its own again, and what they captured is laid over them. Of `update`, only the
+`initialization` makes its own again, and the data that they hold is laid over them. Of `update`, only the
 statement that defined one is run again.
 """
 
@@ -10,27 +10,101 @@ from collections.abc import Callable, Iterator
 from enum import Enum
 from functools import lru_cache, partial
 from inspect import isclass, ismodule
-from types import FunctionType
+from types import FunctionType, GenericAlias
 from typing import Any
 
 from .generators import shared_generators
-from .namespace import is_code
-from .places import is_mutable
+from .namespace import Namespace, is_code
+from .saved import PLAIN
 from .snippet import Snippet, is_snippet
+from .values import UnkeptError
 
 Put = Callable[[Any], None]
 #: A name, the value that is there, and how to put another there.
 Slot = tuple[str, Any, Put]
+EMPTY = object()
 
 
-def captured_by(key: str, value: Any, put: Put, seen: set[int]) -> Iterator[Slot]:
-    """The data that code refers to other than by a variable's name."""
-    if not is_code(value) and type(value).__module__ != "__main__":
-        yield key, value, put
-    elif id(value) not in seen:
-        seen.add(id(value))
-        for name, inner, put_inner in slots_of(value, put):
-            yield from captured_by(f"{key}.{name}", inner, put_inner, seen)
+def is_made_again(value: Any) -> bool:
+    """Code, and the constants that come with it. None of them has a state of its own."""
+    kind = type(value)
+    if kind in PLAIN:
+        return False
+    is_constant = kind is object or isinstance(value, Enum | GenericAlias) or kind.__name__ == "_abc_data"
+    return is_constant or hasattr(kind, "__get__") or is_code(value)
+
+
+def held_by(name: str, space: Namespace) -> Iterator[tuple[str, Any]]:
+    """All that the code of this name holds, at any depth, other than by a variable's name."""
+    seen: set[int] = set()
+
+    def within(key: str, code: Any) -> Iterator[tuple[str, Any]]:
+        if id(code) in seen:
+            return
+        seen.add(id(code))
+        for slot, value, _ in slots_of(code, lambda _: None):
+            if value is not EMPTY:
+                yield f"{key}.{slot}", value
+                if is_made_again(value):
+                    yield from within(f"{key}.{slot}", value)
+
+    return iter(()) if is_imported(name, space) else within(name, space.own[name])
+
+
+def is_imported(name: str, space: Namespace) -> bool:
+    """Then it is its module's, with all that it holds."""
+    return any(
+        isinstance(node, ast.ImportFrom) and has_made(node, name, space.own[name], snippet)
+        for snippet in filter(None, (space.initialization, space.update))
+        for node in definitions_of(name, snippet)
+    )
+
+
+def identity_of(code: Any) -> Any:
+    """A bound method is made anew for its restored object."""
+    return code.__name__ if hasattr(type(code), "__self__") else code
+
+
+def captured_by(name: str, space: Namespace) -> Iterator[tuple[str, Any]]:
+    """Its data, and any code that has taken the place of what `initialization` put there."""
+    is_initial = space.initial.get(name) is space.own[name]
+    for key, value in held_by(name, space):
+        if not is_made_again(value) or (
+            is_initial and space.inner_code.get(key, EMPTY) != identity_of(value)
+        ):
+            yield key, value
+
+
+def put_captured(key: str, value: Any, space: Namespace) -> None:
+    """An edit may have removed its place, and then it is not needed."""
+    name, *path = key.split(".")
+
+    def put_code(code: Any) -> None:
+        space.own[name] = code
+        if name in space.initial:
+            space.initial[name] = code
+
+    holder = space.own.get(name)
+    put: Put = put_code
+    for depth, wanted in enumerate(path, 1):
+        slot = next((slot for slot in slots_of(holder, put) if slot[0] == wanted), None)
+        if slot:
+            _, holder, put = slot
+        elif depth == len(path) and wanted.isidentifier() and is_own_code(holder):
+            # The attribute was added after `initialization`.
+            put = partial(setattr, holder, wanted)
+        else:
+            return
+    try:
+        put(value)
+    except Exception as error:
+        raise UnkeptError(f"cannot restore the variable {key!r}: {error}") from None
+
+
+def is_own_code(code: Any) -> bool:
+    if isinstance(code, FunctionType):
+        return is_snippet(code.__code__)
+    return isclass(code) and code.__module__ == "__main__"
 
 
 def slots_of(code: Any, put: Put) -> Iterator[Slot]:
@@ -61,16 +135,20 @@ def slots_of_function(function: Any) -> Iterator[Slot]:
         function.__defaults__ = replaced(function.__defaults__, at, value)
 
     for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
-        if cell != type(cell)():
-            yield name, cell.cell_contents, partial(setattr, cell, "cell_contents")
+        value = EMPTY if cell == type(cell)() else cell.cell_contents
+        yield name, value, partial(setattr, cell, "cell_contents")
     # Any other default is as the text says, which may have been edited since.
     for at, value in enumerate(function.__defaults__ or ()):
-        if is_mutable(value) or callable(value):
+        if not is_literal(value):
             yield f"default {at}", value, partial(put_default, at)
     for name, value in (function.__kwdefaults__ or {}).items():
-        if is_mutable(value) or callable(value):
+        if not is_literal(value):
             yield f"default {name}", value, partial(function.__kwdefaults__.__setitem__, name)
     yield from attributes_of(function)
+
+
+def is_literal(value: Any) -> bool:
+    return all(map(is_literal, value)) if type(value) is tuple else type(value) in PLAIN
 
 
 def slots_of_partial(bound: Any) -> Iterator[Slot]:

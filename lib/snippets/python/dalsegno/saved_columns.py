@@ -41,6 +41,12 @@ def slice_across(columns: list[Any], array: Any) -> list[Any] | None:
     return None
 
 
+def stay_in_step(columns: list[Any], which: list[int]) -> bool:
+    """Whether these will lie evenly apart after a restore, which puts all columns of a type side by side."""
+    alike = [at for at, column in enumerate(columns) if column.dtype == columns[which[0]].dtype]
+    return len({alike.index(after) - alike.index(before) for before, after in pairwise(which)}) <= 1
+
+
 def view_across(columns: list[Any], parts: list[Any]) -> tuple[Any, bool]:
     """What `slice_across` described, and whether it is a view. The columns may no longer lie side by side."""
     which, start, step, length, axis, dimensions = parts

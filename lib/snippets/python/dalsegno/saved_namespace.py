@@ -8,20 +8,21 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
+from .evaluator import Evaluator
 from .frame import Frame
-from .generators import set_generator, shared_generators
+from .generators import shared_generators
 from .json_text import write_json
 from .namespace import HIDDEN, Lost, Namespace, is_code, variables_among
 from .places import Places
-from .saved import PLAIN, Restorer, Saver, TooLargeError
-from .saved_code import Slot, captured_by, definitions_of, has_made, run_again
+from .saved import PLAIN, Restorer, Saver
+from .saved_code import captured_by, definitions_of, has_made, put_captured, run_again
+from .saved_objects import Surroundings
 from .snippet import Snippet
 from .values import UnkeptError
 from .view import Table
 
 Present = Callable[[Frame], Any]
 MADE_LATER = "was made after initialization; make it there"
-HAS_ITERATOR = "draws on an iterator; count in a variable instead"
 
 
 def is_table_changed(space: Namespace, present: Present) -> bool:
@@ -55,23 +56,14 @@ def code_of(space: Namespace) -> dict[str, Any]:
     }
 
 
-def slots_in(name: str, space: Namespace) -> Iterator[Slot]:
-    def put(code: Any) -> None:
-        space.own[name] = code
-        if name in space.initial:
-            space.initial[name] = code
-
-    return captured_by(name, space.own[name], put, set())
+def surroundings_of(space: Namespace, run: Evaluator) -> Surroundings:
+    return run.surroundings({**space.readable, **space.initial})
 
 
 def fate_of(name: str, code: Any, space: Namespace) -> list[Any] | None:
     """How the code comes back. Nothing, if `initialization` makes it."""
     if type(code) is Lost:
         return [name, code.lost_because, "lost"]
-    if any(
-        isinstance(value, Iterator) and not hasattr(value, "write") for _, value, _ in slots_in(name, space)
-    ):
-        return [name, HAS_ITERATOR, "lost"]
     if space.initial.get(name) is code:
         return None
     if update := space.update:
@@ -83,25 +75,19 @@ def fate_of(name: str, code: Any, space: Namespace) -> list[Any] | None:
     return [name, MADE_LATER, "lost"]
 
 
-def copies_around(space: Namespace) -> Iterator[tuple[str, Any]]:
-    """Of parameters and of JavaScript's variables. What is done to one lasts as long as this entry."""
-    for layer in space.layers:
-        for name, value in () if "__builtins__" in layer else layer.items():
-            if type(value) in (list, dict, set) and space.readable.get(name) is value:
-                yield name, value
+def changed_around(space: Namespace, saver: Saver) -> Iterator[tuple[str, Any]]:
+    """Of parameters and of JavaScript's variables: what is done to one lasts as long as this entry.
+
+    One that is as it was given, and that no variable shares a part with, is not saved. It may be secret.
+    """
+    for name, given in space.given.items():
+        value = space.readable[name]
+        is_shared = any(part in saver.seen for part in Places({name: value}).found)
+        if is_shared or digest_of(value, saver.around) != digest_of(given, saver.around):
+            yield name, value
 
 
-def if_storable(saver: Saver, name: str, value: Any) -> list[Any]:
-    """Anything else, such as a client or a model, is made again."""
-    try:
-        return [saver.pack_variable(name, value)]
-    except TooLargeError:
-        raise
-    except UnkeptError:
-        return []
-
-
-def pack_all(space: Namespace, saver: Saver, with_table: bool, snippets: list[Snippet]) -> list[Any]:
+def pack_all(space: Namespace, saver: Saver, with_table: bool) -> list[Any]:
     saved: list[Any] = []
     if with_table:
         saved.append(["table", saver.pack_variable("table", space.readable["table"]), "table"])
@@ -110,45 +96,62 @@ def pack_all(space: Namespace, saver: Saver, with_table: bool, snippets: list[Sn
         if name not in HIDDEN and name not in code:
             saved.append([name, saver.pack_variable(name, value)])
     saved += [[name, None, "deleted"] for name in space.initial if name not in space.own]
-    saved += filter(None, (fate_of(name, value, space) for name, value in code.items()))
-    for name, value in copies_around(space):
-        if any(name in snippet.names for snippet in snippets):
-            saved += [[name, wire, "around"] for wire in if_storable(saver, name, value)]
-    for name in code:
-        for key, value, _ in slots_in(name, space):
-            saved += [[name, [key, wire], "captured"] for wire in if_storable(saver, key, value)]
+    fates = {name: fate_of(name, value, space) for name, value in code.items()}
+    saved += filter(None, fates.values())
+    saved += [
+        [name, saver.pack_variable(name, value), "around"] for name, value in changed_around(space, saver)
+    ]
+    for name, fate in fates.items():
+        for key, value in () if fate and fate[2] == "lost" else captured_by(name, space):
+            saved.append([name, [key, saver.pack_variable(key, value)], "captured"])
     return saved
 
 
-def save_namespace(space: Namespace, present: Present, snippets: list[Snippet], limit: int) -> str:
-    with_table = is_table_changed(space, present)
-    saver = Saver(limit, places_around(space, not with_table))
-    saved = pack_all(space, saver, with_table, snippets)
+def save_generators(run: Evaluator) -> list[Any]:
+    """Those that were seeded, each with the operator that did it."""
+    shared = shared_generators()
+    return [
+        [name, Saver().pack(shared[name]), "generator", by] for name, by in run.generators.seeders.items()
+    ]
+
+
+def restore_generator(entry: list[Any], run: Evaluator) -> None:
+    name, content, _, seeder = entry
+    run.generators.put(name, Restorer(run.present).unpack_variable(name, content), seeder)
+    run.news["seeders"] = run.generators.seeders
+    run.changed_modules = True
+
+
+def save_namespace(space: Namespace, run: Evaluator, limit: int) -> str:
+    around = surroundings_of(space, run)
+    with_table = is_table_changed(space, run.present)
+    saver = Saver(around, limit, places_around(space, not with_table))
+    saved = pack_all(space, saver, with_table)
     if saver.arrays:
         from .saved_views import Views, views_table
 
         if not with_table and views_table(saver.arrays, space.readable["table"]) and not space.fresh_table:
-            with_table, saver = True, Saver(limit, places_around(space, False))
-            saved = pack_all(space, saver, True, snippets)
+            with_table, saver = True, Saver(around, limit, places_around(space, False))
+            saved = pack_all(space, saver, True)
         # Only now is it known which arrays share memory, and few do.
         outer = [value for value, _ in saver.outer.found.values()] if saver.outer else []
         if views := Views(saver.arrays, outer):
-            saved = pack_all(space, Saver(limit, saver.outer, views), with_table, snippets)
-    if any(snippet.seeds for snippet in snippets):
-        saved += [[name, Saver().pack(each), "generator"] for name, each in shared_generators().items()]
-    return write_json(saved)
+            saved = pack_all(space, Saver(around, limit, saver.outer, views), with_table)
+    return write_json([*saved, *save_generators(run)])
 
 
-def restore_namespace(space: Namespace, saved: list[Any], present: Present, snippets: list[Snippet]) -> None:
+def restore_namespace(space: Namespace, saved: list[Any], run: Evaluator) -> None:
     # The loops around it may have been restored since it was made.
     space.look_around(space.readable["table"])
     # A loop that has ended comes back without its table, only to be read.
     is_live = bool(space.frame and space.frame.length)
-    restorer = Restorer(present, places_around(space, is_live))
-    slots: dict[str, dict[str, Callable[[Any], None]]] = {}
+    around = surroundings_of(space, run)
+    around.is_for_reading = not is_live
+    restorer = Restorer(run.present, around, places_around(space, is_live))
     defined: list[list[Any]] = []
-    captured: list[tuple[str, str, Any]] = []
-    for name, content, kind in ([*entry, "variable"][:3] for entry in saved):
+    captured: list[tuple[str, Any]] = []
+    for entry in saved:
+        name, content, kind = [*entry, "variable"][:3]
         if kind == "variable":
             space.own[name] = restorer.unpack_variable(name, content)
         elif kind == "table":
@@ -168,19 +171,19 @@ def restore_namespace(space: Namespace, saved: list[Any], present: Present, snip
         elif kind == "defined":
             defined.append([name, *content])
         elif kind == "captured":
-            captured.append((name, content[0], restorer.unpack_variable(*content)))
+            captured.append((content[0], restorer.unpack_variable(*content)))
         elif kind == "generator":
-            set_generator(name, Restorer(present).unpack_variable(name, content))
+            restore_generator(entry, run)
     for name, operator, which in defined:
-        space.update = next(
-            (each for each in snippets if (each.operator, each.name) == (operator, "update")), None
-        )
+        space.update = update_of(operator, run)
         define_again(name, which, space)
-    for name, key, value in captured:
-        if name in space.own and name not in slots:
-            slots[name] = {key: put for key, _, put in slots_in(name, space)}
-        if put := slots.get(name, {}).get(key):
-            put(value)
+    for key, value in captured:
+        put_captured(key, value, space)
+
+
+def update_of(operator: str, run: Evaluator) -> Snippet | None:
+    found = (each for each in run.snippets.values() if (each.operator, each.name) == (operator, "update"))
+    return next(found, None)
 
 
 def define_again(name: str, which: list[int], space: Namespace) -> None:
@@ -191,15 +194,22 @@ def define_again(name: str, which: list[int], space: Namespace) -> None:
                 space.own[name] = run_again(node, name, space.update, space.own)
 
 
-def digests_of(space: Namespace) -> list[Any]:
-    def digest(value: Any) -> str:
-        try:
-            return str(crc32(write_json(Saver().pack(value)).encode()))
-        except (UnkeptError, RecursionError):
-            return ""
+def digest_of(value: Any, around: Surroundings) -> str:
+    """Empty for what cannot be seen into, such as a connection."""
+    try:
+        return str(crc32(write_json(Saver(around).pack(value)).encode()))
+    except (UnkeptError, RecursionError):
+        return ""
 
+
+def digests_of(space: Namespace, run: Evaluator) -> list[Any]:
+    around = surroundings_of(space, run)
+    # These pickles are never loaded.
+    around.may_pickle = True
     watched = {
         name: [value] for name, value in variables_among(space.own).items() if type(value) not in PLAIN
     }
-    watched |= {name: [value for _, value, _ in slots_in(name, space)] for name in code_of(space)}
-    return [[name, " ".join(map(digest, values))] for name, values in watched.items()]
+    watched |= {name: [value for _, value in captured_by(name, space)] for name in code_of(space)}
+    return [
+        [name, " ".join(digest_of(each, around) for each in held)] for name, held in watched.items() if held
+    ]

@@ -11,6 +11,7 @@ from random import Random
 from typing import Any
 
 from .instants import NanoDatetime, with_nanosecond
+from .row import Fields
 from .values import UnkeptError
 from .view import Names
 
@@ -82,6 +83,7 @@ PARTS: dict[type, tuple[Callable[[Any], Sequence[Any]], Callable[..., Any]]] = {
     Random: (lambda value: [value.getstate()], generator_of),
     deque: (lambda value: [list(value), value.maxlen], deque),
     Counter: (lambda value: [dict(value)], Counter),
+    Fields: (lambda value: [dict(value)], Fields),
     OrderedDict: (lambda value: [dict(value)], OrderedDict),
     defaultdict: (
         lambda value: [factory_name(value), dict(value)],

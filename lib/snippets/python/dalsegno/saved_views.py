@@ -7,13 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy
 
-from .saved_arrays import copies_on_write, memory_in, take_array_apart
-from .saved_columns import address, slice_across, slice_of
+from .saved_arrays import copies_on_write, memory_in
+from .saved_columns import address, slice_across, slice_of, stay_in_step
 from .values import UnkeptError
 
 OUTER = object()
-#: For an array that looks into an outer loop's DataFrame, but not along its rows and columns.
-LOOSE: tuple[str, list[Any]] = "loose", []
 COPY_IT = "it shares its memory with another array in a way that cannot be stored; take a .copy() of it"
 
 
@@ -101,7 +99,7 @@ class Views:
         self.outer = [array for array in outer if type(array) is numpy.ndarray]
         found = [self.in_columns(array, holder) for array, holder in arrays]
         self.has_columns = any(found)
-        apart = [each for each, parts in zip(arrays, found, strict=True) if parts in (None, LOOSE)]
+        apart = [each for each, parts in zip(arrays, found, strict=True) if parts is None]
         everything = [*apart, *[(array, OUTER) for array in self.outer]]
         members = [member_of(array, holder) for array, holder in everything if is_linkable(array, holder)]
         self.spans = []
@@ -128,16 +126,15 @@ class Views:
         if not sharing or any(numpy.may_share_memory(array, other) for other in self.outer):
             return None
         for labelled, columns in sharing:
-            if across := slice_across(columns, array):
+            if (across := slice_across(columns, array)) and stay_in_step(columns, across[0]):
                 return "columns", [labelled, *across]
-        return LOOSE
+        return "refused", []
 
     def take_apart(self, array: Any, holder: Any) -> tuple[str, list[Any]] | None:
         """Nothing, for an array that is saved by itself."""
         found = self.in_columns(array, holder)
-        if found is LOOSE:
-            tag, parts = self.in_span(array, holder) or take_array_apart(array)
-            return "loose", [tag, *parts]
+        if found and found[0] == "refused":
+            raise UnkeptError(COPY_IT)
         return found or self.in_span(array, holder)
 
     def in_span(self, array: Any, holder: Any) -> tuple[str, list[Any]] | None:

@@ -2,50 +2,37 @@
 
 import ast
 import dis
-import sys
-from collections.abc import Iterator
-from contextlib import suppress
-from datetime import timedelta
+import linecache
+from collections.abc import Callable
 from importlib import import_module
-from math import isfinite
-from types import CodeType, TracebackType
+from types import CodeType
 from typing import Any
 
-from .frame import MissingColumn
-from .syntax import (
-    ExactRows,
-    NotedSeeds,
-    asks_about,
-    changes_modules,
-    columns_copied,
-    columns_read,
-    generators_seeded,
-    is_pure,
-    names_picked_from,
-)
-from .values import UnkeptError
+from .failures import describe
+from .syntax import ExactRows, NotedSeeds, columns_copied, columns_read, is_pure, names_picked_from
 
 RESERVED = "`table` is the loop's input and cannot be bound; use another name"
-MORE_PACKAGES = (
-    "Pyodide has only the standard library: load a wheel with python: { packages }, "
-    "or use your own Python with python: { executable } (--python PATH on the command line)"
-)
+#: The text of each snippet of the run, by its file name.
+TEXTS: dict[str, str] = {}
 #: These reach variables without naming them.
 REFLECTIVE = frozenset({"eval", "exec", "globals", "locals", "vars", "dir"})
 
 
 class SnippetError(Exception):
-    def __init__(self, snippet: int, message: str, line: int | None = None) -> None:
-        self.wire: dict[str, Any] = {"snippet": snippet, "message": message, "line": line}
+    def __init__(self, snippet: int, message: str, line: int | None = None, fatal: bool = False) -> None:
+        self.wire: dict[str, Any] = {"snippet": snippet, "message": message, "line": line, "fatal": fatal}
 
 
 class Snippet:
     def __init__(self, wire: list[Any], has_pandas: bool) -> None:
-        identity, name, kind, of_loop, source, operator, module = wire
+        identity, name, kind, of_loop, source, operator, module, copied = wire
         self.id: int = identity
         self.name: str = name
         self.operator: str = operator
-        self.filename = f"<{name} #{identity}>"
+        #: The variables of which each call gets its own copy.
+        self.copied: list[str] = copied
+        self.filename = f"<{name} #{operator}#{identity}>"
+        TEXTS[self.filename] = source
         try:
             tree = parse_expression(source) if kind == "expression" else parse(source)
             self.study(tree)
@@ -53,8 +40,7 @@ class Snippet:
                 check_by(module, tree, identity)
             if has_pandas and (not module or getattr(module_named(module), "EXACT_ROWS", True)):
                 ExactRows().visit(tree)
-            if self.seeds:
-                NotedSeeds().visit(tree)
+            NotedSeeds().visit(tree)
             self.tree = tree
             mode = "eval" if kind == "expression" else "exec"
             self.code: CodeType = compile(tree, self.filename, mode, dont_inherit=True)
@@ -75,44 +61,59 @@ class Snippet:
         #: The only columns that it can read from `row`, or None if that cannot be told.
         self.columns = None if reflective else columns_read(nodes)
         self.picked_from = names_picked_from(nodes)
-        self.seeds = generators_seeded(nodes)
-        self.changes_modules = changes_modules(nodes)
+        imports = [node for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)]
+        #: Whether it can reach a module by itself, and so leave something there.
+        self.imports = bool(imports) or reflective or "__import__" in self.names
+        self.imports_steps = any(getattr(node, "module", None) == __package__ for node in imports)
         #: What protocol.ts calls `Reads`.
         self.reads = {
             "names": None if reflective else sorted(self.names),
             "columns": self.columns,
             "copies": columns_copied(tree),
-            "seeds": self.seeds,
-            "asksAboutAttempt": asks_about("attempt", nodes, reflective),
             "pure": all(map(is_pure, nodes)),
         }
-
-    def failure(self, error: BaseException) -> dict[str, Any]:
-        """The user's error, at the last line of this snippet that it passed through."""
-        frames = list(snippet_frames(error.__traceback__))
-        own = [line for filename, line in frames if filename == self.filename]
-        message = describe(error)
-        if own and frames[-1][0] != self.filename:
-            filename, line = frames[-1]
-            message += f" (raised in {filename[1:].rpartition(' #')[0]}, line {line})"
-        return {**SnippetError(self.id, message, own[-1] if own else None).wire, **advice_on_retrying(error)}
 
 
 def is_snippet(code: CodeType) -> bool:
     return code.co_filename.startswith("<") and " #" in code.co_filename
 
 
-def advice_on_retrying(error: BaseException) -> dict[str, Any]:
-    advice: dict[str, Any] = {}
-    # Either may be a property of the user's that fails.
-    with suppress(Exception):
-        if isinstance(retryable := getattr(error, "retryable", None), bool):
-            advice["retryable"] = retryable
-        wait: Any = getattr(error, "retry_after", None)
-        seconds = wait.total_seconds() if isinstance(wait, timedelta) else float(wait)
-        if isfinite(seconds * 1000):
-            advice["retryAfter"] = seconds * 1000
-    return advice
+def place_of(filename: str) -> str:
+    """The same in every interpreter of a run, which a snippet's id is not."""
+    return filename.rpartition("#")[0] if filename in TEXTS else filename
+
+
+def text_of(function: Callable[..., Any]) -> str:
+    """Without its decorators. Empty if it has no source."""
+    code = getattr(function, "__code__", None)
+    if code is None:
+        return ""
+    source = TEXTS.get(code.co_filename) or "".join(linecache.getlines(code.co_filename))
+    try:
+        tree: ast.AST = parse(source)
+    except SyntaxError:
+        tree = parse_expression(source)
+    found = [node for node in ast.walk(tree) if begins(node, code)]
+    texts = [ast.get_source_segment(source, node) or "" for node in found]
+    # Of several lambdas on one line, only the bytecode says which it is.
+    return (
+        "".join(texts) if len(found) < 2 else repr([texts, code.co_code, code.co_names, constants_of(code)])
+    )
+
+
+def begins(node: ast.AST, code: CodeType) -> bool:
+    if isinstance(node, ast.Lambda):
+        return (code.co_name, code.co_firstlineno) == ("<lambda>", node.lineno)
+    if not isinstance(node, ast.FunctionDef) or node.name != code.co_name:
+        return False
+    return code.co_firstlineno == (node.decorator_list[0] if node.decorator_list else node).lineno
+
+
+def constants_of(code: CodeType) -> list[Any]:
+    return [
+        [each.co_code, each.co_names, constants_of(each)] if isinstance(each, CodeType) else each
+        for each in code.co_consts
+    ]
 
 
 def module_named(name: str) -> Any:
@@ -170,25 +171,3 @@ def line_binding_table(code: CodeType, top: bool = True) -> int | None:
                 return next(lines, None) or 1
     inner = (line_binding_table(item, top=False) for item in code.co_consts if isinstance(item, CodeType))
     return next(filter(None, inner), None)
-
-
-def snippet_frames(trace: TracebackType | None) -> Iterator[tuple[str, int]]:
-    while trace is not None:
-        if is_snippet(code := trace.tb_frame.f_code):
-            yield code.co_filename, trace.tb_lineno
-        trace = trace.tb_next
-
-
-def describe(error: BaseException) -> str:
-    if isinstance(error, SystemExit):
-        return f"SystemExit: a snippet cannot end the interpreter (exit status {error.code!r})"
-    try:
-        text = str(error)
-    except Exception:
-        text = ""
-    if isinstance(error, UnkeptError):
-        return text
-    if isinstance(error, ModuleNotFoundError) and sys.platform == "emscripten":
-        text += f". {MORE_PACKAGES}"
-    name = "KeyError" if isinstance(error, MissingColumn) else type(error).__name__
-    return f"{name}: {text}" if text else name

@@ -1,14 +1,16 @@
 """Finds a variable that `saved` would refuse, at a cost that every iteration can bear."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import islice
 from types import ModuleType
 from typing import Any
 
 from .namespace import HIDDEN, Namespace, is_code
 from .row import Row
-from .saved import PLAIN, take_apart
+from .saved import PLAIN, Saver, take_apart
+from .saved_code import captured_by
+from .saved_objects import Surroundings
 from .values import UnkeptError
 from .view import Column, Table
 
@@ -18,6 +20,8 @@ ALLOWANCE = 32
 NEWEST = 4
 #: What taking an array or a DataFrame apart counts as, beside its cells.
 ARRAY_COST = 1024
+#: What looking into a function or a class counts as.
+CODE_COST = 1024
 LEAVES = PLAIN | {Row, Table, Column}
 
 
@@ -28,26 +32,31 @@ def may_be_code(value: object) -> bool:
     )
 
 
-def check_storable(space: Namespace) -> None:
+def check_storable(space: Namespace, around: Callable[[], Surroundings]) -> None:
     for name, value in space.own.items():
         if type(value) in LEAVES or name in HIDDEN:
             continue
+        wait = space.waits.get(name, 0)
+        cost = 0
+        parts: Iterable[tuple[str, Any]] = [(name, value)]
         if may_be_code(value) and is_code(value):
             # Code is never stored, so a resume would silently put back what `initialization` gives.
             if space.initial.get(name, value) is not value:
                 reason = "it holds a function other than the one that initialization gave it"
                 raise UnkeptError(f"cannot save the variable {name!r}: {reason}")
-            continue
-        wait = space.waits.get(name, 0)
-        try:
-            cost = walk(value, whole=not wait)
-        except UnkeptError as error:
-            raise UnkeptError(f"cannot save the variable {name!r}: {error}") from None
+            cost, parts = CODE_COST, () if wait or name not in space.initial else captured_by(name, space)
+        for key, part in parts:
+            try:
+                cost += walk(part, not wait, around)
+            except (UnkeptError, RecursionError) as error:
+                raise UnkeptError(f"cannot save the variable {key!r}: {error}") from None
         space.waits[name] = wait - 1 if wait else (cost - 1) // ALLOWANCE
 
 
-def walk(variable: object, whole: bool) -> int:
+def walk(variable: object, whole: bool, around: Callable[[], Surroundings]) -> int:
     """Gives the number of values that it went through."""
+    if type(variable) in LEAVES:
+        return 1
     if type(variable) is list:
         # The usual large variable is a flat list, which needs no walk.
         items = variable if whole else variable[-NEWEST:]
@@ -64,7 +73,16 @@ def walk(variable: object, whole: bool) -> int:
         is_array = type(value).__module__.startswith(("numpy", "pandas"))
         if is_array and not whole:
             continue
-        parts = take_apart(value)[1] if whole else list(newest_in(value))
+        try:
+            parts = take_apart(value)[1] if whole else list(newest_in(value))
+        except UnkeptError:
+            # It may have a name, or be pickled. A pickle is too dear for every iteration.
+            surroundings = around()
+            if whole or not surroundings.may_pickle:
+                saver = Saver(surroundings)
+                saver.pack(value)
+                cost += ARRAY_COST + saver.size // 8
+            continue
         cost += len(parts) + (ARRAY_COST + getattr(value, "size", 0) if is_array else 0)
         waiting += [part for part in parts if type(part) not in LEAVES]
     return cost

@@ -1,7 +1,6 @@
 """What can be told about a snippet from its syntax, and the changes that are made to it."""
 
 import ast
-import sys
 from typing import Any
 
 from .row import Row
@@ -9,13 +8,9 @@ from .row import Row
 #: The built-in names under which a snippet finds `exact_rows.exact` and `Evaluator.seeding`.
 EXACT = "__exact_rows__"
 SEEDING = "__seeding__"
-#: The modules that have a global random generator, and what functions that seed one are called.
-GENERATORS = ("random", "numpy.random")
+#: What functions that seed a global random generator are called.
 SEEDERS = frozenset({"seed", "set_seed", "set_random_seed", "seed_everything"})
 ROW_ACCESS = frozenset({"iloc", "loc", "xs", "iterrows", "to_dict"})
-#: Modules that hold nothing of a run's unless it sets something in them.
-STATELESS = sys.stdlib_module_names | {"numpy", "pandas", "pyarrow", "pytexera"}
-SETTERS = SEEDERS | {"setattr", "set_option", "seterr", "basicConfig", "setlocale", "filterwarnings"}
 PURE_FUNCTIONS = frozenset({"len", "abs", "min", "max", "round", "int", "float", "str"})
 PURE_NODES = (
     *(ast.Expression, ast.Name, ast.Constant, ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.Compare, ast.IfExp),
@@ -96,56 +91,6 @@ def columns_copied(node: ast.AST) -> list[str] | None:
 
 def name_called(node: ast.AST) -> str:
     return getattr(node.func, "id", getattr(node.func, "attr", "")) if isinstance(node, ast.Call) else ""
-
-
-def generators_seeded(nodes: list[ast.AST]) -> list[str]:
-    """Those that it may seed."""
-    calls = {
-        ast.unparse(node.func)
-        for node in nodes
-        if isinstance(node, ast.Call) and name_called(node) in SEEDERS
-    }
-    imported = {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
-    known = {"np.random.seed": ["numpy.random"], "numpy.random.seed": ["numpy.random"]}
-    if "random" in imported:
-        known["random.seed"] = ["random"]
-    return sorted({name for call in calls for name in known.get(call, GENERATORS)})
-
-
-def changes_modules(nodes: list[ast.AST]) -> bool:
-    """Whether it may leave something in a module that a later snippet of the run counts on."""
-    imports = [node for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)]
-    modules = [getattr(node, "module", None) or alias.name for node in imports for alias in node.names]
-    names = {alias.asname or alias.name.partition(".")[0] for node in imports for alias in node.names}
-    parts = (node for node in nodes if isinstance(node, ast.Attribute | ast.Subscript))
-    return (
-        any(module.partition(".")[0] not in STATELESS for module in modules)
-        or not SETTERS.isdisjoint(map(name_called, nodes))
-        or any(root_of(node) in names for node in parts if not isinstance(node.ctx, ast.Load))
-    )
-
-
-def asks_about(name: str, nodes: list[ast.AST], reflective: bool) -> bool:
-    """Whether it reckons with the name not being set."""
-    for node in nodes:
-        if reflective and isinstance(node, ast.Constant) and node.value == name:
-            return True
-        if isinstance(node, ast.Try):
-            tried = [part for statement in node.body for part in ast.walk(statement)]
-            caught = " ".join(ast.unparse(each.type) if each.type else "Exception" for each in node.handlers)
-            only_reads = not any(
-                isinstance(part, ast.Call | ast.Raise | ast.Assert | ast.BinOp) for part in tried
-            )
-            reads_it = any(getattr(part, "id", None) == name for part in tried)
-            if reads_it and ("NameError" in caught or (only_reads and caught == "Exception")):
-                return True
-    return False
-
-
-def root_of(node: ast.AST) -> str | None:
-    while isinstance(node, ast.Attribute | ast.Subscript):
-        node = node.value
-    return getattr(node, "id", None)
 
 
 def names_picked_from(nodes: list[ast.AST]) -> set[str]:

@@ -49,6 +49,7 @@ def run(
 
     # `dataclasses` and `pickle` look a class's module up by its name.
     module = sys.modules[MODULE] = ModuleType(MODULE)
+    vars(module)["__builtins__"] = call.base
     exec(call.snippet.code, vars(module))
     operator = operator_class(vars(module))()
     for name, value in (

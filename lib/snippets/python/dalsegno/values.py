@@ -15,6 +15,8 @@ from .instants import decode_instant, encode_instant
 from .limited import Limited
 
 SAFE_INTEGER = 2**53 - 1
+#: The NaN that the built-in table gives where pandas gives numpy's.
+GAP = float("nan")
 FIRST_DAY = date(1970, 1, 1)
 
 

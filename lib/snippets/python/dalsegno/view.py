@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial, reduce
-from math import nan
 from operator import add, index
 from typing import Any
 
 from .frame import Cells, Frame
 from .limited import Limited, refusal
 from .row import Row
+from .values import GAP
 
 
 class Names(list[str]):
@@ -85,13 +85,13 @@ class Column(Limited):
 
     def mean(self) -> Any:
         cells = self._present()
-        return sum(cells) / len(cells) if cells else nan
+        return sum(cells) / len(cells) if cells else GAP
 
     def min(self) -> Any:
-        return min(self._present(), default=nan)
+        return min(self._present(), default=GAP)
 
     def max(self) -> Any:
-        return max(self._present(), default=nan)
+        return max(self._present(), default=GAP)
 
 
 class Table(Limited):

@@ -19,6 +19,14 @@ function report(message: Report): void {
   parentPort!.postMessage(message, "reply" in message ? transferables(message.reply) : []);
 }
 
+const receive = (): Message => receiveMessageOnPort(data.requests)!.message as Message;
+const post = (reply: Message): void => report({ reply });
+
+function exchange(text: string): string {
+  mailbox.answer({ text, buffers: [] }, post);
+  return mailbox.take(receive).text;
+}
+
 function print(text: string): void {
   mailbox.beforePrint();
   report({ print: text });
@@ -50,15 +58,20 @@ async function start(): Promise<(request: Message) => Message> {
     sources: Object.fromEntries(sources),
   });
   const packages = data.packages.map((entry) => findPackage(entry, wheels, pyodide));
-  enterFolder(pyodide, data.folder);
   const readZones = (): string =>
     readFileSync(require.resolve("moment-timezone/data/packed/latest.json"), "utf8");
-  return embed(pyodide, { packages, wheels, print, readZones, interrupt: data.interrupt });
+  return embed(pyodide, {
+    packages,
+    wheels,
+    print,
+    readZones,
+    interrupt: data.interrupt,
+    exchange,
+    showFiles: () => enterFolder(pyodide, data.folder),
+  });
 }
 
 function serve(handle: (request: Message) => Message): void {
-  const receive = (): Message => receiveMessageOnPort(data.requests)!.message as Message;
-  const post = (reply: Message): void => report({ reply });
   report({ ready: true });
   try {
     for (;;) mailbox.answer(handle(mailbox.take(receive)), post);
