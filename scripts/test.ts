@@ -1,10 +1,16 @@
-// Runs spec/**/*.spec.ts under the current folder, a process for each file and a file for each core.
+// Runs spec/**/*.spec.ts under the current folder, a process for each file, as many at once as keep the cores busy.
 // Usage: npm test -- [--no-skips] [--timeout SECONDS] [PART OF A PATH]...
 import { availableParallelism } from "node:os";
-import { join } from "node:path";
+import { join, sep } from "node:path";
+import { setInterval } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { listFiles } from "./build/list-files.ts";
+import { compileSpecs } from "./test/compile-specs.ts";
+import { watchIdleCores } from "./test/idle-cores.ts";
 import { runSpec, type Outcome } from "./test/run-spec.ts";
+
+/** These start first, so that the run does not end with one of them alone. */
+const LONG = /\/(temporal|package|inspector\/page)\/|properties|exhaustive|kill|crashes|processes/;
 
 const { values, positionals: filters } = parseArgs({
   allowPositionals: true,
@@ -17,20 +23,39 @@ const specs = listFiles("spec")
 const chosen = specs.filter((path) => filters.length === 0 || filters.some((part) => path.includes(part)));
 const outcomes: Outcome[] = [];
 
-async function work(queue: Iterable<string>): Promise<void> {
-  for (const file of queue) {
-    const started = performance.now();
-    const outcome = await runSpec(file, Number(values.timeout));
-    const seconds = ((performance.now() - started) / 1000).toFixed(1);
-    const failed = outcome.failures.length > 0;
-    console.log(`${failed ? "FAIL" : "ok  "} ${file} (${outcome.passed} in ${seconds} s)`);
-    if (failed) console.log(outcome.output);
-    outcomes.push(outcome);
-  }
+async function run(file: string): Promise<void> {
+  const started = performance.now();
+  const outcome = await runSpec(file, Number(values.timeout));
+  const seconds = ((performance.now() - started) / 1000).toFixed(1);
+  const failed = outcome.failures.length > 0;
+  console.log(`${failed ? "FAIL" : "ok  "} ${file} (${outcome.passed} in ${seconds} s)`);
+  if (failed) console.log(outcome.output);
+  outcomes.push(outcome);
 }
 
-const queue = chosen.values();
-await Promise.all(Array.from({ length: availableParallelism() }, () => work(queue)));
+const cores = availableParallelism();
+const isLong = (path: string): number => Number(LONG.test(path.replaceAll(sep, "/")));
+const queue = chosen.toSorted((one, other) => isLong(other) - isLong(one));
+const running = new Set<Promise<void>>();
+
+function startNext(): void {
+  const file = queue.shift();
+  if (file === undefined) return;
+  const done = run(file).then(() => {
+    running.delete(done);
+    if (running.size < cores) startNext();
+  });
+  running.add(done);
+}
+
+await compileSpecs(chosen);
+for (let core = 0; core < cores; core++) startNext();
+// Specs that wait, for a server or a timer, leave room for more.
+for await (const idleCores of setInterval(250, watchIdleCores())) {
+  if (queue.length === 0) break;
+  if (idleCores() > 0.4 && running.size < 3 * cores) startNext();
+}
+await Promise.all(running);
 
 const skips = outcomes.flatMap((outcome) => outcome.skips);
 const failures = [

@@ -44,5 +44,5 @@ export function completion(result: RunResult, [output]: readonly string[]): Endi
 export function endingOf(error: Error): Ending {
   return error instanceof WaitingError
     ? { status: "waiting", reason: error.reason, open: error.questions.map(({ token }) => token) }
-    : { status: "failed", error: error.message };
+    : { status: "failed", error: error.message, isRefusal: error.name === "WorkflowError" };
 }

@@ -47,7 +47,7 @@ export interface OpenJob {
   find(name: string): Awaitable<readonly FoundQuestion[]>;
   /** Read whenever the journal tells others of the run. */
   watch(progress: () => Progress): void;
-  /** Questions that this run has not left open are withdrawn, unless it failed. */
+  /** Questions that this run has not left open are withdrawn if it has completed, is cancelled, or waits for answers. */
   end(ending: Ending): Promise<void>;
 }
 
@@ -127,6 +127,7 @@ export type Ending =
   /** `rows` gives the first output as saved variables, or nothing if it is larger than `limit` bytes. */
   | { readonly status: "completed"; rows(limit: number): Awaitable<string | undefined> }
   | { readonly status: "waiting"; readonly reason: "answers" | "budget"; readonly open: readonly string[] }
-  | { readonly status: "failed"; readonly error: string }
+  /** After a refusal nothing has run, so the job is put back as it was. */
+  | { readonly status: "failed"; readonly error: string; readonly isRefusal?: boolean }
   /** `interrupted` is for a run that was stopped so that another process may take it up. */
   | { readonly status: "cancelled" | "interrupted" };

@@ -1,9 +1,10 @@
 // Runs one spec file and judges it by what it reports, since uvu exits with 0 in too many ways.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
+import { compiledPath } from "./compile-specs.ts";
 import type { Report } from "./report.ts";
 
 export interface Outcome {
@@ -29,7 +30,7 @@ for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
 export async function runSpec(file: string, timeout: number): Promise<Outcome> {
   const child = spawn(
     process.execPath,
-    ["--import", import.meta.resolve("tsx"), join(import.meta.dirname, "spec-process.ts"), resolve(file)],
+    ["--enable-source-maps", join(import.meta.dirname, "spec-process.mjs"), compiledPath(file)],
     { stdio: ["ignore", "pipe", "pipe", "pipe"], detached: true },
   );
   const kill = () => {

@@ -2,8 +2,6 @@
 import * as uvu from "uvu";
 import { report } from "./report.ts";
 
-export { exec } from "uvu";
-
 let declared = 0;
 
 export function suite<Context>(name = "", context?: Context): uvu.Test<Context> {

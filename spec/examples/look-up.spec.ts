@@ -57,7 +57,11 @@ test("the README lists every page of the reference, and the guide's index every 
 
 test("the reference names every export", async () => {
   for (const entry of Object.values(JSON.parse(textOf("package.json")).exports)) {
-    if (entry.default) assert.equal(missing(Object.keys(await import(`../../${entry.default}`))), []);
+    if (entry.default)
+      assert.equal(
+        missing(Object.keys(await import(new URL(`../../${entry.default}`, import.meta.url).href))),
+        [],
+      );
   }
 });
 

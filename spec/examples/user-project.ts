@@ -1,5 +1,6 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { register as registerTsx } from "tsx/esm/api";
 import { root } from "../builder/type-check.ts";
 import { temporaryFolder } from "../support/temporary-folder.ts";
 
@@ -14,8 +15,11 @@ export function userProject(files: Record<string, string> = {}): string {
   return folder;
 }
 
+let loader;
+
 /** Runs a module with that folder as the working directory, and gives its exports and what it logged. */
 export async function runIn(folder: string, module: URL) {
+  loader ??= registerTsx();
   const [directory, original] = [process.cwd(), { ...console }];
   const logged: unknown[][] = [];
   console.log = console.table = (...values: unknown[]) => void logged.push(values);

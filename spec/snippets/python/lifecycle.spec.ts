@@ -21,7 +21,7 @@ import {
 
 /** A Node process that has `python`, a host that is never closed. */
 function program(options: object, code: string) {
-  const harness = JSON.stringify(import.meta.resolve("./harness.ts"));
+  const harness = JSON.stringify(new URL("harness.ts", import.meta.url));
   const opening = `const python = await (await import(${harness})).Python.open(${JSON.stringify(options)});`;
   return spawn(process.execPath, ["--import", "tsx", "--input-type=module", "-e", opening + code]);
 }

@@ -116,7 +116,9 @@ test("it reads, writes and imports in the working folder", async () => {
 });
 
 test("a host works inside a worker thread", async () => {
-  const [tsx, harness] = ["tsx/esm/api", "./harness.ts"].map((id) => JSON.stringify(import.meta.resolve(id)));
+  const [tsx, harness] = [import.meta.resolve("tsx/esm/api"), new URL("harness.ts", import.meta.url)].map(
+    (url) => JSON.stringify(url),
+  );
   const code = `(async () => {
     (await import(${tsx})).register();
     const python = await (await import(${harness})).Python.open();
