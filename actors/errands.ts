@@ -276,8 +276,11 @@ class RunningErrand<T> implements Sender {
     this.#errand.onFailed?.(giveUp(retry, failure), "failed");
     if (isFatal(cause) || this.#hasGivenUp) this.result.catch(() => {});
     this.#reject(cause);
-    this.#siblings.ended(this);
-    if (isFatal(cause)) sender.fail(cause);
+    // A snippet's own call may have come here, outside any message.
+    network.during(() => {
+      this.#siblings.ended(this);
+      if (isFatal(cause)) sender.fail(cause);
+    });
   }
 
   #stop(cause: unknown): void {

@@ -187,7 +187,9 @@ test("an edited step fails the run, uncaught and unskipped, until it has a versi
 
 test("two functions cannot share a name", async () => {
   const [one, other] = [step("same", () => 1), step("same", () => 2)];
-  const error = await errorOf(once(async (_, { call }) => (await call(one)) + (await call(other))).run());
+  const later = () => new Promise(setImmediate);
+  const flow = once(async (_, { call }) => (await call(one), await later(), call(other)));
+  const error = await errorOf(flow.run());
   assert.match(error.message, /step "same": two different functions/);
 });
 
