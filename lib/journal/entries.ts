@@ -30,7 +30,8 @@ const EQUAL = `select ordinal, generation, place, run, attempt, made, checksum, 
   from entries where job = $1 and digest = $2`;
 const LAST = `${EQUAL} order by ordinal desc limit 1`;
 const unused = (kept: number): string =>
-  `select * from (${EQUAL} and ordinal <> 0 and kept = ${kept} and run < $4 order by run desc, ordinal limit 1) as e`;
+  `select * from (${EQUAL} and ordinal <> 0 and run <> 0 and kept = ${kept} and run < $4
+    order by run desc, ordinal limit 1) as e`;
 /** The few among any number of equal entries that `choose` could prefer. */
 const CONTENDERS = `${EQUAL} and ordinal = 0 union all ${EQUAL} and ordinal <> 0 and place = $3
   union all ${unused(1)} union all ${unused(0)}`;

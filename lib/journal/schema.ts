@@ -65,9 +65,10 @@ const migrations: readonly ((serial: string) => string)[] = [
       result text,
       primary key (job, digest, ordinal)
     );
-    -- Only calls that have equals pay for these. With ">", a planner would take the primary key for as good.
+    -- Only calls that have equals pay for these. Their conditions are worded so that a planner with no statistics
+    -- can take neither the primary key nor the other index for as good.
     create index entries_by_place on entries (job, digest, place) where ordinal <> 0;
-    create index entries_by_run on entries (job, digest, kept, run desc, ordinal) where ordinal <> 0;
+    create index entries_by_run on entries (job, digest, kept, run desc, ordinal) where ordinal <> 0 and run <> 0;
 
     create table questions (
       id ${serial},

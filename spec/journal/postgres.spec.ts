@@ -5,7 +5,7 @@ import * as assert from "uvu/assert";
 import { openJournal } from "../../lib/journal/index.ts";
 import { startPostgres } from "../support/postgres.ts";
 import { withPrograms } from "../support/programs.ts";
-import { begin, refused } from "./by-hand.ts";
+import { begin, refused, until } from "./by-hand.ts";
 import { contract } from "./contract.ts";
 
 const { test, paths } = withPrograms(suite("a journal in Postgres"), ["postgres"]);
@@ -67,6 +67,21 @@ test("nor does a connection that is lost just before a commit, or just after", a
   );
   proxy.close();
   assert.ok(commits > 60);
+});
+
+test("a call reads a few entries, however many equal ones there are", async () => {
+  const journal = openJournal(await emptied());
+  const places = Array.from({ length: 100 }, (_, at) => `${at}`);
+  const run = await begin(journal);
+  await Promise.all(places.map((place) => run.make("x", place, place)));
+  await journal.close();
+  // A session's counts show once it has ended.
+  const { read } = await until(async () => {
+    const sql = "select sum(idx_scan) as scans, sum(idx_tup_read) as read from pg_stat_user_indexes where relname = 'entries'";
+    const [counts] = await postgres.query(sql, url);
+    return counts.scans >= 5 * places.length && counts;
+  });
+  assert.ok(read < 10 * places.length, `${read} were read`);
 });
 
 test("several processes make the schema once, and one of them gets the job", async () => {
