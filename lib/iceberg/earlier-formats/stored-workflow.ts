@@ -32,7 +32,10 @@ export function fingerprintIn({ workflow }: Commit, graph: Graph, given: Fingerp
   };
 }
 
-/** Formats 1 and 2 hold no definition, so which translation of an import they were made from shows only in this. */
+/**
+ * Formats 1 and 2 hold no definition, so which translation of an import they were made from shows only in this. Nor
+ * does one gain a definition when Temporal's workers take it to the present format.
+ */
 export function hasShapeOf({ workflow }: Commit, graph: Graph): boolean {
   const shapes =
     "version" in workflow

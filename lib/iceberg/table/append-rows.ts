@@ -43,9 +43,9 @@ export async function appendRows(
     try {
       const mapping = tableMapping(schema, counted);
       const written = table.files.slice(0, untouched);
-      for await (const groups of inFiles(rows(), schema)) {
-        written.push(await writeDataFile(files, newDataPath(table.name), mapping, groups));
-      }
+      const groups = inRowGroups(rows(), schema);
+      for (let file; (file = await writeDataFile(files, newDataPath(table.name), mapping, groups));)
+        written.push(file);
       return { name: table.name, schema: encoded, counted, files: written };
     } catch (cause) {
       if (!(cause instanceof UnfitTime) || counted.includes(cause.column)) throw cause;
@@ -70,20 +70,6 @@ function firstToMerge(files: readonly DataFile[], added: number): number {
   return files.length - first + 1 >= FILES_PER_MERGE ? first : files.length;
 }
 
-/** The row groups of one file after another. */
-async function* inFiles(rows: AsyncIterable<RecordBatch>, schema: Schema): AsyncGenerator<RecordBatch[]> {
-  let groups: RecordBatch[] = [];
-  let fileWeight = 0;
-  for await (const group of inRowGroups(rows, schema)) {
-    groups.push(group);
-    fileWeight += weightOf(group);
-    if (fileWeight < FILE_WEIGHT) continue;
-    yield groups;
-    [groups, fileWeight] = [[], 0];
-  }
-  if (groups.length > 0) yield groups;
-}
-
 async function* inRowGroups(rows: AsyncIterable<RecordBatch>, schema: Schema): AsyncGenerator<RecordBatch> {
   let waiting: RecordBatch[] = [];
   let [count, weight] = [0, 0];
@@ -103,25 +89,26 @@ async function* inRowGroups(rows: AsyncIterable<RecordBatch>, schema: Schema): A
   if (waiting.length > 0) yield concatBatches(waiting);
 }
 
+/** Takes as many groups as fill one file, if any are left. Each is encoded as it comes, so that it can be freed. */
 async function writeDataFile(
   files: Files,
   path: string,
   mapping: TableMapping,
-  groups: readonly RecordBatch[],
-): Promise<DataFile> {
-  const encoder = createParquetEncoder(mapping.stored);
-  const bytes = Buffer.concat([
-    ...groups.map((group) => encoder.encode(mapping.store(group))),
-    encoder.finish(),
-  ]);
+  groups: AsyncIterator<RecordBatch>,
+): Promise<DataFile | undefined> {
+  let encoder;
+  const parts: Uint8Array[] = [];
+  let [rows, weight] = [0, 0];
+  while (weight < FILE_WEIGHT) {
+    const next = await groups.next();
+    if (next.done) break;
+    encoder ??= createParquetEncoder(mapping.stored);
+    parts.push(encoder.encode(mapping.store(next.value)));
+    rows += next.value.numRows;
+    weight += weightOf(next.value);
+  }
+  if (!encoder) return undefined;
+  const bytes = Buffer.concat([...parts.splice(0), encoder.finish()]);
   await files.write(path, bytes);
-  const sum = (measure: (group: RecordBatch) => number): number =>
-    groups.reduce((total, group) => total + measure(group), 0);
-  return {
-    path,
-    rows: sum((group) => group.numRows),
-    bytes: bytes.length,
-    crc32: crc32(bytes),
-    weight: sum(weightOf),
-  };
+  return { path, rows, bytes: bytes.length, crc32: crc32(bytes), weight };
 }
