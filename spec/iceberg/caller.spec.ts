@@ -89,7 +89,7 @@ function approving(count: number, loopStart = {}) {
 
 /** Each answer repeats the text that it is about. */
 const answersTo = ({ questions }: WaitingError) =>
-  Object.fromEntries(questions.map(({ id, rows }) => [id, { approved: plain([...rows])[0].text }]));
+  Object.fromEntries(questions.map(({ token, rows }) => [token, { approved: plain([...rows])[0].text }]));
 
 for (const concurrency of [1, 2]) {
   test(`what goes on is what was approved, after a crash at any step, with concurrency ${concurrency}`, async () => {

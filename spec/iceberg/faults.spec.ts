@@ -59,13 +59,17 @@ test("a removal that fails after a commit is made up for later, or warned of at 
   }
 });
 
-async function withBucket(listener: RequestListener, use: (files: Files) => Promise<void>) {
+async function withBucket(
+  listener: RequestListener,
+  use: (files: Files) => Promise<void>,
+  cancelled?: AbortSignal,
+) {
   const server = createServer(listener).listen(0, "127.0.0.1");
   await once(server, "listening");
   const endpoint = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   const credentials = { accessKeyId: "test", secretAccessKey: "test" };
   try {
-    await use(await s3Files("s3://bucket/store", { endpoint, region: "us-east-1", credentials }));
+    await use(await s3Files("s3://bucket/store", { endpoint, region: "us-east-1", credentials }, cancelled));
   } finally {
     server.close().closeAllConnections();
   }
@@ -81,6 +85,28 @@ test("a download that is cut off begins again", () => {
     },
     async (files) => assert.equal([new TextDecoder().decode(await files.read("a")), requests], ["whole", 3]),
   );
+});
+
+/** Answers with these statuses in turn, and then with the last. 0 drops the connection. */
+function answering(...statuses: number[]): RequestListener {
+  return (request, response) => {
+    const status = statuses.length > 1 ? statuses.shift() : statuses[0];
+    if (status === 0) request.socket.destroy();
+    else
+      response.writeHead(status).end(status === 200 ? "kept" : "<Error><Message>Slow down</Message></Error>");
+  };
+}
+
+test("a busy service and lost connections are ridden out, beyond the SDK's three tries", () =>
+  withBucket(answering(503, 503, 503, 503, 200, 0, 0, 0, 0, 200), async (files) => {
+    for (const _ of [1, 2]) assert.is(new TextDecoder().decode(await files.read("a")), "kept");
+  }));
+
+test("a cancelled run does not wait for a service, nor any run for one that has never answered", async () => {
+  const failsWith = (reason: string) => async (files: Files) =>
+    assert.match((await rejection(files.read("a"))).message, reason);
+  await withBucket(answering(503, 503, 503, 200), failsWith("Slow down"), AbortSignal.abort());
+  await withBucket(answering(0, 0, 0, 200), failsWith("Cannot read"));
 });
 
 test("a 403 says which rights a store needs", () =>

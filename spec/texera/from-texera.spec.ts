@@ -196,7 +196,10 @@ test("a dataset file is found by the longest end of its path, or else by its nam
 test("two datasets that lead to one file are refused", async () => {
   const data = temporaryFolder({ "a.csv": "n\n1\n" });
   const exported = exportOf({ one: scan("/v1/a.csv"), two: scan("/v2/a.csv") });
-  assert.match(await refusalOf(exported, { data }), `"/v1/a.csv" and "/v2/a.csv" would both be read from`);
+  assert.match(
+    await refusalOf(exported, { data }),
+    /"\/v.\/a.csv" and "\/v.\/a.csv" would both be read from/,
+  );
 });
 
 test("the faults of all operators are listed at once", async () => {

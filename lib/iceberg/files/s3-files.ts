@@ -63,6 +63,7 @@ export async function s3Files(
     const answer = await client.send(new sdk.GetObjectCommand({ Bucket, Key })).catch((error: Error) => {
       if (error.name !== "NoSuchKey") throw error;
     });
+    hasAnswered = true;
     return answer?.Body?.transformToByteArray();
   }
 
