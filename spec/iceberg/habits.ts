@@ -122,10 +122,15 @@ function workflowOf(
     if (shape.files === "state") {
       const state = add(`${id}State`, { type: "read", input: last, path: `${id}.csv` });
       const counted = add(`${id}Count`, { type: "map", input: state, columns: { count: words.count } });
-      add(`${id}Save`, { type: "write", input: counted, path: `${id}.csv` });
+      add(`${id}Save`, { type: "write", input: counted, path: `${id}.csv`, repeat: "replace" });
     } else if (shape.files !== "none") {
       const path = shape.files === "same" ? `${id}-last.csv` : `${id}-${isInner ? "{round_}-" : ""}{i}.jsonl`;
-      last = add(`${id}Save`, { type: "write", input: last, path });
+      last = add(`${id}Save`, {
+        type: "write",
+        input: last,
+        path,
+        repeat: shape.files === "same" ? "replace" : undefined,
+      });
       if (shape.files === "own") add(`${id}Load`, { type: "read", input: last, path });
     }
     if (!isInner && inner) last = loop("inner", inner, last);

@@ -22,7 +22,7 @@ export function checkedRowReader({ schema, data, numRows }: RecordBatch): (index
   const source = { schema, cells };
   return (index) => {
     const row = new LazyRow(source, index);
-    return new Proxy(numRows < MANY_ROWS ? LazyRow.fill(row) : row, traps) as unknown as Row;
+    return new Proxy(numRows < MANY_ROWS ? LazyRow.whole(row) : row, traps) as unknown as Row;
   };
 }
 
@@ -44,13 +44,14 @@ class LazyRow {
       if (typeof value !== "object" || value === null) return value;
       return Object.hasOwn(row, name) ? Reflect.get(row, name) : (define(row, name, value), value);
     }
-    if (name in LazyRow.fill(row) || typeof name === "symbol" || PROBES.has(name)) return Reflect.get(row, name);
+    if (name in LazyRow.whole(row) || typeof name === "symbol" || PROBES.has(name))
+      return Reflect.get(row, name);
     const { message } = missingColumn(name, row.#source.schema);
     throw new ColumnError(`${message} A copy, { ...row }, is not checked.`, name);
   }
 
   /** Makes it a plain object with all its cells, in their order. */
-  static fill(row: LazyRow): LazyRow {
+  static whole(row: LazyRow): LazyRow {
     if (row.#isFilled) return row;
     row.#isFilled = true;
     for (const [name, read] of row.#source.cells) {
@@ -76,7 +77,7 @@ const traps: ProxyHandler<LazyRow> = {
   ...Object.fromEntries(
     (Object.getOwnPropertyNames(Reflect) as "has"[]).map((trap) => [
       trap,
-      (row: LazyRow, ...rest: [string]) => Reflect[trap](LazyRow.fill(row), ...rest),
+      (row: LazyRow, ...rest: [string]) => Reflect[trap](LazyRow.whole(row), ...rest),
     ]),
   ),
   get: (row, name) => LazyRow.get(row, name),

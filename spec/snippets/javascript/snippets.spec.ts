@@ -1,8 +1,9 @@
 import { deepStrictEqual } from "node:assert";
 import { setTimeout as sleep } from "node:timers/promises";
+import { inspect, isDeepStrictEqual } from "node:util";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { Day, Decimal, run, start, tableOf, Timestamp } from "../../../lib/index.ts";
+import { Day, Decimal, range, run, start, tableOf, Timestamp } from "../../../lib/index.ts";
 import { restoreVariables, saveVariables } from "../../../lib/snippets/javascript/saved-variables.ts";
 import { batchFromRows } from "../../../lib/tables/batch-from-rows.ts";
 import { js, rejection, report } from "../../support/report.ts";
@@ -223,6 +224,29 @@ test("a large batch gives what small ones do, however a function uses its row", 
     out: { type: "filter", input: "numbers", where: ({ row }) => row.nn },
   });
   await rejection(run(misspelt), "RunError", '"nn"');
+});
+
+test("a row behaves as a plain object, in a small batch and in a large one", async () => {
+  for (const count of [1, 600]) {
+    const uses = {
+      changed: ({ row }) => (row.list.push(2), (row.n = 7), JSON.stringify(row)),
+      logged: ({ row }) => inspect(row),
+      plain: ({ row }) => isDeepStrictEqual(row, { n: row.n, list: [1] }) && row instanceof Object,
+      has: ({ row }) => [delete row.list, "list" in row, "n" in row].join(),
+    };
+    const { rows } = await range(count)
+      .map({ list: () => [1] })
+      .map(uses)
+      .run();
+    assert.equal(rows[0], {
+      n: 0,
+      list: [1],
+      changed: '{"n":7,"list":[1,2]}',
+      logged: "{ n: 0, list: [ 1 ] }",
+      plain: true,
+      has: "true,false,true",
+    });
+  }
 });
 
 test("a function may count a table's rows by length", async () => {
