@@ -4,8 +4,8 @@ import type { PyBuffer, PyProxy, PySequence } from "pyodide/ffi";
 import type { Message } from "./protocol.ts";
 
 const FOLDER = "/opt/snippet-host";
-/** Where `tempfile` makes its files, which last for one run. */
-export const SCRATCH = "/scratch";
+/** For `tempfile`. It is emptied after each run, so no real folder may be mounted within it. */
+export const SCRATCH = `${FOLDER}/scratch`;
 
 /** What the thread tells its parent. */
 export type Report =

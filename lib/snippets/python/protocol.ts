@@ -101,7 +101,7 @@ export type Command =
   | ["save_all", limit: number]
   | ["save_generators" | "modules"]
   | ["digest_generators", names: readonly string[], snippets: number[]]
-  | ["restore_generators", saved: string]
+  | ["restore_generators", saved: string, seedings?: readonly unknown[]]
   | ["each_row", kind: RowWork, snippets: number[], batch: WireTable, scope: WireScope]
   | ["script", snippet: number, tables: NamedTable[], scope: WireScope]
   | [

@@ -30,7 +30,7 @@ export class PythonNamespace implements Numbered, Remakable {
   readonly #outer: Scope;
   readonly #freshTable: boolean;
   readonly #attempt: Attempt | undefined;
-  /** What `initialization` was given, and the snippet itself. */
+  /** What `initialization` was given, and the snippet once it has run. */
   #first: Variables | undefined;
   #initialization: Snippet | undefined;
   #hasEnded = false;
@@ -54,8 +54,9 @@ export class PythonNamespace implements Numbered, Remakable {
   }
 
   initialize(snippet: Snippet, mustBeStorable = false): Awaitable<void> {
-    this.#initialization = snippet;
-    return this.#session.call(this.#initialize(snippet, mustBeStorable), nothing, this.#attempt);
+    this.#first ??= {};
+    const done = (): void => void (this.#initialization = snippet);
+    return this.#session.call(this.#initialize(snippet, mustBeStorable), done, this.#attempt);
   }
 
   /** One that has ended comes back without its table and its code, only to be read. */
@@ -75,7 +76,7 @@ export class PythonNamespace implements Numbered, Remakable {
   }
 
   assign(values: Variables): void {
-    if (!this.#initialization) this.#first ??= values;
+    this.#first ??= values;
     const { connection, variables } = this.#session;
     connection.defer((to) => ["assign", this.id, variables.encode(values, to)]);
   }

@@ -21,7 +21,7 @@ interface Stakes {
   readonly blame: ((error: unknown) => Error) | undefined;
 }
 
-const NOTHING_TO_KEEP: Aside = { namespaces: [], generators: "[]" };
+const NOTHING_TO_KEEP: Aside = { namespaces: [], generators: "[]", seedings: [] };
 
 /** The other end is dalsegno/session.py. */
 export class Session {
@@ -100,8 +100,10 @@ export class Session {
 
   #putAside(attempt: Attempt): Awaitable<Aside> {
     if (this.standby.namespaces.size === 0 && !this.news.seeders) return NOTHING_TO_KEEP;
+    const aside = this.standby.putAside(this.#askQuietly);
+    if (!isPending(aside)) return aside;
     const resumeTimeout = attempt.suspendTimeout?.();
-    return this.standby.putAside(this.#askQuietly).finally(resumeTimeout);
+    return andThen(aside, (kept) => (resumeTimeout?.(), kept));
   }
 
   async #survive(death: Error, attempt?: Attempt, stakes?: Stakes): Promise<Error> {

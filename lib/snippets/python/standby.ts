@@ -1,6 +1,6 @@
 // What another interpreter needs to take a run over, when a snippet crashes its own or cannot be interrupted.
 // It goes on as after a resume: `setup` and each `initialization` run again, and the variables are laid over them.
-import type { Awaitable } from "../../../actors/awaitable.ts";
+import { type Awaitable, isPending } from "../../../actors/awaitable.ts";
 import { limits } from "../../validation/limits.ts";
 import type { Attempt } from "../host.ts";
 import type { Writer } from "./connection.ts";
@@ -21,6 +21,8 @@ export interface Remakable {
 interface Saved {
   readonly namespaces: readonly (readonly [id: number, saved: string])[];
   readonly generators: string;
+  /** How the generators stood before each snippet first seeded them. */
+  readonly seedings: readonly unknown[];
 }
 
 /** The run's state before a call, or why there is none. */
@@ -34,26 +36,26 @@ export class Standby {
   #spent = 0;
   #wasSmall = true;
 
-  async putAside(ask: Ask): Promise<Aside> {
+  putAside(ask: Ask): Awaitable<Aside> {
     const began = performance.now();
     if (!this.#wasSmall && this.#spent > FIRST_ALLOWANCE_MS + SHARE * (began - this.#began))
       return { missing: "the variables are too large to put aside before calls as quick as these" };
-    try {
-      const saved = await ask(
-        () => ["save_all", limits.savedVariablesBytes],
-        (value: Saved) => value,
-      );
-      this.#wasSmall = saved.namespaces.every(([, text]) => text.length <= SMALL_BYTES);
-      return saved;
-    } catch (error) {
-      this.#wasSmall = false;
-      return { missing: (error as Error).message };
-    } finally {
+    const count = (aside: Aside): Aside => {
+      this.#wasSmall =
+        "namespaces" in aside && aside.namespaces.every(([, text]) => text.length <= SMALL_BYTES);
       if (!this.#wasSmall) this.#spent += performance.now() - began;
+      return aside;
+    };
+    const refuse = (error: unknown): Aside => count({ missing: (error as Error).message });
+    try {
+      const aside = ask(() => ["save_all", limits.savedVariablesBytes], count);
+      return isPending(aside) ? aside.then(undefined, refuse) : aside;
+    } catch (error) {
+      return refuse(error);
     }
   }
 
-  async takeOver({ namespaces, generators }: Saved, ask: Ask): Promise<void> {
+  async takeOver({ namespaces, generators, seedings }: Saved, ask: Ask): Promise<void> {
     const send = (write: Writer): Awaitable<void> => ask(write, () => {});
     if (this.setUp) await send(this.setUp);
     for (const [id, saved] of namespaces) {
@@ -62,6 +64,6 @@ export class Standby {
     }
     // An inner loop's `initialization` may have changed an outer loop's variables once more.
     if (namespaces.length > 1) for (const [id, saved] of namespaces) await send(() => ["restore", id, saved]);
-    await send(() => ["restore_generators", generators]);
+    await send(() => ["restore_generators", generators, seedings]);
   }
 }

@@ -63,6 +63,13 @@ test("what is asked in between is heeded, and nothing that leaves a trace runs e
   assert.equal([...((await loop.read()).met as Map<number, number>).keys()], numbers.slice(0, 12));
 });
 
+test("a step is never called ahead, even under the name of a pure function", async ({ python }) => {
+  await python.close();
+  const setup = "from dalsegno import step\n@step\ndef abs(n): return n";
+  const { steps } = await run({ setup, ...mapping("abs(row.n)") });
+  assert.is(steps["abs"]!.made, COUNT);
+});
+
 /** With a script in between, each answer that comes early is dropped. */
 async function afterScript(column: string, initialization: string) {
   const { operators } = mapping(column, initialization);

@@ -122,6 +122,7 @@ seen = min(shared.n, *map(len, (first, last, twin.items, Held.model.items))) if 
     assert.match(refusal.message, /'model'.*nothing is unpickled without/);
     const ended = plain.host.createNamespace(tableFrom([]), []);
     await ended.restore(saved);
+    await ended.restore(await ended.save());
     assert.is(((await ended.read()).model as Opaque).description, "<Python Namespace>");
     await Promise.all([pickling.close(), plain.close()]);
   });
@@ -252,7 +253,7 @@ others = [pd.Timestamp('2026-01-01', tz=zone) for zone in ('UTC', 'Etc/GMT+5', 3
   },
 };
 
-for (const { test } of onEachPandas("resuming arrays")) {
+for (const { test, options } of onEachPandas("resuming arrays")) {
   for (const [title, habit] of Object.entries(withPandas))
     test(`${title} gives the same`, ({ python }) =>
       assertResumes(python.host, "python", { expected, ...habit }));
@@ -305,6 +306,18 @@ column = frame['at']`,
       ...habit,
       expected: await resumedAt(python.host, "python", habit, []),
     });
+  });
+
+  test("numpy's generator counts as seeded only in the run that seeded it", async ({ python }) => {
+    await python.enter(`${NP}np.random.randn()`);
+    assert.equal(python.host.seededOutside!([]), []);
+    await python.enter(`${NP}getattr(np.random, 'se' + 'ed')(1)`);
+    assert.equal(python.host.seededOutside!([]), ["numpy.random"]);
+    await python.close();
+    const next = await Python.open(options);
+    await next.enter(NP);
+    assert.equal(next.host.seededOutside!([]), []);
+    await next.close();
   });
 
   test("a table that is only read is not saved, nor the rest of an array that a slice was cut from", async ({

@@ -44,8 +44,9 @@ class Generators:
         random.gauss(0, 1)
         self.random = shared_generators()["random"]
         self.waiting = self.random.gauss_next
-        if numpy := sys.modules.get("numpy.random"):
-            numpy.set_bit_generator(numpy.MT19937())
+        if numpy := shared_generators().get("numpy.random"):
+            # Its `seed()` would make it look seeded.
+            numpy.__init__()
         #: The operator that first seeded each.
         self.seeders: dict[str, str] = {}
         #: How each stood when a snippet first called a function to seed it. Later draws are its own.
@@ -57,7 +58,9 @@ class Generators:
         if self.random.gauss_next is not self.waiting:
             self.seeders.setdefault("random", operator)
         # numpy's global `seed` throws the seed sequence away.
-        if (numpy := sys.modules.get("numpy.random")) and numpy.get_bit_generator()._seed_seq is None:
+        if (
+            numpy := sys.modules.get("numpy.random")
+        ) and numpy.random.__self__._bit_generator._seed_seq is None:
             self.seeders.setdefault("numpy.random", operator)
         return len(self.seeders) > known
 

@@ -5,12 +5,13 @@ from collections import deque
 from collections.abc import Iterable
 from functools import cached_property
 from random import Random
+from types import ModuleType
 from typing import Any
 
 #: A variable's name, and then a position in each list, tuple or dict on the way.
 Path = list[Any]
 #: Of their classes, the ones that can change are listed in `is_container`.
-KNOWN = sys.stdlib_module_names | {"numpy", "pandas", "pytz", __package__}
+KNOWN = frozenset({"numpy", "pandas", "pytz", __package__})
 
 
 def items_of(value: Any) -> Iterable[Any]:
@@ -27,8 +28,12 @@ def is_container(value: object) -> bool:
 
 
 def is_mutable(value: object) -> bool:
-    is_object = str(type(value).__module__).partition(".")[0] not in KNOWN and not isinstance(value, type)
-    return is_object or is_container(value)
+    if is_container(value):
+        return True
+    home = str(type(value).__module__).partition(".")[0]
+    if home in KNOWN or isinstance(value, type | ModuleType):
+        return False
+    return home not in sys.stdlib_module_names or (hasattr(value, "__dict__") and not callable(value))
 
 
 class Places:

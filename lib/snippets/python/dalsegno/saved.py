@@ -9,7 +9,7 @@ from typing import Any
 from .frame import Cells, Frame
 from .places import Places
 from .row import Row
-from .saved_objects import ObjectRestorer, ObjectSaver, Surroundings
+from .saved_objects import ObjectRestorer, ObjectSaver, Surroundings, stand_in
 from .saved_parts import BUILDERS, PARTS, pytz_parts
 from .values import SCALARS, UnkeptError, encode, type_name
 from .view import Column, Table
@@ -194,7 +194,10 @@ class Restorer:
         if tag in BUILDERS:
             return BUILDERS[tag](*parts)
         if tag == "named":
-            return self.around.named(*parts)
+            is_gone = self.around.is_for_reading and parts[0] not in self.around.by_name
+            return stand_in("function") if is_gone else self.around.named(*parts)
+        if tag == "stand-in":
+            return stand_in(*parts)
         if tag == "pickle":
             return self.objects.build(*parts)
         if tag == "Row":

@@ -39,15 +39,18 @@ class Surroundings:
         return {id(value): name for name, value in self.by_name.items() if not is_container(value)}
 
     def named(self, name: str) -> Any:
-        if name in self.by_name:
-            return self.by_name[name]
-        if self.is_for_reading:
-            return stand_in("object")
-        raise UnkeptError(f"it holds {name!r}, which is no longer defined")
+        if name not in self.by_name:
+            raise UnkeptError(f"it holds {name!r}, which is no longer defined")
+        return self.by_name[name]
 
 
-def stand_in(kind: str) -> object:
-    return type(kind, (), {})()
+class StandIn:
+    """For an object of a loop that has ended. Only its type's name is ever shown."""
+
+
+def stand_in(kind: str) -> StandIn:
+    made: StandIn = type(kind, (StandIn,), {})()
+    return made
 
 
 class ObjectSaver(pickle.Pickler):
@@ -65,6 +68,8 @@ class ObjectSaver(pickle.Pickler):
     def take_apart(self, value: Any, refusal: str) -> tuple[str, list[Any]]:
         if name := self.around.names.get(id(value)):
             return "named", [name]
+        if isinstance(value, StandIn):
+            return "stand-in", [type_name(value)]
         if not self.around.may_pickle:
             raise UnkeptError(f"{refusal}; make it in setup if it never changes, or pickle it with {OPTION}")
         self.stream.seek(0)
@@ -82,7 +87,7 @@ class ObjectSaver(pickle.Pickler):
                 self.parts.append(value)
                 return len(self.parts) - 2
             self.within[id(value)] = value
-        elif not callable(value):
+        elif type(value).__module__ == "builtins" and not callable(value):
             return None
         name = self.around.names.get(id(value))
         # Pickle finds a library's code by itself.

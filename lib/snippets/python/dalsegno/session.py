@@ -3,7 +3,7 @@
 import builtins
 import gc
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from copy import deepcopy
 from typing import Any, NoReturn
 
@@ -237,12 +237,14 @@ class Session(Evaluator):
 
     def save_all(self, limit: int) -> Wire:
         saved = [[namespace, self.save(namespace, limit)] for namespace in self.namespaces]
-        return {"namespaces": saved, "generators": self.save_generators()}
+        seedings = [[*key, digest] for key, digest in self.generators.before.items()]
+        return {"namespaces": saved, "generators": self.save_generators(), "seedings": seedings}
 
     def save_generators(self) -> str:
         return write_json(save_generators(self))
 
-    def restore_generators(self, saved: str) -> None:
+    def restore_generators(self, saved: str, seedings: Sequence[Any] = ()) -> None:
+        self.generators.before |= {(snippet, name): digest for snippet, name, digest in seedings}
         for entry in upgraded_generators(json.loads(saved)):
             restore_generator(entry, self)
 

@@ -18,6 +18,8 @@ class Settings:
     def reset(self) -> None:
         if any(stream.closed for stream in self.streams):
             raise UnkeptError("this interpreter can no longer print")
+        if (processes := sys.modules.get("multiprocessing")) and processes.active_children():
+            raise UnkeptError("its workers, such as joblib's, still have this run's modules and path")
         sys.stdout, sys.stderr = self.streams
         os.chdir(self.folder)
         sys.setrecursionlimit(self.recursion_limit)

@@ -28,7 +28,8 @@ export function enterFolder(pyodide: PyodideAPI, folder: string): (directory?: s
   const nodes = FS as unknown as Nodes;
   /** Under its own path, so that absolute paths into it work too, unless Pyodide needs that path for itself. */
   const mount = (root: string, otherwise: string): string => {
-    const isTaken = !root.startsWith("/") || /^\/(?:home|opt|(?:dev|proc|lib)(?:\/.*)?)?$/.test(root);
+    const isTaken =
+      !root.startsWith("/") || /^\/(?:home|opt|(?:dev|proc|lib|opt\/snippet-host)(?:\/.*)?)?$/.test(root);
     const path = isTaken ? otherwise : root;
     nodes.ignorePermissions = true;
     FS.mkdirTree(path);
