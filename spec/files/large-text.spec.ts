@@ -24,10 +24,15 @@ test("objects with ever new keys, and wide ones among many nulls, take no more r
   }
 });
 
+test("a long text outside Latin-1 is read", async () => {
+  const { batches } = await readContent("a.jsonl", `{"a":"東${"x".repeat(2 ** 24)}"}`);
+  assert.is(batches[0]!.data.children[0]!.values.length, 2 ** 24 + 3);
+});
+
 test("a JSON row of too many values is refused", async () => {
   await rejects(
     readContent("a.json", `[{"a":[${"[],".repeat(2_500_000)}1]}]`),
-    /line 1: .* ten million keys and values/,
+    /line 1: .* five million values/,
   );
 });
 

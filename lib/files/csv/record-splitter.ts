@@ -14,7 +14,7 @@ export interface Dialect {
 }
 
 export const maxRecordSize = 2 ** 27;
-const maxFields = 250_000;
+const maxFields = 100_000;
 const TAB = 9;
 const LF = 10;
 const CR = 13;
@@ -150,7 +150,7 @@ export class RecordSplitter {
         else this.#padded(start, at);
       } else at = stop;
       if (bytes[at] !== delimiter) return at;
-      if (record.width === maxFields) throw this.#fault("the row has more than 250,000 fields.");
+      if (record.width === maxFields) throw this.#fault("the row has more than 100,000 fields.");
     }
   }
 

@@ -9,14 +9,15 @@ export class JsonNumber {
 export type Json = null | boolean | string | JsonNumber | Json[] | Map<string, Json>;
 
 const maxDepth = 500;
-/** Of one value that is held whole. Each takes some 60 bytes, and a list or an object four times that. */
-const maxParts = 10_000_000;
+/** Within one that is held whole. Each takes over 100 bytes on its way to a column, and a list or an object twice that. */
+const maxParts = 5_000_000;
 /** Thrown when the text so far ends within a value. */
 const incomplete = new Error("incomplete");
 // Python writes NaN and the infinities as bare words.
 const number = /^(?:-?(?:(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|Infinity)|NaN)$/;
 const word = /[\w+.-]*/y;
-const plainText = /[^"\\\p{Cc}]*/uy;
+/** All but quotes, backslashes and control characters. In Unicode mode a long text would overflow the stack. */
+const plainText = /[ !#-[\]-\uffff]*/y;
 const hints = [
   [/^(\/\/|\/\*|#)/, "JSON has no comments"],
   [/^['“”‘’]/, "JSON text goes in straight double quotes"],
@@ -128,7 +129,7 @@ export class JsonParser {
     if (++this.#parts > maxParts) {
       throw new LineError(
         this.line,
-        'the row has over ten million keys and values. If it holds the rows, set "field" to its key, or save them as JSON Lines.',
+        'the row has over five million values. If it holds the rows, set "field" to its key, or save them as JSON Lines.',
       );
     }
     const first = this.peek();
@@ -136,7 +137,7 @@ export class JsonParser {
     if (first === "{" || first === "[") {
       const inner = first === "[" ? [] : new Map<string, Json>();
       this.#at++;
-      this.#parts += 3;
+      this.#parts++;
       this.#open.push(inner);
       return inner;
     }
@@ -165,7 +166,6 @@ export class JsonParser {
       throw this.#fault(`the key ${excerpt(key)} is repeated, so one of its values would be lost.`, start);
     }
     if (!this.take(":")) throw this.unexpected('":"');
-    this.#parts++;
     return key;
   }
 
