@@ -95,7 +95,7 @@ export const measure: Benchmark = async ({ quick }) => {
   pandas.close();
   const file = `a CSV file of ${formatNumber(rows)} rows`;
   return [
-    { work: `Reading ${file}`, ...reading, target: { within: 1.5 } },
+    { work: `Reading ${file}`, ...reading, target: { within: 1.2 } },
     { work: `Writing ${file}`, ...writing, target: { faster: 1 } },
     { work: "Memory while reading CSV", subject: larger, baseline: smaller, target: { within: 1.25 } },
   ];

@@ -62,7 +62,7 @@ export interface FileLedger {
   /** What relative paths start from. Undefined for the working directory. */
   readonly directory: string | undefined;
   /** Rejects if the file's use clashes with another. A draft has taken its place once this settles. */
-  note(note: FileNote): Awaitable<void>;
+  note(note: LedgerNote): Awaitable<void>;
 }
 
 /** Whoever can take a run's files back. Paths are absolute. */
@@ -100,7 +100,7 @@ export function fileNotes(
     noteInput: (path) => ledger.note({ kind: "input", path, ...origin() }),
     noteListing: (pattern, paths) => ledger.note({ kind: "listing", pattern, paths, ...origin() }),
     noteOutput: (path) => ledger.note({ kind: "output", path, ...origin() }),
-    noteDraft: (path) => ledger.note({ kind: "draft", path } as never),
+    noteDraft: (path) => ledger.note({ kind: "draft", path }),
     replaceFile: (replacement) => ledger.note({ kind: "output", ...replacement, ...origin() }),
   };
 }
@@ -112,6 +112,6 @@ export function noteIterationEnd(
   { isSkipped, endsNest }: { isSkipped: boolean; endsNest: boolean },
 ): Awaitable<void> {
   const tell = (kind: LoopNote["kind"]): Awaitable<void> =>
-    ledger.note({ kind, iterations: state.path() } as never);
+    ledger.note({ kind, iterations: state.path() });
   return andThen(isSkipped ? tell("skipped") : undefined, () => (endsNest ? tell("ended") : undefined));
 }

@@ -4,7 +4,6 @@ import { dirname, resolve } from "node:path";
 import { limits } from "../validation/limits.ts";
 import { WorkflowError } from "../validation/workflow-error.ts";
 import { byteSource } from "./byte-source.ts";
-import type { Warn } from "./codec.ts";
 import { fileError } from "./file-error.ts";
 import { JsonParser } from "./json/json-parser.ts";
 import { noteFloats } from "./json/note-floats.ts";
@@ -14,7 +13,6 @@ import { decodeText, encodingOf } from "./text/decode-text.ts";
 /** Reads a workflow file, without validating it. `directory` is what its paths are relative to. */
 export async function loadWorkflow(
   path: string,
-  _warn?: Warn,
 ): Promise<{ workflow: unknown; directory: string }> {
   try {
     const source = byteSource(await readWithinLimit(path));

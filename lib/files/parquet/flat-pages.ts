@@ -48,6 +48,7 @@ export function* flatPages(
     return buildData(type, Array.from(bare as ArrayLike<unknown>, column.convert));
   };
   let dictionary: WholeTable | undefined;
+  let positions = new Int32Array(0);
   const reader = readerOf(chunk);
   for (let left = rows; left > 0 && reader.offset < chunk.length;) {
     const header = parquetHeader(reader);
@@ -70,7 +71,8 @@ export function* flatPages(
       continue;
     }
     const { places, present, bytes } = splitPage(page, count, element.repetition_type !== "REQUIRED");
-    if (usesDictionary) yield* lookUp(dictionary!, bytes, present, places);
+    if (usesDictionary && positions.length < present) positions = new Int32Array(present);
+    if (usesDictionary) yield* lookUp(dictionary!, bytes, positions.subarray(0, present), places);
     else yield places ? takeColumn(readPlain!(bytes, present), places, true) : readPlain!(bytes, count);
   }
 }
@@ -105,7 +107,7 @@ function splitPage(
     bytes = bytes.subarray(4 + levels.length);
   }
   if (isRunOfOnes(levels, count)) return { present: count, bytes };
-  const places = readHybrid(levels, 1, count);
+  const places = readHybrid(levels, 1, new Int32Array(count));
   let present = 0;
   for (let i = 0; i < count; i++) places[i] = places[i] ? present++ : -1;
   return { places, present, bytes };
@@ -115,10 +117,10 @@ function splitPage(
 function* lookUp(
   dictionary: WholeTable,
   bytes: Uint8Array,
-  present: number,
+  entries: Int32Array,
   places?: Int32Array,
 ): Generator<Data> {
-  const entries = readHybrid(bytes.subarray(1), bytes[0] ?? 0, present);
+  readHybrid(bytes.subarray(1), bytes[0] ?? 0, entries);
   if (places) for (let i = 0; i < places.length; i++) if (places[i]! >= 0) places[i] = entries[places[i]!]!;
   for (const { data } of dictionary.takeInBatches(places ?? entries)) yield data.children[0]!;
 }

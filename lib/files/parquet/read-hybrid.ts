@@ -2,12 +2,16 @@
 // hyparquet's own decoder is several times slower, and trusts the length of a run.
 import { viewOf } from "../../tables/column-layout.ts";
 
-export function readHybrid(bytes: Uint8Array, width: number, count: number): Int32Array {
+/** Fresh memory costs more than decoding into it, so this copy is kept from page to page. */
+let padded = new Uint8Array(0);
+
+/** Fills `output`. */
+export function readHybrid(bytes: Uint8Array, width: number, output: Int32Array): Int32Array {
   if (width > 31) throw new RangeError(`numbers are said to be ${width} bits wide`);
-  const output = new Int32Array(count);
-  if (width === 0) return output;
+  const count = output.length;
+  if (width === 0) return output.fill(0);
   // With room to read whole words at the end.
-  const padded = new Uint8Array(bytes.length + 8);
+  if (padded.length < bytes.length + 8) padded = new Uint8Array(bytes.length + 8);
   padded.set(bytes);
   const view = viewOf(padded);
   for (let at = 0, filled = 0; filled < count;) {

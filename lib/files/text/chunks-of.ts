@@ -21,7 +21,13 @@ export async function heedCancel(source: ByteSource): Promise<void> {
 }
 
 async function* storedChunks(source: ByteSource, first: Uint8Array): AsyncGenerator<Uint8Array, void> {
-  yield first;
-  for (let start = chunkBytes; start < source.byteLength; start += chunkBytes)
-    yield await source.read(start, start + chunkBytes);
+  let chunk = first;
+  for (let start = chunkBytes; start < source.byteLength; start += chunkBytes) {
+    // The disk works on the next one meanwhile. Its failure matters only if it is asked for.
+    const next = source.read(start, start + chunkBytes);
+    next.catch(() => {});
+    yield chunk;
+    chunk = await next;
+  }
+  yield chunk;
 }

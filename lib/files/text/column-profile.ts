@@ -10,6 +10,7 @@ import { type DateOrder, needsDateOrder } from "../../tables/casting/parse-date.
 import { booleanCandidate, declaredCandidate, textReading } from "./declared-candidate.ts";
 import { chooseMark, type Evidence, type Mark, provenOf } from "./evidence.ts";
 import { NumberCandidate } from "./number-candidate.ts";
+import { plainNumber } from "./plain-number.ts";
 
 interface Trial {
   readonly candidate: Candidate;
@@ -72,15 +73,15 @@ export class ColumnProfile {
     if (this.#first === undefined || start === end) return this.observe(decodeText(bytes, start, end), line);
     const open = this.#open;
     let text: string | undefined;
+    let isNumeral: boolean | undefined;
     for (let at = 0; at < open.length; at++) {
       const trial = open[at]!;
       const { candidate } = trial;
-      if (
-        candidate.observeBytes?.(bytes, start, end) ??
-        candidate.observe((text ??= decodeText(bytes, start, end)))
-      )
-        trial.fits++;
-      else this.#misfit(trial, trial.firstMisfit ? "" : decodeText(bytes, start, end), line);
+      let fits: boolean | undefined;
+      if (!(candidate instanceof NumberCandidate)) fits = candidate.observeBytes?.(bytes, start, end);
+      else if ((isNumeral ??= plainNumber.scan(bytes, start, end))) fits = candidate.observeScanned();
+      if (fits ?? candidate.observe((text ??= decodeText(bytes, start, end)))) trial.fits++;
+      else this.#misfit(trial, trial.firstMisfit ? "" : (text ??= decodeText(bytes, start, end)), line);
     }
   }
 

@@ -10,6 +10,7 @@ const numeral = /^([+-]?)(\d*)(?:\.(\d+))?([eE][+-]?\d+)?$/;
 const nonFinite = /^(?:[+-]?(?:[Ii]nf(?:inity)?|INF(?:INITY)?)|-?(?:NaN|nan|NAN))$/;
 /** An IP address, or a telephone number such as 612 345 678. */
 const likeCode = /^(?:\d{3}(?:\D\d{3}){2,}|\d{1,2}(?:\.\d{3}){3})$/;
+const fullWidth = /^[-－]?[０-９][０-９．，]*$/;
 const groupedBy = {
   ".": /^[+-]?[1-9]\d{0,2}(?:[,'’ \xa0\u202f]\d{3})+(?:\.\d+)?$/,
   ",": /^[+-]?[1-9]\d{0,2}(?:[.'’ \xa0\u202f]\d{3})+(?:,\d+)?$/,
@@ -100,9 +101,9 @@ export class NumberCandidate implements Candidate {
     return true;
   }
 
-  observeBytes(bytes: Uint8Array, start: number, end: number): boolean | undefined {
+  /** For the numeral that `plainNumber` has just scanned. Undefined leaves it to `observe`. */
+  observeScanned(): boolean | undefined {
     const number = plainNumber;
-    if (!number.scan(bytes, start, end)) return undefined;
     this.#onlyLikeCodes = false;
     if (number.mark === 0) {
       if (number.negative) this.#leastPlain = Math.min(this.#leastPlain, -number.high);
@@ -157,10 +158,13 @@ export class NumberCandidate implements Candidate {
     return { type: new Decimal(scale, 38, 128), parse };
   }
 
-  /** With a decimal point, an ASCII minus sign and no grouping. */
+  /** With a decimal point, ASCII digits, a minus sign in front and no grouping. */
   #plain(written: string): string {
     const { mark } = this;
     let text = written.charCodeAt(0) === 0x2212 ? `-${written.slice(1)}` : written;
+    if (fullWidth.test(text)) text = text.normalize("NFKC");
+    // As SAP exports it. Without a mark, 18- may be an age group.
+    if (text.endsWith("-") && /^\d.*[.,]/.test(text)) text = `-${text.slice(0, -1)}`;
     if (groupedBy[mark].test(text)) text = text.replace(mark === "." ? /[^\d.+-]/g : /[^\d,+-]/g, "");
     if (mark === ".") return text;
     return text.includes(".") ? "" : text.replace(",", ".");
