@@ -1,4 +1,11 @@
-import { RecordBatchStreamWriter, DataType, type Field, type RecordBatch, Schema } from "apache-arrow";
+import {
+  type Data,
+  RecordBatchStreamWriter,
+  DataType,
+  type Field,
+  type RecordBatch,
+  Schema,
+} from "apache-arrow";
 import { ByteWriter, ParquetWriter } from "hyparquet-writer";
 import { childTypes, listOf, plainType, withChildTypes } from "../../tables/column-types.ts";
 import { plainColumn } from "../../tables/plain-column.ts";
@@ -42,9 +49,8 @@ export function createParquetEncoder(schema: Schema): {
       if (data.length === 0) return take();
       if (columns.length === 0) throw new Error("its rows have no columns, which Parquet cannot hold.");
       const columnData = columns.map(({ elements, reader }, at) => {
-        const read = reader(plainColumn(data.children[at]!));
-        const values: unknown[] = [];
-        for (let row = 0; row < data.length; row++) values.push(read(row));
+        const column = plainColumn(data.children[at]!);
+        const values = floatsOf(column) ?? cellsOf(reader(column), data.length);
         const isPlain = elements.some(({ type }) => PLAIN_TYPES.has(type));
         return { name: elements[0]!.name, data: values, ...(isPlain ? { encoding: "PLAIN" as const } : {}) };
       });
@@ -56,6 +62,18 @@ export function createParquetEncoder(schema: Schema): {
       return take();
     },
   };
+}
+
+/** The writer takes these as they lie, and a list of them would be an object for each number. */
+function floatsOf({ type, values, length, nullCount }: Data): Float64Array | undefined {
+  const isWhole = DataType.isFloat(type) && values instanceof Float64Array && nullCount === 0;
+  return isWhole ? values.subarray(0, length) : undefined;
+}
+
+function cellsOf(read: (row: number) => unknown, length: number): unknown[] {
+  const cells: unknown[] = [];
+  for (let row = 0; row < length; row++) cells.push(read(row));
+  return cells;
 }
 
 /** As Base64 of an IPC stream without batches. */
