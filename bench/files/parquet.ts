@@ -37,6 +37,6 @@ export const measure: Benchmark = async ({ quick }) => {
   );
   pandas.close();
   return [
-    { work: `Reading a Parquet file of ${formatNumber(rows)} rows`, ...reading, target: { within: 4 } },
+    { work: `Reading a Parquet file of ${formatNumber(rows)} rows`, ...reading, target: { within: 2 } },
   ];
 };

@@ -111,7 +111,6 @@ export function noteIterationEnd(
   state: { path(): Iterations },
   { isSkipped, endsNest }: { isSkipped: boolean; endsNest: boolean },
 ): Awaitable<void> {
-  const tell = (kind: LoopNote["kind"]): Awaitable<void> =>
-    ledger.note({ kind, iterations: state.path() });
+  const tell = (kind: LoopNote["kind"]): Awaitable<void> => ledger.note({ kind, iterations: state.path() });
   return andThen(isSkipped ? tell("skipped") : undefined, () => (endsNest ? tell("ended") : undefined));
 }

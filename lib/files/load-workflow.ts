@@ -11,9 +11,7 @@ import { plainJson } from "./json/plain-json.ts";
 import { decodeText, encodingOf } from "./text/decode-text.ts";
 
 /** Reads a workflow file, without validating it. `directory` is what its paths are relative to. */
-export async function loadWorkflow(
-  path: string,
-): Promise<{ workflow: unknown; directory: string }> {
+export async function loadWorkflow(path: string): Promise<{ workflow: unknown; directory: string }> {
   try {
     const source = byteSource(await readWithinLimit(path));
     let text = "";

@@ -21,6 +21,7 @@ export function contextIn(directory: string, changes: Partial<OperatorContext> =
     directory,
     signal: new AbortController().signal,
     inLoop: false,
+    parameters: {},
     variables: () => ({}),
     warn() {},
     ...fileNotes(new RunFiles({ directory, keeper, isConcurrent: () => false }), "file", undefined),

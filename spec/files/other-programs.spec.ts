@@ -108,6 +108,7 @@ test("a first row that looks like data, as Spark leaves it, is not lost", async 
   await rejects(csv("1,Al,2026-01-01\n2,Bo,2026-01-02\n"), /with "1", looks like the rows.*"header"/);
   for (const header of ["shop,2025,2026", "0,1,2"])
     assert.match((await csv(`${header}\nAl,5,6\n`)).warnings, /taken as the header/);
+  assert.equal((await csv("y\nno\n", { types: { y: "boolean" } })).rows, [{ y: false }]);
   assert.is((await csv("id,name,2026\n2,Bo,5\n")).warnings, "");
 });
 

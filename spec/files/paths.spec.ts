@@ -12,7 +12,7 @@ import { temporaryFolder } from "../support/temporary-folder.ts";
 import { contextIn, rejects, writePath } from "./files.ts";
 
 const fill = async (path: string, variables: Variables) =>
-  (await fillPath(path, { inLoop: true, variables: () => variables })).path;
+  (await fillPath(path, { inLoop: true, parameters: {}, variables: () => variables })).path;
 
 test("variables and their fields fill a path", async () => {
   assert.is(await fill("{i}/{key}.csv", { i: 0, key: { city: "São Paulo" } }), "0/São Paulo.csv");

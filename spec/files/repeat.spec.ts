@@ -65,7 +65,7 @@ test("append keeps the order when later iterations end first, and widens columns
       concurrency: 3,
       body: (row) =>
         row
-          .map({ half: async ({ row: { n } }) => (n < 2 && (await last), n / 2) })
+          .map({ half: ({ row: { n } }) => (n < 2 ? last.then(() => n / 2) : n / 2) })
           .write("a.parquet", append)
           .map({ done: () => (release(), true) }),
     })

@@ -79,7 +79,10 @@ class Place {
   }
 
   observe(value: Json): void {
-    if (value === null) return void this.#nulls++;
+    if (value === null) {
+      this.#nulls++;
+      return;
+    }
     const { line, file } = this.column;
     let kind: Kind;
     if (typeof value === "string") {

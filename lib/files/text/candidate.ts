@@ -2,7 +2,8 @@ import type { DataType } from "apache-arrow";
 import type { DateOrder } from "../../tables/casting/parse-date.ts";
 import type { Stored } from "../build-data.ts";
 import type { DayOrder } from "./day-order.ts";
-import type { Mark } from "./evidence.ts";
+
+export type Mark = "." | ",";
 
 /** A short cut for the commonest spellings, which makes no string. Undefined leaves the value to the long way. */
 type FromBytes<Result> = (bytes: Uint8Array, start: number, end: number) => Result | undefined;

@@ -6,6 +6,8 @@ const YEAR = /^(19|20)\d\d$/;
 
 /** A first row that would fit in among the others, as where Spark has left out the header, must not be lost. */
 export function checkHeader(columns: readonly ColumnProfile[], warn: Warn): void {
+  // `types` has named a column by it.
+  if (columns.some(({ isDeclared }) => isDeclared)) return;
   const valueOf = ({ name }: ColumnProfile): string => name.replace(/_\d+$/, "");
   const typed = columns.filter(({ isTyped }) => isTyped);
   const areNumbers = columns.length > 0 && columns.every((column) => /^-?[\d.,]+$/.test(valueOf(column)));

@@ -4,11 +4,11 @@ import { decodeText } from "../../tables/text-reader.ts";
 import type { Warn } from "../codec.ts";
 import { excerpt, LineError } from "../file-error.ts";
 import type { ReadOptions } from "../file-properties.ts";
-import type { Candidate, Reading } from "./candidate.ts";
+import type { Candidate, Mark, Reading } from "./candidate.ts";
 import { dateCandidate, timestampCandidate } from "./date-candidates.ts";
 import { type DateOrder, needsDateOrder } from "../../tables/casting/parse-date.ts";
 import { booleanCandidate, declaredCandidate, textReading } from "./declared-candidate.ts";
-import { chooseMark, type Evidence, type Mark, provenOf } from "./evidence.ts";
+import { chooseMark, type Evidence, provenOf } from "./evidence.ts";
 import { NumberCandidate } from "./number-candidate.ts";
 import { plainNumber } from "./plain-number.ts";
 

@@ -1,8 +1,7 @@
 // What all the columns of a table show together about the way its numbers and dates are written.
 import type { DateOrder } from "../../tables/casting/parse-date.ts";
+import type { Mark } from "./candidate.ts";
 import type { NumberCandidate } from "./number-candidate.ts";
-
-export type Mark = "." | ",";
 
 export interface Evidence {
   /** The decimal marks and the orders of day and month that some column proves. */

@@ -2,7 +2,6 @@
 import type { RecordBatch } from "apache-arrow";
 import type { ByteSource } from "../byte-source.ts";
 import type { Rows, TextReader, Warn } from "../codec.ts";
-import { excerpt } from "../file-error.ts";
 import type { ReadOptions } from "../file-properties.ts";
 import { BatchBuilder } from "../text/batch-builder.ts";
 import type { Reading } from "../text/candidate.ts";

@@ -27,7 +27,7 @@ export async function fillPath(
   template: string,
   context: {
     readonly inLoop: boolean;
-    readonly parameters?: Variables;
+    readonly parameters: Variables;
     variables(names?: readonly string[]): Awaitable<Variables>;
   },
 ): Promise<FilledPath> {
@@ -55,7 +55,7 @@ export async function fillPath(
     const value = lookUp(part, variables, name);
     const text = textOf(value, name);
     const description = `${part.join(".")} = ${typeof value === "string" ? JSON.stringify(text) : text}`;
-    const isParameter = !context.inLoop || context.parameters?.[part[0]!] === variables[part[0]!];
+    const isParameter = !context.inLoop || context.parameters[part[0]!] === variables[part[0]!];
     filled.push({ description, start: path.length, end: path.length + text.length, isParameter });
     path += text;
     pattern += text.replaceAll(/[*?[]/g, "[$&]");
