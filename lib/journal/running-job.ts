@@ -197,7 +197,7 @@ export class RunningJob implements OpenJob {
       news.status === "cancelled" && given.status !== "completed" ? { status: "cancelled" } : given;
     const { status } = ending;
     const mayGoBack = !this.#listener.isServer && this.#before.turn > 0 && this.#before.status !== "running";
-    if (status === "failed" && "isRefusal" in ending && ending.isRefusal && mayGoBack) return yield* putBack(this.#before, now);
+    if (status === "failed" && ending.isRefusal && mayGoBack) return yield* putBack(this.#before, now);
     let due = status === "interrupted" ? now : null;
     if (status === "completed") yield* attach(job, "result", rows ?? "");
     if (status === "completed" || status === "cancelled") yield* leaveOpen(job, [], now);

@@ -113,10 +113,10 @@ class JobServer {
   async stop(): Promise<void> {
     this.#isStopped = true;
     clearInterval(this.#timer);
-    await this.#looking;
-    const runs = [...this.#runs.values()];
-    for (const { execution } of runs) void execution.stop();
-    await Promise.all(runs.map(({ ended }) => ended));
+    const stopAll = (): Promise<unknown> =>
+      Promise.all([...this.#runs.values()].flatMap(({ execution, ended }) => [execution.stop(), ended]));
+    // Again, for a job that is being taken up just now.
+    await Promise.all([stopAll(), this.#looking?.then(stopAll)]);
   }
 
   /** In the context of `serve`, so that no job runs in that of the request which happened to start one. */

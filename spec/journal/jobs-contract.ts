@@ -1,7 +1,7 @@
 // What users do with a journal's jobs, in whichever database. `newJournal` gives an empty one.
 import * as assert from "uvu/assert";
 import { input, range, step } from "../../lib/index.ts";
-import { refused, until } from "./by-hand.ts";
+import { begin, refused, until } from "./by-hand.ts";
 
 const approvals = (count, options = {}) =>
   range(count).each(async ({ n }, { ask }) => ask({ ok: "boolean" }, { about: { n }, ...options }), {
@@ -103,9 +103,11 @@ export function jobsContract(test, newJournal) {
     await reaches(journal, "b", "completed");
     assert.equal((await journal.result("b")).rows, [{ n: 0, ok: false }]);
 
-    const { questions } = await refused(flows.hasty.run({ journal, job: "c" }), "waits");
-    await until(async () => (await journal.questions()).length === 0);
-    await refused(journal.answer(questions[0].token, { ok: true }), "has expired", "conflict");
+    const { open } = await begin(journal, "c");
+    await open.ask({ token: "c1", id: "c", saved: "{}", timeout: 1 });
+    await until(async () => (await journal.jobs({ job: "c" }))[0].questions === 0);
+    await refused(journal.answer("c1", { ok: true }), "has expired", "conflict");
+    assert.is((await open.settle("c1", "{}")).isExpired, true);
   });
 
   test("a server that stops keeps the calls under way, and the next goes on with the same parameters and inputs", async () => {

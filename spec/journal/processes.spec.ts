@@ -48,14 +48,17 @@ test("a job that kills its process each time is given up, and the one beside it 
   const path = newPath();
   const serving = `
     const flows = {
-      fatal: range(1).each(() => sleep(20).then(() => process.kill(process.pid, "SIGKILL"))),
+      fatal: range(1).each(async () => {
+        while (!(await journal.jobs({ job: "slow" }))[0]?.startedAt) await sleep(10);
+        process.kill(process.pid, "SIGKILL");
+      }),
       slow: range(1).each(async () => {
         while ((await journal.jobs({ job: "fatal" }))[0]?.status === "running") await sleep(10);
         return { ok: true };
       }),
     };
     const server = await journal.serve({ flows });
-    if ((await journal.jobs()).length === 0) await Promise.all(["fatal", "slow"].map((job) => server.start(job, { job })));
+    if ((await journal.jobs()).length === 0) for (const job of ["fatal", "slow"]) await server.start(job, { job });
     while ((await journal.jobs()).some(({ endedAt }) => !endedAt)) await sleep(10);
     await journal.close();
     console.log("done");`;
