@@ -8,7 +8,7 @@ import type { Counts } from "../run/tally.ts";
 import type { LaneState } from "./park.ts";
 
 /** Each lane is a set of actors, so a nest of concurrent loops shares this many. */
-export const MOST_LANES = 4096;
+export const MOST_LANES = 1024;
 
 export type Tables = ReadonlyMap<string, readonly RecordBatch[]>;
 
