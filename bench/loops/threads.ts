@@ -3,10 +3,9 @@ import type { Workflow } from "../dalsegno.ts";
 import { race } from "../harness/race.ts";
 import type { Benchmark, Row } from "../harness/row.ts";
 import { timedWorkflow } from "../harness/timed-workflow.ts";
+import { flowOf, ITERATIONS, lehmer } from "./heavy-flow.ts";
 
-const ITERATIONS = 16;
-
-/** Each steps a Lehmer generator, whose products are exact in a float, from the iteration's number. */
+/** Each does what `lehmer` does. */
 const kernels = {
   javascript: {
     title: "JavaScript",
@@ -22,12 +21,6 @@ const kernels = {
   },
 };
 
-function directly(i: number, steps: number): { x: number } {
-  let x = i + 1;
-  for (let step = 0; step < steps; step++) x = (x * 16807) % 2147483647;
-  return { x };
-}
-
 async function compare(language: keyof typeof kernels, quick: boolean): Promise<Row> {
   const { title, code, steps: fullSteps } = kernels[language];
   const steps = quick ? fullSteps / 100 : fullSteps;
@@ -40,7 +33,7 @@ async function compare(language: keyof typeof kernels, quick: boolean): Promise<
       end: { type: "loopEnd", input: "work" },
     },
   };
-  const expected = Array.from({ length: ITERATIONS }, (_, i) => directly(i, steps));
+  const expected = Array.from({ length: ITERATIONS }, (_, i) => lehmer(i, steps));
   const figures = await race(
     {
       subject: { name: "two threads", run: timedWorkflow(workflow, { threads: 2 }), expected },
@@ -51,7 +44,26 @@ async function compare(language: keyof typeof kernels, quick: boolean): Promise<
   return { work: `${ITERATIONS} CPU-heavy iterations in ${title}`, ...figures, target: { faster: 1.7 } };
 }
 
+async function compareFunctions(quick: boolean): Promise<Row> {
+  const steps = kernels.javascript.steps / (quick ? 100 : 1);
+  const [flow, module] = [flowOf(steps), new URL("heavy-flow.ts", import.meta.url)];
+  const expected = Array.from({ length: ITERATIONS }, (_, i) => lehmer(i, steps).x);
+  const on = (threads: number) => async () => {
+    const { rows } = await flow.run({ threads, module });
+    return () => rows.map(({ x }) => x);
+  };
+  const figures = await race(
+    {
+      subject: { name: "two threads", run: on(2), expected },
+      baseline: { name: "one thread", run: on(1), expected },
+    },
+    { rounds: quick ? 1 : 9, unit: "ms" },
+  );
+  return { work: `${ITERATIONS} CPU-heavy iterations of a function`, ...figures, target: { faster: 1.8 } };
+}
+
 export const measure: Benchmark = async ({ quick }) => [
+  await compareFunctions(quick),
   await compare("javascript", quick),
   await compare("python", quick),
 ];

@@ -1,10 +1,32 @@
-// Puts a watcher between the actors and what they call: the documents, and the operators.
+// Puts a watcher between the actors and what they call: the transport, the documents, and the operators.
 import type { RecordBatch } from "apache-arrow";
 import { andThen, type Awaitable, isPending } from "../../actors/awaitable.ts";
 import type { StampedState } from "../../actors/messages.ts";
 import type { Batches, LoopState, OperatorRun } from "../../actors/operator.ts";
 import type { Role } from "../../actors/schedule.ts";
 import type { DocumentStore } from "../../actors/store.ts";
+import { Subject } from "../../actors/subject.ts";
+import type { Delivery, Transport } from "../../actors/transport.ts";
+
+/** A transport that shows every message, to the simulator and to the inspector. */
+export class Traffic implements Transport {
+  /** Each delivery comes twice: as it is sent, and just before it arrives. */
+  readonly messages$ = new Subject<{ readonly type: "sent" | "delivered"; readonly delivery: Delivery }>();
+  readonly #transport: Transport;
+
+  constructor(transport: Transport) {
+    this.#transport = transport;
+  }
+
+  send(delivery: Delivery): void {
+    const deliver = (): void => {
+      this.messages$.next({ type: "delivered", delivery });
+      delivery.deliver();
+    };
+    this.messages$.next({ type: "sent", delivery });
+    this.#transport.send({ route: delivery.route, message: delivery.message, deliver });
+  }
+}
 
 export interface StoreCall {
   readonly call: Exclude<keyof DocumentStore, "exists">;

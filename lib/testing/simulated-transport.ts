@@ -1,16 +1,18 @@
-import type { Transport } from "../../actors/transport.ts";
+import { Traffic } from "../run/intercept.ts";
 import type { World } from "./world.ts";
 
 /** Keeps the order within a channel, and nothing else. */
-export function simulatedTransport(world: World): Transport {
-  return {
+export function simulatedTransport(world: World): Traffic {
+  const traffic = new Traffic({
     send(delivery) {
-      const { route, message } = delivery;
-      world.observe({ type: "sent", actor: route.from, route, message });
-      world.agenda.add(route, `${route.kind} from ${route.from} to ${route.to}`, route.to, () => {
-        world.observe({ type: "delivered", actor: route.to, route, message });
-        delivery.deliver();
-      });
+      const { route } = delivery;
+      world.agenda.add(route, `${route.kind} from ${route.from} to ${route.to}`, route.to, () =>
+        delivery.deliver(),
+      );
     },
-  };
+  });
+  traffic.messages$.subscribe(({ type, delivery: { route, message } }) =>
+    world.observe({ type, actor: type === "sent" ? route.from : route.to, route, message }),
+  );
+  return traffic;
 }
