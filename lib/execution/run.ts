@@ -40,6 +40,7 @@ import { partialRows } from "./partial-rows.ts";
 export interface Overrides {
   readonly kernel?: KernelOptions;
   readonly watcher?: Watcher;
+  readonly ledger?: RunLedger;
   /** Lanes to use instead of the run's own. Lanes within lanes do not ask. */
   openLanes?(setup: LanesSetup): Promise<Lanes> | undefined;
 }
@@ -74,7 +75,7 @@ export class Run {
     // Anything else is refused with the other options.
     this.#signal = isSignal(options.signal) ? options.signal : undefined;
     this.questions = new Questions(options, this.reporter);
-    this.#ledger = new RunLedger(overrides.kernel?.clock ?? realClock, options.budget);
+    this.#ledger = overrides.ledger ?? new RunLedger(overrides.kernel?.clock ?? realClock, options.budget);
     if (options.store) this.streams.onLeave = this.cancel;
     if (options.paused) void this.remote.pause();
     if (this.#signal?.aborted) this.cancel();

@@ -108,7 +108,7 @@ export class Ahead {
     const before = this.get(iteration);
     if (before?.status !== "parked") return undefined;
     this.#unparked.add(iteration);
-    return before;
+    return before.saved === "" ? undefined : before;
   }
 
   /** Loop End has taken this iteration. */

@@ -13,7 +13,7 @@ import { outputUris } from "../workflow/plan/uris.ts";
 import { skips } from "../workflow/skipping.ts";
 import type { Assembly } from "../run/assembly.ts";
 import type { Iteration } from "../run/loops/iteration.ts";
-import type { Loop } from "../run/loops/loop.ts";
+import { type Loop, loopFailureOf } from "../run/loops/loop.ts";
 import { FailureElsewhere, type RunError } from "../run/run-error.ts";
 import type { Ahead } from "./ahead.ts";
 import type { Aheads } from "./aheads.ts";
@@ -160,9 +160,18 @@ export class ConcurrentLoop implements LoopStartOperator, LoopEndOperator {
       isDurable,
     };
     const outer = entry.outer && { outer: entry.outer.path() };
-    const tell = (iteration: number, phase: "started" | "finished"): void => {
-      if (reporter.events.observed)
-        reporter.events.next({ type: "iterationRan", loop, iteration, phase, ...outer });
+    const tell = (iteration: number, phase: "started" | "finished", error?: RunError): void => {
+      if (!reporter.events.observed) return;
+      const skipped = error && { skipped: loopFailureOf(loop, iteration, error) };
+      reporter.events.next({
+        type: "iterationRan",
+        loop,
+        iteration,
+        phase,
+        total: end,
+        ...skipped,
+        ...outer,
+      });
     };
     this.#ahead.begin(first);
     return new LanePool({
@@ -178,7 +187,7 @@ export class ConcurrentLoop implements LoopStartOperator, LoopEndOperator {
       backlog: this.backlog,
       onStarted: (iteration) => tell(iteration, "started"),
       onDone: (iteration, { rows, skipped }) => {
-        tell(iteration, "finished");
+        tell(iteration, "finished", skipped);
         this.#loop.finished(iteration, skipped ? undefined : rows);
       },
     });

@@ -22,7 +22,7 @@ import { LaneDocuments } from "./lane-documents.ts";
 import type { Counted, LaneInput, LaneResult, Lanes, LanesSetup, Parked } from "./lane.ts";
 import { notingAsker } from "./open-questions.ts";
 import { outlineLane } from "./outline-lane.ts";
-import { restoreLane, saveLane } from "./park.ts";
+import { type LaneState, restoreLane, saveLane } from "./park.ts";
 
 interface Current {
   readonly input: LaneInput;
@@ -184,7 +184,7 @@ export class LaneActors {
       all: this.#inner.stillOpen(this.#unanswered.values(), this.#entry.loop),
     });
     const inner = [...loops.values()].flatMap(({ current }) => current ?? []);
-    const state = {
+    const state: LaneState = {
       entry: this.#entry,
       documents: this.#documents,
       ahead,
@@ -198,14 +198,15 @@ export class LaneActors {
     return { status: "parked", questions, held: { ...state, tally: moveTally(tally, new Tally()) } };
   }
 
-  async #unpark({ saved, held }: Parked): Promise<Checkpoint> {
+  async #unpark(parked: Parked): Promise<Checkpoint> {
+    const held = parked.held as LaneState | undefined;
     const own = {
       entry: this.#entry,
       documents: this.#documents,
       ahead: this.#inner.ahead,
       streamed: this.#streamed,
     };
-    if (!held) return restoreLane(saved!, this.#assembly, own);
+    if (!held) return restoreLane(parked.saved!, this.#assembly, own);
     this.#streamed = held.streamed;
     this.#entry = held.entry;
     this.#documents = held.documents;

@@ -5,7 +5,6 @@ import type { Iteration } from "../run/loops/iteration.ts";
 import type { RunError } from "../run/run-error.ts";
 import type { Relayed } from "../run/streams.ts";
 import type { Counts } from "../run/tally.ts";
-import type { LaneState } from "./park.ts";
 
 /** Each lane is a set of actors, so a nest of concurrent loops shares this many. */
 export const MOST_LANES = 1024;
@@ -77,10 +76,10 @@ export interface Parked {
   readonly status: "parked";
   /** What it asked, as saved variables. */
   readonly questions: string;
-  /** With a store: its state as text, from which any lane in any process can go on. */
+  /** With a store: its state as text, from which any lane in any process can go on. If it is empty, it begins again. */
   readonly saved?: string;
-  /** Without: the state itself, which stays on its thread. */
-  readonly held?: LaneState;
+  /** Without: the `LaneState` itself, which stays on its thread, and which only a lane looks into. */
+  readonly held?: object;
 }
 
 export type LaneResult = Done | Failed | Parked;

@@ -10,7 +10,13 @@ export type RunEvent =
   | ({ readonly type: "iterationStarted"; readonly total?: number } & OfLoop)
   | ({ readonly type: "iterationEnded"; readonly again: boolean } & OfLoop)
   /** In a concurrent loop, when a lane works on it. The two above come in order. */
-  | ({ readonly type: "iterationRan"; readonly phase: "started" | "finished" } & OfLoop)
+  | ({
+      readonly type: "iterationRan";
+      readonly phase: "started" | "finished";
+      readonly total: number;
+      /** Why a finished one is to be skipped. */
+      readonly skipped?: LoopFailure | undefined;
+    } & OfLoop)
   | ({ readonly type: "iterationSkipped" } & OfLoop & LoopFailure)
   /** Of a call, and of an operator or a row with `retry`, `timeout` or `rate`. */
   | ({ readonly type: "attemptStarted"; readonly attempt: number } & OfAttempt)

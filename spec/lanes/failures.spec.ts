@@ -33,7 +33,7 @@ const nested = (concurrency, skipping: string, language = "javascript") => {
   const end = (input, name) => ({
     type: "loopEnd",
     input,
-    onError: skipping.includes(name) ? "skip" : "fail",
+    ...(skipping.includes(name) && { onError: "skip", maxFailures: 9 }),
   });
   const value = language === "python" ? "1 // ((row['n'] + 1) % 5)" : "row.n % 5 === 4 ? missing : row.n";
   return {

@@ -26,7 +26,7 @@ import type { Lifetime } from "../lifetime.ts";
 import { outermostScope, variablesAt } from "../outermost-scope.ts";
 import { FailureElsewhere, RunError, runErrorFrom } from "../run-error.ts";
 import type { Streams } from "../streams.ts";
-import type { Tally } from "../tally.ts";
+import type { LoopFailure, Tally } from "../tally.ts";
 import { changedValues } from "./changes.ts";
 import { failedRows } from "./failed-rows.ts";
 import { type Entry, Iteration, type Limits } from "./iteration.ts";
@@ -214,12 +214,7 @@ export class Loop implements LoopStartOperator, LoopEndOperator {
     if (skipped >= (entry.limits?.maxFailures ?? Infinity))
       failRun(`has skipped ${skipped}, which is its maxFailures`);
     failIfAllFailed(iteration + 1 === entry.parts?.count);
-    const failure = {
-      iteration,
-      operator: error.operator ?? loop,
-      message: error.reason,
-      attempts: error.attempts,
-    };
+    const failure = loopFailureOf(loop, iteration, error);
     this.#needs.tally.countFailure(loop, failure);
     this.#needs.reporter.events.next({ type: "iterationSkipped", ...state.place(), ...failure });
     return andThen(this.#endIteration(state, [], [], skipped + 1), (ended) => {
@@ -308,6 +303,10 @@ export class Loop implements LoopStartOperator, LoopEndOperator {
       bind ? andThen(variablesAt(state, this.#needs.parameters, variableNames), bind) : properties
     ) as Awaitable<T>;
   }
+}
+
+export function loopFailureOf(loop: string, iteration: number, error: RunError): LoopFailure {
+  return { iteration, operator: error.operator ?? loop, message: error.reason, attempts: error.attempts };
 }
 
 function hasOnlyFailed({ entry, iteration, skipped }: Iteration): boolean {

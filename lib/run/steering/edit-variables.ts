@@ -1,7 +1,7 @@
 import type { Variables } from "../../snippets/host.ts";
 import { suggest } from "../../validation/nearest.ts";
 import { concurrencyOf } from "../../workflow/concurrency.ts";
-import { lookUp } from "../../workflow/graph.ts";
+import { type Graph, lookUp } from "../../workflow/graph.ts";
 import type { Assembly } from "../assembly.ts";
 import type { Iteration } from "../loops/iteration.ts";
 
@@ -29,11 +29,9 @@ export async function prepareEdit(
   const state = stateOf(loop);
   if (!state) throw new Error(`${quote(loop)} is not under way, so it has no variables to edit`);
 
-  for (const [inner, end] of graph.ends) {
+  for (const inner of graph.ends.keys()) {
     if (inner === loop || !lookUp(graph.nests, inner).includes(loop) || !stateOf(inner)) continue;
-    const [first, last] = [lookUp(graph.nodes, inner).written, lookUp(graph.nodes, end).written];
-    // Those took the outer variables as the loop was entered, and would go on with the old values.
-    if (first["output"] ?? last["update"] ?? last["condition"] ?? first["concurrency"])
+    if (takesOuterVariables(graph, inner))
       throw new Error(
         `${quote(inner)} is under way inside ${quote(loop)} with its variables; step ${quote(loop)} first`,
       );
@@ -48,4 +46,10 @@ export async function prepareEdit(
       throw new Error(`"each" sets ${quote(name)} anew in every iteration, so it cannot be edited`);
   }
   return () => state.edit(values);
+}
+
+/** Such a loop takes the outer variables as it is entered, and would go on with the old values. */
+export function takesOuterVariables({ nodes, ends }: Graph, loop: string): boolean {
+  const [first, last] = [lookUp(nodes, loop).written, lookUp(nodes, lookUp(ends, loop)).written];
+  return Boolean(first["output"] ?? last["update"] ?? last["condition"] ?? first["concurrency"]);
 }
