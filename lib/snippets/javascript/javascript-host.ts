@@ -30,7 +30,8 @@ export class JavaScriptHost implements SnippetHost {
   readonly #ownAttempt = attemptWithoutCalls(this.#lifetime.signal);
   /** The names that `setup` bound. */
   readonly #setup = Object.create(null) as object;
-  readonly #bases = new WeakMap<Attempt, object>();
+  /** By signal, which outlasts an attempt that succeeds: a new prototype in each iteration would be slow. */
+  readonly #bases = new WeakMap<AbortSignal, { readonly number: number; readonly base: object }>();
   readonly #surroundings: Surroundings = {
     compiled: (snippet) => this.#get(snippet),
     attemptOf: (scope) => this.#attemptOf(scope),
@@ -121,9 +122,10 @@ export class JavaScriptHost implements SnippetHost {
   }
 
   #baseFor(attempt: Attempt): object {
-    let base = this.#bases.get(attempt);
-    if (base) return base;
-    this.#bases.set(attempt, (base = Object.create(this.#setup) as object));
+    const known = this.#bases.get(attempt.signal);
+    if (known?.number === attempt.number) return known.base;
+    const base = Object.create(this.#setup) as object;
+    this.#bases.set(attempt.signal, { number: attempt.number, base });
     for (const [name, value] of Object.entries({ attempt: attempt.number, signal: attempt.signal }))
       if (!(name in this.#setup)) Object.defineProperty(base, name, { value, writable: true });
     return base;
