@@ -1,8 +1,6 @@
+import { SHORTEST_SECRET } from "../validation/blank.ts";
 import { limits } from "../validation/limits.ts";
 import type { Namespace } from "./host.ts";
-
-/** A shorter text would be found by chance. */
-const SHORTEST_SECRET = 8;
 
 /** A loop's variables as text, within the limit on their size, and with none of these `secrets`. */
 export async function saveNamespace(

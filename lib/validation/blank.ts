@@ -1,6 +1,8 @@
 // What a message must not give away, wherever it is stored, traced or printed.
 
 const BLANK = "***";
+/** In data that is kept, a shorter secret would be found by chance. */
+export const SHORTEST_SECRET = 8;
 const PASSWORD = /(:\/\/[^\s:/?#]*:)[^\s/?#]+@/g;
 /** Also without a scheme or a host, as Python's `requests` tells it. Punctuation after it belongs to the sentence. */
 const QUERY = /\?[\w%.~[\]$+-]+[=&](?:[^\s"<>]*[^\s"'<>).,:;])?/g;
@@ -20,10 +22,13 @@ export function blank(text: string): string {
 }
 
 /** For data that is shown, in which a URL is no mishap. */
-export function blankSecrets(text: string): string {
+export function blankSecrets(text: string, shortest = 0): string {
   if (held.size === 0) return text;
   // The longest first, since one may hold another.
-  const secrets = [...held].flat().toSorted((a, b) => b.length - a.length);
+  const secrets = [...held]
+    .flat()
+    .filter(({ length }) => length >= shortest)
+    .toSorted((a, b) => b.length - a.length);
   return secrets.reduce((rest, secret) => rest.replaceAll(secret, BLANK), text);
 }
 

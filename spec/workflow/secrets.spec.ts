@@ -70,6 +70,24 @@ test("a store gets no secret, and takes another on a resume", async () => {
   await rejection(running, "RunError", '"headers" holds a secret');
 });
 
+test("the last variables of a loop in a lane reach the store without their secrets", async () => {
+  const store = storeOn(memoryFiles());
+  const flow = withKey(2).loop({
+    each: { rows: 1 },
+    concurrency: 2,
+    body: (one) =>
+      one.loop({
+        id: "inner",
+        each: { rows: 1 },
+        initialization: ({ key }) => ({ sent: `key ${key}` }),
+        body: (same) => same,
+      }),
+  });
+  await flow.run({ store, parameters: { key: KEY } });
+  const { loops } = await flow.run({ store, parameters: { key: "another key" } });
+  assert.is(loops.inner.variables.sent, "key ***");
+});
+
 test("env gives a parameter that the caller does not, ahead of its default", async () => {
   const flow = range(1)
     .parameters({ size: { type: "integer", env: "DUMMY_SIZE", default: 1 } })

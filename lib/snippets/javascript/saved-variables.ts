@@ -3,6 +3,7 @@ import type { Variables } from "../host.ts";
 import { toJson } from "../../tables/to-json.ts";
 import { capturedVariables, isCodeRecord } from "./format-2-closures.ts";
 import type { Places } from "./places.ts";
+import { blankSecrets, SHORTEST_SECRET } from "../../validation/blank.ts";
 import { Restorer } from "./restorer.ts";
 import { type Saved, Saver, type SaverOptions } from "./saver.ts";
 import { sharedMemory } from "./typed-arrays.ts";
@@ -30,7 +31,7 @@ export function saveVariables(variables: Variables, options: Options = {}): stri
   return JSON.stringify(Object.fromEntries([...saved, ...deleted]));
 }
 
-/** For variables that are only to be shown: one that cannot be kept becomes a description. */
+/** For variables that are only to be shown: one that cannot be kept becomes a description, and secrets are blanked. */
 export function saveForShow(variables: Variables): string {
   const saver = new Saver();
   const saved = Object.entries(variables).map(([name, value]) => {
@@ -41,7 +42,9 @@ export function saveForShow(variables: Variables): string {
       return [name, ["opaque", typeof shown === "string" ? shown : JSON.stringify(shown)]];
     }
   });
-  return JSON.stringify(Object.fromEntries(saved));
+  return JSON.stringify(Object.fromEntries(saved), (_, value: unknown) =>
+    typeof value === "string" ? blankSecrets(value, SHORTEST_SECRET) : value,
+  );
 }
 
 export function restoreVariables(text: string): Variables {
