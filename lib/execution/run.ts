@@ -11,6 +11,7 @@ import { Hosts } from "../run/hosts.ts";
 import { ConcurrentLoops } from "../lanes/concurrent-loops.ts";
 import type { Lanes, LanesSetup } from "../lanes/lane.ts";
 import { lanesOpener } from "../lanes/lanes-opener.ts";
+import { Traffic } from "../run/intercept.ts";
 import { Lifetime } from "../run/lifetime.ts";
 import { isSignal, type RunOptions } from "../run/options.ts";
 import { callerProblems, prepare } from "../run/prepare.ts";
@@ -301,6 +302,8 @@ export class Run {
     } finally {
       this.remote.onOver();
       events.complete();
+      const transport = this.#overrides.kernel?.transport;
+      if (transport instanceof Traffic) transport.messages$.complete();
     }
   }
 }

@@ -10,7 +10,7 @@ import type { Delivery, Transport } from "../../actors/transport.ts";
 
 /** A transport that shows every message, to the simulator and to the inspector. */
 export class Traffic implements Transport {
-  /** Each delivery comes twice: as it is sent, and just before it arrives. */
+  /** Each delivery comes twice: as it is sent, and just before it arrives. It completes with the run. */
   readonly messages$ = new Subject<{ readonly type: "sent" | "delivered"; readonly delivery: Delivery }>();
   readonly #transport: Transport;
 
