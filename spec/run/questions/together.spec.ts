@@ -1,8 +1,10 @@
 // When a region parks, the run goes on with all that does not depend on it, and comes back for an answer.
+import { readdirSync } from "node:fs";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { run, start } from "../../../lib/index.ts";
 import { js, report } from "../../support/report.ts";
+import { temporaryFolder } from "../../support/temporary-folder.ts";
 import { columns, idsOf, keepers, outputsOf, waitingFor, yes } from "./keepers.ts";
 
 const askingLoop = (name, input, concurrency = 1, where: unknown = "true") => ({
@@ -68,6 +70,42 @@ for (const [name, keeper] of Object.entries(keepers)) {
     });
   }
 }
+
+for (const how of ["an answer to the journal", "its timeout"]) {
+  test(`a parked iteration goes on in the same run, while another is still at work, after ${how}`, async () => {
+    const options = keepers["a journal"]()();
+    let release;
+    const paid = new Promise((resolve) => (release = resolve));
+    const operators = askingLoop("a", "n", 2, ({ i }) => i === 1 || paid);
+    const keys = how === "its timeout" && { timeout: 1, otherwise: yes };
+    const workflow = js({
+      n: { type: "range", count: 2 },
+      ...operators,
+      a: { ...operators.a, ...keys },
+      pay: { type: "filter", input: "a", where: () => (release(false), true) },
+      aEnd: { type: "loopEnd", input: "pay" },
+    });
+    const execution = start(workflow, options);
+    execution.events$.subscribe(({ type, question }) => {
+      if (type === "asked" && !keys) void options.journal.answer(question.token, yes);
+    });
+    assert.equal(outputsOf(await execution.result).aEnd, [{ n: 1, ok: true }]);
+  });
+}
+
+test("the files that two waiting loops have written last with their store", async () => {
+  const directory = temporaryFolder();
+  const operators = twoLoops(2);
+  for (const name of ["a", "b"])
+    operators[`${name}Some`] = { type: "write", input: `${name}Start`, path: `${name}-{i}.csv` };
+  const options = keepers["a store"]();
+  const again = (answers?) => run(js(operators), { ...options(), directory, answers });
+  const questions = await waitingFor(again());
+  await waitingFor(again({ "b@1": yes }));
+  const result = await again(Object.fromEntries(questions.map(({ token }) => [token, yes])));
+  assert.equal(readdirSync(directory).toSorted(), ["a-0.csv", "a-1.csv", "b-0.csv", "b-1.csv"]);
+  assert.equal([result.operators.aSome.runs, result.operators.bSome.runs], [2, 2]);
+});
 
 test("an answer that comes during the run's last commit is not missed", async () => {
   const { store } = keepers["a store"]()();
