@@ -59,7 +59,12 @@ for (const [name, keeper] of Object.entries(keepers)) {
         many: { type: "range", count: 30 },
         ...askingLoop("a", "few", concurrency),
         // It never has rows to ask about, but is planned after the loop that does.
-        ...askingLoop("b", "many", 1, ({ i }) => (ran.push(i), i === 1 && execution.answer("a@0", yes), false)),
+        ...askingLoop(
+          "b",
+          "many",
+          1,
+          ({ i }) => (ran.push(i), i === 1 && execution.answer("a@0", yes), false),
+        ),
         paid: { type: "filter", input: "a", where: () => ran.push("paid") },
         aEnd: { type: "loopEnd", input: "paid" },
       });
@@ -111,7 +116,7 @@ test("an answer that comes during the run's last commit is not missed", async ()
   const { store } = keepers["a store"]()();
   const open = async (stored) => {
     const opened = await store.open(stored);
-    const { commit } = opened.committer;
+    const commit = opened.committer.commit.bind(opened.committer);
     opened.committer.commit = async (checkpoint, mustLast) => {
       await commit(checkpoint, mustLast);
       if (mustLast) execution.answer("a", yes);
