@@ -10,6 +10,8 @@ import { wideningInputOf } from "../workflow/plan/widening.ts";
 import { AdaptedOperator, type OperatorNeeds } from "./adapt-operator.ts";
 import { supervise, type Supervisors } from "./attempts/supervise.ts";
 import { AskGate } from "./questions/ask-gate.ts";
+import { countOnce } from "./questions/count-once.ts";
+import { finishTogether } from "./questions/finish-together.ts";
 import type { Asker } from "./questions/questions.ts";
 import { settleTypes } from "./settle-types.ts";
 import { everyNth, spreadOverWorkers } from "./spread-over-workers.ts";
@@ -37,6 +39,9 @@ export function operatorWorkers(
   const mayShare = definition.takesWorkers && !abandonable && !widening;
   const count = mayShare ? Number(node.properties["workers"] ?? 1) : 1;
 
+  const counting = asking || needs.hasJournal ? countOnce(node.id, needs.tally) : undefined;
+  const together = count > 1 && needs.hasJournal ? finishTogether(count) : undefined;
+
   const parts = Array.from({ length: count }, (_, turn) => {
     const adapted = new AdaptedOperator(node, definition, needs, { counted: turn === 0, abandonable });
     const own = widening ? settleTypes(adapted, widening) : (early?.(adapted) ?? adapted);
@@ -44,11 +49,12 @@ export function operatorWorkers(
     const role = watcher.wrapRole?.(plain, node.id) ?? plain;
     const shared =
       count > 1 && everyNth(role.operator as Operator, turn, count, (batch) => adapted.countRows(batch));
+    const supervision = supervise(node, needs, asking, adapted);
     return {
-      ...supervise(node, needs, asking, adapted),
+      ...(counting?.(supervision) ?? supervision),
       // A question's time runs from when it was first put, and not from this attempt's start.
       ...(asking && { timeout: undefined }),
-      role: shared ? { ...plain, operator: shared } : role,
+      role: shared ? { ...plain, operator: together?.(shared) ?? shared } : role,
     };
   });
   return count > 1 ? spreadOverWorkers(worker, parts, graph) : parts.map((only) => ({ ...worker, ...only }));

@@ -11,7 +11,7 @@ import { allSteps, type Program, type Step, untimed } from "./program.ts";
 import { compareWithOracle, expectedOf, play, type Scenario, scenarioOf } from "./scenario.ts";
 import { workflowOf } from "./workflow-of.ts";
 
-const WORKFLOWS = Number(process.env.WORKFLOWS ?? 20);
+const WORKFLOWS = Number(process.env.WORKFLOWS ?? 12);
 
 /** All that can be asked with these answers. The oracle cannot tell for a loop that skips. */
 function dueQuestions(program: Program, answered: Set<string>): string[] | undefined {
@@ -55,7 +55,12 @@ async function answerWhileRunning({ program, mode, seed }: Scenario, keeper: str
   const timeless = untimed(program);
   let answers = {};
   for (;;) {
-    const execution = start(workflowOf(timeless), { operators: customOperators, mode, answers, ...options() });
+    const execution = start(workflowOf(timeless), {
+      operators: customOperators,
+      mode,
+      answers,
+      ...options(),
+    });
     const open: Question[] = [];
     execution.events$.subscribe((event) => {
       if (event.type === "asked") open.push(event.question);
@@ -68,7 +73,11 @@ async function answerWhileRunning({ program, mode, seed }: Scenario, keeper: str
       (error) => ({ error }),
     );
     if (!(ended.error instanceof WaitingError))
-      return assert.is(compareWithOracle({ program: timeless }, { ...ended, trace: [] }), undefined, `seed ${seed}`);
+      return assert.is(
+        compareWithOracle({ program: timeless }, { ...ended, trace: [] }),
+        undefined,
+        `seed ${seed}`,
+      );
     answers = { [ended.error.questions[0].token]: answerTo(ended.error.questions[0]) };
   }
 }

@@ -120,7 +120,8 @@ for (const [name, keeper] of Object.entries(keepers)) {
     await later(2 * HOUR, async () => {
       const [second] = await waitingFor(again());
       assert.equal([second.id, second.token === first.token], ["review@0", false]);
-      assert.equal(idsOf(await waitingFor(again({ "review@0": yes }))), ["review@1"]);
+      await waitingFor(again({ "review@0": yes }));
+      assert.is((await again({ "review@1": yes })).operators.review.runs, 2);
     });
   });
 }
@@ -130,7 +131,8 @@ for (const way of ["onAsk", "the event"]) {
     const disk = new Map();
     let [shown, killed] = [];
     const see = (question) => {
-      if (!shown) [shown, killed] = [question, new Map([...disk].filter(([path]) => !path.startsWith("owners/")))];
+      if (!shown)
+        [shown, killed] = [question, new Map([...disk].filter(([path]) => !path.startsWith("owners/")))];
       return yes;
     };
     const workflow = refunds("5", {}, 2);

@@ -1,3 +1,5 @@
+import { setImmediate } from "node:timers/promises";
+import { tableFromJSON } from "apache-arrow";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { run, start, step } from "../../../lib/index.ts";
@@ -95,6 +97,29 @@ for (const name of ["a journal", "a journal and a store"]) {
     });
   }
 }
+
+test("so do the rows of several workers, and the call of one is not cut short by another's question", async () => {
+  let [made, release] = [0];
+  const asked = new Promise((resolve) => (release = resolve));
+  const slow = step("slow", async () => (made++, await asked, await setImmediate(), true));
+  const verdict = async (scope, context) => (
+    scope.row.n === 1 && (await context.call(slow, 0)),
+    asking(scope, context)
+  );
+  const workflow = mapping(0, verdict, { workers: 3 });
+  workflow.operators.n = { type: "input" };
+  const keeper = keepers["a journal"]();
+  const options = () => ({
+    ...keeper(),
+    inputs: { n: [0, 1].map((n) => tableFromJSON([{ n }]).batches[0]).values() },
+  });
+  const execution = start(workflow, options());
+  execution.events$.subscribe(({ type }) => type === "asked" && release());
+  const questions = await waitingFor(execution.result);
+  assert.equal(idsOf(questions), ["m@#0", "m@#1"]);
+  const { operators } = await run(workflow, { ...options(), answers: approving(questions) });
+  assert.equal([made, operators.m.runs], [1, 1]);
+});
 
 test("a snippet may catch the timeout of its question, or give an answer for that case", async () => {
   const options = keepers["a journal"]();
