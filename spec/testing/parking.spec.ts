@@ -11,7 +11,7 @@ import { allSteps, type Program, type Step, untimed } from "./program.ts";
 import { compareWithOracle, expectedOf, play, type Scenario, scenarioOf } from "./scenario.ts";
 import { workflowOf } from "./workflow-of.ts";
 
-const WORKFLOWS = Number(process.env.WORKFLOWS ?? 12);
+const WORKFLOWS = Number(process.env.WORKFLOWS ?? 20);
 
 /** All that can be asked with these answers. The oracle cannot tell for a loop that skips. */
 function dueQuestions(program: Program, answered: Set<string>): string[] | undefined {

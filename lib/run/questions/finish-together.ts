@@ -15,13 +15,12 @@ export function finishTogether(count: number): (operator: Operator) => Operator 
   }
   return (operator) => ({
     open(state, dependees, attempt) {
-      // Its last run may have been abandoned while it waited.
-      arrived.delete(operator);
       return andThen(operator.open(state, dependees, attempt), (run) => ({
         ...run,
         finish() {
           const waits = [{ reason: "workers", until: arrive(operator) }];
-          return attempt.errands.run({ gate: () => waits.pop(), attempt() {} }).then(() => run.finish());
+          const onFailed = (): void => void arrived.delete(operator);
+          return attempt.errands.run({ gate: () => waits.pop(), attempt() {}, onFailed }).then(() => run.finish());
         },
       }));
     },

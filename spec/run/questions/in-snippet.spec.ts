@@ -36,7 +36,7 @@ test("its arguments are checked, and it needs onAsk or a journal", async () => {
   ])
     await rejection(
       run(
-        mapping(1, (_, { ask }) => ask(...given)),
+        mapping(1, (_, { ask }) => ask(given[0], given[1])),
         { onAsk: () => yes },
       ),
       "RunError",
@@ -82,7 +82,7 @@ for (const name of ["a journal", "a journal and a store"]) {
     ["a pipelined loop", inALoop({}), () => ({ mode: "pipelined" })],
     ["pipelined lanes", inALoop({ concurrency: 2 }), () => ({ mode: "pipelined" })],
     ["an endless input before a limit", limited, () => ({ inputs: { n: endless() } })],
-  ]) {
+  ] as const) {
     test(`${shape} gives what it would with onAsk, when answered as it runs, with ${name}`, async () => {
       const expected = await report(workflow, { ...more(), onAsk: () => yes });
       const options = keepers[name]();
