@@ -20,7 +20,9 @@ export function finishTogether(count: number): (operator: Operator) => Operator 
         finish() {
           const waits = [{ reason: "workers", until: arrive(operator) }];
           const onFailed = (): void => void arrived.delete(operator);
-          return attempt.errands.run({ gate: () => waits.pop(), attempt() {}, onFailed }).then(() => run.finish());
+          return attempt.errands
+            .run({ gate: () => waits.pop(), attempt() {}, onFailed })
+            .then(() => run.finish());
         },
       }));
     },
