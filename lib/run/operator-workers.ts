@@ -12,7 +12,7 @@ import { supervise, type Supervisors } from "./attempts/supervise.ts";
 import { AskGate } from "./questions/ask-gate.ts";
 import { countOnce } from "./questions/count-once.ts";
 import { finishTogether } from "./questions/finish-together.ts";
-import type { Asker } from "./questions/questions.ts";
+import type { Asker } from "./questions/asking.ts";
 import { settleTypes } from "./settle-types.ts";
 import { everyNth, spreadOverWorkers } from "./spread-over-workers.ts";
 import type { Wrap } from "./stop-early.ts";

@@ -12,7 +12,7 @@ import type { Node } from "../workflow/graph.ts";
 import type { Branch } from "../workflow/limited-sources.ts";
 import { AdaptedOperator, type OperatorNeeds } from "./adapt-operator.ts";
 import type { Lifetime } from "./lifetime.ts";
-import type { Asker } from "./questions/questions.ts";
+import type { Asker } from "./questions/asking.ts";
 import { FailureElsewhere, runErrorFrom } from "./run-error.ts";
 
 export type Wrap = (operator: Operator) => Operator;

@@ -183,7 +183,8 @@ test("an iteration that must be made again goes back to its question, and no fur
   const answers = Object.fromEntries(questions.map(({ id }) => [id, { ok: true }]));
   await rejection(again(answers), "RunError", "maxFailures");
   isDown = false;
-  assert.equal([...(await again(answers)).outputs.end.getChild("value")], [0, 1]);
+  const shown = questions.map(({ rows }) => rows[0].value);
+  assert.equal([[...(await again(answers)).outputs.end.getChild("value")], drafts], [shown, 2]);
 });
 
 test("the iterations that ask nothing are done before the run waits, and not again", async () => {

@@ -7,8 +7,7 @@ import { tableOf } from "../../tables/table-of.ts";
 import type { Row } from "../../tables/value.ts";
 import type { Node } from "../../workflow/graph.ts";
 import type { Iteration } from "../loops/iteration.ts";
-import { type Answer, questionId } from "./asking.ts";
-import type { Asker } from "./questions.ts";
+import { type Answer, type Asker, questionId } from "./asking.ts";
 
 export class AskGate {
   readonly definition = answeredAsk(() => this.#answer);

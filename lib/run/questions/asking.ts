@@ -1,3 +1,4 @@
+import type { Awaitable } from "../../../actors/awaitable.ts";
 import type { AnswerColumns } from "../../operators/ask.ts";
 import type { Row } from "../../tables/value.ts";
 import type { IterationPath } from "../loops/iteration.ts";
@@ -25,6 +26,17 @@ export interface Asking extends Shown {
   /** From 1. A retry puts a question that has expired anew. */
   readonly attempt?: number | undefined;
   readonly inSnippet?: boolean | undefined;
+}
+
+/** What an `ask` needs of its run, in whichever lane or thread. */
+export interface Asker {
+  /** Gives a valid answer, or `park` if the work is to be set aside until there is one. May throw a `TimeoutError`. */
+  ask(asking: Asking): Awaitable<Answer | "park">;
+  /**
+   * For work that has parked, in this run or an earlier one. False if it can go on now. Otherwise `wake` is called,
+   * once, when the first of these is answered or expires.
+   */
+  watch?(askings: readonly Asking[], wake: () => void): Awaitable<boolean>;
 }
 
 /** Such as `review@3.0`. The operator's id is escaped, so that no two clash and none holds an equals sign. */

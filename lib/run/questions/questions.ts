@@ -10,7 +10,7 @@ import { asksOf } from "../../workflow/asking.ts";
 import type { RunOptions } from "../options.ts";
 import type { Reporter } from "../reporter.ts";
 import type { OpenStore, StoredRun } from "../storage/store.ts";
-import type { Answer, Asking } from "./asking.ts";
+import type { Answer, Asker, Asking } from "./asking.ts";
 import { type Book, isOpen, journalBook, showOneSet } from "./book.ts";
 import { keepAnswers, SEVERAL_SETS } from "./given-answers.ts";
 import { questionFrom } from "./kept.ts";
@@ -18,16 +18,7 @@ import type { Question } from "./question.ts";
 import { StoredBook } from "./stored-book.ts";
 import { tokenAfter, tokenOf } from "./token.ts";
 
-/** What an `ask` needs of its run, in whichever lane or thread. */
-export interface Asker {
-  /** Gives a valid answer, or `park` if the work is to be set aside until there is one. May throw a `TimeoutError`. */
-  ask(asking: Asking): Awaitable<Answer | "park">;
-  /**
-   * For work that has parked, in this run or an earlier one. False if it can go on now. Otherwise `wake` is called,
-   * once, when the first of these is answered or expires.
-   */
-  watch?(askings: readonly Asking[], wake: () => void): Awaitable<boolean>;
-}
+export type { Asker };
 
 interface Open {
   readonly question: Question;
