@@ -5,8 +5,8 @@ import { limits } from "../../validation/limits.ts";
 import type { Attempt } from "../host.ts";
 import type { Writer } from "./connection.ts";
 
-/** Variables up to this size are put aside every time. Larger ones may take only a share of the run's time. */
-const SMALL_BYTES = 2048;
+/** Beyond this much each time, putting variables aside may take only a share of the run's time. */
+const FREE_MS = 1;
 const SHARE = 0.1;
 const FIRST_ALLOWANCE_MS = 1000;
 
@@ -34,21 +34,22 @@ export class Standby {
   setUp: Writer | undefined;
   readonly #began = performance.now();
   #spent = 0;
-  #wasSmall = true;
 
   putAside(ask: Ask): Awaitable<Aside> {
     const began = performance.now();
-    if (!this.#wasSmall && this.#spent > FIRST_ALLOWANCE_MS + SHARE * (began - this.#began))
+    if (this.#spent > FIRST_ALLOWANCE_MS + SHARE * (began - this.#began))
       return { missing: "the variables are too large to put aside before calls as quick as these" };
-    const count = (aside: Aside): Aside => {
-      this.#wasSmall =
-        "namespaces" in aside && aside.namespaces.every(([, text]) => text.length <= SMALL_BYTES);
-      if (!this.#wasSmall) this.#spent += performance.now() - began;
-      return aside;
-    };
-    const refuse = (error: unknown): Aside => count({ missing: (error as Error).message });
+    const count = (aside: Aside, took: number): Aside => (
+      (this.#spent += Math.max(0, took - FREE_MS)),
+      aside
+    );
+    const refuse = (error: unknown): Aside =>
+      count({ missing: (error as Error).message }, performance.now() - began);
     try {
-      const aside = ask(() => ["save_all", limits.savedVariablesBytes], count);
+      const aside = ask(
+        () => ["save_all", limits.savedVariablesBytes],
+        (saved: Saved & { took: number }) => count(saved, saved.took),
+      );
       return isPending(aside) ? aside.then(undefined, refuse) : aside;
     } catch (error) {
       return refuse(error);

@@ -147,6 +147,12 @@ test("numpy's and pandas' values keep their types", ({ python }) =>
     "pd.Series(pd.date_range('2020', periods=2))",
     "pd.DataFrame([['a', 1, 1.5], ['b', 2, None]], columns=['k', 'n', 3]).groupby(['k', 'n']).sum()",
     "pd.DataFrame([[1, 'a']], columns=['same', 'same'])",
+    "pd.Series([1, 2], pd.date_range('2020', periods=2, freq='MS', tz='Asia/Tokyo', name='month'))",
   ]));
+
+test("a DataFrame keeps its attrs", async ({ python }) => {
+  const namespace = await restored(python, "frame = table.copy()\nframe.attrs['unit'] = 'kg'");
+  assert.ok(await namespace.holds(expression("frame.attrs == {'unit': 'kg'}")));
+});
 
 test.run();

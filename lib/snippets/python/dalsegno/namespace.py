@@ -1,6 +1,6 @@
 """The variables of one entry into a loop, or of one run of a script."""
 
-from copy import copy
+from copy import copy, deepcopy
 from inspect import isclass, ismodule, isroutine
 from typing import Any, NoReturn
 
@@ -71,7 +71,7 @@ class Namespace:
         self.initial_table: Any = None
         self.initialization: Snippet | None = None
         self.update: Snippet | None = None
-        #: The names that `initialization` bound, with the value of those that may be code.
+        #: The names that `initialization` bound, with the value of those that are code.
         self.initial: dict[str, Any] = {}
         #: The code that lay within that code, by its place there.
         self.inner_code: dict[str, Any] = {}
@@ -86,6 +86,15 @@ class Namespace:
             self.readable.update(layer)
         if table is not None:
             self.readable["table"] = table
+
+    def note_given(self) -> None:
+        self.given = {
+            name: deepcopy(value)
+            for layer in self.layers
+            if "__builtins__" not in layer
+            for name, value in layer.items()
+            if isinstance(value, list | dict | set) and self.readable[name] is value
+        }
 
     def run(self, snippet: Snippet) -> Any:
         own = self.own

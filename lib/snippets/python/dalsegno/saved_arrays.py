@@ -1,6 +1,7 @@
 """Takes numpy's and pandas' values apart into what saved.py can write, and puts them together again."""
 
 import sys
+from contextlib import suppress
 from typing import Any
 
 import numpy
@@ -48,15 +49,16 @@ def take_pandas_apart(value: Any) -> tuple[str, list[Any]] | None:
     if isinstance(value, pandas.Timedelta):
         return "Timedelta", [value.to_timedelta64()]
     if isinstance(value, pandas.DataFrame):
-        return "DataFrame", [value.index, value.columns, [array_in(column) for _, column in value.items()]]
+        arrays = [array_in(column) for _, column in value.items()]
+        return "DataFrame", [value.index, value.columns, arrays, *filter(None, [value.attrs])]
     if isinstance(value, pandas.Series):
-        return "Series", [array_in(value), value.index, value.name]
+        return "Series", [array_in(value), value.index, value.name, *filter(None, [value.attrs])]
     if isinstance(value, pandas.RangeIndex):
         return "RangeIndex", [value.start, value.stop, value.step, value.name]
     if isinstance(value, pandas.MultiIndex):
         return "MultiIndex", [[value.get_level_values(level) for level in range(value.nlevels)]]
     if isinstance(value, pandas.Index):
-        return "Index", [array_in(value), value.name]
+        return "Index", [array_in(value), value.name, *frequency_of(value)]
     if isinstance(value, pandas.Categorical):
         return "Categorical", [*memory_of(value), value.categories, value.ordered]
     if isinstance(value, pandas.arrays.DatetimeArray):
@@ -70,6 +72,18 @@ def take_pandas_apart(value: Any) -> tuple[str, list[Any]] | None:
     if isinstance(getattr(value, "dtype", None), pandas.StringDtype):
         return "strings", [str(value.dtype), list(value.to_numpy(object, na_value=None))]
     return None
+
+
+def frequency_of(index: Any) -> list[Any]:
+    """By its name, unless that leaves something out, such as a calendar's holidays."""
+    from pandas.tseries.frequencies import to_offset
+
+    if getattr(index, "freq", None) is None or index.dtype.kind not in "mM":
+        return []
+    with suppress(ValueError):
+        if to_offset(index.freqstr) == index.freq:
+            return [index.freqstr]
+    return [index.freq]
 
 
 def array_in(labelled: Any) -> Any:
@@ -151,18 +165,24 @@ def build_pandas(tag: str, parts: list[Any]) -> Any:
         plain = pandas.array(instants, copy=False)
         return plain.view(pandas.DatetimeTZDtype(plain.unit, zone)) if zone else plain
 
-    def series(array: Any, index: Any = None, name: Any = None) -> Any:
-        return pandas.Series(array, index, array.dtype, name, copy=not is_view(array))
+    def series(array: Any, index: Any = None, name: Any = None, attrs: Any = ()) -> Any:
+        made = pandas.Series(array, index, array.dtype, name, copy=not is_view(array))
+        made.attrs = dict(attrs)
+        return made
+
+    def labels(array: Any, name: Any, frequency: Any = None) -> Any:
+        made = pandas.Index(array, array.dtype, name=name, tupleize_cols=False)
+        return made if frequency is None else type(made)(made, freq=frequency)
 
     def is_view(array: Any) -> bool:
         if type(array) is numpy.ndarray:
             return array.base is not None
         return not copies_on_write() and bool(memory_of(array))
 
-    def dataframe(index: Any, columns: Any, arrays: list[Any]) -> Any:
+    def dataframe(index: Any, columns: Any, arrays: list[Any], attrs: Any = ()) -> Any:
         unlabelled = dict(enumerate(map(series, arrays)))
         made = pandas.DataFrame(unlabelled, pandas.RangeIndex(len(index)), copy=not any(map(is_view, arrays)))
-        made.index, made.columns = index, columns
+        made.index, made.columns, made.attrs = index, columns, dict(attrs)
         return made
 
     masked = {
@@ -176,7 +196,7 @@ def build_pandas(tag: str, parts: list[Any]) -> Any:
         "Series": series,
         "RangeIndex": lambda start, stop, step, name: pandas.RangeIndex(start, stop, step, name=name),
         "MultiIndex": pandas.MultiIndex.from_arrays,
-        "Index": lambda array, name: pandas.Index(array, array.dtype, name=name, tupleize_cols=False),
+        "Index": labels,
         "Categorical": pandas.Categorical.from_codes,
         "DatetimeArray": datetimes,
         "masked": lambda kind, values, mask: masked[kind](values, mask),

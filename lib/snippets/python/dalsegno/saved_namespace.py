@@ -15,7 +15,16 @@ from .json_text import write_json
 from .namespace import HIDDEN, Lost, Namespace, is_code, variables_among
 from .places import Places
 from .saved import PLAIN, Restorer, Saver
-from .saved_code import captured_by, definitions_of, has_made, put_captured, run_again
+from .saved_code import (
+    captured_by,
+    definitions_of,
+    has_made,
+    held_by,
+    identity_of,
+    is_made_again,
+    put_captured,
+    run_again,
+)
 from .saved_objects import Surroundings
 from .snippet import Snippet
 from .values import UnkeptError
@@ -54,6 +63,15 @@ def code_of(space: Namespace) -> dict[str, Any]:
         for name, value in own
         if type(value) not in PLAIN and name not in HIDDEN and is_code(value)
     }
+
+
+def note_initial(space: Namespace, initialization: Snippet) -> None:
+    """What a restore can count on being made again."""
+    code = code_of(space)
+    space.initialization = initialization
+    space.initial = {name: code.get(name) for name in space.own}
+    held = (each for name in code for each in held_by(name, space))
+    space.inner_code = {key: identity_of(value) for key, value in held if is_made_again(value)}
 
 
 def surroundings_of(space: Namespace, run: Evaluator) -> Surroundings:

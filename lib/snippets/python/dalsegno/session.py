@@ -4,7 +4,7 @@ import builtins
 import gc
 import json
 from collections.abc import Callable, Sequence
-from copy import deepcopy
+from time import perf_counter
 from typing import Any, NoReturn
 
 from .evaluator import ABSENT, Evaluator, Wire
@@ -18,10 +18,9 @@ from .namespace import HIDDEN, Namespace, variables_among
 from .outputs import encode_rows, encode_variable
 from .row_expression import RowError
 from .saved import save
-from .saved_code import held_by, identity_of, is_made_again
 from .saved_namespace import (
-    code_of,
     digests_of,
+    note_initial,
     restore_generator,
     restore_namespace,
     save_generators,
@@ -31,7 +30,7 @@ from .saved_namespace import (
 from .settings import Settings
 from .snippet import TEXTS, Snippet, SnippetError, module_named
 from .steps import line
-from .storable import check_storable, may_be_code
+from .storable import check_storable
 from .user_modules import UserModules
 from .values import UnkeptError
 from .view import Table
@@ -143,15 +142,10 @@ class Session(Evaluator):
 
     def create(self, namespace: int, table: int, scope: list[Any], fresh_table: bool) -> None:
         frame = self.frames[table]
-        layers = self.layers_of(scope)
-        space = self.namespaces[namespace] = Namespace(self.base, layers, self.present(frame), frame)
-        space.given = {
-            name: deepcopy(value)
-            for layer in layers
-            if "__builtins__" not in layer
-            for name, value in layer.items()
-            if isinstance(value, list | dict | set) and space.readable[name] is value
-        }
+        space = self.namespaces[namespace] = Namespace(
+            self.base, self.layers_of(scope), self.present(frame), frame
+        )
+        space.note_given()
         space.fresh_table = fresh_table
 
     def release(self, namespace: int) -> None:
@@ -170,10 +164,7 @@ class Session(Evaluator):
     def initialize(self, namespace: int, snippet: int, storable: bool) -> None:
         space = self.namespaces[namespace]
         self.run_in_loop(space, snippet)
-        space.initial = {name: value if may_be_code(value) else None for name, value in space.own.items()}
-        space.initialization = self.snippets[snippet]
-        held = (each for name in code_of(space) for each in held_by(name, space))
-        space.inner_code = {key: identity_of(value) for key, value in held if is_made_again(value)}
+        note_initial(space, self.snippets[snippet])
         if space.frame and self.present is not Table and "table" in self.snippets[snippet].names:
             from .dataframes import copy_of
 
@@ -236,9 +227,13 @@ class Session(Evaluator):
         restore_namespace(self.namespaces[namespace], upgraded(json.loads(saved)), self)
 
     def save_all(self, limit: int) -> Wire:
-        saved = [[namespace, self.save(namespace, limit)] for namespace in self.namespaces]
-        seedings = [[*key, digest] for key, digest in self.generators.before.items()]
-        return {"namespaces": saved, "generators": self.save_generators(), "seedings": seedings}
+        began = perf_counter()
+        return {
+            "namespaces": [[namespace, self.save(namespace, limit)] for namespace in self.namespaces],
+            "generators": self.save_generators(),
+            "seedings": [[*key, digest] for key, digest in self.generators.before.items()],
+            "took": (perf_counter() - began) * 1000,
+        }
 
     def save_generators(self) -> str:
         return write_json(save_generators(self))
