@@ -32,7 +32,7 @@ test("a long text outside Latin-1 is read", async () => {
 test("a JSON row of too many values is refused", async () => {
   await rejects(
     readContent("a.json", `[{"a":[${"[],".repeat(2_500_000)}1]}]`),
-    /line 1: .* five million values/,
+    /line 1: .* over \d million values/,
   );
 });
 

@@ -9,8 +9,8 @@ export class JsonNumber {
 export type Json = null | boolean | string | JsonNumber | Json[] | Map<string, Json>;
 
 const maxDepth = 500;
-/** Within one that is held whole. Each takes over 100 bytes on its way to a column, and a list or an object twice that. */
-const maxParts = 5_000_000;
+const alwaysParts = 1_000_000;
+let maxParts: number | undefined;
 /** Thrown when the text so far ends within a value. */
 const incomplete = new Error("incomplete");
 // Python writes NaN and the infinities as bare words.
@@ -26,6 +26,14 @@ const hints = [
   [/^-?0\d/, "a code with leading zeros goes in quotes"],
   [/^[\xa0\u2000-\u200b\u3000]/, "that is a special space, not an ordinary one"],
 ] as const;
+
+/** Values within one that is held whole, where a list or an object counts twice. Each may take 250 bytes of the heap. */
+function mostParts(): number {
+  if (maxParts !== undefined) return maxParts;
+  const node = (globalThis as { process?: Partial<NodeJS.Process> }).process;
+  const heap = node?.getBuiltinModule?.("node:v8").getHeapStatistics().heap_size_limit ?? Infinity;
+  return (maxParts = Math.max(1, Math.min(5, Math.floor(heap / 250e6))) * 1e6);
+}
 
 export class JsonParser {
   line = 1;
@@ -126,10 +134,10 @@ export class JsonParser {
   #begin(): Json {
     if (this.#open.length > maxDepth)
       throw this.#fault(`values are nested more than ${maxDepth} deep.`, this.#at);
-    if (++this.#parts > maxParts) {
+    if (++this.#parts > alwaysParts && this.#parts > mostParts()) {
       throw new LineError(
         this.line,
-        'the row has over five million values. If it holds the rows, set "field" to its key, or save them as JSON Lines.',
+        `the row has over ${mostParts() / 1e6} million values. If it holds the rows, set "field" to its key, or save them as JSON Lines.`,
       );
     }
     const first = this.peek();
