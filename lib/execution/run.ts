@@ -264,8 +264,7 @@ export class Run {
 
   async #endJob(ending: Ending): Promise<void> {
     const ledger = this.#ledger;
-    ledger.close();
-    await ledger.quiet();
+    await ledger.close();
     const { job } = ledger;
     ledger.job = undefined;
     await job?.end(ending);

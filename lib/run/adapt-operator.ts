@@ -145,8 +145,6 @@ export class AdaptedOperator implements Operator {
 
   abandon(cause: unknown): Awaitable<void> {
     const hooks = this.#unfinished;
-    // It runs again from its start, and counts then.
-    if (cause === PARKED && this.#isOpen && this.#counted) this.#needs.tally.countRun(this.#node.id, -1);
     if (cause === PARKED) this.endAttempt();
     this.#controller?.abort(cause);
     this.#controller = new AbortController();

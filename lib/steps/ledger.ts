@@ -15,10 +15,9 @@ export interface Ledger {
   leave(turn: number, leaving: Leaving): Awaitable<void>;
   /** A call has had its last attempt. */
   countFailure(step: string): Awaitable<void>;
-  /** Settles once no call is under way. */
-  quiet(): Promise<void>;
 }
 
+/** The budget is `spent` only once no call is under way. */
 export type Verdict = "go" | "spent";
 
 export interface Turn {

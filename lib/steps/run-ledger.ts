@@ -89,7 +89,9 @@ export class RunLedger implements Ledger {
     if (step !== undefined) this.#spend(step, cost, kept !== undefined);
     turn.claim?.release(release);
     const end = (): void => {
-      if (turn.isUnderWay && --this.#underWay === 0) for (const done of this.#untilQuiet.splice(0)) done();
+      if (!turn.isUnderWay || --this.#underWay > 0) return;
+      for (const done of this.#untilQuiet.splice(0)) done();
+      if (this.#isOverBudget()) for (const decide of this.#waiting.values()) decide();
     };
     if (!job || (!kept && cost === 0)) return end();
     const write = async (): Promise<void> =>
@@ -101,26 +103,25 @@ export class RunLedger implements Ledger {
     this.#countsOf(step).failed += 1;
   }
 
-  quiet(): Promise<void> {
-    return new Promise((done) => (this.#underWay === 0 ? done() : this.#untilQuiet.push(done)));
-  }
-
   /** No call starts any more. Settles once those under way have been kept. */
   halt(): Promise<void> {
     this.#isHalted = true;
-    return this.quiet();
+    return new Promise((done) => (this.#underWay === 0 ? done() : this.#untilQuiet.push(done)));
   }
 
   /** Other runs share the quotas, so what a lost lane still holds is given back. */
-  close(): void {
-    this.#isHalted = true;
+  close(): Promise<void> {
+    const halted = this.halt();
     for (const number of [...this.#turns.keys()].toReversed()) void this.leave(number, {});
+    return halted;
   }
 
   #verdictOf(turn: OpenTurn): Turn["verdict"] {
     if (turn.isUnderWay) return "go";
     if (turn.isCall && this.#isHalted) return "wait";
-    if (turn.isCall && this.#isOverBudget()) return ((this.isSpent = true), "spent");
+    // Only once no call is under way, since stopping here may abandon other snippets.
+    if (turn.isCall && this.#isOverBudget())
+      return this.#underWay > 0 ? "wait" : ((this.isSpent = true), "spent");
     if (turn.claim && !turn.claim.isGranted) return "wait";
     turn.isUnderWay = turn.isCall;
     this.#underWay += Number(turn.isCall);
@@ -130,11 +131,9 @@ export class RunLedger implements Ledger {
 
   #spend(step: string, cost: number, isMade: boolean): void {
     const counts = this.#countsOf(step);
-    const wasOver = this.#isOverBudget();
     counts.made += Number(isMade);
     counts.cost = sum(counts.cost, cost);
     this.#cost = sum(this.#cost, cost);
-    if (!wasOver && this.#isOverBudget()) for (const decide of this.#waiting.values()) decide();
   }
 
   #isOverBudget(): boolean {

@@ -1,7 +1,8 @@
+import { tableFromArrays } from "apache-arrow";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { icebergStore } from "../../lib/iceberg/index.ts";
-import { quota, range, WaitingError } from "../../lib/index.ts";
+import { input, quota, range, WaitingError } from "../../lib/index.ts";
 import { openJournal } from "../../lib/journal/index.ts";
 import { onFakeClock } from "../run/on-fake-clock.ts";
 import { temporaryFolder } from "../support/temporary-folder.ts";
@@ -220,6 +221,22 @@ test("a budget stops calls that queue for a quota, and those of a loop's own sni
     condition: () => true,
   });
   assert.equal([(await errorOf(flow.run({ budget: 3 }))).reason, attempts.length], ["budget", 3]);
+});
+
+test("with several workers, a spent budget abandons no call that is under way", async () => {
+  const { paid, attempts } = counted(
+    { cost: () => 1 },
+    (n) => new Promise((done) => setTimeout(done, n === 2 ? 30 : 0, n)),
+  );
+  const flow = input("rows").map({ v: calling(paid) }, { workers: 2 });
+  async function* rows() {
+    yield tableFromArrays({ n: [0, 1] });
+    yield tableFromArrays({ n: [2] });
+  }
+  const job = inMemory();
+  await errorOf(flow.run({ ...job, budget: 1, inputs: { rows: rows() } }));
+  await flow.run({ ...job, inputs: { rows: rows() } });
+  assert.is(attempts.length, 3);
 });
 
 test("stop lets the calls under way finish, and leaves the job interrupted", async () => {

@@ -38,7 +38,6 @@ export class RunElsewhere implements OfLanes {
         reach: (turn) => calls.call("reach", turn),
         leave: (turn, leaving) => calls.call("leave", turn, leaving),
         countFailure: (step) => calls.call("countFailure", step),
-        quiet: () => calls.call("quiet"),
       },
       questions: {
         async ask(asking) {

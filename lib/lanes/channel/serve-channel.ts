@@ -24,7 +24,6 @@ export function serveChannel(
     reach: (turn) => ledger.reach(turn),
     leave: (turn, leaving) => ledger.leave(turn, leaving),
     countFailure: (step) => ledger.countFailure(step),
-    quiet: () => ledger.quiet(),
     ask: (saved) =>
       andThen(questions.ask(restoreVariables(saved)["asking"] as Asking), (answer) =>
         answer === "park" ? answer : saveVariables(answer),

@@ -56,7 +56,8 @@ export class CallErrand<T> implements Errand<T> {
     this.#lastAttempt = undefined;
     return andThen(last ? last.then(() => this.#gate.pass()) : this.#gate.pass(), (answer) => {
       // Nobody could use an interpreter that was parked in a call.
-      if (answer === "park" && (!this.#site.mayPark || this.#call.isForeign)) return this.#endRun();
+      if (answer === "park" && (!this.#site.mayPark || this.#call.isForeign))
+        throw fatal(new BudgetSpent("the budget is spent"));
       return this.#teller.waiting(answer, this.#site.state);
     });
   }
@@ -147,11 +148,6 @@ export class CallErrand<T> implements Errand<T> {
     this.#bill = undefined;
     this.#spent += isCost(cost) ? cost : 0;
     return isCost(cost) ? cost : 0;
-  }
-
-  async #endRun(): Promise<never> {
-    await this.#site.needs.ledger.quiet();
-    throw fatal(new BudgetSpent("the budget is spent"));
   }
 
   #tellEnd(outcome: (RunEvent & { type: "callEnded" })["outcome"], failure?: Failure): void {
