@@ -13,6 +13,7 @@ import { lookUp } from "../workflow/graph.ts";
 import { skippingLoopOf } from "../workflow/skipping.ts";
 import type { Assembly } from "../run/assembly.ts";
 import { type Entry, Iteration } from "../run/loops/iteration.ts";
+import type { Handover } from "../run/loops/loop.ts";
 import type { Asking } from "../run/questions/asking.ts";
 import { type RunError, runErrorFrom } from "../run/run-error.ts";
 import { type Relayed, Streams } from "../run/streams.ts";
@@ -22,12 +23,18 @@ import { LaneDocuments } from "./lane-documents.ts";
 import type { Counted, LaneInput, LaneResult, Lanes, LanesSetup, Parked } from "./lane.ts";
 import { notingAsker } from "./open-questions.ts";
 import { outlineLane } from "./outline-lane.ts";
+import { mapValues } from "./packed-result.ts";
 import { type LaneState, restoreLane, saveLane } from "./park.ts";
 
 interface Current {
   readonly input: LaneInput;
   resolve(result: LaneResult): void;
   reject(error: unknown): void;
+}
+
+/** An iteration that is parked in memory. */
+interface Held extends LaneState {
+  readonly loops: ReadonlyMap<string, Handover>;
 }
 
 const NONE = new Map<never, never>();
@@ -183,23 +190,26 @@ export class LaneActors {
     const questions = saveForShow({
       all: this.#inner.stillOpen(this.#unanswered.values(), this.#entry.loop),
     });
-    const inner = [...loops.values()].flatMap(({ current }) => current ?? []);
     const state: LaneState = {
       entry: this.#entry,
       documents: this.#documents,
       ahead,
       tally,
-      inner,
       streamed: this.#streamed,
       checkpoint,
     };
     if (isDurable)
       return { status: "parked", questions, saved: await saveLane(state, this.#schedule, hosts.secrets) };
-    return { status: "parked", questions, held: { ...state, tally: moveTally(tally, new Tally()) } };
+    const held: Held = {
+      ...state,
+      tally: moveTally(tally, new Tally()),
+      loops: mapValues(loops, (loop) => loop.handOver()),
+    };
+    return { status: "parked", questions, held };
   }
 
   async #unpark(parked: Parked): Promise<Checkpoint> {
-    const held = parked.held as LaneState | undefined;
+    const held = parked.held as Held | undefined;
     const own = {
       entry: this.#entry,
       documents: this.#documents,
@@ -212,7 +222,7 @@ export class LaneActors {
     this.#documents = held.documents;
     this.#inner.ahead = held.ahead;
     moveTally(held.tally, this.#assembly.tally);
-    for (const state of held.inner) lookUp(this.#assembly.loops, state.loop).current = state;
+    for (const [loop, handover] of held.loops) lookUp(this.#assembly.loops, loop).takeOver(handover);
     return held.checkpoint;
   }
 

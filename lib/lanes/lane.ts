@@ -78,7 +78,7 @@ export interface Parked {
   readonly questions: string;
   /** With a store: its state as text, from which any lane in any process can go on. If it is empty, it begins again. */
   readonly saved?: string;
-  /** Without: the `LaneState` itself, which stays on its thread, and which only a lane looks into. */
+  /** Without: the state itself, which stays on its thread, and which only a lane looks into. */
   readonly held?: object;
 }
 

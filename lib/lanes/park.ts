@@ -31,8 +31,6 @@ export interface LaneState {
   /** Of its own concurrent loops. */
   readonly ahead: Aheads;
   readonly tally: Tally;
-  /** The iteration that each inner loop is in. */
-  readonly inner: readonly Iteration[];
   readonly streamed: Relayed[];
   readonly checkpoint: Checkpoint;
 }

@@ -77,6 +77,30 @@ for (const [where, options] of Object.entries({ "in lanes": {}, "on threads": { 
   }
 }
 
+test("an inner loop's own snippets make their calls at their own places after it has parked", async () => {
+  const next = step("next", (i: number) => i + 1);
+  const workflow = agents({
+    start: { initialization: () => ({ i: 0 }) },
+    end: { update: async ({ i }, { call }) => ({ i: await call(next, i) }) },
+  });
+  workflow.operators.numbers.count = 5;
+  let release;
+  const slow = new Promise((resolve) => (release = resolve));
+  // The second iteration keeps the run going.
+  workflow.operators.draft.columns.value = ({ row }) => (row.n === 3 ? slow : 0);
+  workflow.operators.few = { type: "filter", input: "draft", where: "row.n < 3" };
+  workflow.operators.review.input = "few";
+  const execution = start(workflow, newJob());
+  const places = [];
+  execution.events$.subscribe(({ type, question, phase, iterations }) => {
+    if (type === "asked") execution.answer(question.token, { mark: 1 });
+    if (type === "callEnded") places.push(iterations.map(({ iteration }) => iteration).join("."));
+    if (phase === "finished") release(0);
+  });
+  await execution.result;
+  assert.equal(places, ["0.0", "0.1", "0.2", "1.0", "1.1"]);
+});
+
 test("once the budget is spent no iteration starts, and those that finished ahead are in `partial`", async () => {
   let release;
   const spent = new Promise((resolve) => (release = resolve));

@@ -53,6 +53,22 @@ export interface Ended extends Advanced {
   readonly held: boolean;
 }
 
+/** The scope under a loop's variables. Its entries keep it, also when they move from one lane's loop to another's. */
+class Outermost {
+  readonly scope: Scope;
+  /** That of the loop which has the entries now. */
+  caller: (() => Caller) | undefined;
+
+  constructor(signal: AbortSignal, parameters: Variables) {
+    this.scope = outermostScope({ number: 1, signal, caller: () => this.caller!() }, parameters);
+  }
+}
+
+export interface Handover {
+  readonly outermost: Outermost;
+  readonly current: Iteration | undefined;
+}
+
 export class Loop implements LoopStartOperator, LoopEndOperator {
   readonly streams: LoopStreams;
   readonly progress = new LoopProgress();
@@ -62,10 +78,10 @@ export class Loop implements LoopStartOperator, LoopEndOperator {
   readonly #start: Node;
   readonly #end: Node;
   readonly #options: LoopEndProperties;
-  readonly #outermost: Scope;
   readonly #output: Snippet | undefined;
   readonly #update: Snippet | undefined;
   readonly #condition: Snippet | undefined;
+  #outermost: Outermost;
   #mustBeStorable = false;
   #errands: Errands | undefined;
   /** Where its own snippets are at work. */
@@ -77,8 +93,8 @@ export class Loop implements LoopStartOperator, LoopEndOperator {
     this.#start = start;
     this.#end = end;
     this.#options = end.properties as LoopEndProperties;
-    const attempt = { number: 1, signal: needs.shared.lifetime.signal, caller: () => this.#caller() };
-    this.#outermost = outermostScope(attempt, needs.parameters);
+    this.#outermost = new Outermost(needs.shared.lifetime.signal, needs.parameters);
+    this.#outermost.caller = () => this.#caller();
     this.#output = start.snippets.get("output");
     this.#update = end.snippets.get("update");
     this.#condition = end.snippets.get("condition");
@@ -92,6 +108,18 @@ export class Loop implements LoopStartOperator, LoopEndOperator {
   /** It has skipped every iteration so far, and may yet fail for that. No commit is to make those skips final. */
   get hasOnlyFailed(): boolean {
     return this.current !== undefined && this.current.iteration > 0 && hasOnlyFailed(this.current);
+  }
+
+  /** For a lane whose iteration parks in memory. What it gives holds on to nothing of that lane. */
+  handOver(): Handover {
+    this.#outermost.caller = undefined;
+    return { outermost: this.#outermost, current: this.current };
+  }
+
+  takeOver({ outermost, current }: Handover): void {
+    outermost.caller = this.#outermost.caller;
+    this.#outermost = outermost;
+    this.current = current;
   }
 
   attend(errands: Errands): void {
@@ -112,7 +140,7 @@ export class Loop implements LoopStartOperator, LoopEndOperator {
     this.#at = { node: this.#start, state: outer };
     const initialization = snippets.get("initialization");
     return andThen(this.#bind<LoopStartProperties>(this.#start, outer), ({ each, freshTable }) =>
-      andThen(outer?.scope(language, this.#outermost) ?? this.#outermost, (scope) => {
+      andThen(outer?.scope(language, this.#outermost.scope) ?? this.#outermost.scope, (scope) => {
         const parts =
           each && splitEach(each, table, (message) => this.#needs.reporter.warn({ operator: id, message }));
         const namespace = this.#needs.hosts.get(language).createNamespace(table, scope, { freshTable });
