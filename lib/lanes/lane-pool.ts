@@ -6,7 +6,7 @@ import { fatal } from "../../actors/fatal.ts";
 import { rememberTransitions } from "../../actors/remember-transitions.ts";
 import type { Wait } from "../../actors/schedule.ts";
 import type { Parts } from "../run/loops/split-each.ts";
-import type { Asker } from "../run/questions/questions.ts";
+import type { Asker } from "../run/questions/asking.ts";
 import { FailureElsewhere, RunError } from "../run/run-error.ts";
 import type { Ahead } from "./ahead.ts";
 import type { EntryCommits } from "./commits.ts";

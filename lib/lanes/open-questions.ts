@@ -1,8 +1,7 @@
 // The questions that parked iterations wait on.
 import { andThen } from "../../actors/awaitable.ts";
 import { restoreVariables } from "../snippets/javascript/saved-variables.ts";
-import type { Asking } from "../run/questions/asking.ts";
-import type { Asker } from "../run/questions/questions.ts";
+import type { Asker, Asking } from "../run/questions/asking.ts";
 import type { Parked } from "./lane.ts";
 
 /** A lane's asker, which notes the questions that it or its own lanes park on. */

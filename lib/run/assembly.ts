@@ -21,7 +21,7 @@ import type { Ledger } from "../steps/ledger.ts";
 import { RunLedger } from "../steps/run-ledger.ts";
 import { supervise } from "./attempts/supervise.ts";
 import type { InputRows } from "../tables/input-batches.ts";
-import type { Asker } from "./questions/questions.ts";
+import type { Asker } from "./questions/asking.ts";
 import type { Breakpoints } from "./steering/breakpoints.ts";
 import { Streams } from "./streams.ts";
 import type { FileLedger } from "../files/file-ledger.ts";

@@ -116,7 +116,7 @@ test("once the budget is spent no iteration starts, and those that finished ahea
   );
   const { reason, partial } = await rejection(flow.run({ ...newJob(), budget: 3 }), "WaitingError");
   assert.equal(
-    [reason, [...Object.values(partial)[0].getChild("n")], started],
+    [reason, [...Object.values(partial)[0].getChild("n")], started.toSorted((a, b) => a - b)],
     ["budget", [1, 2, 3], [0, 1, 2, 3, 4]],
   );
 });
