@@ -39,6 +39,11 @@ export class Pool {
     return this.#members.size;
   }
 
+  /** A run waits for an interpreter, and no other may be started. */
+  get isShort(): boolean {
+    return this.#waiters.size > 0 && this.size >= this.#most;
+  }
+
   limit(most: number): void {
     this.#most = most;
     this.#serve();
@@ -139,7 +144,7 @@ export class Pool {
 
   #askAround(): void {
     const wanted = new Set([...this.#waiters.keys()].map(({ launcher }) => launcher.key));
-    const isFull = wanted.size > 0 && this.size >= this.#most;
+    const isFull = this.isShort;
     for (const { key, borrower, closers } of this.#of(undefined, "lent")) {
       const isUrgent = isFull || closers.length > 0;
       if (isUrgent || wanted.has(key)) borrower?.ask(isUrgent);
