@@ -1,4 +1,4 @@
-// Where things lie in a store. docs/store.md promises this to users: a change needs a new FORMAT.
+// Where things lie in a store. docs/formats.md promises this to users: a change needs a new FORMAT.
 import { createHash, randomUUID } from "node:crypto";
 
 export const FORMAT = 3;

@@ -19,7 +19,7 @@ test("the help and the manual name every command and flag", async () => {
   assert.equal([overview.status, overview.stderr], [0, ""]);
   for (const { name, flags } of commands) {
     const { stdout } = await dalsegno([name, "--help"]);
-    for (const text of [overview.stdout, stdout, read("docs/cli.md")]) {
+    for (const text of [overview.stdout, stdout, read("docs/options.md")]) {
       for (const word of [name, ...flags.map((flag) => `--${flag.name}`)]) assert.match(text, word);
     }
   }

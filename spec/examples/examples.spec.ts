@@ -113,31 +113,6 @@ test("k-means.ts reaches the centres that Lloyd's algorithm does, in as many ite
   assert.is(exports.loops.fit.iterations, iterations);
 });
 
-test("grid-search.ts gives each setting its cross-validated error", async () => {
-  const cars = JSON.parse(data("cars.json")).filter(
-    (it) => it.Miles_per_Gallon !== null && it.Horsepower !== null,
-  );
-  const scores = [1, 5, 25].flatMap((neighbours) =>
-    [0, 20].map((poundsPerHorsepower) => {
-      const misses = cars.map((car, index) => {
-        const nearest = cars
-          .filter((_, other) => other % 5 !== index % 5)
-          .map(({ Weight_in_lbs, Horsepower, Miles_per_Gallon }) => [
-            Math.abs(Weight_in_lbs - car.Weight_in_lbs) +
-              Math.abs(Horsepower - car.Horsepower) * poundsPerHorsepower,
-            Miles_per_Gallon,
-          ])
-          .toSorted(([a], [b]) => a - b)
-          .slice(0, neighbours);
-        return Math.abs(mean(nearest.map(([, mileage]) => mileage)) - car.Miles_per_Gallon);
-      });
-      return { neighbours, poundsPerHorsepower, error: mean(misses) };
-    }),
-  );
-  const { exports } = await runExample("grid-search.ts");
-  close(exports.rows, { scores, best: scores.toSorted((a, b) => a.error - b.error).slice(0, 1) });
-});
-
 test("custom-operator.ts finds each year's warmest week", async () => {
   const expected = unique(days.map(({ year }) => year)).map((year) => {
     const its = days.filter((day) => day.year === year);

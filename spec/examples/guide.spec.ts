@@ -1,4 +1,5 @@
-// A `js` block is a file, named in its first line. A `text` block is what the program or command before it prints.
+// A block whose first line is a comment with a name is that file. A `text` block is all that the program or the commands
+// before it print.
 import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -6,33 +7,36 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { root } from "../builder/type-check.ts";
 import { bin } from "../support/dalsegno.ts";
+import { report } from "../support/report.ts";
 import { userProject } from "./user-project.ts";
 
 const guide = readdirSync(join(root, "docs/guide")).map((name) => `docs/guide/${name}`);
-const textOf = (page) => readFileSync(join(root, page), "utf8");
+const blocksOf = (page) => [...readFileSync(join(root, page), "utf8").matchAll(/^```(\w*)\n(.*?)^```$/gms)];
 
-function wordsOf(command) {
-  assert.match(command, /^npx dalsegno /);
-  return [bin, ...[...command.matchAll(/'([^']*)'|\S+/g)].slice(2).map(([word, quoted]) => quoted ?? word)];
-}
+const SHELL = `exec 2>&1; node() { "$NODE" "$@"; }; npx() { shift; node "$BIN" "$@"; }`;
+const env = { ...process.env, NODE: process.execPath, BIN: bin };
 
-for (const page of ["README.md", ...guide.filter((each) => !each.endsWith("README.md"))]) {
+for (const page of ["README.md", ...guide, "docs/operators.md"]) {
   test(`${page} prints what it says`, () => {
     const cwd = userProject();
-    const blocks = [...textOf(page).matchAll(/^```(\w*)\n(.*?)^```$/gms)];
-    let checked = 0;
-    for (const [index, [, language, text]] of blocks.entries()) {
-      const file = language === "js" && /^\/\/ (\S+\.mjs)\n/.exec(text)[1];
+    const blocks = blocksOf(page);
+    assert.ok(blocks.some(([, language]) => language === "text"));
+    for (const [index, [, , text]] of blocks.entries()) {
+      const file = /^(?:\/\/|#) (\S+\.\w+)\n/.exec(text)?.[1];
       if (file) writeFileSync(join(cwd, file), text);
       const [, next, printed] = blocks[index + 1] ?? [];
       if (next !== "text") continue;
-      const ran = spawnSync(process.execPath, file ? [file] : wordsOf(text), { cwd, encoding: "utf8" });
-      assert.fixture(ran.stdout, printed, ran.stderr);
-      assert.ok([0, 3].includes(ran.status), ran.stderr);
-      checked += 1;
+      const commands = `${SHELL}\n${file ? `node ${file}` : text}`;
+      const { stdout, status } = spawnSync("sh", ["-c", commands], { cwd, env, encoding: "utf8" });
+      assert.fixture(stdout, printed);
+      assert.ok([0, 3].includes(status), `it exited with ${status}`);
     }
-    assert.ok(checked > 0);
   });
 }
+
+test("the workflow of docs/workflows.md runs", async () => {
+  const [[, , text]] = blocksOf("docs/workflows.md");
+  assert.equal((await report(JSON.parse(text))).outputs.growth[1], { n: 1, factor: 1.1 });
+});
 
 test.run();

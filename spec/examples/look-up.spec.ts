@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { OPTIONS_PAGE, optionsPage } from "../../scripts/options-page.ts";
 import { root } from "../builder/type-check.ts";
 
 const textOf = (page) => readFileSync(join(root, page), "utf8");
@@ -29,7 +30,13 @@ const wordsInCode = new Set(
 const missing = (names) => names.filter((name) => !wordsInCode.has(name));
 
 test("every link leads to a file, and to its heading", () => {
-  const pages = ["README.md", ...reference, ...pagesIn("docs/guide"), ...pagesIn("docs/examples")];
+  const pages = [
+    "README.md",
+    "CHANGELOG.md",
+    ...reference,
+    ...pagesIn("docs/guide"),
+    ...pagesIn("docs/examples"),
+  ];
   const broken = pages.flatMap((page) =>
     [...textOf(page).matchAll(/\]\((?!https?:)([^)#\s]*)(?:#([^)]+))?\)/g)]
       .filter(([, path, anchor]) => {
@@ -65,14 +72,12 @@ test("the reference names every export", async () => {
   }
 });
 
-test("the reference names every built-in operator and its properties", () => {
-  const { definitions } = JSON.parse(textOf("dist/schema.json"));
-  const names = Object.entries(definitions).flatMap(([type, { properties = {} }]) => [
-    type,
-    ...Object.keys(properties),
-  ]);
-  assert.ok(names.includes("maxIterations"));
-  assert.equal(missing(names), []);
+test("the page of options is what `npm run docs` writes", async () => {
+  assert.fixture(readFileSync(OPTIONS_PAGE, "utf8"), await optionsPage());
+});
+
+test("the README shows the workflow of `npm start`", () => {
+  assert.ok(textOf("README.md").includes(textOf("docs/examples/nested-loop.json")));
 });
 
 test.run();
