@@ -6,11 +6,30 @@ import type { Network } from "./network.ts";
 /** Yielded to sleep until `wake`. Wakes may come for other reasons, so yield it in a loop. */
 export const SLEEP = Symbol("sleep");
 
-export type Task<T = void> = Generator<PromiseLike<unknown> | typeof SLEEP, T, unknown>;
+export type Task<T = void> = IterableIterator<PromiseLike<unknown> | typeof SLEEP, T, unknown>;
 
 /** `yield* wait(value)` is a task's `await value`. */
-export function* wait<T>(value: Awaitable<T>): Task<T> {
-  return isPending(value) ? ((yield value) as T) : value;
+export function wait<T>(value: Awaitable<T>): Task<T> {
+  return isPending(value) ? awaiting(value) : new Done(value);
+}
+
+function* awaiting<T>(promise: PromiseLike<T>): Task<T> {
+  return (yield promise) as T;
+}
+
+/** A task that is through. Most are, and unlike a generator it costs next to nothing. */
+class Done<T> {
+  readonly done = true;
+
+  constructor(readonly value: T) {}
+
+  next(): this {
+    return this;
+  }
+
+  [Symbol.iterator](): this {
+    return this;
+  }
 }
 
 export class Fiber {
@@ -48,7 +67,7 @@ export class Fiber {
     // Out of reach while it runs: its last step may start the next task.
     this.#task = undefined;
     try {
-      const step = rejected ? task.throw(value) : task.next(value);
+      const step = rejected ? task.throw!(value) : task.next(value);
       if (step.done) return;
       this.#task = task;
       if (step.value !== SLEEP) this.#await(step.value);
@@ -82,7 +101,7 @@ export class Fiber {
     this.#task = undefined;
     this.#value = undefined;
     this.#rejected = false;
-    task?.return();
+    task?.return?.();
     if (!this.#awaited) return;
     this.#awaited = undefined;
     this.#network.end();

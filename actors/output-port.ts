@@ -38,13 +38,13 @@ export class OutputPort {
     }
   }
 
-  *batches(batches: Awaitable<Batches>): Task {
-    yield* this.#pacer.each(yield* wait(batches), (batch) => this.#batch(batch));
+  batches(batches: Awaitable<Batches>): Task {
+    return this.#pacer.each(batches, (batch) => this.#batch(batch));
   }
 
   /** Puts the batches aside, to be emitted later. */
-  *hold(batches: Awaitable<Batches>, held: RecordBatch[]): Task {
-    yield* this.#pacer.each(yield* wait(batches), (batch) => void held.push(batch));
+  hold(batches: Awaitable<Batches>, held: RecordBatch[]): Task {
+    return this.#pacer.each(batches, (batch) => void held.push(batch));
   }
 
   *failures(batches: Batches): Task {

@@ -1,5 +1,6 @@
 // Walks through batches, giving way to other messages between them, so that a long input cannot hold up a DCM.
 import type { RecordBatch } from "apache-arrow";
+import type { Awaitable } from "./awaitable.ts";
 import type { ChannelEnd } from "./data-channel.ts";
 import { SLEEP, type Task, wait } from "./fiber.ts";
 import type { Proceed } from "./messages.ts";
@@ -17,13 +18,13 @@ export class Pacer {
     });
   }
 
-  *each(batches: Batches, use: (batch: RecordBatch) => Task | void): Task {
-    if (!Array.isArray(batches) || batches.length > 1) return yield* this.#eachOfMany(batches, use);
-    const work = batches.length === 1 && use(batches[0] as RecordBatch);
-    if (work) yield* work;
+  each(batches: Awaitable<Batches>, use: (batch: RecordBatch) => Task | void): Task {
+    if (!Array.isArray(batches) || batches.length > 1) return this.#eachOfMany(batches, use);
+    return (batches.length === 1 && use(batches[0] as RecordBatch)) || wait(undefined);
   }
 
-  *#eachOfMany(batches: Batches, use: (batch: RecordBatch) => Task | void): Task {
+  *#eachOfMany(given: Awaitable<Batches>, use: (batch: RecordBatch) => Task | void): Task {
+    const batches = yield* wait(given);
     const iterator =
       Symbol.iterator in batches ? batches[Symbol.iterator]() : batches[Symbol.asyncIterator]();
     let exhausted = false;

@@ -21,7 +21,7 @@ import { rowsBefore } from "./run-error.ts";
 import type { SharedValues } from "./shared-values.ts";
 import { runStateHook } from "./state-hook.ts";
 import type { Tally } from "./tally.ts";
-import { type FileLedger, fileNotes } from "../files/file-ledger.ts";
+import { type FileLedger, type FileNotes, fileNotes } from "../files/file-ledger.ts";
 
 export interface OperatorNeeds extends SiteNeeds {
   readonly hosts: Hosts;
@@ -89,7 +89,8 @@ export class AdaptedOperator implements Operator {
     let state = given;
     this.#beginAttempt(state, attempt.number);
     const { signal } = this.#controller ?? shared.lifetime;
-    this.#site = new Site(this.#needs, id, state, { ...attempt, signal }, true);
+    const { number, suspendTimeout, errands } = attempt;
+    this.#site = new Site(this.#needs, id, state, { number, suspendTimeout, errands, signal }, true);
     const context = this.#contextFor(
       this.#site,
       () => state,
@@ -200,13 +201,12 @@ export class AdaptedOperator implements Operator {
       snippetAttempt(site, this.#node, this.#abandonable, firstRow),
       parameters,
     );
-    return {
+    const context: Omit<OperatorContext, keyof FileNotes> = {
       id,
       signal,
       attempt: attempt.number,
       directory: files.directory,
       parameters,
-      ...fileNotes(files, id, state()),
       inLoop: state() !== undefined,
       tables: dependees.length === 0 ? NO_TABLES : this.#tablesOf(dependees),
       warn: (message) => reporter.warn({ operator: id, message }),
@@ -222,6 +222,7 @@ export class AdaptedOperator implements Operator {
         }));
       },
     };
+    return Object.assign(context, fileNotes(files, id, state()));
   }
 
   #tablesOf(dependees: readonly (readonly RecordBatch[])[]): Map<string, Table> {

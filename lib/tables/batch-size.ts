@@ -34,7 +34,10 @@ export function widestRow({ data }: RecordBatch): number {
 export function cellBytes(data: Data, start: number, end: number): number {
   const count = end - start;
   if (count === 0) return 0;
-  switch (data.typeId) {
+  const { typeId } = data;
+  // Looking up the cases below takes longer than a loop's one row is worth.
+  if (typeId === Type.Int || typeId === Type.Float) return fixedBytes(data, count);
+  switch (typeId) {
     case Type.Null:
       return 0;
     case Type.Bool:
@@ -60,8 +63,12 @@ export function cellBytes(data: Data, start: number, end: number): number {
     case Type.BinaryView:
       return cellBytes(plainColumn(data), start, end);
     default:
-      return count * data.stride * (data.values as Elements).BYTES_PER_ELEMENT;
+      return fixedBytes(data, count);
   }
+}
+
+function fixedBytes({ stride, values }: Data, count: number): number {
+  return count * stride * (values as Elements).BYTES_PER_ELEMENT;
 }
 
 /** Where the batch that begins at `start` ends, at `limit` or before. Rows are measured only if `widest` is large. */

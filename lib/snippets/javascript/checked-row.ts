@@ -4,6 +4,7 @@ import type { RecordBatch, Schema } from "apache-arrow";
 import { type CellReader, cellReader } from "../../tables/cell-reader.ts";
 import { ColumnError } from "../../tables/column-error.ts";
 import { missingColumn } from "../../tables/missing-column.ts";
+import { rowReader } from "../../tables/row-reader.ts";
 import type { Row } from "../../tables/value.ts";
 
 /** What the language and test runners look for on any object. */
@@ -17,13 +18,22 @@ interface Source {
 }
 
 /** Reads rows on which a column that the batch lacks is an error. In all else they are plain objects. */
-export function checkedRowReader({ schema, data, numRows }: RecordBatch): (index: number) => Row {
+export function checkedRowReader(batch: RecordBatch): (index: number) => Row {
+  const { schema, data, numRows } = batch;
+  if (numRows < MANY_ROWS) {
+    const read = rowReader(batch);
+    const checks: ProxyHandler<Row> = { get: (row, name) => checkedCell(row, name, schema) };
+    return (index) => new Proxy(read(index), checks);
+  }
   const cells = new Map(schema.fields.map(({ name }, at) => [name, cellReader(data.children[at]!)]));
   const source = { schema, cells };
-  return (index) => {
-    const row = new LazyRow(source, index);
-    return new Proxy(numRows < MANY_ROWS ? LazyRow.whole(row) : row, traps) as unknown as Row;
-  };
+  return (index) => new Proxy(new LazyRow(source, index), traps) as unknown as Row;
+}
+
+function checkedCell(row: object, name: string | symbol, schema: Schema): unknown {
+  if (name in row || typeof name === "symbol" || PROBES.has(name)) return Reflect.get(row, name);
+  const { message } = missingColumn(name, schema);
+  throw new ColumnError(`${message} A copy, { ...row }, is not checked.`, name);
 }
 
 class LazyRow {
@@ -44,10 +54,7 @@ class LazyRow {
       if (typeof value !== "object" || value === null) return value;
       return Object.hasOwn(row, name) ? Reflect.get(row, name) : (define(row, name, value), value);
     }
-    if (name in LazyRow.whole(row) || typeof name === "symbol" || PROBES.has(name))
-      return Reflect.get(row, name);
-    const { message } = missingColumn(name, row.#source.schema);
-    throw new ColumnError(`${message} A copy, { ...row }, is not checked.`, name);
+    return checkedCell(LazyRow.whole(row), name, row.#source.schema);
   }
 
   /** Makes it a plain object with all its cells, in their order. */

@@ -31,7 +31,7 @@ export function compileFunction(source: Compiled["runScript"]): Compiled {
     runScript: (scope, context) => source(scope, context),
     forRows(scope) {
       // Without a prototype to set, and with `row` there already, each copy is made in one step.
-      const template = { ...inheritedBy(scope), ...scope, row: undefined as unknown };
+      const template = Object.assign(inheritedBy(scope), scope, { row: undefined as unknown });
       return (row, context) => {
         const own = { ...template };
         own.row = row;
@@ -42,10 +42,10 @@ export function compileFunction(source: Compiled["runScript"]): Compiled {
 }
 
 function inheritedBy(scope: Variables): Variables {
-  const base = Object.getPrototypeOf(scope) as Variables | null;
-  if (!base) return {};
-  const names = Object.getOwnPropertyNames(base).map((name) => [name, base[name]] as const);
-  return { ...inheritedBy(base), ...Object.fromEntries(names) };
+  const inherited: Record<string, unknown> = {};
+  for (let base = Reflect.getPrototypeOf(scope); base; base = Reflect.getPrototypeOf(base))
+    for (const name of Object.getOwnPropertyNames(base)) inherited[name] = scope[name];
+  return inherited;
 }
 
 /** Runs the user's code, and whatever makes sense of its result, and blames any failure on the snippet. */
