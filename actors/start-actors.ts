@@ -17,6 +17,8 @@ export interface ActorsOptions extends ControllerOptions, SystemOptions {
   readonly first?: ClientToController | undefined;
   /** The controller is paused, and has taken every message that it was sent. */
   readonly onPaused?: () => void;
+  /** All that is left has parked. While this gives a promise, the actors stay for an answer until that settles. */
+  readonly onParked?: () => PromiseLike<unknown> | undefined;
 }
 
 export type Outcome =
@@ -58,6 +60,8 @@ export function startActors(schedule: Schedule, options: ActorsOptions): Actors 
     }
     if (failure) return network.during(() => controller.receive({ type: "failed", failure }));
     if (value === "paused" || value === "regionPaused") return options.onPaused?.();
+    const stay = value === "parked" && !controller.itinerary.hasAnswers ? options.onParked?.() : undefined;
+    if (stay) return void network.wait(stay, () => {});
     if (snapshot.can({ type: "cameToRest" }))
       return network.during(() => controller.receive({ type: "cameToRest" }));
     if (network.isWaiting) return;

@@ -45,6 +45,11 @@ export interface OpenJob {
   settle(token: string, answer: string | undefined): Awaitable<KeptQuestion>;
   /** Every question that the job has ever kept under this token or id. */
   find(name: string): Awaitable<readonly FoundQuestion[]>;
+  /**
+   * The run can only wait for answers, to the tokens that `open` gives. It stays while this gives a promise, which
+   * settles with the next `settle`, or when it is time to end.
+   */
+  stay?(open: () => readonly string[]): Promise<void> | undefined;
   /** Read whenever the journal tells others of the run. */
   watch(progress: () => Progress): void;
   /** Questions that this run has not left open are withdrawn if it has completed, is cancelled, or waits for answers. */
