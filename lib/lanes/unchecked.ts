@@ -39,8 +39,8 @@ export class Unchecked {
     const { clock, isIdle } = this.#options;
     if (this.#underWay || this.#results.size === 0) return;
     const left = isIdle() ? 0 : this.#dueAt - clock.now();
-    if (left > 0) this.#callOff ??= clock.after(left, () => this.#begin());
-    else this.#begin();
+    if (left > 0) this.#callOff ??= clock.after(left, () => void this.#begin());
+    else void this.#begin();
   }
 
   async checkAll(): Promise<void> {

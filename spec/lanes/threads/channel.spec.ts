@@ -73,7 +73,7 @@ const nested = (concurrency) =>
   });
 
 async function streamed(concurrency, options, ordered) {
-  const seen = [];
+  const seen: string[] = [];
   for await (const { iteration, outer, table } of start(nested(concurrency), options).stream("innerEnd", {
     ordered,
   }))
@@ -83,7 +83,7 @@ async function streamed(concurrency, options, ordered) {
 
 async function innerEvents(concurrency, options) {
   const execution = start(nested(concurrency), options);
-  const seen = [];
+  const seen: string[] = [];
   execution.events$.subscribe(({ type, loop, operator, iteration, outer }) => {
     if (loop === "inner") seen.push(`${type} ${outer[0].iteration}.${iteration}`);
     if (type === "operatorStarted") seen.push(operator);
