@@ -29,11 +29,12 @@ export class JobWriter {
   #isWriting = false;
   #wroteAt = 0;
 
-  /** `onNews` hears of each transaction before those who wait for it do. */
+  /** `onNews` hears of each transaction before those who wait for it do. `fence` may refuse more. */
   constructor(
     readonly database: Database,
     readonly job: Pick<JobRow, "id" | "name" | "turn">,
     readonly onNews: (news: News) => void,
+    readonly fence?: () => Work<void>,
   ) {}
 
   write<T>(work: (news: News) => Work<T>, cost?: number): Awaitable<T> {
@@ -88,6 +89,7 @@ export class JobWriter {
       turn,
     );
     if (!news) throw new LostError(`the job ${JSON.stringify(name)} has been taken from this run by another`);
+    if (this.fence) yield* this.fence();
     const kept = batch.filter(({ cost }) => cost !== undefined);
     const cost = kept.reduce((sum, write) => sum + write.cost!, 0);
     if (cost !== 0 || (kept.length > 0 && news.deaths > 0))

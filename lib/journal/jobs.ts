@@ -152,7 +152,7 @@ export function* fork(database: Database, name: string, newName: string): Work<v
 
 export function* remove(name: string, now: number): Work<void> {
   const { id } = refuseRunning(yield* lockJob(name), now);
-  for (const table of ["entries", "steps", "questions", "attachments"])
+  for (const table of ["entries", "steps", "questions", "attachments", "parts"])
     yield* execute(`delete from ${table} where job = $1`, id);
   yield* execute("delete from jobs where id = $1", id);
 }

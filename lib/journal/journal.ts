@@ -7,8 +7,10 @@ import type { Database, Work } from "./database.ts";
 import { checkOptions, closedError, JobError, refusal } from "./errors.ts";
 import { claim, idleJob, type JobStatus, STATUSES } from "./job-row.ts";
 import { cancelJob, forget, type ForgetOptions, fork, type Job, listJobs, remove, resultOf } from "./jobs.ts";
+import { PostgresDatabase } from "./postgres.ts";
 import { RunningJob } from "./running-job.ts";
 import type { ServeOptions, Server } from "./server.ts";
+import { SharedJobs } from "./shared-job.ts";
 
 const WHOLE = "must be a whole number, 0 or more";
 
@@ -37,6 +39,12 @@ export class Journal implements JobKeeper {
     } catch (error) {
       throw error instanceof JobError ? refusal(error.message) : error;
     }
+  }
+
+  /** For Temporal's clients and workers. Only a journal in Postgres has them. */
+  get shared(): SharedJobs | undefined {
+    if (!(this.#database instanceof PostgresDatabase)) return undefined;
+    return new SharedJobs(this.#open(), this.#running);
   }
 
   /** In the order in which they were made. */

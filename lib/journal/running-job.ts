@@ -33,13 +33,13 @@ export interface Listener extends Pick<Beginning, "onCancel" | "onAnswer" | "onL
 export class RunningJob implements OpenJob {
   readonly name: string;
   readonly spent: number;
-  readonly #database: Database;
-  readonly #writer: JobWriter;
+  protected readonly database: Database;
+  protected readonly writer: JobWriter;
+  protected current: RunOfJob;
   readonly #listener: Listener;
   readonly #running: Set<RunningJob>;
   readonly #before: JobRow;
   readonly #timer: NodeJS.Timeout | undefined;
-  #run: RunOfJob;
   #progress: (() => Progress) | undefined;
   #answersHeard: number;
   #beating: Promise<void> | undefined;
@@ -47,65 +47,71 @@ export class RunningJob implements OpenJob {
   #ending: Promise<void> | undefined;
 
   /** `job` is the row as it was before it was claimed. It is among `running` until it ends. */
-  constructor(database: Database, job: JobRow, listener: Listener, running: Set<RunningJob>) {
+  constructor(
+    database: Database,
+    job: JobRow,
+    listener: Listener,
+    running: Set<RunningJob>,
+    fence?: () => Work<void>,
+  ) {
     const turn = job.turn + 1;
     this.name = job.name;
     this.spent = job.cost;
-    this.#database = database;
-    this.#writer = new JobWriter(database, { ...job, turn }, (news) => this.#hear(news));
+    this.database = database;
+    this.writer = new JobWriter(database, { ...job, turn }, (news) => this.#hear(news), fence);
     this.#listener = listener;
     this.#running = running.add(this);
     this.#before = job;
-    this.#run = { job: job.id, salt: job.salt, run: turn, began: database.now() };
+    this.current = { job: job.id, salt: job.salt, run: turn, began: database.now() };
     this.#answersHeard = job.answers;
     if (database.isInMemory) return;
     this.#timer = setInterval(() => void (this.#beating ?? this.beat()), BEAT).unref();
   }
 
   get run(): string {
-    return this.#nameOf(this.#run.run);
+    return this.#nameOf(this.current.run);
   }
 
   continue(name: string): Awaitable<boolean> {
-    const [{ job }, run] = [this.#run, this.#before.run];
+    const [{ job }, run] = [this.current, this.#before.run];
     if (name !== this.#nameOf(run)) return false;
-    const written = this.#writer.write(() => execute("update jobs set run = $2 where id = $1", job, run));
+    const written = this.writer.write(() => execute("update jobs set run = $2 where id = $1", job, run));
     return andThen(written, () => {
-      this.#run = { ...this.#run, run };
+      this.current = { ...this.current, run };
       return true;
     });
   }
 
   meetStep(step: StepRecord): Awaitable<number> {
-    return this.#writer.write(() => meetStep(this.#run.job, step));
+    return this.writer.write(() => meetStep(this.current.job, step));
   }
 
   take(call: CallRecord): Awaitable<Taken> {
-    return this.#writer.write(() => take(this.#run, call));
+    return this.writer.write(() => take(this.current, call));
   }
 
   keep(ticket: Ticket, result: string, cost: number): Awaitable<void> {
-    return this.#writer.write(keeping(this.#run.job, ticket, result, this.#database.now()), cost);
+    return this.writer.write(keeping(this.current.job, ticket, result, this.database.now()), cost);
   }
 
   spend(cost: number): Awaitable<void> {
-    return this.#writer.write(() =>
-      execute("update jobs set cost = cost + $2 where id = $1", this.#run.job, cost),
+    return this.writer.write(() =>
+      execute("update jobs set cost = cost + $2 where id = $1", this.current.job, cost),
     );
   }
 
   find(name: string): Awaitable<FoundQuestion[]> {
-    return this.#database.read(() => findQuestions(this.#run.job, name, this.#database.now()));
+    return this.database.read(() => findQuestions(this.current.job, name, this.database.now()));
   }
 
   ask(question: QuestionRecord): Awaitable<KeptQuestion> {
     // The answer may come from another process, which nothing else here would wait for.
     this.#timer?.ref();
-    return this.#writer.write(() => ask(this.#run.job, question, this.#database.now()));
+    return this.writer.write(() => ask(this.current.job, question, this.database.now()));
   }
 
   settle(token: string, answer: string | undefined): Awaitable<KeptQuestion> {
-    return this.#writer.write(() => settle(token, answer, this.#database.now()));
+    return this.writer.write(() => settle(token, answer, this.database.now()));
   }
 
   watch(progress: () => Progress): void {
@@ -116,10 +122,17 @@ export class RunningJob implements OpenJob {
     return (this.#ending ??= this.#end(ending).finally(() => this.#running.delete(this)));
   }
 
+  /** Stops taking part, and leaves the job as it is. */
+  leave(): Promise<void> {
+    clearInterval(this.#timer);
+    this.#running.delete(this);
+    return (this.#ending ??= Promise.resolve());
+  }
+
   /** Ends it from the journal's side. */
   giveUp(error: Error): Promise<void> {
     const isOver = this.#ending !== undefined;
-    const ended = this.end({ status: "interrupted" });
+    const ended = this.letGo();
     if (!isOver) this.#listener.onLost(error);
     return ended;
   }
@@ -138,8 +151,12 @@ export class RunningJob implements OpenJob {
     return (this.#beating = beating);
   }
 
+  protected letGo(): Promise<void> {
+    return this.end({ status: "interrupted" });
+  }
+
   async #beat(): Promise<void> {
-    const answers = await this.#writer.write((news) => this.#exchange(news));
+    const answers = await this.writer.write((news) => this.#exchange(news));
     for (const { token, answer, arrival } of answers) {
       this.#answersHeard = arrival;
       if (!this.#ending) this.#listener.onAnswer(token, answer);
@@ -147,14 +164,14 @@ export class RunningJob implements OpenJob {
   }
 
   *#exchange({ answers }: News): ReturnType<typeof answersSince> {
-    yield* this.#report();
-    return answers > this.#answersHeard ? yield* answersSince(this.#run.job, this.#answersHeard) : [];
+    yield* this.report();
+    return answers > this.#answersHeard ? yield* answersSince(this.current.job, this.#answersHeard) : [];
   }
 
-  #report(): Work<void> {
+  protected report(): Work<void> {
     const progress = this.#progress ? JSON.stringify(this.#progress()) : null;
     const sql = "update jobs set beat = $2, progress = $3 where id = $1";
-    return execute(sql, this.#run.job, this.#database.now(), progress);
+    return execute(sql, this.current.job, this.database.now(), progress);
   }
 
   #hear({ status }: News): void {
@@ -167,8 +184,8 @@ export class RunningJob implements OpenJob {
     clearInterval(this.#timer);
     try {
       const rows = ending.status === "completed" ? await ending.rows(ROWS_BYTES) : undefined;
-      await this.#writer.write((news) => this.#close(ending, rows, news));
-      await this.#database.sync();
+      await this.writer.write((news) => this.#close(ending, rows, news));
+      await this.database.sync();
     } catch (error) {
       if (!(error instanceof LostError)) this.#giveBack(error as Error);
       // A run that has failed has told why, which may well be the same cause.
@@ -180,9 +197,7 @@ export class RunningJob implements OpenJob {
   #giveBack({ message }: Error): void {
     const retry = async (): Promise<void> => {
       try {
-        await this.#writer.write((news) =>
-          this.#close({ status: "failed", error: message }, undefined, news),
-        );
+        await this.writer.write((news) => this.#close({ status: "failed", error: message }, undefined, news));
       } catch (error) {
         if (!(error instanceof LostError || error instanceof JobError))
           setTimeout(() => void retry(), 4 * BEAT).unref();
@@ -192,7 +207,7 @@ export class RunningJob implements OpenJob {
   }
 
   *#close(given: Ending, rows: string | undefined, news: News): Work<void> {
-    const [{ job }, now] = [this.#run, this.#database.now()];
+    const [{ job }, now] = [this.current, this.database.now()];
     const ending: Ending =
       news.status === "cancelled" && given.status !== "completed" ? { status: "cancelled" } : given;
     const { status } = ending;
@@ -203,7 +218,7 @@ export class RunningJob implements OpenJob {
     if (status === "completed" || status === "cancelled") yield* leaveOpen(job, [], now);
     // A run that is out of budget may not have come as far as a question that somebody has been shown.
     if (status === "waiting" && ending.reason === "answers") due = yield* leaveOpen(job, ending.open, now);
-    yield* this.#report();
+    yield* this.report();
     yield* execute(
       `update jobs set status = $2, reason = $3, error = $4, ended = $5, due = $6, turn = turn + 1, holder = null
        where id = $1`,
@@ -217,6 +232,6 @@ export class RunningJob implements OpenJob {
   }
 
   #nameOf(run: number): string {
-    return `${digestOf(this.#run.salt)}.${run}`;
+    return `${digestOf(this.current.salt)}.${run}`;
   }
 }

@@ -88,7 +88,27 @@ const migrations: readonly ((serial: string) => string)[] = [
     create index questions_by_state on questions (job, state, expires);
     create index questions_by_name on questions (job, name);
     create index questions_by_arrival on questions (job, arrival) where arrival is not null;
-    create index questions_open on questions (id) where state = 'open';`,
+    create index questions_open on questions (id) where state = 'open';
+
+    -- The pieces of a shared run that have gone to another worker. A write under an earlier attempt is refused.
+    create table parts (job integer not null, name text not null, attempt integer not null, primary key (job, name));
+
+    -- What workers have taken of quotas and rates. See turns.ts.
+    create table turns (
+      quota text not null,
+      holder text not null,
+      number integer not null,
+      weight double precision not null,
+      per double precision not null,
+      -- When its weight stops counting. Null until its call is known to have started.
+      expires double precision,
+      -- Null once its call has ended.
+      beat double precision,
+      -- Until when the service wants no call.
+      held double precision not null default 0,
+      primary key (holder, number, quota)
+    );
+    create index turns_by_quota on turns (quota);`,
 ];
 
 export const FORMAT = migrations.length;
