@@ -69,7 +69,7 @@ export interface CallRecord {
   readonly version: string;
   /** A digest. */
   readonly argument: string;
-  /** The operator, the iterations, the row and the call's number there. */
+  /** The operator, the iterations, the row and the call's number among its equals there. */
   readonly place: string;
   /**
    * That of the snippet which calls. One that runs again, after an answer or a resume, comes to the same place in the

@@ -127,7 +127,9 @@ export class CallErrand<T> implements Errand<T> {
   #take(): Awaitable<Taken> {
     const { operator, state, attempt, needs } = this.#site;
     const { record, maxAge } = this.#call.rules;
-    const { row, call } = this.#place;
+    const { row } = this.#place;
+    // Among equal calls only: a snippet that runs again may make the others in another order.
+    const number = needs.hasJournal && this.#site.nextNumber(`${record.name} ${this.#call.argument}`, row);
     const iterations = state?.path().map(({ iteration }) => iteration) ?? [];
     if (needs.reporter.events.observed) {
       this.#started = { type: "callStarted", ...this.#teller.placeIn(state), ...this.#place };
@@ -137,7 +139,7 @@ export class CallErrand<T> implements Errand<T> {
       step: record.name,
       version: record.version,
       argument: this.#call.argument,
-      place: JSON.stringify([operator, iterations, row, call]),
+      place: JSON.stringify([operator, iterations, row, number]),
       attempt: attempt.number,
       iteration: iterations[0],
       maxAge,

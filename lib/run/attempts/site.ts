@@ -10,6 +10,7 @@ export interface SiteNeeds extends TurnNeeds {
   readonly reporter: Reporter;
   readonly watcher: Watcher;
   readonly questions: Asker;
+  readonly hasJournal?: boolean;
 }
 
 /** One attempt of an operator or of a row, or one run of a loop's own snippets. */
@@ -28,7 +29,7 @@ export class Site {
   ) {}
 
   /** From 0, for each row and kind. */
-  nextNumber(kind: "call" | "ask", row: number | undefined): number {
+  nextNumber(kind: string, row: number | undefined): number {
     const key = `${kind} ${row}`;
     const number = this.#numbers?.get(key) ?? 0;
     (this.#numbers ??= new Map()).set(key, number + 1);
