@@ -162,7 +162,7 @@ export class LaneActors {
     const from = first.from && (await this.#watched(this.#unpark(first.from)));
     if (this.#closed) return { status: "cancelled" };
     inner.attach({ documents: this.#documents, from }, schedule);
-    assembly.watcher.scheduled?.(schedule, prefix);
+    assembly.watcher.scheduled?.(schedule, prefix, new Iteration(this.#entry, first.iteration));
     this.#actors = assembly.start(schedule, this.#documents, {
       prefix,
       from,

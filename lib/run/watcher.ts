@@ -1,7 +1,7 @@
 import type { Role, Schedule } from "../../actors/schedule.ts";
 import type { DocumentStore } from "../../actors/store.ts";
 import type { Plan } from "../workflow/plan/plan-graph.ts";
-import type { IterationPath } from "./loops/iteration.ts";
+import type { Iteration, IterationPath } from "./loops/iteration.ts";
 
 /** How the simulator and the inspector see into a run. An ordinary run has none, and pays for none. */
 export interface Watcher {
@@ -16,6 +16,6 @@ export interface Watcher {
   heldFailure?(operator: string, iterations: IterationPath, cause: unknown): void;
   /** The workflow is accepted, and no actor has started yet. */
   planned?(plan: Plan): void;
-  /** A set of actors is about to start: the run's own, with no prefix, or one lane of a concurrent loop. */
-  scheduled?(schedule: Schedule, prefix: string): void;
+  /** A set of actors is about to start: the run's own, with no prefix, or a lane, with its `first` iteration. */
+  scheduled?(schedule: Schedule, prefix: string, first?: Iteration): void;
 }
