@@ -1,4 +1,5 @@
 // Builds dist/, unless it is up to date. The steps write to a staging folder, which is then published.
+// It is the script `postprepare`, which npm runs for a git URL as it does `prepare`, but does not warn of.
 import { createHash } from "node:crypto";
 import { mkdirSync, mkdtempSync, rmSync, statSync, writeFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";

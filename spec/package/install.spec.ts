@@ -79,9 +79,14 @@ for (const [name, origin] of Object.entries(origins)) {
       await run(${workflow}, { mode: "fast" });`,
   });
 
+  let warnings = "";
+
   test.before(async () => {
-    await sh(project, "npm", "install", "--prefer-offline", "--no-audit", "--no-fund", await origin());
+    const words = ["install", "--prefer-offline", "--no-audit", "--no-fund", await origin()];
+    ({ stderr: warnings } = await promisify(execFile)("npm", words, { cwd: project }));
   });
+
+  test("npm warns of no script", () => assert.not.match(warnings, /install-scripts|prepare/, warnings));
 
   test("the library runs a Python loop", async () => {
     assert.equal(JSON.parse(await sh(project, process.execPath, "library.js")).loops.start, loop);
