@@ -60,7 +60,7 @@ export const readProperties = {
   ),
   sheet: option(
     v.union([v.string(), v.pipe(count, v.minValue(1))]),
-    "The sheet of a workbook, by its name or its number from 1. The first by default.",
+    "The sheet of a workbook, by its name or its number from 1. By default the first that is visible and not empty.",
   ),
   fileColumn: option(v.pipe(v.string(), v.nonEmpty()), "Adds a column of this name, with each row's path."),
 };

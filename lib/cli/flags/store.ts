@@ -40,7 +40,10 @@ export const commitEvery = ofStore({
   help: "Commit this often: 1s by default, 0 for every iteration",
 });
 export const fresh = ofStore({ name: "fresh", help: "Start over, and remove what the store has written" });
-export const resume = ofStore({ name: "resume", help: "Go on from the store although snippets were edited" });
+export const resume = ofStore({
+  name: "resume",
+  help: "Go on from the store although code or limits were edited",
+});
 
 export const runVersion: OptionFlag = {
   name: "run-version",

@@ -14,7 +14,7 @@ export const flatten = defineOperator({
     nested: v.optional(
       v.pipe(
         v.picklist(["spread", "drop"]),
-        v.description("Whether each value in a struct or a list becomes a column, or is left out."),
+        v.description("Whether fields and items become columns, such as a.b and a1, or are left out."),
       ),
       "spread",
     ),
