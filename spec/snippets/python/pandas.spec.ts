@@ -119,7 +119,9 @@ test("a missing text is None in records, and in a row of text only", async ({ py
   assert.equal(await python.variables("table.to_dict()\nkind = str(table.s.dtype)", table), { kind: "str" });
 });
 
-test("pandas' gaps leave as nulls, by whatever way, and Python's own NaN stays", async ({ python }) => {
+test("pandas' gaps leave as nulls, by whatever way, and Python's own NaN stays in a map", async ({
+  python,
+}) => {
   for (const length of [3, 70]) {
     const table = tableFrom(Array.from({ length }, (_, n) => ({ n })));
     for (const output of [
@@ -128,6 +130,9 @@ test("pandas' gaps leave as nulls, by whatever way, and Python's own NaN stays",
       "gaps.iloc[0]",
       "{**gaps.iloc[0]}",
       "{'step': gaps.step[0]}",
+      "{'step': float(gaps.step.head(1).mean())}",
+      "[{'step': step} for step in gaps.step]",
+      "[row._asdict() for row in gaps.itertuples()]",
     ]) {
       const source = `gaps = table.assign(step=table.n.diff())\noutput = ${output}`;
       assert.is(rows(await python.script(source, table))[0]!["step"], null, output);

@@ -109,8 +109,7 @@ def numbers(values: list[Any], dtype: str) -> Any:
 
 
 def cells_of(series: Any) -> list[Any]:
-    """`tolist` gives Python's own NaN, which would not be taken for a gap."""
-    return [None if is_missing(value) else numpy.nan if is_nan(value) else value for value in series.tolist()]
+    return [None if is_missing(value) else value for value in series.tolist()]
 
 
 def is_nan(value: object) -> bool:

@@ -119,10 +119,6 @@ def to_dict(dataframe: Any, *args: Any, **options: Any) -> Any:
     for column, array in enumerate(dataframe._iter_column_arrays()):
         if str(array.dtype) == "str" and array.isna().any():
             plain.isetitem(column, array.astype(pandas.StringDtype(na_value=pandas.NA)))
-        elif isinstance(array, numpy.ndarray) and array.dtype.kind == "f" and numpy.isnan(array).any():
-            # pandas would give Python's own NaN, which does not leave as a null.
-            cells = [numpy.nan if cell != cell else cell for cell in array.tolist()]
-            plain.isetitem(column, pandas.Series(cells, plain.index, object))
     return plain.to_dict(*args, **options)
 
 

@@ -54,6 +54,7 @@ def record_of_series(series: Any) -> dict[Any, Any]:
 
 def encode_positions(frame: Frame, positions: Sequence[int], reply: Reply) -> dict[str, Any]:
     if frame.id is None:
+        reply.inputs.append(frame)
         columns = [
             {**encode_column(name, cells.take(positions), reply), "type": cells.type}
             for name, cells in frame.columns.items()

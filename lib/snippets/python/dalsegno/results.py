@@ -35,15 +35,16 @@ def is_pandas(value: object, *classes: str) -> bool:
 
 
 def without_gaps(values: list[Any], reply: Reply, column: object) -> list[Any]:
-    """numpy's NaN is one, and so is the built-in table's. Python's own stays a number."""
+    """In a table every NaN is one. In `map`, which gives no `column`, Python's own may be a copied cell."""
     numpy = sys.modules.get("numpy")
-    if not numpy and GAP not in values:
+    if column is None and not numpy and GAP not in values:
         return values
     nan, floating = (numpy.nan, numpy.floating) if numpy else (GAP, ())
+    kinds = floating if column is None else (float, floating)
     gaps = {
         at
         for at, cell in enumerate(values)
-        if cell is nan or cell is GAP or (isinstance(cell, floating) and cell != cell)
+        if cell is nan or cell is GAP or (isinstance(cell, kinds) and cell != cell)
     }
     if not gaps or reply.keeps_nan(column):
         return values
