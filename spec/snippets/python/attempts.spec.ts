@@ -54,10 +54,11 @@ def fail(n):
       rows: { type: "values", rows: [{ n: 1, tags: ["a"] }] },
       start: { type: "loopStart", input: "rows", each: { row: "p" } },
       body: { type: "script", input: "start", code, retry: { attempts: 2, delay: 0 } },
-      end: { type: "loopEnd", input: "body" },
+      next: { type: "map", input: "body", columns: { taken: "p.pop('n')", left: "p.n" } },
+      end: { type: "loopEnd", input: "next" },
     };
     const { outputs } = await run({ operators }, { python: options });
-    assert.equal(rowsOf(outputs["end"]!.batches), [{ n: 2, tags: ["a", "b"], twice: 4 }]);
+    assert.equal(rowsOf(outputs["end"]!.batches), [{ n: 2, tags: ["a", "b"], twice: 4, taken: 1, left: 1 }]);
   });
 
   test("an abort stops the call, and keeps the variables and the calls behind it", async ({ python }) => {

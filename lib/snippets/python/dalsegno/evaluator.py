@@ -134,12 +134,14 @@ class Evaluator:
         """A column for each snippet. That of a filter holds the positions of the rows that pass."""
         columns = []
         for snippet in snippets:
-            running = self.begin(snippet, variables)
+            # `begin` puts this snippet's own copy of a row there.
+            own = dict(variables) if len(snippets) > 1 else variables
+            running = self.begin(snippet, own)
             if snippet not in self.expressions:
                 self.expressions[snippet] = RowExpression(running)
             cells = self.cells = []
             try:
-                self.expressions[snippet].evaluate(frame, variables, some, cells)
+                self.expressions[snippet].evaluate(frame, own, some, cells)
             finally:
                 self.cells = None
             if kind == "filter":
