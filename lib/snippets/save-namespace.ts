@@ -15,10 +15,13 @@ export async function saveNamespace(
       `${place} take ${saved.length} bytes when encoded, over the limit of ${limits.savedVariablesBytes}`,
     );
   }
-  const secret = secrets.find((text) => text.length >= SHORTEST_SECRET && saved.includes(text));
-  if (secret === undefined) return saved;
-  const [name] =
-    Object.entries(JSON.parse(saved) as object).find((entry) => JSON.stringify(entry).includes(secret)) ?? [];
+  const hasSecret = (text: string): boolean =>
+    secrets.some((secret) => secret.length >= SHORTEST_SECRET && text.includes(secret));
+  if (!hasSecret(saved)) return saved;
+  // Python saves a list of entries, and JavaScript an object.
+  const parsed = JSON.parse(saved) as object;
+  const entries = Array.isArray(parsed) ? (parsed as [string][]) : Object.entries(parsed);
+  const [name] = entries.find((entry) => hasSecret(JSON.stringify(entry))) ?? [];
   throw new Error(
     `${place} cannot be stored: ${name ? JSON.stringify(name) : "one"} holds a secret parameter's value; ` +
       `read the parameter where it is needed, or make that in "setup"`,

@@ -29,7 +29,14 @@ export function blankSecrets(text: string, shortest = 0): string {
     .flat()
     .filter(({ length }) => length >= shortest)
     .toSorted((a, b) => b.length - a.length);
-  return secrets.reduce((rest, secret) => rest.replaceAll(secret, BLANK), text);
+  return secrets.reduce((rest, secret) => rest.replaceAll(patternOf(secret), BLANK), text);
+}
+
+/** A short one counts only as a whole word, which may follow an escape such as `\n` or `%20`. */
+function patternOf(secret: string): string | RegExp {
+  if (secret.length >= SHORTEST_SECRET) return secret;
+  const literal = secret.replace(/\W/g, escaped);
+  return new RegExp(String.raw`(?<=^|[^A-Za-z\d]|\\[a-z]|%\w\w)${literal}(?![A-Za-z\d])`, "g");
 }
 
 /** The texts by which these values would show. */
@@ -52,5 +59,23 @@ function textsIn(value: unknown): string[] {
 function spellingsOf(text: string): string[] {
   const inForm = new URLSearchParams({ "": text }).toString().slice(1);
   const inPath = encodeURIComponent(new URLSearchParams(`=${inForm}`).get("")!);
-  return [text, text.trim(), JSON.stringify(text).slice(1, -1), inForm, inPath];
+  const inJson = JSON.stringify(text).slice(1, -1);
+  const inAscii = inJson.replace(/[^ -~]/g, escaped);
+  return [text, text.trim(), inJson, inAscii, inForm, inPath, ...inBase64(text)];
+}
+
+/** As within saved bytes, a pickle or a Basic header: wherever it begins, the characters that it alone decides. */
+function inBase64(text: string): string[] {
+  if (text.length < SHORTEST_SECRET) return [];
+  const bytes = Array.from(new TextEncoder().encode(text), (byte) => String.fromCharCode(byte)).join("");
+  return [0, 1, 2].map((before) =>
+    btoa(" ".repeat(before) + bytes).slice(
+      Math.ceil((before * 4) / 3),
+      Math.floor(((before + bytes.length) * 4) / 3),
+    ),
+  );
+}
+
+function escaped(unit: string): string {
+  return `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
 }

@@ -4,7 +4,7 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { check, range, start } from "../../lib/index.ts";
 import { describeVariables } from "../../lib/inspector/trace/describe-variables.ts";
-import { blank } from "../../lib/validation/blank.ts";
+import { blank, holdSecrets, secretsIn } from "../../lib/validation/blank.ts";
 import { memoryFiles, storeOn } from "../iceberg/memory-files.ts";
 import { rejection } from "../support/report.ts";
 
@@ -68,6 +68,31 @@ test("a store gets no secret, and takes another on a resume", async () => {
   });
   const running = copying.run({ store: storeOn(memoryFiles()), parameters: { key: KEY } });
   await rejection(running, "RunError", '"headers" holds a secret');
+});
+
+test("a store refuses a secret within Python's bytes or a pickle, by the variable's name", async () => {
+  for (const [held, key] of [
+    ["key.encode()", KEY],
+    ["b'1' + key.encode()", KEY],
+    ["b'12' + key.encode() + b'3'", KEY],
+    ["types.SimpleNamespace(key=key)", KEY],
+    ["key", "dummy Schlüssel"],
+  ]) {
+    const flow = withKey(2).loop({
+      language: "python",
+      initialization: `import types\ni = 0\nheld = ${held}`,
+      body: (one) => one,
+    });
+    const options = { store: storeOn(memoryFiles()), python: { pickle: true }, parameters: { key } };
+    await rejection(flow.run(options), "RunError", '"held" holds a secret');
+  }
+});
+
+test("a short secret is blanked as a whole word, and garbles no other", () => {
+  const release = holdSecrets(secretsIn(["test", "e", "a.*"]));
+  const blanked = blank(String.raw`the latest tests: key=test, \ntest, %20test, sk_test, a.* and abc`);
+  release();
+  assert.is(blanked, String.raw`the latest tests: key=***, \n***, %20***, sk_***, *** and abc`);
 });
 
 test("the last variables of a loop in a lane reach the store without their secrets", async () => {
