@@ -3,6 +3,7 @@ import * as assert from "uvu/assert";
 import { check, range, run } from "../../lib/index.ts";
 import { memoryFiles, storeOn } from "../iceberg/memory-files.ts";
 import { js, rejection, report } from "../support/report.ts";
+import { temporaryFolder } from "../support/temporary-folder.ts";
 
 const numbers = { type: "range", count: 2 };
 
@@ -37,6 +38,19 @@ test("a variable hides a name of setup, and leaves it as it is", async () => {
   };
   const { outputs, loops } = await report(js(operators, { setup: { javascript: "k = 5" } }));
   assert.equal([loops.start.variables.k, outputs.after], [7, [{ n: 5 }, { n: 5 }]]);
+});
+
+test("a relative import starts from the workflow's folder, on threads too", async () => {
+  const directory = `${temporaryFolder({ "it's #1/a.mjs": "export const a = 2", "b.mjs": "export const b = 3" })}/it's #1`;
+  const operators = {
+    numbers,
+    start: { type: "loopStart", input: "numbers", each: { rows: 1 }, concurrency: 2 },
+    body: { type: "map", input: "start", columns: { n: "a * (await import(`../${'b'}.mjs`)).b" } },
+    end: { type: "loopEnd", input: "body" },
+  };
+  const workflow = js(operators, { setup: "const { a } = await import('./a.mjs')" });
+  for (const threads of [1, 2])
+    assert.equal((await report(workflow, { directory, threads })).outputs.end, [{ n: 6 }, { n: 6 }]);
 });
 
 test("check compiles it, and only a run runs it", async () => {

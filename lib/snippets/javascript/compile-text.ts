@@ -1,8 +1,9 @@
 // Turns a snippet's text into functions. Every wrapper stays on the first line, so that line numbers are the user's.
+import type { AnyNode } from "acorn";
 import type { Snippet, Variables } from "../host.ts";
 import { Opaque } from "../../tables/opaque.ts";
 import type { Compiled } from "./compiled.ts";
-import { copiedColumns, declaredNames, type Parsed, parseSnippet } from "./parse-snippet.ts";
+import { copiedColumns, declaredNames, nodesIn, type Parsed, parseSnippet } from "./parse-snippet.ts";
 import { refuseMistakes } from "./refuse-mistakes.ts";
 import { topLevelCode } from "./top-level-code.ts";
 
@@ -10,8 +11,10 @@ type Evaluated = (...given: object[]) => unknown;
 
 let compiledSoFar = 0;
 
-export function compileText(snippet: Snippet, source: string): Compiled {
-  const parsed = parseSnippet(snippet, source);
+export function compileText(snippet: Snippet, written: string, directory = ""): Compiled {
+  const asWritten = parseSnippet(snippet, written);
+  const source = importsFrom(directory, written, asWritten.root);
+  const parsed = source === written ? asWritten : parseSnippet(snippet, source);
   refuseMistakes(snippet, parsed);
   const url = `snippet-${++compiledSoFar}`;
   // Running the user's code is the purpose here. Indirect, so that it sees none of ours.
@@ -100,4 +103,17 @@ function asAssignments({ source, statements }: Parsed): string {
     }
   }
   return functions + code;
+}
+
+/** The text with each `import("./…")` starting from `directory`. In evaluated code it would start from our own file. */
+function importsFrom(directory: string, source: string, root: AnyNode): string {
+  const url = typeof process === "object" && process.getBuiltinModule?.("node:url");
+  if (!url) return source;
+  const starts = nodesIn(root)
+    .flatMap((node) => (node.type === "ImportExpression" ? node.source.start : []))
+    .filter((start) => /^["'`]\.\.?\//.test(source.slice(start, start + 4)))
+    .toSorted((a, b) => b - a);
+  if (starts.length === 0) return source;
+  const folder = url.pathToFileURL(`${directory || "."}/`).href.replaceAll("'", "%27");
+  return starts.reduce((text, start) => text.slice(0, start + 1) + folder + text.slice(start + 1), source);
 }

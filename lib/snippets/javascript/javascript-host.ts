@@ -38,6 +38,9 @@ export class JavaScriptHost implements SnippetHost {
     baseFor: (attempt) => this.#baseFor(attempt),
   };
 
+  /** Relative imports start from `directory`. */
+  constructor(readonly directory?: string) {}
+
   async compile(snippets: readonly Snippet[]): Promise<SnippetError[]> {
     const refused: SnippetError[] = [];
     for (const snippet of snippets) {
@@ -46,7 +49,7 @@ export class JavaScriptHost implements SnippetHost {
         const compiled =
           typeof source === "function"
             ? compileFunction(source as Compiled["runScript"])
-            : (await (compiler ??= import("./compile-text.ts"))).compileText(snippet, source);
+            : (await (compiler ??= import("./compile-text.ts"))).compileText(snippet, source, this.directory);
         this.#compiled.set(snippet, compiled);
       } catch (error) {
         if (!(error instanceof SnippetError)) throw error;
