@@ -2,8 +2,9 @@
 import { JavaScriptHost } from "../snippets/javascript/javascript-host.ts";
 import type { PythonOptions } from "../snippets/python/options.ts";
 import type { Language, Snippet, SnippetError, SnippetHost, Variables } from "../snippets/host.ts";
-import { blank, holdSecrets, secretsIn } from "../validation/blank.ts";
+import { blank, holdSecrets } from "../validation/blank.ts";
 import type { Graph } from "../workflow/graph.ts";
+import { secretsOf } from "../workflow/parameters.ts";
 import type { Problem } from "../validation/workflow-error.ts";
 
 interface HostsOptions {
@@ -17,7 +18,7 @@ export class Hosts {
   secrets: readonly string[] = [];
   readonly #options: HostsOptions;
   readonly #checksPython: boolean;
-  readonly #javascript = new JavaScriptHost();
+  readonly #javascript: JavaScriptHost;
   #python: SnippetHost | undefined;
   #closed = false;
   #releaseSecrets: (() => void) | undefined;
@@ -25,6 +26,7 @@ export class Hosts {
   /** With `checksPython`, a wrong interpreter or package is reported even if no snippet needs it. */
   constructor(options: HostsOptions, { checksPython = false } = {}) {
     this.#options = options;
+    this.#javascript = new JavaScriptHost(options.directory);
     this.#checksPython = checksPython;
   }
 
@@ -43,8 +45,12 @@ export class Hosts {
     const isNamed = python?.executable !== undefined || Boolean(python?.packages?.length);
     if (inLanguage("python").length > 0 || (isNamed && this.#checksPython)) {
       const { createPythonHost } = await import("../snippets/python/python-host.ts");
-      const options = { python, directory, print: (text: string) => print(blank(text)) };
-      this.#python ??= await createPythonHost(options);
+      this.#python ??= await createPythonHost({
+        python,
+        directory,
+        print: (text) => print(blank(text)),
+        hasSecrets: () => this.secrets.length > 0,
+      });
       if (this.#closed) await this.#python.close();
       else refused.push(...(await this.#python.compile(inLanguage("python"))));
     }
@@ -55,7 +61,7 @@ export class Hosts {
   async setUp({ setup, parameters }: Graph, values: Variables): Promise<void> {
     if (this.#closed) return;
     this.#releaseSecrets?.();
-    this.secrets = secretsIn([...parameters].map(([name, { secret }]) => secret && values[name]));
+    this.secrets = secretsOf({ parameters }, values);
     this.#releaseSecrets = holdSecrets(this.secrets);
     for (const snippet of setup) await this.get(snippet.language).setUp?.(snippet, values);
   }

@@ -4,6 +4,7 @@ import { variableNameProblems } from "../operators/properties.ts";
 import { valueOfType, valueType } from "../operators/value-of-type.ts";
 import type { Variables } from "../snippets/host.ts";
 import { parseNumber } from "../tables/casting/parse-number.ts";
+import { secretsIn } from "../validation/blank.ts";
 import { isRecord } from "../validation/is-record.ts";
 import { suggest } from "../validation/nearest.ts";
 import type { Problem } from "../validation/workflow-error.ts";
@@ -86,6 +87,11 @@ export function bindParameters(
 /** Those that may be stored, compared, traced and printed. */
 export function withoutSecrets({ parameters }: Pick<Graph, "parameters">, values: Variables): Variables {
   return Object.fromEntries(Object.entries(values).filter(([name]) => !parameters.get(name)?.secret));
+}
+
+/** The texts by which the others would show. */
+export function secretsOf({ parameters }: Pick<Graph, "parameters">, values: Variables): string[] {
+  return secretsIn([...parameters].map(([name, { secret }]) => secret && values[name]));
 }
 
 /** Text that does not read as the type stays text, to be refused later. For `json` it gives undefined. */

@@ -10,7 +10,6 @@ import { weightOf } from "../../tables/weight-of.ts";
 import { type Snapshot, SpillingDocument } from "./spilling-document.ts";
 
 export class SpillingDocuments implements DocumentStore {
-  readonly answersAtOnce = true;
   /** The last rows of each state document, released or not. */
   readonly lastStates = new Map<string, readonly StampedState[]>();
   readonly #files: Files;

@@ -130,8 +130,8 @@ export class Connection {
     return (this.#failure ??= error);
   }
 
-  close(): Promise<void> {
-    return (this.#closing ??= this.#close());
+  close(hadSecrets = false): Promise<void> {
+    return (this.#closing ??= this.#close(hadSecrets));
   }
 
   #await<T>(
@@ -192,7 +192,7 @@ export class Connection {
     leave().catch(() => {});
   }
 
-  async #close(): Promise<void> {
+  async #close(hadSecrets: boolean): Promise<void> {
     this.#failure = new DOMException("The run's Python was closed", "AbortError");
     for (const { reject } of this.#unanswered) reject(this.#failure);
     this.#deferred = [];
@@ -200,7 +200,7 @@ export class Connection {
     const { interpreter } = this.#loan;
     if (!interpreter) return this.#loan.giveBack();
     const reset = async (): Promise<void> => {
-      const { answer } = await this.send(() => ["reset"]);
+      const { answer } = await this.send(() => ["reset", hadSecrets]);
       if (answer.value !== "clean") throw new Error(answer.error?.message);
     };
     const isClean = (await succeeds(this.#busy, FINISH_MS)) && (await succeeds(reset(), RESET_MS));

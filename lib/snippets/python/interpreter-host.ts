@@ -21,10 +21,12 @@ import { blaming, type Session } from "./session.ts";
 
 export class InterpreterHost implements PythonHost {
   readonly #session: Session;
+  readonly #hasSecrets: () => boolean;
   #lastNamespace = 0;
 
-  constructor(session: Session) {
+  constructor(session: Session, hasSecrets: () => boolean = () => false) {
     this.#session = session;
+    this.#hasSecrets = hasSecrets;
   }
 
   compile(snippets: readonly Snippet[]): Awaitable<readonly SnippetError[]> {
@@ -149,7 +151,7 @@ export class InterpreterHost implements PythonHost {
   }
 
   close(): Promise<void> {
-    return this.#session.connection.close();
+    return this.#session.connection.close(this.#hasSecrets());
   }
 
   #eachRow<T>(

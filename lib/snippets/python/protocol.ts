@@ -113,7 +113,8 @@ export type Command =
       tables: number[],
       rest: readonly unknown[],
     ]
-  | ["leave" | "reset"]
+  | ["leave"]
+  | ["reset", hadSecrets: boolean]
   | StepWord;
 
 /** An answer in the middle of a command. `row` is the position in a filter's or a map's batch. */

@@ -14,9 +14,14 @@ export async function createPythonHost(
   options: HostOptions & {
     readonly python?: PythonOptions | undefined;
     readonly directory?: string | undefined;
+    /** Then no later run gets its interpreter, if a library there may have kept one. */
+    readonly hasSecrets?: () => boolean;
   },
 ): Promise<SnippetHost> {
-  const { python = {}, directory = null, print } = options;
+  const { python = {}, directory = null, print, hasSecrets } = options;
   const connection = new Connection(pool, launcherFor(python), print);
-  return new InterpreterHost(new Session(connection, ["enter", directory, python.pickle ?? false]));
+  return new InterpreterHost(
+    new Session(connection, ["enter", directory, python.pickle ?? false]),
+    hasSecrets,
+  );
 }

@@ -30,12 +30,12 @@ for (const { test, options } of onBoth("interpreters")) {
   test("a warm interpreter serves the next run, which sees nothing of the last", async ({ python }) => {
     const draw = "import random\nnumber = random.random()";
     await python.enter(
-      "import math, random, sys\nmath.visited = True\nsecret = 1\nrandom.seed(1)\nsys.stdout = None",
+      "import colorsys, random, sys\nsecret = 1\nrandom.seed(1)\nsetattr(sys, 'stdout', None)",
     );
     await python.close();
     // There may be a spare interpreter, which is lent first.
     const later = [await Python.open(options), await Python.open(options)];
-    const source = `${draw}\nimport math\nwarm = hasattr(math, 'visited')\nleft = 'secret' in dir()\nprint(1)`;
+    const source = `${draw}\nimport sys\nwarm = 'colorsys' in sys.modules\nleft = 'secret' in dir()\nprint(1)`;
     const seen = [];
     for (const next of later) {
       seen.push(await next.variables(source));
@@ -44,6 +44,24 @@ for (const { test, options } of onBoth("interpreters")) {
     }
     assert.ok(seen.some(({ warm }) => warm));
     assert.not(seen.some(({ left, number }) => left || number === 0.134_364_244_112_401_22));
+  });
+
+  test("no run finds a key that another left in an installed module", async ({ python }) => {
+    await python.close();
+    const code = (source: string, secret: boolean) => {
+      const keys = { type: "script", input: "one", code: `import string\n${source}` };
+      const operators = { one: { type: "values", rows: [{ n: 1 }] }, keys };
+      const workflow = { parameters: { key: { type: "text", secret } }, operators } as const;
+      return run(workflow, { python: options, parameters: { key: "dummy key" } });
+    };
+    const look = "output = {'found': hasattr(string, 'key')}";
+    for (const [leave, secret] of [
+      ["string.key = key", false],
+      ["vars(string).update(key=key)", true],
+    ] as const) {
+      assert.is((await code(`${leave}\n${look}`, secret)).outputs["keys"]!.get(0)!["found"], true);
+      assert.is((await code(look, false)).outputs["keys"]!.get(0)!["found"], false, leave);
+    }
   });
 
   test("a run that closes standard output or changes folder spoils no other", async ({ python }) => {

@@ -281,11 +281,17 @@ class Session(Evaluator):
         self.reset()
         return True
 
-    def reset(self) -> str:
+    def reset(self, had_secrets: bool = False) -> str:
         """Forgets the run, and the settings of the interpreter that snippets commonly change.
 
         If this fails, the host ends the interpreter.
         """
+        if self.changed_modules:
+            if had_secrets:
+                raise UnkeptError("a library may have kept a secret")
+            # Without a store, nothing has been scanned yet.
+            self.modules()
+            self.user_modules.require_forgettable()
         for held in (self.snippets, self.refused, self.expressions, self.namespaces, self.frames, TEXTS):
             held.clear()
         self.has_foreign = self.changed_modules = False

@@ -39,6 +39,9 @@ class UserModules:
         #: By each file's whole path.
         self.digests: dict[str, str] = {}
         self.scanned: set[object] = set()
+        #: The names that what was scanned imports, and those that it sets a part of.
+        self.imported: set[str] = set()
+        self.assigned: set[str] = set()
         sys.meta_path.insert(0, self)
 
     def enter(self, folder: str) -> None:
@@ -68,6 +71,11 @@ class UserModules:
         """Finds what its statements import, without running them: only a thread may ever do that."""
         if tree not in self.scanned:
             self.scanned.add(tree)
+            for node in ast.walk(tree):
+                if isinstance(node, ast.alias):
+                    self.imported.add(node.asname or node.name.partition(".")[0])
+                elif isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
+                    self.assigned.add(root_of(node))
             for name in imports_in(tree, package):
                 # What is wrong with a module is reported when it is imported.
                 with suppress(Exception):
@@ -92,14 +100,24 @@ class UserModules:
             file = os.path.relpath(file, self.folder)
         return PurePath(file).as_posix()
 
-    def forget(self) -> None:
+    def require_forgettable(self) -> None:
         if not all(file.endswith(".py") for file in self.digests):
             raise UnkeptError("a compiled module cannot be imported again")
+        if (self.imported & self.assigned) - self.names:
+            raise UnkeptError("the next run would find what this one set, as in `openai.api_key = key`")
+
+    def forget(self) -> None:
         for name in self.names:
             sys.modules.pop(name, None)
-        for held in (self.names, self.digests, self.scanned):
+        for held in (self.names, self.digests, self.scanned, self.imported, self.assigned):
             held.clear()
         linecache.clearcache()
+
+
+def root_of(node: ast.expr) -> str:
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        node = node.value
+    return node.id if isinstance(node, ast.Name) else ""
 
 
 def imports_in(tree: ast.AST, package: str) -> Iterator[str]:
