@@ -104,6 +104,18 @@ for (const format of formatNames.filter((name) => name !== "xlsx")) {
   });
 }
 
+for (const format of formatNames) {
+  test(`rows of nulls come back from ${format}, wherever they are`, async () => {
+    for (const names of [["a"], ["a", "b"]]) {
+      for (const cells of [[null, "x", null, "#N/A", null, null], [null, 1, null], [null]]) {
+        const rows = cells.map((cell) => Object.fromEntries(names.map((name) => [name, cell])));
+        const back = await roundTrip(`a.${format}`, [batchFromRows(rows)]);
+        assert.equal([back.rows, back.warnings], [rows, ""]);
+      }
+    }
+  });
+}
+
 test("any text and any float come back from CSV and TSV", async () => {
   const text = fc.string({
     unit: fc.constantFrom("x", ",", ";", "|", "\t", '"', " ", "\r", "\n", "é", "\ufeff", "'", "=", "+", "-"),

@@ -4,6 +4,7 @@ import { isJson } from "../../tables/column-types.ts";
 import type { Encoding } from "../codec.ts";
 import { namingColumn, textCells } from "../json/json-writer.ts";
 import { ByteWriter } from "./byte-writer.ts";
+import { ONLY_NULLS } from "./csv-record.ts";
 import { guarded } from "./formula-guard.ts";
 import { quickFigures, quickText } from "./quick-writers.ts";
 
@@ -19,7 +20,9 @@ export const csvEncoding: Encoding = {
     const quote = (text: string) => `"${text.replaceAll('"', '""')}"`;
     // A bare NA is R's null.
     const field = (text: string) =>
-      text.includes(delimiter) || needsQuotes.test(text) || text === "NA" ? quote(text) : text;
+      text.includes(delimiter) || needsQuotes.test(text) || text === "NA" || text === ONLY_NULLS
+        ? quote(text)
+        : text;
     const safe = (text: string) => field(escapeFormulas ? guarded(text) : text);
     const names = schema.fields.map(({ name }) =>
       /[,|]/.test(name) && safe(name) === name ? quote(name) : safe(name),
@@ -62,7 +65,8 @@ export const csvEncoding: Encoding = {
         const spare = data.children.findIndex(
           (column) => inferredTypes.has(column.typeId) && column.nullCount < column.length,
         );
-        const nulls = cells.map((_, at) => (at === spare ? '""' : "")).join(delimiter);
+        const filler = spare >= 0 || ONLY_NULLS.includes(delimiter) ? '""' : ONLY_NULLS;
+        const nulls = cells.map((_, at) => (at === Math.max(spare, 0) ? filler : "")).join(delimiter);
         for (let row = 0; row < data.length; row++) {
           const start = out.size;
           let hasValues = cells[0]!(row);

@@ -7,6 +7,9 @@ export const NULL = 0;
 export const BARE = 1;
 export const QUOTED = 2;
 
+/** Bare and alone in its row, it tells a row of nulls from a blank one. To pandas and Excel it is a missing value too. */
+export const ONLY_NULLS = "#N/A";
+
 /** One record, as places in UTF-8 bytes. Its splitter fills the same object with each next one. */
 export class CsvRecord {
   bytes: Uint8Array = new Uint8Array(0);

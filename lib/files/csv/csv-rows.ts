@@ -4,13 +4,14 @@ import { excerpt, LineError } from "../file-error.ts";
 import type { ReadOptions } from "../file-properties.ts";
 import { Tally } from "../text/tally.ts";
 import { describeTotal, totalIn } from "../text/totals.ts";
-import { CsvRecord, NULL, QUOTED } from "./csv-record.ts";
+import { BARE, CsvRecord, NULL, ONLY_NULLS, QUOTED } from "./csv-record.ts";
 import type { Layout } from "./detect-layout.ts";
 import { isGuarded } from "./formula-guard.ts";
 import { RecordSplitter } from "./record-splitter.ts";
 
 const encoder = new TextEncoder();
 const rowOfNulls = new CsvRecord();
+const onlyNulls = encoder.encode(ONLY_NULLS);
 
 export class CsvRows {
   /** The first record's fields, or as many nulls if it is no header. */
@@ -143,6 +144,8 @@ export class CsvRows {
       this.#gaps.add(this.#blanks.line, this.#blanks.count);
       this.#blanks = new Tally();
     }
+    if (record.holds(0, onlyNulls) && record.kinds[0] === BARE && record.reach() === 1)
+      record.kinds[0] = NULL;
     for (let i = 0; i < this.#nulls.length; i++)
       for (let at = 0; at < record.width; at++)
         if (record.holds(at, this.#nulls[i]!)) record.kinds[at] = NULL;

@@ -26,7 +26,7 @@ const NOTES = {
   merged: "cells merged over several rows have their value in the first, and nulls below: %.",
 };
 
-/** Only those with a value, from top to bottom. */
+/** From top to bottom: those with a value, and rows of nulls. */
 export async function* sheetRows(
   workbook: Workbook,
   sheet: Sheet,
@@ -47,6 +47,8 @@ class SheetParser implements XmlHandler {
   #size = 0;
   #line = 0;
   #column = 0;
+  /** Empty inline text is how pandas and `write` mark a row of nulls. Spreadsheets put none in a blank row. */
+  #hasInlineText = false;
   #cell: Attributes = {};
   #hasFormula = false;
 
@@ -62,6 +64,7 @@ class SheetParser implements XmlHandler {
     } else if (name === "row") {
       this.#line = after(this.#line, attributes["r"], Number, MOST_LINES);
       this.#column = this.#size = 0;
+      this.#hasInlineText = false;
     } else if (name === "f") this.#hasFormula = true;
     else if (name === "mergeCell" && new Set(attributes["ref"]?.match(/\d+/g)).size > 1)
       this.#note("merged", attributes["ref"]!);
@@ -75,7 +78,7 @@ class SheetParser implements XmlHandler {
   close(name: string): void {
     this.#value.close(name);
     if (name === "c") this.#endCell();
-    if (name !== "row" || this.#cells.length === 0) return;
+    if (name !== "row" || (this.#cells.length === 0 && !this.#hasInlineText)) return;
     this.rows.push({ line: this.#line, cells: this.#cells });
     this.#cells = [];
   }
@@ -85,6 +88,7 @@ class SheetParser implements XmlHandler {
     const isEmptyText = this.#value.hasValue && type === "str";
     const value = this.#value.take();
     if (type === "e") return this.#note("errors", `${this.#address()} (${value})`);
+    this.#hasInlineText ||= type === "inlineStr";
     if (value === "")
       return this.#hasFormula && !isEmptyText ? this.#note("formulas", this.#address()) : undefined;
     const [text, isText] = this.#read(type, value);

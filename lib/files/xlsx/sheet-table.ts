@@ -30,7 +30,7 @@ export async function sheetTable(workbook: Workbook, options: ReadOptions, warn:
   for await (const rows of sheetRows(workbook, sheet, warn)) {
     for (const row of rows) {
       if (sample.length === SAMPLE_ROWS) for (const [column] of row.cells) later.add(column);
-      else if (row.line > (skip ?? 0)) sample.push(row);
+      else if (row.line > (skip ?? 0) && (row.cells.length > 0 || !hasHeader)) sample.push(row);
     }
   }
   const top = sample.slice(skip === undefined && hasHeader ? headerOf(sample, warn) : 0);

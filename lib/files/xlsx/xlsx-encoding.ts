@@ -25,7 +25,7 @@ export const xlsxEncoding: Encoding = {
       if (header) yield names.map(textCell);
       for (const { data } of batches) {
         const cells = data.children.map((column, at) => namingColumn(names[at]!, cellsOf(column)));
-        for (let row = 0; row < data.length; row++) yield cells.map((cell) => cell(row));
+        for (let row = 0; row < data.length; row++) yield keptRow(cells.map((cell) => cell(row)));
       }
     }
     return {
@@ -51,6 +51,11 @@ export const xlsxEncoding: Encoding = {
     };
   },
 };
+
+/** Empty text tells a row of nulls from a blank one. */
+function keptRow(cells: Cell[]): Cell[] {
+  return cells.every((cell) => cell === null) ? [""] : cells;
+}
 
 function cellsOf(column: Data): (row: number) => Cell {
   const { type } = column;
