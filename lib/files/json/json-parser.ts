@@ -18,6 +18,7 @@ const number = /^(?:-?(?:(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|Infinity)|NaN
 const word = /[\w+.-]*/y;
 /** All but quotes, backslashes and control characters. In Unicode mode a long text would overflow the stack. */
 const plainText = /[ !#-[\]-\uffff]*/y;
+const escapes = /(?:\\(?:["\\/bfnrt]|u[\da-fA-F]{4})){1,1000}/y;
 const hints = [
   [/^(\/\/|\/\*|#)/, "JSON has no comments"],
   [/^['“”‘’]/, "JSON text goes in straight double quotes"],
@@ -191,15 +192,16 @@ export class JsonParser {
         return JSON.parse(this.#text.slice(start, at + 1)) as string;
       }
       if (stop === "\\") {
-        this.#charAt(at + 5);
-        if (!/^(["\\/bfnrt]|u[\da-fA-F]{4})/.test(this.#text.slice(at + 1, at + 6))) {
+        escapes.lastIndex = at;
+        if (!escapes.test(this.#text)) {
+          this.#charAt(at + 5);
           throw this.#fault(
             `${this.#text.slice(at, at + 2)} is no JSON escape. Write a backslash as \\\\.`,
             at,
           );
         }
         escaped = true;
-        at++;
+        at = escapes.lastIndex - 1;
       } else if (stop === "" || stop === "\n" || stop === "\r") {
         throw this.#fault("this text has no closing quote on its line. Write a line break as \\n.", start);
       } else if (stop < " ") {
