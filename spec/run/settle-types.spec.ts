@@ -30,6 +30,20 @@ for (const mode of ["materialized", "pipelined"]) {
       ["1.0", "0.5", "1.0", "0.5"],
     );
   });
+
+  test(`cast sees json in a column that turns to json only later, ${mode}`, async () => {
+    const operators = {
+      n: { type: "range", count: 65_537 },
+      turning: { type: "map", input: "n", columns: { x: ({ row }) => (row.n < 65_536 ? "1" : { a: 1 }) } },
+      few: { type: "filter", input: "turning", where: ({ row }) => row.n % 65_536 === 0 },
+      json: { type: "cast", input: "few", columns: { x: "json" } },
+    };
+    const { json } = (await report({ operators }, { mode })).outputs;
+    assert.equal(
+      json.map(({ x }) => x),
+      ["1", { a: 1 }],
+    );
+  });
 }
 
 test("a stream that cannot be waited for fails when it turns, and names the column", async () => {
