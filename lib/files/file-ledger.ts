@@ -56,7 +56,13 @@ export interface DraftNote {
   readonly path: string;
 }
 
-export type LedgerNote = FileNote | LoopNote | DraftNote;
+/** An operator that replaces this file itself has finished, so whatever happens to it now is somebody else's doing. */
+export interface PlacedNote {
+  readonly kind: "placed";
+  readonly path: string;
+}
+
+export type LedgerNote = FileNote | LoopNote | DraftNote | PlacedNote;
 
 export interface FileLedger {
   /** What relative paths start from. Undefined for the working directory. */
@@ -74,6 +80,8 @@ export interface FileKeeper {
   expect?(draft: string): Awaitable<void>;
   /** Keeps what the path holds, and puts any draft in its place. */
   replace(note: OutputNote): Awaitable<void>;
+  /** After a `replace` without a draft: the path now holds what the run put there. */
+  placed?(path: string): Awaitable<void>;
 }
 
 /** An operator's side of the ledger. */
@@ -90,19 +98,29 @@ export interface FileNotes {
   replaceFile(replacement: Replacement): Awaitable<void>;
 }
 
+/** `ownOutputs` gathers the paths for `notePlaced`. */
 export function fileNotes(
   ledger: FileLedger,
   operator: string,
   state: { path(): Iterations } | undefined,
+  ownOutputs: string[] = [],
 ): FileNotes {
   const origin = (): Origin => ({ operator, iterations: state?.path() ?? [] });
   return {
     noteInput: (path) => ledger.note({ kind: "input", path, ...origin() }),
     noteListing: (pattern, paths) => ledger.note({ kind: "listing", pattern, paths, ...origin() }),
-    noteOutput: (path) => ledger.note({ kind: "output", path, ...origin() }),
+    noteOutput(path) {
+      ownOutputs.push(path);
+      return ledger.note({ kind: "output", path, ...origin() });
+    },
     noteDraft: (path) => ledger.note({ kind: "draft", path }),
     replaceFile: (replacement) => ledger.note({ kind: "output", ...replacement, ...origin() }),
   };
+}
+
+/** Nothing waits for it but the end of the run. Should it fail, the files count as the run's own. */
+export function notePlaced(ledger: FileLedger, paths: readonly string[]): void {
+  for (const path of new Set(paths)) Promise.resolve(ledger.note({ kind: "placed", path })).catch(() => {});
 }
 
 /** Loop End calls this before the iteration counts as done, so that a commit has its files too. */

@@ -2,7 +2,7 @@ import type { OldFile } from "./drafts.ts";
 import type { FileKeeper, OutputNote } from "./file-ledger.ts";
 
 interface Replaced extends OldFile {
-  /** Of what the run put there last. Unknown where an operator does its own renaming. */
+  /** Of what the run put there last. Unknown until an operator that does its own renaming has finished. */
   readonly version: string | undefined;
 }
 
@@ -28,6 +28,13 @@ export class ReplacedFiles implements FileKeeper {
     }
     if (draft) await placeDraft(draft, path);
     this.#files.set(now.target, { ...old, version });
+  }
+
+  async placed(path: string): Promise<void> {
+    const { targetOf, versionOf } = await import("./drafts.ts");
+    // Where there was no file, it is known by the path as given.
+    const known = this.#files.get(await targetOf(path)) ?? this.#files.get(path);
+    if (known) this.#files.set(known.target, { ...known, version: await versionOf(path) });
   }
 
   /** Once the run has ended, and nothing is being written any more. */

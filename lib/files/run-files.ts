@@ -12,6 +12,7 @@ import type {
   LedgerNote,
   LoopNote,
   OutputNote,
+  PlacedNote,
 } from "./file-ledger.ts";
 
 export interface RunFilesOptions {
@@ -43,6 +44,7 @@ export class RunFiles implements FileLedger {
 
   note(note: LedgerNote): Awaitable<void> {
     if (note.kind === "draft") return this.#options.keeper.expect?.(note.path);
+    if (note.kind === "placed") return this.#noteFile(note);
     if (!("operator" in note)) return this.#appends ? this.#noteLoop(note) : undefined;
     this.#appends ||= note.kind === "output" && note.partOf !== undefined;
     return this.#noteFile(note);
@@ -62,7 +64,7 @@ export class RunFiles implements FileLedger {
     await Promise.all(this.#turns.values());
   }
 
-  async #noteFile(given: FileNote): Promise<void> {
+  async #noteFile(given: FileNote | PlacedNote): Promise<void> {
     const { resolvePath } = await import("./file-system.ts");
     const resolve = (path: string): string => resolvePath(this.directory, path);
     if (given.kind === "listing") {
@@ -71,6 +73,8 @@ export class RunFiles implements FileLedger {
     }
     const note = { ...given, path: resolve(given.path) };
     if (note.kind === "input") return this.#inTurn(note.path, () => this.#read(note));
+    if (note.kind === "placed")
+      return this.#inTurn(note.path, async () => this.#options.keeper.placed?.(note.path));
     return this.#inTurn(wholeOf(note), () => this.#write(note));
   }
 

@@ -21,7 +21,7 @@ import { rowsBefore } from "./run-error.ts";
 import type { SharedValues } from "./shared-values.ts";
 import { runStateHook } from "./state-hook.ts";
 import type { Tally } from "./tally.ts";
-import { type FileLedger, type FileNotes, fileNotes } from "../files/file-ledger.ts";
+import { type FileLedger, type FileNotes, fileNotes, notePlaced } from "../files/file-ledger.ts";
 
 export interface OperatorNeeds extends SiteNeeds {
   readonly hosts: Hosts;
@@ -52,6 +52,8 @@ export class AdaptedOperator implements Operator {
   readonly #counted: boolean;
   readonly #abandonable: boolean;
   readonly #tables = new WeakMap<readonly RecordBatch[], Table>();
+  /** The files that its run under way replaces itself. */
+  readonly #ownOutputs: string[] = [];
   #controller: AbortController | undefined;
   readonly #teller: AttemptTeller;
   #site: Site | undefined;
@@ -222,7 +224,7 @@ export class AdaptedOperator implements Operator {
         }));
       },
     };
-    return Object.assign(context, fileNotes(files, id, state()));
+    return Object.assign(context, fileNotes(files, id, state(), this.#ownOutputs));
   }
 
   #tablesOf(dependees: readonly (readonly RecordBatch[])[]): Map<string, Table> {
@@ -245,7 +247,9 @@ export class AdaptedOperator implements Operator {
     let hint: Schema | undefined;
     const done = (): void => {
       // An abandoned attempt can finish during the next one.
-      if (this.#unfinished === hooks) this.#unfinished = undefined;
+      if (this.#unfinished !== hooks) return;
+      this.#unfinished = undefined;
+      if (this.#ownOutputs.length > 0) notePlaced(this.#needs.files, this.#ownOutputs.splice(0));
     };
     return {
       state,

@@ -1,9 +1,9 @@
-import { readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { icebergStore } from "../../lib/iceberg/index.ts";
-import { range, read, start, values } from "../../lib/index.ts";
+import { defineOperator, range, read, start, values } from "../../lib/index.ts";
 import { temporaryFolder } from "../support/temporary-folder.ts";
 import { rejects } from "./files.ts";
 
@@ -86,6 +86,47 @@ test("a file that somebody has written since is theirs", async () => {
   execution.cancel();
   await rejects(execution.result, /cancelled/);
   assert.equal(contents(directory), { "0.csv": "edited", "1.csv": "old 1", "2.csv": "n\n0\n" });
+});
+
+test("so is one that a custom operator has renamed into place", async () => {
+  for (const store of [undefined, icebergStore(temporaryFolder(), { commitEvery: 1e6 })]) {
+    const directory = temporaryFolder({ "0.txt": "old 0", "1.txt": "old 1" });
+    const saving = defineOperator({
+      type: "saving",
+      open: (_, context) => ({
+        async finish() {
+          for (const name of ["0.txt", "1.txt", "2.txt", "3.txt"]) {
+            writeFileSync(join(directory, "draft"), "ours");
+            await context.noteOutput(name);
+            renameSync(join(directory, "draft"), join(directory, name));
+          }
+          return { n: 1 };
+        },
+      }),
+    });
+    const editing = defineOperator({
+      type: "editing",
+      open: (_, context) => ({
+        async finish() {
+          for (const name of ["0.txt", "2.txt"]) {
+            // The uses of a file take turns.
+            await context.noteInput(name);
+            writeFileSync(join(directory, name), "edited");
+          }
+          throw new Error("the end");
+        },
+      }),
+    });
+    const operators = {
+      n: { type: "range", count: 1 },
+      start: { type: "loopStart", input: "n", each: { rows: 1 } },
+      saving: { type: saving, input: "start" },
+      editing: { type: editing, input: "saving" },
+      end: { type: "loopEnd", input: "editing" },
+    };
+    await rejects(start({ operators }, { directory, store }).result, /the end/);
+    assert.equal(contents(directory), { "0.txt": "edited", "1.txt": "old 1", "2.txt": "edited" });
+  }
 });
 
 test("a file that is written under two names is put back as it was first", async () => {

@@ -85,6 +85,11 @@ export class FileHistory implements FileKeeper {
     await replacing.finally(() => this.#replacing.delete(replacing));
   }
 
+  async placed(path: string): Promise<void> {
+    const entry = this.#waiting.findLast((use) => use.entry && (use.note as OutputNote).path === path)?.entry;
+    if (entry) entry.written = (await stampOf(path)) ?? undefined;
+  }
+
   /** Decides at once which uses the next commit covers, since lanes go on working while it is written. */
   async cut(covers: Covers): Promise<{ tables: StoredTable[]; settled: Settled | undefined }> {
     const covered = this.#take(covers);

@@ -27,7 +27,8 @@ const storedEntry = v.object({
 export interface UndoEntry extends OldFile {
   readonly number: number;
   readonly draft: string | undefined;
-  readonly written: Stamp | undefined;
+  /** Of a file that an operator renames itself, it is learned later, and a kill loses it. */
+  written: Stamp | undefined;
 }
 
 export class UndoLog {
