@@ -1,9 +1,23 @@
 // Errors that are not an operator's own, such as a store's. Neither a retry nor a skip may swallow one.
+import { type Awaitable, isPending } from "./awaitable.ts";
+
 const marked = new WeakSet<object>();
 
 export function fatal<T>(error: T): T {
   if (typeof error === "object" && error !== null) marked.add(error);
   return error;
+}
+
+/** Whatever this work throws or rejects with is fatal. */
+export function fatally<T>(work: () => Awaitable<T>): Awaitable<T> {
+  try {
+    const result = work();
+    return isPending(result)
+      ? result.then(undefined, (error: unknown) => Promise.reject(fatal(error)))
+      : result;
+  } catch (error) {
+    throw fatal(error);
+  }
 }
 
 export function isFatal(error: unknown): boolean {

@@ -100,7 +100,7 @@ export function plan(workflow: Workflow, options: RunOptions = {}): Plan {
   return planFor(graph, options);
 }
 
-/** With a journal any snippet may park, and its region then runs again. So it must share that with no other. */
-function planFor(graph: Graph, { journal, mode }: RunOptions): Plan {
-  return planGraph(graph, journal ? "materialized" : mode);
+/** With a journal and no `onAsk`, any snippet may park. Its region then runs again, so it shares that with no other. */
+function planFor(graph: Graph, { journal, onAsk, mode }: RunOptions): Plan {
+  return planGraph(graph, journal && !onAsk ? "materialized" : mode);
 }

@@ -1,7 +1,7 @@
 // The ledger itself: a run's quotas, budget and counts, and its job in the journal if it has one.
-import { andThen, type Awaitable, isPending } from "../../actors/awaitable.ts";
+import { andThen, type Awaitable } from "../../actors/awaitable.ts";
 import type { Clock } from "../../actors/clock.ts";
-import { fatal } from "../../actors/fatal.ts";
+import { fatal, fatally } from "../../actors/fatal.ts";
 import type { CallRecord, OpenJob, StepCounts, StepRecord, Taken } from "./journal.ts";
 import type { Leaving, Ledger, Turn, Verdict } from "./ledger.ts";
 import { Claim, meterOf } from "./meter.ts";
@@ -175,15 +175,4 @@ export class RunLedger implements Ledger {
 /** To 12 digits, so that ten calls of 0.1 reach a budget of 1. */
 function sum(one: number, other: number): number {
   return Number.isInteger(one + other) ? one + other : Number((one + other).toPrecision(12));
-}
-
-function fatally<T>(work: () => Awaitable<T>): Awaitable<T> {
-  try {
-    const result = work();
-    return isPending(result)
-      ? result.then(undefined, (error: unknown) => Promise.reject(fatal(error)))
-      : result;
-  } catch (error) {
-    throw fatal(error);
-  }
 }

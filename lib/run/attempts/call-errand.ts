@@ -1,6 +1,6 @@
 // A call from first to last: the journal, the gate, the attempts, and telling of them.
 import { andThen, type Awaitable } from "../../../actors/awaitable.ts";
-import { fatal } from "../../../actors/fatal.ts";
+import { fatal, isFatal } from "../../../actors/fatal.ts";
 import type { Errand, ErrandAttempt, Failure, Retry } from "../../../actors/operator.ts";
 import { isTooLong } from "../../../actors/retry.ts";
 import type { Wait } from "../../../actors/schedule.ts";
@@ -119,7 +119,7 @@ export class CallErrand<T> implements Errand<T> {
       failedSteps.set(cause, this.#place.step);
     this.#teller.ended({ ...failure, operator, state });
     if (next === "retried") return;
-    const hasFailed = next === "failed" && !(cause instanceof BudgetSpent);
+    const hasFailed = next === "failed" && !isFatal(cause);
     if (hasFailed) void Promise.resolve(needs.ledger.countFailure(this.#place.step)).catch(() => {});
     this.#tellEnd(hasFailed ? "failed" : "abandoned", hasFailed ? failure : undefined);
   }

@@ -1,7 +1,7 @@
 // Where a snippet runs: what its calls and questions need, and how they are numbered.
 import type { Attempt } from "../../../actors/operator.ts";
 import type { Iteration } from "../loops/iteration.ts";
-import type { Asker } from "../questions/questions.ts";
+import type { Asker } from "../questions/asking.ts";
 import type { Reporter } from "../reporter.ts";
 import type { Watcher } from "../watcher.ts";
 import type { TurnNeeds } from "./turn-gate.ts";
