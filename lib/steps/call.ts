@@ -1,5 +1,4 @@
 // One use of a step, in either language, as a run makes it: its values are text.
-import type { AsyncLocalStorage } from "node:async_hooks";
 import type { ForeignCall, StepContext } from "../snippets/caller.ts";
 import { copyVariables } from "../snippets/copy-variables.ts";
 import { restoreVariables, saveVariables } from "../snippets/javascript/saved-variables.ts";
@@ -20,7 +19,8 @@ export interface Call {
   attempt(context: StepContext, charge: (cost: unknown) => void): Promise<string>;
 }
 
-let inStep: AsyncLocalStorage<{ readonly run: object; readonly name: string }> | undefined;
+const hooks = globalThis.process?.getBuiltinModule?.("node:async_hooks");
+const inStep = hooks && new hooks.AsyncLocalStorage<{ readonly run: object; readonly name: string }>();
 
 /** `run` is any object that stands for the run: a step may well start another. */
 export function refuseInStep(run: object): void {
@@ -33,7 +33,6 @@ export function callOf(step: unknown, given: unknown, run: object): Call {
   if (!isStep(step)) return refuser("call")(`it takes a step, as in call(step("chat", …), request)`);
   const { name } = step.record;
   const refuse = refuser(placeOf(name));
-  const copyOf = (value: unknown): unknown => copyVariables({ value })["value"];
   let text = "";
   try {
     text = canonicalText(given);
@@ -42,8 +41,6 @@ export function callOf(step: unknown, given: unknown, run: object): Call {
   }
   // The attempt may come much later, when the caller has changed it.
   const argument = copyOf(given);
-  const hooks = globalThis.process?.getBuiltinModule?.("node:async_hooks");
-  inStep ??= hooks && new hooks.AsyncLocalStorage();
   return {
     rules: step,
     argument: digestOf(text),
@@ -79,6 +76,10 @@ export function foreignCallOf(call: ForeignCall): Call {
 
 export function resultOf(text: string): unknown {
   return restoreVariables(text)["result"];
+}
+
+function copyOf(value: unknown): unknown {
+  return typeof value === "object" ? copyVariables({ value })["value"] : value;
 }
 
 async function resultText(

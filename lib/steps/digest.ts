@@ -3,9 +3,12 @@ import { Table } from "apache-arrow";
 import { Saver } from "../snippets/javascript/saver.ts";
 import { rowsOf } from "../tables/row-reader.ts";
 
+let hashes: typeof import("node:crypto") | undefined;
+
 /** A browser keeps nothing, so there the text stands for itself. */
 export function digestOf(text: string): string {
-  return globalThis.process?.getBuiltinModule?.("node:crypto").hash("sha256", text, "base64url") ?? text;
+  hashes ??= globalThis.process?.getBuiltinModule?.("node:crypto");
+  return hashes?.hash("sha256", text, "base64url") ?? text;
 }
 
 /** The same for equal values, whatever the order of their keys, the parts that they share, or a table's batches. */
