@@ -1,19 +1,18 @@
-// Usage: npm run bench -- [--quick] [--write FOLDER] [NAME]...
+// Usage: npm run bench -- [--quick | --write] [NAME]...
 //   --quick   small sizes and few rounds: shows that the benchmarks work, and says nothing of speed
-//   --write   also writes performance-table.md and performance.svg to the folder
-import { mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+//   --write   puts the figures in the table and the chart of docs/performance.md
+import { loadavg } from "node:os";
 import { parseArgs } from "node:util";
-import { benchmarks, onlyWhenNamed } from "./benchmarks.ts";
+import { benchmarks, published } from "./benchmarks.ts";
 import { describeMachine } from "./harness/describe-machine.ts";
-import { drawChart } from "./harness/draw-chart.ts";
-import { asMarkdown, asText } from "./harness/format-rows.ts";
+import { asText } from "./harness/format-rows.ts";
 import { measureApart } from "./harness/measure-apart.ts";
+import { publish } from "./harness/publish.ts";
 import { isMet, type Row } from "./harness/row.ts";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { quick: { type: "boolean", default: false }, write: { type: "string" } },
+  options: { quick: { type: "boolean", default: false }, write: { type: "boolean", default: false } },
 });
 
 const known = Object.keys(benchmarks);
@@ -27,12 +26,13 @@ const machine = describeMachine() + (values.quick ? " Quick run: these figures s
 console.log(`${machine}\nEach figure is a median, with the least and the most in brackets.`);
 
 const rows: Row[] = [];
-for (const name of positionals.length > 0 ? positionals : known.filter((it) => !onlyWhenNamed.includes(it))) {
-  console.log(`\n== ${name}`);
+for (const name of positionals.length > 0 ? positionals : published) {
+  console.log(`\n== ${name}, at a load of ${loadavg()[0]?.toFixed(1)}`);
   const measured = await measureApart(name, { quick: values.quick });
   if (measured) {
     console.log(asText(measured));
     rows.push(...measured);
+    if (values.write) await publish(name, { machine, rows: measured });
   } else {
     console.log("FAILED");
     process.exitCode = 1;
@@ -41,9 +41,3 @@ for (const name of positionals.length > 0 ? positionals : known.filter((it) => !
 
 const verdicts = rows.flatMap((row) => isMet(row) ?? []);
 console.log(`\n${verdicts.filter(Boolean).length} of ${verdicts.length} targets met`);
-
-if (values.write !== undefined) {
-  mkdirSync(values.write, { recursive: true });
-  writeFileSync(join(values.write, "performance-table.md"), `${machine}\n\n${asMarkdown(rows)}\n`);
-  writeFileSync(join(values.write, "performance.svg"), drawChart(rows));
-}

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
-import { availableParallelism, cpus, loadavg } from "node:os";
+import { availableParallelism, cpus } from "node:os";
 import { join } from "node:path";
 
-/** The hardware, its load, and the versions of Node and of the peers. */
+/** The hardware, and the versions of Node and of the peers. */
 export function describeMachine(): string {
   const read = (path: string): { version?: string; dependencies?: object } =>
     JSON.parse(readFileSync(join(import.meta.dirname, "..", path, "package.json"), "utf8")) as object;
@@ -10,7 +10,7 @@ export function describeMachine(): string {
     (name) => `${name} ${read(`node_modules/${name}`).version}`,
   );
   return (
-    `${cpus()[0]?.model.trim()}, ${availableParallelism()} cores, load ${loadavg()[0]?.toFixed(1)} at the start; ` +
+    `${cpus()[0]?.model.trim()}, ${availableParallelism()} cores; ` +
     `${process.platform} ${process.arch}, Node ${process.versions.node}; ${peers.join(", ")}.`
   );
 }

@@ -6,7 +6,7 @@ export function asText(rows: readonly Row[]): string {
   return rows
     .map((row, index) => {
       const heading = row.work === rows[index - 1]?.work ? "" : `${row.work}\n`;
-      const verdict = row.target ? `; target ${describeTarget(row)}: ${describeVerdict(row)}` : "";
+      const verdict = row.target ? `; target ${describeTarget(row)}: ${isMet(row) ? "met" : "MISSED"}` : "";
       const figures = `${describeFigure(row.subject)}  against  ${describeFigure(row.baseline)}`;
       return `${heading}  ${figures}\n    ${describeRatio(row)}${verdict}`;
     })
@@ -14,14 +14,13 @@ export function asText(rows: readonly Row[]): string {
 }
 
 export function asMarkdown(rows: readonly Row[]): string {
-  const header = ["Work", "Measured", "Against", "Ratio", "Target", "Result"];
+  const header = ["Work", "Measured", "Against", "Ratio", "Target"];
   const cells = rows.map((row, index) => [
     row.work === rows[index - 1]?.work ? "" : row.work,
-    describeFigure(row.subject),
-    describeFigure(row.baseline),
+    describeMedian(row.subject),
+    describeMedian(row.baseline),
     describeRatio(row),
-    describeTarget(row),
-    describeVerdict(row),
+    describeTarget(row) + (isMet(row) === false ? ", **missed**" : ""),
   ]);
   return [header, header.map(() => "---"), ...cells].map((line) => `| ${line.join(" | ")} |`).join("\n");
 }
@@ -31,8 +30,12 @@ function describeSpread(samples: readonly number[]): string {
   return ` (${formatNumber(Math.min(...samples))}–${formatNumber(Math.max(...samples))})`;
 }
 
-function describeFigure({ name, unit, samples }: Figure): string {
-  return `${name}: ${formatNumber(median(samples))} ${unit}${describeSpread(samples)}`;
+function describeMedian({ name, unit, samples }: Figure): string {
+  return `${name}: ${formatNumber(median(samples))} ${unit}`;
+}
+
+function describeFigure(figure: Figure): string {
+  return describeMedian(figure) + describeSpread(figure.samples);
 }
 
 /** The ratio of the medians, the way round that its target is put. The spread is that of the rounds' own ratios. */
@@ -46,11 +49,6 @@ function describeRatio({ subject, baseline, target }: Row): string {
 
 function describeTarget({ target }: Row): string {
   if (!target) return "";
-  if ("within" in target) return `at most ${target.within}×`;
-  return target.faster === 1 ? "ahead" : `at least ${target.faster}×`;
-}
-
-function describeVerdict(row: Row): string {
-  if (!row.target) return "";
-  return isMet(row) ? "met" : "MISSED";
+  if ("within" in target) return `≤${target.within}×`;
+  return target.faster === 1 ? "ahead" : `≥${target.faster}×`;
 }

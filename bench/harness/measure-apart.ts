@@ -1,4 +1,4 @@
-// A process for each benchmark: peers install async hooks, which would slow every benchmark after them.
+// A process for each benchmark, so that none inherits another's heap or optimised code.
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";

@@ -19,27 +19,45 @@ export interface Rules {
   readonly warmUps?: number;
 }
 
-export async function race<Key extends string>(
+/** A contender, wherever it runs. */
+export interface Entrant extends Pick<Contender, "name" | "per"> {
+  /** The milliseconds of one run. */
+  time(): Promise<number>;
+}
+
+/** In this process: for dalsegno against itself, or against a peer that is another program anyway. */
+export function race<Key extends string>(
   contenders: Readonly<Record<Key, Contender>>,
+  rules: Rules,
+): Promise<Record<Key, Figure>> {
+  const entrants = Object.entries<Contender>(contenders).map(([key, contender]) => [
+    key,
+    { ...contender, time: () => time(contender) },
+  ]);
+  return takeTurns(Object.fromEntries(entrants) as Record<Key, Entrant>, rules);
+}
+
+export async function takeTurns<Key extends string>(
+  entrants: Readonly<Record<Key, Entrant>>,
   { rounds, unit, warmUps = 1 }: Rules,
 ): Promise<Record<Key, Figure>> {
-  const lanes = Object.entries<Contender>(contenders).map(([key, contender]) => ({
+  const lanes = Object.entries<Entrant>(entrants).map(([key, entrant]) => ({
     key,
-    contender,
+    entrant,
     samples: [] as number[],
   }));
   for (let round = -warmUps; round < rounds; round++) {
     // Nobody always goes first, or always follows the same one.
-    for (const { contender, samples } of round % 2 === 0 ? lanes : lanes.toReversed()) {
-      const milliseconds = await time(contender);
-      if (round >= 0) samples.push((milliseconds * (unit === "µs" ? 1000 : 1)) / (contender.per ?? 1));
+    for (const { entrant, samples } of round % 2 === 0 ? lanes : lanes.toReversed()) {
+      const milliseconds = await entrant.time();
+      if (round >= 0) samples.push((milliseconds * (unit === "µs" ? 1000 : 1)) / (entrant.per ?? 1));
     }
   }
-  const figures = lanes.map(({ key, contender, samples }) => [key, { name: contender.name, unit, samples }]);
+  const figures = lanes.map(({ key, entrant, samples }) => [key, { name: entrant.name, unit, samples }]);
   return Object.fromEntries(figures) as Record<Key, Figure>;
 }
 
-async function time(contender: Contender): Promise<number> {
+export async function time(contender: Contender): Promise<number> {
   // No collection is forced first: that discards optimised code, and the run would pay to compile it again.
   const started = performance.now();
   const read = await contender.run();

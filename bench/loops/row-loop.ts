@@ -1,30 +1,50 @@
 import { formatNumber } from "../harness/format-number.ts";
-import { type Contender, race } from "../harness/race.ts";
+import { raceApart } from "../harness/race-apart.ts";
+import type { Contender } from "../harness/race.ts";
 import type { Benchmark } from "../harness/row.ts";
 import { timedWorkflow } from "../harness/timed-workflow.ts";
-import { langGraphLoop } from "../peers/langgraph.ts";
-import { mastraLoop } from "../peers/mastra.ts";
 import { doubled, doubling } from "./doubling.ts";
+
+const entry =
+  (name: string, make: (count: number) => Contender["run"] | Promise<Contender["run"]>) =>
+  async (count: number): Promise<Contender> => ({
+    name,
+    run: await make(count),
+    expected: doubled(count),
+    per: count,
+  });
+
+const mastra = () => import("../peers/mastra.ts");
+
+export const contenders = {
+  functions: entry("dalsegno", (count) => timedWorkflow(doubling(count))),
+  langGraph: entry("LangGraph.js", async (count) =>
+    (await import("../peers/langgraph.ts")).langGraphLoop(count),
+  ),
+  pipelined: entry("dalsegno, pipelined", (count) => timedWorkflow(doubling(count), { mode: "pipelined" })),
+  threeSteps: entry("Mastra, three steps", async (count) => (await mastra()).mastraLoop(count, 3)),
+  python: entry("dalsegno, Python", (count) => timedWorkflow(doubling(count, "python"))),
+  oneStep: entry("Mastra, one step", async (count) => (await mastra()).mastraLoop(count, 1)),
+  unchecked: entry("Mastra, one step, unchecked", (count) =>
+    mastra().then(({ mastraLoop, unchecked }) => mastraLoop(count, 1, unchecked)),
+  ),
+};
 
 export const measure: Benchmark = async ({ quick }) => {
   const count = quick ? 100 : 2000;
-  const expected = doubled(count);
-  const entry = (name: string, run: Contender["run"]): Contender => ({ name, run, expected, per: count });
-  const { functions, pipelined, python, langGraph, mastra } = await race(
-    {
-      functions: entry("dalsegno", timedWorkflow(doubling(count))),
-      langGraph: entry("LangGraph.js", langGraphLoop(count)),
-      pipelined: entry("dalsegno, pipelined", timedWorkflow(doubling(count), { mode: "pipelined" })),
-      mastra: entry("Mastra, three steps", mastraLoop(count, 3)),
-      python: entry("dalsegno, Python on Pyodide", timedWorkflow(doubling(count, "python"))),
-    },
-    { rounds: quick ? 2 : 15, warmUps: quick ? 1 : 2, unit: "µs" },
+  const { functions, pipelined, python, langGraph, threeSteps, oneStep, unchecked } = await raceApart(
+    import.meta.url,
+    contenders,
+    count,
+    { rounds: quick ? 1 : 9, warmUpMs: quick ? 0 : 2000, unit: "µs" },
   );
-  const row = { work: `A three-node loop over ${formatNumber(count)} rows, per iteration`, charted: true };
+  const row = { work: `An iteration of a three-node loop over ${formatNumber(count)} rows`, charted: true };
   return [
-    { ...row, subject: functions, baseline: langGraph, target: { faster: 18 } },
-    { ...row, subject: functions, baseline: mastra, target: { faster: 1 } },
-    { ...row, subject: pipelined, baseline: langGraph, target: { faster: 24 } },
-    { ...row, subject: python, baseline: langGraph, target: { faster: 6 } },
+    { ...row, subject: functions, baseline: langGraph, target: { faster: 30 } },
+    { ...row, subject: pipelined, baseline: langGraph, target: { faster: 30 } },
+    { ...row, subject: python, baseline: langGraph, target: { faster: 8 } },
+    { ...row, subject: functions, baseline: threeSteps, target: { faster: 1 } },
+    { ...row, subject: functions, baseline: oneStep, target: { faster: 2 } },
+    { ...row, subject: functions, baseline: unchecked },
   ];
 };

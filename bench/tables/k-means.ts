@@ -2,7 +2,8 @@
 import { makeTable, type Table } from "apache-arrow";
 import type { Workflow } from "../dalsegno.ts";
 import { formatNumber } from "../harness/format-number.ts";
-import { race } from "../harness/race.ts";
+import { raceApart } from "../harness/race-apart.ts";
+import type { Contender } from "../harness/race.ts";
 import type { Benchmark } from "../harness/row.ts";
 import { timedWorkflow } from "../harness/timed-workflow.ts";
 import { sourceOf } from "./source-of.ts";
@@ -66,8 +67,7 @@ function byFeedback(points: Table, seeds: readonly Point[]): Workflow {
   };
 }
 
-export const measure: Benchmark = async ({ quick }) => {
-  const length = quick ? 2000 : 100_000;
+function problemOf(length: number) {
   let seed = 1;
   const random = (): number => (seed = (seed * 16807) % 2147483647) / 2147483647;
   const [x, y] = [Float64Array.from({ length }, random), Float64Array.from({ length }, random)];
@@ -77,14 +77,27 @@ export const measure: Benchmark = async ({ quick }) => {
     for (let i = 0; i < ITERATIONS; i++) centres = recentre(x, y, centres);
     return () => centres;
   };
-  const same = { expected: bare()(), per: ITERATIONS };
-  const figures = await race(
-    {
-      subject: { name: "dalsegno", run: timedWorkflow(byFeedback(makeTable({ x, y }), seeds)), ...same },
-      baseline: { name: "a bare for loop", run: bare, ...same },
-    },
-    { rounds: quick ? 2 : 9, unit: "ms" },
-  );
+  return { points: makeTable({ x, y }), seeds, bare, expected: bare()() };
+}
+
+export const contenders = {
+  subject(length: number): Contender {
+    const { points, seeds, expected } = problemOf(length);
+    return { name: "dalsegno", run: timedWorkflow(byFeedback(points, seeds)), expected, per: ITERATIONS };
+  },
+  baseline(length: number): Contender {
+    const { bare, expected } = problemOf(length);
+    return { name: "a bare for loop", run: bare, expected, per: ITERATIONS };
+  },
+};
+
+export const measure: Benchmark = async ({ quick }) => {
+  const length = quick ? 2000 : 100_000;
+  const figures = await raceApart(import.meta.url, contenders, length, {
+    rounds: quick ? 1 : 9,
+    warmUpMs: quick ? 0 : 500,
+    unit: "ms",
+  });
   const work = `k-means by feedback on ${formatNumber(length)} points, per iteration`;
   return [{ work, ...figures, target: { within: 1.5 }, charted: true }];
 };

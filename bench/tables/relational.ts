@@ -2,12 +2,11 @@
 import type { Table } from "apache-arrow";
 import type { Workflow } from "../dalsegno.ts";
 import { formatNumber } from "../harness/format-number.ts";
-import { type Contender, race } from "../harness/race.ts";
+import { raceApart } from "../harness/race-apart.ts";
+import type { Contender } from "../harness/race.ts";
 import type { Benchmark } from "../harness/row.ts";
 import { timedWorkflow } from "../harness/timed-workflow.ts";
-import { arqueroQuery } from "../peers/arquero.ts";
-import { duckDbQuery } from "../peers/duckdb.ts";
-import { inAnyOrder, makeSales, type Revenue, revenueOf, tableOfSales } from "./sales.ts";
+import { inAnyOrder, makeSales, type Revenue, revenueOf, type Sales, tableOfSales } from "./sales.ts";
 import { sourceOf } from "./source-of.ts";
 
 const ITERATIONS = 5;
@@ -44,30 +43,43 @@ function inLoop(query: (least: number) => Revenue[] | Promise<Revenue[]>): Conte
   };
 }
 
+const entry =
+  (name: string, make: (sales: Sales) => Contender["run"] | Promise<Contender["run"]>) =>
+  async (count: number): Promise<Contender> => {
+    const sales = makeSales(count);
+    const run = await make(sales);
+    return {
+      name,
+      expected: inAnyOrder(Array.from({ length: ITERATIONS }, (_, i) => revenueOf(sales, i)).flat()),
+      per: ITERATIONS,
+      async run() {
+        const read = await run();
+        return () => inAnyOrder(read());
+      },
+    };
+  };
+
+export const contenders = {
+  text: entry("dalsegno, text", (sales) => timedWorkflow(workflowFor(tableOfSales(sales), forms.text))),
+  arquero: entry("Arquero", async (sales) =>
+    inLoop((await import("../peers/arquero.ts")).arqueroQuery(sales)),
+  ),
+  functions: entry("dalsegno, functions", (sales) =>
+    timedWorkflow(workflowFor(tableOfSales(sales), forms.functions)),
+  ),
+  duckDb: entry("DuckDB", async (sales) =>
+    inLoop(await (await import("../peers/duckdb.ts")).duckDbQuery(sales)),
+  ),
+};
+
 export const measure: Benchmark = async ({ quick }) => {
   const count = quick ? 10_000 : 1_000_000;
-  const sales = makeSales(count);
-  const table = tableOfSales(sales);
-  const expected = inAnyOrder(Array.from({ length: ITERATIONS }, (_, i) => revenueOf(sales, i)).flat());
-  const entry = (name: string, run: Contender["run"]): Contender => ({
-    name,
-    expected,
-    per: ITERATIONS,
-    async run() {
-      const read = await run();
-      return () => inAnyOrder(read());
-    },
+  const { text, functions, arquero, duckDb } = await raceApart(import.meta.url, contenders, count, {
+    rounds: quick ? 1 : 3,
+    warmUpMs: quick ? 0 : 500,
+    unit: "ms",
   });
-  const { text, functions, arquero, duckDb } = await race(
-    {
-      text: entry("dalsegno, text snippets", timedWorkflow(workflowFor(table, forms.text))),
-      arquero: entry("Arquero", inLoop(arqueroQuery(sales))),
-      functions: entry("dalsegno, function snippets", timedWorkflow(workflowFor(table, forms.functions))),
-      duckDb: entry("DuckDB", inLoop(await duckDbQuery(sales))),
-    },
-    { rounds: quick ? 2 : 7, unit: "ms" },
-  );
-  const work = `Filter, map and aggregate over ${formatNumber(count)} rows, per iteration`;
+  const work = `Filter, map and aggregate over ${formatNumber(count)} rows`;
   return [
     { work, charted: true, subject: text, baseline: arquero, target: { faster: 1 } },
     { work, charted: true, subject: functions, baseline: arquero, target: { faster: 1 } },

@@ -1,6 +1,7 @@
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { asMarkdown } from "../../bench/harness/format-rows.ts";
+import { raceApart } from "../../bench/harness/race-apart.ts";
 import { race } from "../../bench/harness/race.ts";
 import { isMet } from "../../bench/harness/row.ts";
 
@@ -20,6 +21,24 @@ test("a wrong result stops the race", async () => {
   assert.match(error.message, "hasty gave a wrong result");
 });
 
+/** A module whose contenders are named after their process, and are right for as many runs as they are given. */
+async function apart(rightRuns: number) {
+  const entry = "(left) => ({ name: process.pid, expected: true, run: () => () => left-- > 0 })";
+  const module = `data:text/javascript,export const contenders = { a: ${entry}, b: ${entry} }`;
+  const { contenders } = await import(module);
+  return raceApart(module, contenders, rightRuns, { rounds: 2, warmUpMs: 0, unit: "ms" });
+}
+
+test("contenders that race apart have a process each, and a warm-up", async () => {
+  const { a, b } = await apart(3);
+  assert.is(new Set([a!.name, b!.name, process.pid]).size, 3);
+  assert.equal([a!.samples.length, b!.samples.length], [2, 2]);
+});
+
+test("a wrong result in another process stops the race", async () => {
+  assert.match((await apart(2).catch((it) => it)).message, "gave a wrong result");
+});
+
 test("targets are judged by the medians", () => {
   const targets = [{ faster: 4.5 }, { faster: 4.6 }, { within: 0.23 }, { within: 0.22 }, undefined];
   assert.equal(
@@ -28,10 +47,10 @@ test("targets are judged by the medians", () => {
   );
 });
 
-test("a row shows medians, spreads, the ratio and the verdict", () => {
+test("a row shows medians, the ratio with its spread, and the verdict", () => {
   assert.is(
     asMarkdown([{ ...row, target: { faster: 5 } }]).split("\n")[2],
-    "| w | ours: 2 ms (1–9) | theirs: 9 ms (8–10) | 4.5× as fast (1–10) | at least 5× | MISSED |",
+    "| w | ours: 2 ms | theirs: 9 ms | 4.5× as fast (1–10) | ≥5×, **missed** |",
   );
 });
 
