@@ -9,7 +9,8 @@ export function formatCalls({ made, reused, failed, cost }: StepCounts): string 
 }
 
 export function formatSteps(steps: Readonly<Record<string, StepCounts>>): string {
-  return Object.entries(steps)
-    .map(([name, counts]) => `step ${printable(name)}: ${formatCalls(counts)}\n`)
+  return Object.keys(steps)
+    .toSorted()
+    .map((name) => `step ${printable(name)}: ${formatCalls(steps[name]!)}\n`)
     .join("");
 }
