@@ -155,4 +155,36 @@ test("the text result sums failures up by message", async () => {
   assert.match(stdout, summary.join("\n"));
 });
 
+test("--run-version stands for the source: the same one goes on after an edit, and another is refused", async () => {
+  const module = (body: string) => `export default {
+    operators: { numbers: { type: "range", count: 2 }, start: { type: "loopStart", input: "numbers", each: { rows: 1 }, language: "javascript" },
+      body: { type: "map", input: "start", columns: { y: ({ row }) => ${body} } }, end: { type: "loopEnd", input: "body", language: "javascript" } } }`;
+  const folder = temporaryFolder({ "flow.mjs": module("row.n === 0 ? 7 : bug()") });
+  const file = join(folder, "flow.mjs");
+  const command = ["run", file, "--json", "--store", join(folder, "store"), "--commit-every", "0"];
+  assert.is((await dalsegno([...command, "--run-version", "1"])).status, 1);
+  writeFileSync(file, module("8"));
+  await refused([...command, "--run-version", "2"], "version");
+  const { stdout, stderr } = await dalsegno([...command, "--run-version", "1"]);
+  assert.match(stdout, /"y": ?7.*"y": ?8/s, stderr);
+});
+
+test("--pickle lets a store keep an object that is refused without it", async () => {
+  const initialization = "from lib import Model\nmodel = Model()";
+  const path = workflowFile(rowLoop({ each: { rows: 1 }, initialization }), "python", {
+    "lib.py": "class Model: pass",
+  });
+  const command = (store: string) => [
+    "run",
+    path,
+    "--store",
+    join(dirname(path), store),
+    "--commit-every",
+    "0",
+  ];
+  assert.match((await dalsegno(command("plain"))).stderr, /model.*--pickle/s);
+  const { status, stderr } = await dalsegno([...command("pickled"), "--pickle"]);
+  assert.is(status, 0, stderr);
+});
+
 test.run();
