@@ -15,7 +15,7 @@ import { Traffic } from "../run/intercept.ts";
 import { Lifetime } from "../run/lifetime.ts";
 import { isSignal, type RunOptions } from "../run/options.ts";
 import { callerProblems, prepare } from "../run/prepare.ts";
-import { byIterations, WaitingError } from "../run/questions/question.ts";
+import { byIterations, type Question, WaitingError } from "../run/questions/question.ts";
 import { Questions } from "../run/questions/questions.ts";
 import { Reporter } from "../run/reporter.ts";
 import { RunError, runErrorFrom } from "../run/run-error.ts";
@@ -209,6 +209,7 @@ export class Run {
       },
       schedule,
     );
+    const stillOpen = (): Question[] => lanes.stillOpen(questions.open.values());
     const actors = assembly.start(schedule, store.documents, {
       committer,
       from: store.from,
@@ -216,6 +217,7 @@ export class Run {
       onPausing: lanes.pause,
       onResuming: lanes.resume,
       onPaused: () => remote.onPaused(),
+      onParked: () => (ledger.isSpent ? undefined : job?.stay?.(() => stillOpen().map(({ token }) => token))),
     });
     remote.attach(actors.tell);
     questions.onSettled = () => remote.tell({ type: "answered" });
@@ -229,7 +231,7 @@ export class Run {
     )
       throw runErrorFrom(outcome.failure);
     if (outcome.status !== "completed") {
-      const open = lanes.stillOpen(questions.open.values()).toSorted(byIterations);
+      const open = stillOpen().toSorted(byIterations);
       const partial = await partialRows(assembly, store.documents, lanes.finishedAhead());
       throw new WaitingError(open, ledger.isSpent ? "budget" : "answers", partial);
     }

@@ -9,6 +9,8 @@ import { isToken, keptOf, type QuestionRow, stateOf } from "./questions.ts";
 
 /** Milliseconds for which a waiting job lets answers gather, so that they share a run. */
 const GATHERING = 100;
+/** Milliseconds for which other servers leave a job to the run that has stayed for its answers. */
+export const FIRST_PICK = 2000;
 
 interface Listed extends QuestionRow {
   readonly token: string;
@@ -55,7 +57,8 @@ export function* answer(token: string, given: unknown, now: number): Work<string
     saved,
     arrival,
   );
-  const due = job.reason === "answers" ? Math.min(job.due ?? Infinity, now + GATHERING) : job.due;
+  const wait = job.holder === null ? GATHERING : FIRST_PICK;
+  const due = job.reason === "answers" ? Math.min(job.due ?? Infinity, now + wait) : job.due;
   yield* execute("update jobs set answers = $2, due = $3 where id = $1", job.id, arrival, due);
   return job.name;
 }

@@ -1,4 +1,5 @@
 // What users do with a journal's jobs, in whichever database. `newJournal` gives an empty one.
+import { setTimeout as sleep } from "node:timers/promises";
 import * as assert from "uvu/assert";
 import { input, range, step } from "../../lib/index.ts";
 import { begin, refused, until } from "./by-hand.ts";
@@ -108,6 +109,66 @@ export function jobsContract(test, newJournal) {
     await until(async () => (await journal.jobs({ job: "c" }))[0].questions === 0);
     await refused(journal.answer("c1", { ok: true }), "has expired", "conflict");
     assert.is((await open.settle("c1", "{}")).isExpired, true);
+  });
+
+  /** A served job of three questions, whose snippet notes each row that it runs for. */
+  async function staying(journal, options = {}) {
+    const ran = [];
+    const flow = range(3).each(
+      async ({ n }, { ask }) => {
+        // A run stays in proportion to the time that it took.
+        if (ran.push(n) === 1) await sleep(300);
+        return ask({ ok: "boolean" }, { about: { n } });
+      },
+      { concurrency: 2 },
+    );
+    const server = await journal.serve({ flows: { flow, other: range(1) }, ...options });
+    await server.start("flow", { job: "a" });
+    const waits = () => until(async () => (await journal.jobs())[0].reason === "answers");
+    await waits();
+    const questions = await journal.questions();
+    const answer = (n) => journal.answer(questions.find(({ rows }) => rows[0].n === n).token, { ok: true });
+    ran.length = 0;
+    return { flow, server, ran, waits, answer };
+  }
+
+  test("an answer to a served job that waits runs its own iteration, and no other", async () => {
+    const journal = await newJournal();
+    const { ran, waits, answer } = await staying(journal);
+    for (const n of [2, 0]) {
+      await answer(n);
+      await until(() => ran.includes(n));
+      await waits();
+    }
+    await answer(1);
+    await reaches(journal, "a", "completed");
+    assert.equal([ran, (await journal.result("a")).rows.length], [[2, 0, 1], 3]);
+  });
+
+  test("a run that stays for answers keeps nobody from its job or its place", async () => {
+    const ways = {
+      "another job": async (journal, { server }) => {
+        await server.start("other", { job: "b" });
+        await reaches(journal, "b", "completed");
+      },
+      "a run by hand": (journal, { flow }) => refused(flow.run({ journal, job: "a" }), "waits"),
+      "a new start": (_, { server }) => server.start("flow", { job: "a" }),
+      forget: (journal) => journal.forget("a", { from: 3 }),
+      "a deploy": async (journal, { server, flow }) => {
+        await server.stop();
+        assert.is(await statusOf(journal, "a"), "waiting");
+        await journal.serve({ flows: { flow } });
+      },
+    };
+    for (const [name, interfere] of Object.entries(ways)) {
+      const journal = await newJournal();
+      const served = await staying(journal, { concurrency: 1 });
+      await interfere(journal, served);
+      for (const n of [0, 1, 2]) await served.answer(n);
+      await reaches(journal, "a", "completed");
+      assert.is((await journal.result("a")).rows.length, 3, name);
+      await journal.close();
+    }
   });
 
   test("a server that stops keeps the calls under way, and the next goes on with the same parameters and inputs", async () => {

@@ -1,6 +1,7 @@
 // Processes that are killed, frozen or busy, or whose disk is full.
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import Sqlite from "libsql";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
@@ -42,6 +43,25 @@ test("a busy process keeps its job; a frozen one loses it, and can add nothing a
     [database.prepare("select kept from entries").all(), await statusOf(journal)],
     [[{ kept: 0 }], "running"],
   );
+});
+
+test("a served flow runs on threads", async () => {
+  const built = new URL("../../dist/lib/index.js", import.meta.url);
+  const folder = temporaryFolder({
+    "flow.mjs": `import { isMainThread } from "node:worker_threads";
+      import { range } from "${built.href}";
+      export default range(1).each(() => ({ isMainThread }), { concurrency: 2 });`,
+  });
+  const { ended } = await startProgram(
+    `const module = ${JSON.stringify(pathToFileURL(join(folder, "flow.mjs")))};
+     const { default: flow } = await import(module);
+     const server = await journal.serve({ flows: { fit: { flow, module, threads: 2 } } });
+     await server.start("fit", { job: "job" });
+     while (!(await journal.jobs())[0].endedAt) await sleep(10);
+     console.log(JSON.stringify(await journal.result("job").finally(() => journal.close())));`,
+    newPath(),
+  );
+  assert.equal(JSON.parse(await ended).rows, [{ n: 0, isMainThread: false }]);
 });
 
 test("a job that kills its process each time is given up, and the one beside it is not", async () => {
