@@ -1,8 +1,9 @@
+import { Readable } from "node:stream";
 import { tableFromArrays } from "apache-arrow";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import * as v from "valibot";
-import { Decimal, quota, range, step, values } from "../../lib/index.ts";
+import { Decimal, input, quota, range, step, values } from "../../lib/index.ts";
 import { openJournal } from "../../lib/journal/index.ts";
 import { column, counted, errorOf, rowLoop } from "./counted.ts";
 
@@ -227,6 +228,43 @@ test("calls under way when their snippet fails or returns are finished and kept"
   await once((_, { call }) => (void call(paid, 3), 1)).run(job);
   const { steps } = await once((_, { call }) => Promise.all([1, 2, 3].map((n) => call(paid, n)))).run(job);
   assert.equal([steps.paid.reused, attempts.length], [3, 4]);
+});
+
+test("a snippet that runs again makes no call twice, although its calls come in another order", async () => {
+  let overtake;
+  const overtaken = new Promise((resolve) => (overtake = resolve));
+  const { paid, attempts } = counted({}, (name) =>
+    name === "slow" ? overtaken : name === "after fast" && overtake(),
+  );
+  const flow = range(2).map({
+    v: async ({ row }, { call, ask }) => {
+      if (row.n > 0) return true;
+      await Promise.all(
+        ["slow", "fast"].map((name) => call(paid, name).then(() => call(paid, `after ${name}`))),
+      );
+      return (await ask({ ok: "boolean" })).ok;
+    },
+  });
+  assert.is((await errorOf(flow.run(inMemory()))).name, "WaitingError");
+  assert.equal(
+    attempts.map(({ argument }) => argument),
+    ["slow", "fast", "after fast", "after slow"],
+  );
+});
+
+test("with onAsk nothing parks, so a journal leaves an input to stream", async () => {
+  const { paid, attempts } = counted();
+  function* untilCalled() {
+    for (let n = 0; n < 100_000 && attempts.length === 0; n++) yield { n };
+    assert.ok(attempts.length > 0, "the whole input was read first");
+  }
+  const flow = input("rows").map({ v: ({ row }, { call }) => call(paid, row.n) });
+  const { rows } = await flow.run({
+    ...inMemory(),
+    onAsk: () => ({}),
+    inputs: { rows: Readable.from(untilCalled()) },
+  });
+  assert.is(rows.length, attempts.length);
 });
 
 test("a loop's own snippets call steps too", async () => {
