@@ -3,6 +3,8 @@ import { loadWorkflow } from "../files/load-workflow.ts";
 import type { RunOptions, Workflow } from "../index.ts";
 import { formFor } from "../run/storage/earlier-form.ts";
 import { isTexeraExport } from "../texera/is-texera-export.ts";
+import { holdSecrets } from "../validation/blank.ts";
+import { bindParameters, readParameters, secretsOf } from "../workflow/parameters.ts";
 import { type Arguments, UsageError } from "./command.ts";
 import { optionFlags } from "./flags/option-flags.ts";
 import { texeraFlags } from "./flags/texera.ts";
@@ -38,4 +40,10 @@ async function openModule(path: string): Promise<RunOptions & { readonly workflo
   const { importWorkflow } = await import("../lanes/module/import-workflow.ts");
   const { workflow, directory, operators } = await importWorkflow(path);
   return { workflow, directory, module: pathToFileURL(path), ...(operators.length > 0 && { operators }) };
+}
+
+/** For good: a run holds them only while it lasts, and its loops' variables are printed after that. */
+export function holdSecretsOf({ workflow, options }: Opened): void {
+  const declared = { parameters: readParameters((Object(workflow) as Workflow).parameters, () => {}) };
+  holdSecrets(secretsOf(declared, bindParameters(declared, options.parameters).values));
 }

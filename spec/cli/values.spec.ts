@@ -135,6 +135,24 @@ test("a run that waits prints its questions and exits with 3, and with the answe
   assert.not.match(whole.stderr, "leaves out");
 });
 
+test("a secret that a loop's variable holds is not printed", async () => {
+  const workflow = {
+    language: "javascript",
+    parameters: { key: { type: "text", secret: true } },
+    operators: {
+      one: { type: "range", count: 1 },
+      start: { type: "loopStart", input: "one", initialization: "i = 0; headers = { token: `a ${key}` }" },
+      end: { type: "loopEnd", input: "start" },
+    },
+  };
+  const file = join(temporaryFolder({ "w.json": JSON.stringify(workflow) }), "w.json");
+  for (const form of [[], ["--json"]])
+    assert.match(
+      (await dalsegno(["run", file, "--param", "key=dummy-key", ...form])).stdout,
+      '"token":"a ***"',
+    );
+});
+
 test("the text result sums failures up by message", async () => {
   const path = workflowFile({
     ...rowLoop({ each: { rows: 1 } }, { input: "call", onError: "skip" }),

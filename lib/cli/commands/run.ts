@@ -35,12 +35,13 @@ export const run: Command = {
       throw new UsageError("--json and --jsonl do not go together");
     if (flags.has(answer.name) && !flags.has(store.name) && !flags.has(journal.name))
       throw new UsageError("--answer needs the --journal or --store of the run that asked");
-    const [{ start }, { openWorkflow }, { reportRun }] = await Promise.all([
+    const [{ start }, { holdSecretsOf, openWorkflow }, { reportRun }] = await Promise.all([
       import("../../index.ts"),
       import("../open-workflow.ts"),
       import("../report-run.ts"),
     ]);
     const written = await openWorkflow(args, signal);
+    holdSecretsOf(written);
     refuseExit();
     const isWatched = [inspect, trace, traceLimit].some(({ name }) => flags.has(name));
     const lines = flags.has(jsonl.name)

@@ -3,6 +3,7 @@ import type { LoopResult, RunResult } from "../../index.ts";
 import { rowReader } from "../../tables/row-reader.ts";
 import { toJson } from "../../tables/to-json.ts";
 import type { Row } from "../../tables/value.ts";
+import { blankSecrets } from "../../validation/blank.ts";
 import { terminal } from "../terminal.ts";
 import { counted, grouped } from "./counted.ts";
 import { formatSteps } from "./format-calls.ts";
@@ -61,7 +62,7 @@ function formatCell(value: unknown): string {
 function formatLoop(id: string, { iterations, variables, failures = [] }: LoopResult): string {
   const lines = Object.entries(variables).map(([name, value]) => {
     // Text keeps its quotes, since a variable has no column to tell its type by.
-    const text = typeof value === "string" ? JSON.stringify(value) : formatCell(value);
+    const text = blankSecrets(typeof value === "string" ? JSON.stringify(value) : formatCell(value));
     const shown = text.length > 2 * widestCell ? `${text.slice(0, 2 * widestCell)}…` : text;
     return `  ${printable(`${name} = ${shown}`)}\n`;
   });
