@@ -182,7 +182,7 @@ test("--run-version stands for the source: the same one goes on after an edit, a
   const command = ["run", file, "--json", "--store", join(folder, "store"), "--commit-every", "0"];
   assert.is((await dalsegno([...command, "--run-version", "1"])).status, 1);
   writeFileSync(file, module("8"));
-  await refused([...command, "--run-version", "2"], "version");
+  await refused([...command, "--run-version", "2"], "was edited");
   const { stdout, stderr } = await dalsegno([...command, "--run-version", "1"]);
   assert.match(stdout, /"y": ?7.*"y": ?8/s, stderr);
 });

@@ -124,7 +124,7 @@ test("an attempt gets the argument as it was at the call", async () => {
     const list = [];
     return Promise.all([1, 2].map((n) => (list.push(n), call(paid, list)))).then(() => 1);
   }).run();
-  assert.equal(seen.toSorted(), ["1", "1", "1,2", "1,2"]);
+  assert.equal(seen.map(String).toSorted(), ["1", "1", "1,2", "1,2"]);
 });
 
 test("what cannot be kept fails by name, without a retry, with a journal and without", async () => {

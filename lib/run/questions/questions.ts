@@ -1,7 +1,7 @@
 // The questions of one run: each is kept before anyone sees it, and stays open until it is answered or expires.
 import { andThen, type Awaitable, inTurn, isPending } from "../../../actors/awaitable.ts";
 import { type Clock, realClock } from "../../../actors/clock.ts";
-import { fatal } from "../../../actors/fatal.ts";
+import { fatally } from "../../../actors/fatal.ts";
 import { readAnswer } from "../../operators/ask.ts";
 import { restoreVariables, saveVariables } from "../../snippets/javascript/saved-variables.ts";
 import type { KeptQuestion, OpenJob } from "../../steps/journal.ts";
@@ -158,7 +158,7 @@ export class Questions implements Asker {
       if (earlier) return book.settle(token, saveVariables(readAnswer(asking.columns, earlier)));
       return now >= (kept.expiresAt ?? Infinity) ? book.settle(token, undefined) : kept;
     };
-    return ofBook(() =>
+    return fatally(() =>
       andThen(andThen(book.ask(token, asking), upToDate), (kept) =>
         andThen(isOpen(kept) ? book.find(asking.id) : [], (found) => ({
           kept,
@@ -196,7 +196,7 @@ export class Questions implements Asker {
   }
 
   #announce(question: Question): Awaitable<void> {
-    const kept = ofBook(() => this.#book.flush?.());
+    const kept = fatally(() => this.#book.flush?.());
     return andThen(kept, () => this.#events.next({ type: "asked", question }));
   }
 
@@ -218,8 +218,8 @@ export class Questions implements Asker {
     callOffTimer?.();
     this.#open.delete(token);
     const settled = (async () => {
-      const kept = await ofBook(() => this.#book.settle(token, answer));
-      await ofBook(() => this.#book.flush?.());
+      const kept = await fatally(() => this.#book.settle(token, answer));
+      await fatally(() => this.#book.flush?.());
       return kept;
     })();
     settled.catch(() => {});
@@ -238,16 +238,4 @@ function outcomeOf(
   if (otherwise) return otherwise;
   const message = `the question ${JSON.stringify(id)} had no answer within its timeout of ${expiresAt - askedAt} ms`;
   throw Object.assign(new Error(message), { name: "TimeoutError" });
-}
-
-/** No retry or skip may swallow a failure of the journal or the store. */
-function ofBook<T>(work: () => Awaitable<T>): Awaitable<T> {
-  try {
-    const result = work();
-    return isPending(result)
-      ? result.then(undefined, (error: unknown) => Promise.reject(fatal(error)))
-      : result;
-  } catch (error) {
-    throw fatal(error);
-  }
 }
