@@ -44,6 +44,19 @@ class Tally(ABC):
     size = property(len)`,
     update: "seen = Tally.n = Tally.after()\nTally.after = Tally.table['more']",
   },
+  "what a special method, a property and a base class hold": {
+    initialization: `def make(reads: list):
+    class Base: calls: list = []
+    class Tally(Base):
+        def __init__(self, made: list = []):
+            super().__init__()
+            self.made = made
+        @property
+        def reads(self) -> list: return reads
+    return Tally
+Tally = make([])`,
+    update: "seen = min(each.append(0) or len(each) for each in (Tally.calls, Tally().made, Tally().reads))",
+  },
   "a part of an outer loop's variable": {
     outer: "lists = {'a': ([], 1)}",
     initialization: "mine = lists['a'][0]",

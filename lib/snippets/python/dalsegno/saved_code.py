@@ -8,7 +8,7 @@ import ast
 import sys
 from collections.abc import Callable, Iterator
 from enum import Enum
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from inspect import isclass, ismodule
 from types import FunctionType, GenericAlias
 from typing import Any
@@ -36,13 +36,14 @@ def is_made_again(value: Any) -> bool:
 
 def held_by(name: str, space: Namespace) -> Iterator[tuple[str, Any]]:
     """All that the code of this name holds, at any depth, other than by a variable's name."""
-    seen: set[int] = set()
+    # What `setup` made is never saved.
+    seen = set(map(id, space.base.values()))
 
     def within(key: str, code: Any) -> Iterator[tuple[str, Any]]:
         if id(code) in seen:
             return
         seen.add(id(code))
-        for slot, value, _ in slots_of(code, lambda _: None):
+        for slot, value, _ in slots_of(code, stay):
             if value is not EMPTY:
                 yield f"{key}.{slot}", value
                 if is_made_again(value):
@@ -116,17 +117,28 @@ def slots_of(code: Any, put: Put) -> Iterator[Slot]:
         return
     elif (code if isclass(code) else type(code)).__module__ == "__main__":
         yield from attributes_of(code)
+        for at, base in enumerate(code.__bases__ if isclass(code) else ()):
+            yield f"base {at}", base, stay
+    elif isinstance(code, property | cached_property):
+        for name in ("fget", "fset", "fdel", "func"):
+            if function := getattr(code, name, None):
+                yield name, function, stay
     elif (owner := getattr(code, "__self__", None)) is not None:
         if not any(owner is shared for shared in shared_generators().values()):
             yield "self", owner, lambda new: put(getattr(new, code.__name__))
     elif hasattr(code, "__wrapped__"):
-        yield "wrapped", code.__wrapped__, lambda _: None
+        yield "wrapped", code.__wrapped__, stay
+
+
+def stay(_: Any) -> None:
+    """For a slot whose code is only looked into."""
 
 
 def attributes_of(holder: Any) -> Iterator[Slot]:
     put = setattr if isclass(holder) else object.__setattr__
     for name, value in list(getattr(holder, "__dict__", {}).items()):
-        if not name.startswith("__"):
+        is_method = isinstance(value, FunctionType) and is_own_code(value) and "annotate" not in name
+        if is_method or not name.startswith("__"):
             yield name, value, partial(put, holder, name)
 
 
