@@ -53,7 +53,7 @@ export function holdSecrets(secrets: readonly string[]): () => void {
 function textsIn(value: unknown): string[] {
   if (value === null || value === undefined || typeof value === "boolean") return [];
   const hasParts = Array.isArray(value) || Object.getPrototypeOf(value) === Object.prototype;
-  return hasParts ? Object.values(value).flatMap(textsIn) : [String(value as string)];
+  return hasParts ? Object.values(value).flatMap(textsIn) : [(value as { toString(): string }).toString()];
 }
 
 function spellingsOf(text: string): string[] {

@@ -48,7 +48,7 @@ export class JavaScriptHost implements SnippetHost {
       try {
         const compiled =
           typeof source === "function"
-            ? compileFunction(source as Compiled["runScript"])
+            ? compileFunction(source)
             : (await (compiler ??= import("./compile-text.ts"))).compileText(snippet, source, this.directory);
         this.#compiled.set(snippet, compiled);
       } catch (error) {

@@ -67,6 +67,7 @@ export class StorableCheck {
       return `it holds an instance of ${value.constructor.name}`;
     }
     if (!this.#whole && (this.#walked > ALLOWANCE || this.#large.has(value))) return undefined;
+    if (isPlain && this.#whole && hasGetter(value)) return "it holds a getter";
     if (depth > SHALLOW && this.#within.has(value)) return "it contains itself";
     if (depth > SHALLOW) this.#within.add(value);
 
@@ -87,6 +88,11 @@ export class StorableCheck {
 
 export function isCode(value: unknown): value is object {
   return typeof value === "function" || Object.prototype.toString.call(value) === "[object Module]";
+}
+
+/** Only its value would be stored, and after a resume that would stand still. */
+function hasGetter(object: object): boolean {
+  return Object.keys(object).some((key) => "get" in Object.getOwnPropertyDescriptor(object, key)!);
 }
 
 function isLeaf(value: object): boolean {

@@ -47,8 +47,12 @@ function kindOf(node: AnyNode): CodeKind | undefined {
       return node.argument.type === "ImportExpression" ? "imported" : undefined;
     case "ClassDeclaration":
     case "ClassExpression": {
-      // A static field is state, and a private one could not even be seen to change.
-      const hasState = node.body.body.some((part) => part.type === "PropertyDefinition" && part.static);
+      // A static field is state, and a private one could not even be seen to change. Nor could a mixin's closure.
+      const hasState =
+        node.superClass?.type === "CallExpression" ||
+        node.body.body.some(
+          (part) => part.type === "StaticBlock" || (part.type === "PropertyDefinition" && part.static),
+        );
       return hasState ? undefined : "defined";
     }
     default:

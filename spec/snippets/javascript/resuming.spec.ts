@@ -75,6 +75,9 @@ for (const initialization of [
   "next = () => 0; if (true) { let n = 0; next = () => ++n }",
   "const list = []; next = list.push.bind(list)",
   "class next { static #n = 0 }",
+  "class next { static { let n = 0; next.prototype.take = () => ++n } }",
+  "class next extends ((n) => class { take() { return ++n } })(0) {}",
+  "next = [{ n: 1, get twice() { return 2 * this.n } }]",
   "function next() { return ++next.n }; next.n = 0",
   "next = (await import('node:util')).promisify(setTimeout)",
 ])
