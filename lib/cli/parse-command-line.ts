@@ -88,7 +88,7 @@ function checkValue(flag: Flag, value: string | undefined): string[] {
 function checkOperands({ name, operand }: Command, words: readonly string[]): readonly string[] {
   const names = operand?.split(" ") ?? [];
   const usage = ["dalsegno", name, ...names].join(" ");
-  const extra = words[names.length];
+  const extra = operand?.endsWith("...]") ? undefined : words[names.length];
   if (extra !== undefined) throw new UsageError(`"${extra}" is one argument too many for: ${usage}`);
   const missing = names.find((each, at) => !each.startsWith("[") && !words[at]);
   if (missing) throw new UsageError(`${missing} is missing, as in: ${usage}`);

@@ -11,7 +11,7 @@ import { WORKERS } from "./holder.ts";
 import { claim, idleJob, type JobRow } from "./job-row.ts";
 import { LostError } from "./job-writer.ts";
 import { type Listener, RunningJob } from "./running-job.ts";
-import { endTurns, type Need, refundTurn, renewTurns, startTurn, takeTurn } from "./turns.ts";
+import { dropOldTurns, endTurns, type Need, refundTurn, renewTurns, startTurn, takeTurn } from "./turns.ts";
 
 /** It says nothing of where the journal is. */
 export interface JobTicket {
@@ -54,6 +54,7 @@ export class SharedJobs {
         yield* claim(job, budget, database.now());
         yield* execute("update jobs set holder = $2 where id = $1", job.id, WORKERS);
         yield* execute("delete from parts where job = $1", job.id);
+        yield* dropOldTurns();
         return job;
       });
       const ticket = { name, mark: digestOf(job.salt), turn: job.turn + 1, earlier: job.run };

@@ -8,6 +8,7 @@ const GRANTING = 0x44537174;
 const LEASE = 10_000;
 /** Milliseconds until it is worth looking again, where it takes another's call to start or end. */
 const SOON = 20;
+const FORGOTTEN = 3_600_000;
 const NOW = "cast(extract(epoch from clock_timestamp()) * 1000 as double precision)";
 
 /** What one attempt takes of one quota. `per` is in milliseconds. */
@@ -90,4 +91,11 @@ export function refundTurn(holder: string, number: number): Work<void> {
 
 export function renewTurns(holder: string): Work<void> {
   return execute(`update turns set beat = ${NOW} where holder = $1 and beat is not null`, holder);
+}
+
+/** Those of quotas and rates that nobody has asked for again. */
+export function dropOldTurns(): Work<void> {
+  return execute(
+    `delete from turns where greatest(coalesce(expires, beat + per), beat, held) < ${NOW} - ${FORGOTTEN}`,
+  );
 }

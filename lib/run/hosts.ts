@@ -16,6 +16,8 @@ interface HostsOptions {
 export class Hosts {
   /** The texts of the secret parameters. */
   secrets: readonly string[] = [];
+  /** The digests of the modules that lanes elsewhere have imported. */
+  readonly modulesElsewhere: Record<string, string> = {};
   readonly #options: HostsOptions;
   readonly #checksPython: boolean;
   readonly #javascript: JavaScriptHost;
@@ -67,7 +69,7 @@ export class Hosts {
   }
 
   async moduleDigests(): Promise<Record<string, string>> {
-    return (await this.#python?.moduleDigests?.()) ?? {};
+    return { ...this.modulesElsewhere, ...(await this.#python?.moduleDigests?.()) };
   }
 
   /** Only Python has generators that can be seeded. */

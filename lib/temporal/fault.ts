@@ -1,4 +1,5 @@
 // Errors cross threads and Temporal as data, and come out as the errors of a local run.
+import { packError, unpackError } from "../lanes/packed-result.ts";
 import { RunError, runErrorFrom } from "../run/run-error.ts";
 import { WorkflowError } from "../validation/workflow-error.ts";
 import type { Fault } from "./protocol.ts";
@@ -16,12 +17,13 @@ export function faultOf(cause: unknown): Fault {
     return { problems: problems.map((problem) => ({ ...problem, message: cut(problem.message) })) };
   }
   const error = cause instanceof RunError ? cause : runErrorFrom({ cause });
-  const { reason, operator, snippet, line, code, iterations } = error;
-  return { reason: cut(reason), place: { operator, snippet, line, code: code && cut(code), iterations } };
+  const { reason, place } = packError(error);
+  return { reason: cut(reason), place: { ...place, code: place.code && cut(place.code) } };
 }
 
 export function errorOf(fault: Fault): Error {
-  return "problems" in fault ? new WorkflowError(fault.problems) : new RunError(fault.reason, fault.place);
+  if ("isCancelled" in fault) return new DOMException("The job was cancelled", "AbortError");
+  return "problems" in fault ? new WorkflowError(fault.problems) : unpackError(fault);
 }
 
 /** A failure outside every operator is the worker's or the store's, and another attempt may not meet it. */

@@ -1,4 +1,6 @@
 import type { IcebergOptions } from "../iceberg/options.ts";
+import type { Execution } from "../execution/execution.ts";
+import type { Journal } from "../journal/index.ts";
 import type { RunOptions } from "../run/options.ts";
 
 /** What is left out comes from Temporal's environment variables, and then from its configuration file. */
@@ -16,6 +18,10 @@ export interface TemporalOptions {
   readonly profile?: string | undefined;
   /** For a store on `s3://`. It never leaves this process, so the client and each worker need their own. */
   readonly s3?: IcebergOptions["s3"];
+  /** In Postgres. It never leaves this process either. */
+  readonly journal?: Journal | undefined;
+  /** Compared in place of a module's source, where both the client and the worker have one. */
+  readonly version?: string | undefined;
 }
 
 /** As in Temporal's SDK. Certificates and keys are PEM. */
@@ -29,6 +35,7 @@ export interface TemporalRunOptions
   extends
     TemporalOptions,
     Pick<RunOptions, "mode" | "signal" | "python" | "directory" | "parameters" | "inputs">,
+    Pick<RunOptions, "module" | "operators" | "job" | "budget" | "answers">,
     Pick<IcebergOptions, "commitEvery" | "fresh" | "resume" | "outputBytes" | "onResume"> {
   /** A folder that the client and every worker see at the same path, or an `s3://` address. */
   readonly store: string | URL;
@@ -37,4 +44,8 @@ export interface TemporalRunOptions
 export interface WorkerOptions extends TemporalOptions, Pick<RunOptions, "print"> {
   /** How many activities run at once, each on a thread of its own. By default, one for each core. */
   readonly slots?: number | undefined;
+  /** The URLs of the modules whose functions and custom operators it runs. */
+  readonly modules?: readonly (URL | string)[] | undefined;
+  /** Is given each piece of work as it starts here. `traceRun` makes spans of it. */
+  readonly onActivity?: ((activity: Pick<Execution, "events$">) => unknown) | undefined;
 }

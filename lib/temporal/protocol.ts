@@ -1,4 +1,6 @@
 // All that passes through Temporal. It is small, as workflows, rows and variables stay in the store.
+import type { JobTicket } from "../journal/shared-job.ts";
+import type { Ending } from "../steps/journal.ts";
 import type { Place } from "../run/run-error.ts";
 import type { Problem } from "../validation/workflow-error.ts";
 
@@ -19,6 +21,8 @@ export interface Submission {
   readonly id: string;
   readonly commitEvery?: number | undefined;
   readonly resume: boolean;
+  /** With a journal. */
+  readonly job?: JobTicket | undefined;
 }
 
 /** What a loop still needs before the run can go on. */
@@ -51,12 +55,16 @@ export interface RangeDone {
   readonly millisecondsEach: number;
   /** How many of its iterations were skipped. */
   readonly skipped?: number | undefined;
+  /** Its last iteration waits for more budget. */
+  readonly isSpent?: boolean | undefined;
 }
 
 export interface Activities {
   /** Runs the workflow from its last commit: to its end, or to a loop with iterations that no range holds. */
   readonly advance: (task: AdvanceTask) => Promise<Spread | null>;
   readonly runRange: (task: RangeTask) => Promise<RangeDone>;
+  /** Of a run that has failed or was cancelled. The last advance ends any other. */
+  readonly endJob: (job: JobTicket, ending: Exclude<Ending, { status: "completed" }>) => Promise<void>;
 }
 
 /** The iteration of each loop that an activity is in, outermost first. */
@@ -71,6 +79,8 @@ export interface Heartbeat {
   readonly outageSince?: number | undefined;
 }
 
-/** A `WorkflowError` or a `RunError`, as data. */
+/** A `WorkflowError`, a `RunError`, or a cancel through the journal, as data. */
 export type Fault =
-  { readonly problems: readonly Problem[] } | { readonly reason: string; readonly place: Place };
+  | { readonly problems: readonly Problem[] }
+  | { readonly reason: string; readonly place: Place }
+  | { readonly isCancelled: true };

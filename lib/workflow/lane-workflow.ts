@@ -20,15 +20,6 @@ export function portabilityProblems(graph: Graph, to: string): Problem[] {
   );
 }
 
-export function unsendable(nodes: readonly Node[], to: string): Problem[] {
-  return nodes.flatMap((node) =>
-    codeIn(node).map((code) => ({
-      operator: node.id,
-      message: `${code} cannot be sent to ${to}; write it as text, with "language": "javascript"`,
-    })),
-  );
-}
-
 /** Each piece of the user's JavaScript that is not text, as messages name it. */
 export function codeIn({ definition, written, snippets }: Node): string[] {
   // A loop's default snippets are functions too, but the other side makes its own.

@@ -5,6 +5,7 @@ import { dirname, join } from "node:path";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { defineOperator } from "../../lib/index.ts";
+import { openJournal } from "../../lib/journal/index.ts";
 import { findServer, withoutStatus } from "../../lib/temporal/find-server.ts";
 import { run, start, startWorker } from "../../lib/temporal/index.ts";
 import { dalsegno } from "../support/dalsegno.ts";
@@ -21,7 +22,7 @@ const store = join(cwd, "store");
 
 test.before.each(forgetTemporalSettings);
 
-test("functions and custom operators are refused anywhere, with the other problems, and nothing is stored", async () => {
+test("functions and custom operators are refused without a module, with the other problems, and nothing is stored", async () => {
   const operators = {
     ...workflow.operators,
     late: { type: "filter", input: "end", where: () => true },
@@ -45,10 +46,17 @@ test("wrong options are refused by name", async () => {
     '"signal"',
   );
   await rejection(run(workflow, { address }), "WorkflowError", '"store" must be');
-  await rejection(startWorker({ address, slots: 0 }), "WorkflowError", '"slots"');
+  const journal = openJournal(":memory:");
+  await rejection(
+    run(workflow, { address, store, journal, job: "a" }),
+    "WorkflowError",
+    "must be in Postgres",
+  );
+  const worker = startWorker({ address, slots: 0, modules: ["flow.ts"], journal });
+  await rejection(worker, "WorkflowError", '"slots"', '"modules"', '"journal"');
 });
 
-test("a question, a rate that spreads and a missing parameter are refused", async () => {
+test("what needs a journal, a secret that would be sent and a missing parameter are refused", async () => {
   const rate = { count: 1, per: "1s" };
   const operators = {
     ...workflow.operators,
@@ -57,16 +65,22 @@ test("a question, a rate that spreads and a missing parameter are refused", asyn
     review: { type: "ask", input: "after", columns: { ok: "boolean" } },
   };
   const refused = run(
-    { ...workflow, operators, parameters: { n: { type: "integer" } } },
-    { address, store, answers: {} },
+    {
+      ...workflow,
+      operators,
+      parameters: { n: { type: "integer" }, key: { type: "text", secret: true, env: "KEY" } },
+    },
+    { address, store, answers: {}, budget: 1, parameters: { key: "given" } },
   );
   const mentions = [
-    '"body": "rate" cannot hold',
-    '"review": a run on Temporal cannot wait',
+    '"body": "rate" needs a Postgres journal',
+    '"review": on Temporal, a question needs a Postgres journal',
     '"n" is missing',
     '"answers"',
+    '"budget"',
+    '"key" is secret',
   ];
-  assert.is((await rejection(refused, "WorkflowError", ...mentions)).problems.length, 4);
+  assert.is((await rejection(refused, "WorkflowError", ...mentions)).problems.length, 6);
   assert.not.ok(readdirSync(cwd).includes("store"));
 });
 
@@ -109,6 +123,8 @@ test("the command line says what is missing or does not go together", async () =
     [running, "--temporal needs --store"],
     [[...running, "--store", "s", "--trace", "t"], "--trace is for a run on this machine"],
     [["run", "w.json", "--namespace", "a"], "--namespace needs --temporal"],
+    [["worker", "a.mjs", "b.mjs", "--temporal", address], "a.mjs"],
+    [["worker", "w.json", "--temporal", address], "is no module"],
     [["worker", "--temporal", address, "--slots", "0"], "--slots takes"],
     [["worker", "--temporal", address, "--tls-key-path", "ca.pem"], "go together"],
     [["worker", "--temporal", address, "--tls-ca-path", "none.pem"], "none.pem"],

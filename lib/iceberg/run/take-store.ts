@@ -47,7 +47,9 @@ export async function takeStore(log: CommitLog, claimant: Claimant): Promise<Tak
     const owner = last.commit && !options.takeOver && (await livingOwner(files, last.commit.owner));
     if (owner && !finished) throw refusal(files, `is in use by ${owner}`);
 
-    const isJournaled = run.job !== undefined && (progress === null || progress.run !== undefined);
+    // A run that opens the store again, as on Temporal, goes on from its own commits as any other would.
+    const isJournaled =
+      run.job !== undefined && (progress === null || ![undefined, run.job.run].includes(progress.run));
     const stored = commit && fingerprintIn(commit, run.graph, claimant.workflow);
     const objection =
       stored && (await objectionTo(stored, progress, claimant, !isJournaled && options.resume === true));

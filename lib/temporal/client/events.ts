@@ -8,5 +8,5 @@ export type TemporalEvent =
   | { readonly type: "progress"; readonly iterations: Position }
   /** About the cluster, not the workflow. */
   | { readonly type: "notice"; readonly about: "attached" | "noWorker" | "retry"; readonly message: string }
-  | Extract<RunEvent, { type: "retrying" | "iterationSkipped" | "warning" | "failed" }>
+  | Extract<RunEvent, { type: "retrying" | "iterationSkipped" | "asked" | "warning" | "failed" | "parked" }>
   | { readonly type: "completed" | "cancelled" };

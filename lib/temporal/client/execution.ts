@@ -1,6 +1,7 @@
 // One run on Temporal as its client sees it.
 import { type Observable, Subject } from "rxjs";
 import { isSignal } from "../../run/options.ts";
+import { WaitingError } from "../../run/questions/question.ts";
 import type { RunResult } from "../../run/run-result.ts";
 import type { Workflow } from "../../workflow/workflow.ts";
 import { loadSdk } from "../load-sdk.ts";
@@ -34,14 +35,18 @@ export function start(workflow: Workflow, options: TemporalRunOptions): Temporal
     try {
       const accepted = await accept(workflow, options, cancellation.signal);
       const { submitAndWait } = await loadSdk(import("./submit-and-wait.ts"));
-      const result = await submitAndWait(accepted, options, cancellation.signal, (event) =>
-        events.next(event),
+      const result = await submitAndWait(
+        accepted,
+        options,
+        { signal: cancellation.signal, cancel },
+        (event) => events.next(event),
       );
       events.next({ type: "completed" });
       return result;
     } catch (cause) {
       const error = cause as Error;
-      events.next(error.name === "AbortError" ? { type: "cancelled" } : { type: "failed", error });
+      if (error instanceof WaitingError) events.next({ type: "parked", questions: error.questions });
+      else events.next(error.name === "AbortError" ? { type: "cancelled" } : { type: "failed", error });
       throw error;
     } finally {
       signal?.removeEventListener("abort", cancel);

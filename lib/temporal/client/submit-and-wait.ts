@@ -8,6 +8,7 @@ import { takeEvents } from "../event-files.ts";
 import { findServer, type Server, serverError } from "../find-server.ts";
 import type { TemporalRunOptions } from "../options.ts";
 import type { Accepted } from "./accept.ts";
+import { ClientJob } from "./client-job.ts";
 import type { TemporalEvent } from "./events.ts";
 import { failureOf } from "./failure-of.ts";
 import { readResult } from "./read-result.ts";
@@ -20,7 +21,7 @@ const CANCEL_MS = 4000;
 export async function submitAndWait(
   accepted: Accepted,
   options: TemporalRunOptions,
-  signal: AbortSignal,
+  { signal, cancel: onCancel }: { signal: AbortSignal; cancel: () => void },
   emit: (event: TemporalEvent) => void,
 ): Promise<RunResult> {
   const server = findServer(options);
@@ -29,10 +30,11 @@ export async function submitAndWait(
   const over = new AbortController();
   // The SDK leaves a listener on it for each long poll, about one a minute.
   setMaxListeners(0, over.signal);
+  const job = new ClientJob(options, onCancel);
   try {
     const client = new Client({ connection, namespace: server.namespace });
     const { handle, attached, wasFinished } = await submit(
-      { client, server, files, signal },
+      { client, server, files, signal, job },
       accepted,
       options,
     );
@@ -42,26 +44,22 @@ export async function submitAndWait(
       const message = `attached to the run that is under way, as Temporal's workflow ${workflowId}`;
       emit({ type: "notice", about: "attached", message });
     }
-    const mayTell = [...accepted.graph.nodes.values()].some(
-      ({ policy, properties }) => policy?.retry || properties["onError"] === "skip",
-    );
     let telling = Promise.resolve();
-    const tell = (): Promise<void> =>
-      (telling = telling.then(() => (mayTell ? takeEvents(files, emit) : undefined)).catch(() => {}));
+    const tell = (): Promise<void> => (telling = telling.then(() => takeEvents(files, emit)).catch(() => {}));
     void watch(client, server, workflowId, over.signal, emit, tell);
 
     const ended = client.withAbortSignal(over.signal, () => handle.result());
     await Promise.race([ended, aborted(signal, over.signal)])
       .finally(tell)
-      .catch((error: unknown) => {
-        if (error instanceof WorkflowFailedError) throw failureOf(error);
+      .catch(async (error: unknown) => {
+        if (error instanceof WorkflowFailedError) throw await job.endWith(failureOf(error));
         throw serverError(server, "follow the run, which may go on, on", error);
       });
     if (signal.aborted) {
       await cancel(handle, ended).catch((error: unknown) => {
         throw serverError(server, "cancel the run on", error);
       });
-      throw signal.reason;
+      throw await job.endWith(signal.reason as Error);
     }
     if (wasFinished) options.onResume?.({ finished: true, iterations: [] });
     const result = await readResult(files, accepted.graph, options.outputBytes);
@@ -69,7 +67,7 @@ export async function submitAndWait(
     return result;
   } finally {
     over.abort();
-    await connection.close();
+    await Promise.all([connection.close(), job.leave()]);
   }
 }
 

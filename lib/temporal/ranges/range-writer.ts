@@ -1,5 +1,5 @@
 // Gathers what a lane makes of consecutive iterations, and commits it as one range.
-import { dirname } from "node:path";
+import { dirname, resolve } from "node:path";
 import type { RecordBatch } from "apache-arrow";
 import type { FileNote } from "../../files/file-ledger.ts";
 import type { Files } from "../../iceberg/files/files.ts";
@@ -25,6 +25,7 @@ import {
   stampOf,
   type StoredIteration,
   type StoredRange,
+  type Waiting,
 } from "./stored-range.ts";
 
 const MAX_WARNINGS = 1000;
@@ -35,6 +36,7 @@ export class RangeWriter {
   /** About how many bytes of rows wait here. */
   weight = 0;
   skipped = 0;
+  calls: StoredRange["calls"];
   readonly #task: RangeTask;
   readonly #attempt: RangeAttempt | undefined;
   /** By encoded schema. */
@@ -44,10 +46,12 @@ export class RangeWriter {
   readonly #variables = new Map<string, Last<Variables>>();
   readonly #warnings = new Map<string, Warning>();
   readonly #inputs = new Map<string, string>();
+  readonly #modules: Record<string, string> = {};
   readonly #outputs = new Set<string>();
   /** Of the iteration that is under way. */
   readonly #notes: FileNote[] = [];
   #lastStep = "";
+  #waiting: Waiting | undefined;
 
   constructor(task: RangeTask, attempt?: RangeAttempt) {
     this.#attempt = attempt;
@@ -75,6 +79,15 @@ export class RangeWriter {
     for (const [id, value] of variables) this.#variables.set(id, { id, iteration, value });
   }
 
+  /** The range of the iteration after this one's last, which has parked. */
+  next(waiting: Waiting): RangeWriter {
+    const next = new RangeWriter({ ...this.#task, first: this.end });
+    next.end += 1;
+    next.#waiting = waiting;
+    for (const [path, stamp] of this.#inputs) if (!this.#outputs.has(path)) next.#inputs.set(path, stamp);
+    return next;
+  }
+
   warn(warning: Warning): void {
     if (this.#warnings.size < MAX_WARNINGS) this.#warnings.set(JSON.stringify(warning), warning);
   }
@@ -92,6 +105,13 @@ export class RangeWriter {
     }
   }
 
+  /** The user's Python modules, with their digests. As with a file that it read, an edit has the range made again. */
+  async noteModules(digests: Readonly<Record<string, string>>, directory = ""): Promise<void> {
+    Object.assign(this.#modules, digests);
+    for (const path of Object.keys(digests).map((each) => resolve(directory, each)))
+      if (!this.#inputs.has(path)) this.#inputs.set(path, await stampOf(path));
+  }
+
   /** Gives the range that counts, which is another attempt's if that one was first. */
   async commit(files: Files, millisecondsEach: number): Promise<RangeDone> {
     const { entry, first, submission } = this.#task;
@@ -106,6 +126,10 @@ export class RangeWriter {
       end: this.end,
       millisecondsEach,
       skipped: this.skipped,
+      isSpent: this.#waiting?.tokens.length === 0,
+      modules: this.#modules,
+      calls: this.calls,
+      waiting: this.#waiting,
       rank: this.#attempt?.rank,
       submission: submission.id,
       definition: submission.definition,

@@ -8,6 +8,8 @@ import type { StoredTable } from "../../iceberg/table/stored-table.ts";
 import type { Warning } from "../../run/events.ts";
 import type { PackedError } from "../../lanes/packed-result.ts";
 import type { LoopFailure } from "../../run/tally.ts";
+import { saveForShow } from "../../snippets/javascript/saved-variables.ts";
+import type { Progress } from "../../steps/journal.ts";
 import type { Range, RangeDone } from "../protocol.ts";
 
 /** A batch: the next so many rows of one of the range's tables. */
@@ -31,6 +33,15 @@ export interface Last<Value> {
   readonly value: Value;
 }
 
+/** What the one iteration of a range waits for: these answers, or with none more budget. It begins again then. */
+export interface Waiting {
+  /** As saved variables. */
+  readonly questions: string;
+  readonly tokens: readonly string[];
+}
+
+export const FOR_BUDGET: Waiting = { questions: saveForShow({ all: [] }), tokens: [] };
+
 export interface StoredRange extends Range, RangeDone {
   readonly submission: string;
   readonly definition: string;
@@ -42,6 +53,10 @@ export interface StoredRange extends Range, RangeDone {
   readonly listed: readonly Last<StoredTable>[];
   readonly variables: readonly Last<string>[];
   readonly warnings: readonly Warning[];
+  readonly calls?: Progress["steps"] | undefined;
+  /** The digests of the user's Python modules, by path. */
+  readonly modules?: Readonly<Record<string, string>>;
+  readonly waiting?: Waiting | undefined;
   /** The files that the body read and did not write, and the folders that it listed, each with its `stampOf`. */
   readonly inputs: readonly (readonly [path: string, stamp: string])[];
 }

@@ -2,6 +2,8 @@
 import { eachOf } from "../../iceberg/each-of.ts";
 import type { Files } from "../../iceberg/files/files.ts";
 import type { Span } from "../../lanes/lane.ts";
+import { isOpen } from "../../run/questions/book.ts";
+import type { OpenJob } from "../../steps/journal.ts";
 import { rangePath, rangesFolder } from "../layout.ts";
 import type { Range, Submission } from "../protocol.ts";
 import { readRecord } from "../records.ts";
@@ -13,6 +15,8 @@ export interface Survey {
   readonly missing: readonly Range[];
   /** How many of the missing iterations may be skipped, if there is a limit. */
   readonly skipsLeft: number | undefined;
+  /** An iteration waits for more budget, so those that are missing would too. */
+  readonly isSpent: boolean;
 }
 
 /** Removes the ranges that no longer hold, so that they can be committed again. */
@@ -21,13 +25,17 @@ export async function surveyRanges(
   entry: string,
   wanted: Span,
   submission: Submission,
+  job?: Pick<OpenJob, "find">,
 ): Promise<Survey> {
+  let isSpent = false;
   const found: (Survey["done"][number] & { readonly edited: boolean })[] = [];
   const paths = [...(await files.list(rangesFolder(entry))).keys()].filter((path) => path.endsWith(".json"));
   await eachOf(paths, async (path) => {
     const range = await readRecord<StoredRange>(files, path);
     if (!range) return;
     if (range.submission !== submission.id && (await inputHasChanged(range))) return files.remove(path);
+    if (range.waiting && !(await stillWaits(range, submission, job))) return files.remove(path);
+    isSpent ||= range.isSpent ?? false;
     found.push({
       first: range.first,
       end: range.end,
@@ -59,6 +67,7 @@ export async function surveyRanges(
   const skipsLeft = wanted.skipsLeft - skips.length;
   return {
     done,
+    isSpent,
     missing: missing.filter(({ first }) => first < end),
     skipsLeft: Number.isFinite(skipsLeft) ? Math.max(0, skipsLeft) : undefined,
   };
@@ -71,6 +80,19 @@ function skipsIn({ first, steps }: StoredRange): number[] {
     // A skip names its iteration, so no two look the same.
     return skipped ? [iteration - 1] : [];
   });
+}
+
+async function stillWaits(
+  range: StoredRange,
+  { id }: Submission,
+  job: Pick<OpenJob, "find"> | undefined,
+): Promise<boolean> {
+  if (range.isSpent) return range.submission === id;
+  for (const token of range.waiting!.tokens) {
+    const [question] = (await job?.find(token)) ?? [];
+    if (!question || question.isWithdrawn || !isOpen(question)) return false;
+  }
+  return true;
 }
 
 async function inputHasChanged({ inputs }: StoredRange): Promise<boolean> {

@@ -1,11 +1,18 @@
 // Activities run on threads, so that heartbeats go on while a snippet computes, and a stuck one can be ended.
-import type { Worker } from "node:worker_threads";
+import { MessageChannel, type Worker } from "node:worker_threads";
+import { type CallMessage, Calls } from "../../lanes/channel/calls.ts";
 import { shareTurns } from "../../operators/sql/turns.ts";
 import { startWorker } from "../../snippets/start-worker.ts";
-import type { Ending, News, Task, ToThread } from "./thread-messages.ts";
+import type { OfActivity, OfWorker, Outcome, Task } from "./channel.ts";
 
 /** A cancelled activity that has not tidied up by then is stuck in a snippet. */
 const GRACE_MS = 1500;
+
+export interface Performance {
+  /** Rejects if the thread is gone before the activity has ended. */
+  readonly outcome: Promise<Outcome>;
+  readonly calls: Calls<OfActivity>;
+}
 
 export class ActivityThreads {
   readonly #idle = new Set<Worker>();
@@ -15,45 +22,35 @@ export class ActivityThreads {
     this.#idle.add(this.#start());
   }
 
-  /** Rejects if the thread is gone before the activity has ended. */
-  async run(task: Task, signal: AbortSignal, hear: (news: News) => void): Promise<Ending> {
+  perform(task: Task, signal: AbortSignal, worker: OfWorker): Performance {
     signal.throwIfAborted();
     // The last to be used is the warmest.
     const thread = [...this.#idle].at(-1) ?? this.#start();
     this.#idle.delete(thread);
+    // A port of its own, so that nothing which this activity says late can reach the next.
+    const { port1: port, port2: theirs } = new MessageChannel();
+    const calls = new Calls<OfActivity>((message) => port.postMessage(message), worker);
     let timer: NodeJS.Timeout | undefined;
     let reason = "exited";
-
-    return new Promise((resolve, reject) => {
-      const cancel = (): void => {
-        thread.postMessage({ type: "cancel" } satisfies ToThread);
-        timer = setTimeout(() => {
-          thread.off("message", listeners.message);
-          void thread.terminate();
-        }, GRACE_MS);
-      };
-      const listeners = {
-        message: (message: News | Ending): void => {
-          if (message.type !== "done" && message.type !== "failed") return hear(message);
-          leave();
-          this.#idle.add(thread);
-          resolve(message);
-        },
-        error: (error: unknown): void => void (reason = `failed: ${String(error)}`),
-        exit(): void {
-          leave();
-          reject(new Error(`a worker's thread ${reason}`));
-        },
-      };
-      function leave(): void {
+    const onError = (error: unknown): void => void (reason = `failed: ${String(error)}`);
+    const onExit = (): void => void calls.break(new Error(`a worker's thread ${reason}`));
+    function cancel(): void {
+      calls.send("cancel");
+      timer = setTimeout(() => (port.close(), void thread.terminate()), GRACE_MS);
+    }
+    port.on("message", (message: CallMessage) => calls.receive(message));
+    thread.on("error", onError).on("exit", onExit).postMessage(theirs, [theirs]);
+    signal.addEventListener("abort", cancel);
+    const outcome = calls
+      .call("perform", task)
+      .then((ended) => (this.#idle.add(thread), ended))
+      .finally(() => {
         clearTimeout(timer);
         signal.removeEventListener("abort", cancel);
-        for (const [event, listener] of Object.entries(listeners)) thread.off(event, listener);
-      }
-      for (const [event, listener] of Object.entries(listeners)) thread.on(event, listener);
-      signal.addEventListener("abort", cancel);
-      thread.postMessage(task);
-    });
+        thread.off("error", onError).off("exit", onExit);
+        port.close();
+      });
+    return { outcome, calls };
   }
 
   /** Call it once no activity is running. */

@@ -1,48 +1,23 @@
 // The activities as Temporal calls them: each hands its task to a thread, and heartbeats until that is through.
 import { ApplicationFailure, Context } from "@temporalio/activity";
-import { openFiles } from "../../iceberg/files/open-files.ts";
-import { ownerPath } from "../../iceberg/layout.ts";
-import { printToStandardError } from "../../run/hosts.ts";
-import { limits } from "../../validation/limits.ts";
-import { errorOf, faultOf, isTransient, WORKERS_LOST } from "../fault.ts";
-import type { WorkerOptions } from "../options.ts";
+import { errorOf, isTransient, WORKERS_LOST } from "../fault.ts";
 import type { Activities, Fault, Heartbeat, RangeDone, Spread } from "../protocol.ts";
 import { tooNew } from "../workflow/version.ts";
-import type { ActivityThreads } from "./activity-threads.ts";
 import { Attempts, type Count } from "./attempts.ts";
-import type { Assignment, Ending, News } from "./thread-messages.ts";
+import type { Assignment } from "./channel.ts";
+import { ServedActivity, type Serving } from "./served-activity.ts";
 
 /** A cancellation arrives as the answer to a heartbeat, so this is also how long one takes. */
 export const HEARTBEAT_MS = 500;
 
-export function makeActivities(threads: ActivityThreads, options: WorkerOptions): Activities {
-  const { s3, print = printToStandardError } = options;
-
+export function makeActivities(serving: Serving): Activities {
   async function perform(assignment: Assignment): Promise<unknown> {
     const context = Context.current();
-    const { attempt, heartbeatDetails } = context.info as { attempt: number; heartbeatDetails?: Heartbeat };
-    const attempts = new Attempts(attempt, heartbeatDetails);
-    const iterations = new Float64Array(new SharedArrayBuffer(8 * limits.nestingDepth));
-    let loops: readonly string[] = [];
-    let owner: string | undefined;
-
-    function beat(count: Count): void {
-      const position = loops.map((loop, depth) => ({ loop, iteration: iterations[depth] ?? 0 }));
-      context.heartbeat({ iterations: position, ...count } satisfies Heartbeat);
-    }
-
-    function hear(news: News): void {
-      if (news.type === "print") print(news.text);
-      else if (news.type === "owning") owner = news.owner;
-      else if (news.type === "committed") attempts.progress();
-      else loops = news.loops;
-    }
-
-    async function afterDeath(error: unknown): Promise<Ending> {
-      // This process lives on, so the store would take its dead thread for a living owner.
-      if (owner) await (await openFiles(assignment.submission.store, s3)).remove(ownerPath(owner));
-      return { type: "failed", fault: faultOf(error), outage: false };
-    }
+    const { attempt, activityId, workflowExecution, currentAttemptScheduledTimestampMs: rank } = context.info;
+    const attempts = new Attempts(attempt, context.info.heartbeatDetails as Heartbeat | undefined);
+    const activity = new ServedActivity(assignment, serving, () => attempts.progress());
+    const beat = (count: Count): void =>
+      context.heartbeat({ iterations: activity.position, ...count } satisfies Heartbeat);
 
     /** With a count, Temporal tries again. */
     function failure(fault: Fault, next: Count | undefined): ApplicationFailure {
@@ -57,19 +32,15 @@ export function makeActivities(threads: ActivityThreads, options: WorkerOptions)
     if (reason) throw handBack(reason);
     if (attempt > 1) beat(attempts.ifLost);
     const beating = setInterval(() => beat(attempts.ifLost), HEARTBEAT_MS);
-    const ending = await threads
-      .run(
-        { ...assignment, s3, iterations, rank: context.info.currentAttemptScheduledTimestampMs },
-        context.cancellationSignal,
-        hear,
-      )
-      .catch(afterDeath)
+    const part = { name: `${workflowExecution?.runId} ${activityId}`, attempt };
+    const outcome = await activity
+      .perform(part, rank, context.cancellationSignal)
       .finally(() => clearInterval(beating));
-    if (ending.type === "done") return ending.value;
+    if (outcome.type === "done") return outcome.value;
     const cancellation = context.cancellationSignal.reason as Error | undefined;
     if (cancellation?.message === "WORKER_SHUTDOWN") throw handBack("a worker was stopped");
     context.cancellationSignal.throwIfAborted();
-    const { fault, outage } = ending;
+    const { fault, outage } = outcome;
     throw failure(
       fault,
       outage || isTransient(fault) ? attempts.end(outage ? "outage" : "failed") : undefined,
@@ -82,5 +53,9 @@ export function makeActivities(threads: ActivityThreads, options: WorkerOptions)
       return perform({ ...task, type: "advance", opening }) as Promise<Spread | null>;
     },
     runRange: (task) => perform({ ...task, type: "range" }) as Promise<RangeDone>,
+    async endJob(ticket, ending) {
+      const job = await serving.jobs?.join(ticket);
+      await job?.end(ending);
+    },
   };
 }

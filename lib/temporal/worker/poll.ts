@@ -4,6 +4,7 @@ import { extname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { DefaultLogger, IllegalStateError, NativeConnection, Runtime, Worker } from "@temporalio/worker";
 import { findServer, serverError, withoutStatus } from "../find-server.ts";
+import { servedModules } from "../modules.ts";
 import type { WorkerOptions } from "../options.ts";
 import { ActivityThreads } from "./activity-threads.ts";
 import { HEARTBEAT_MS, makeActivities } from "./make-activities.ts";
@@ -16,6 +17,9 @@ export async function poll(options: WorkerOptions) {
   const server = findServer(options);
   const { namespace, taskQueue } = server;
   const { slots = availableParallelism() } = options;
+  const served = servedModules(options.modules ?? [], options.version);
+  const jobs = options.journal?.shared;
+  await jobs?.reach();
   installRuntime();
   const connection = await NativeConnection.connect(server.connection).catch((error: unknown) => {
     throw serverError(server, "connect to", error);
@@ -29,7 +33,7 @@ export async function poll(options: WorkerOptions) {
     namespace,
     taskQueue,
     workflowsPath,
-    activities: makeActivities(threads, options),
+    activities: makeActivities({ ...options, threads, served, jobs }),
     maxConcurrentActivityTaskExecutions: slots,
     // A task that goes to an open poll of a frozen worker is lost until it times out, so few are kept open.
     maxConcurrentActivityTaskPolls: Math.min(slots, 2),

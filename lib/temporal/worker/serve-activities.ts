@@ -1,67 +1,78 @@
 // The program of an activity's thread. It runs one at a time, and stays warm for the next.
-import { parentPort } from "node:worker_threads";
-import type { Files } from "../../iceberg/files/files.ts";
-import { openFiles } from "../../iceberg/files/open-files.ts";
-import { EventWriter } from "../event-files.ts";
+import { type MessagePort, parentPort } from "node:worker_threads";
+import { type CallMessage, Calls } from "../../lanes/channel/calls.ts";
+import { isForClient, packEvent } from "../event-files.ts";
 import { faultOf } from "../fault.ts";
 import { definitionPath } from "../layout.ts";
 import type { Position } from "../protocol.ts";
 import { advance } from "./advance.ts";
-import { runRange } from "./run-range.ts";
-import type { ActivityContext, Ending, News, Task, ToThread } from "./thread-messages.ts";
-import { watchedFiles } from "./watched-files.ts";
+import type { ActivityContext, OfActivity, OfWorker, Outcome, Task } from "./channel.ts";
+import { JobElsewhere } from "./job-elsewhere.ts";
+import { forgetLoop, runRange } from "./run-range.ts";
+import { storeOf, watchedFiles } from "./store-files.ts";
 
-let cancellation = new AbortController();
-let last: { readonly store: string; readonly files: Promise<Files> } | undefined;
+class Activity implements OfActivity {
+  readonly #worker: Calls<OfWorker>;
+  readonly #cancellation = new AbortController();
+  #job: JobElsewhere | undefined;
+  #loops: readonly string[] = [];
 
-function send(message: News | Ending): void {
-  parentPort?.postMessage(message);
-}
+  constructor(port: MessagePort) {
+    this.#worker = new Calls((message) => port.postMessage(message), this);
+    port.on("message", (message: CallMessage) => this.#worker.receive(message));
+  }
 
-async function serve(task: Task): Promise<Ending> {
-  cancellation = new AbortController();
-  let loops: readonly string[] = [];
+  async perform(task: Task): Promise<Outcome> {
+    const { submission, s3, served, rank, run, isObserved } = task;
+    const [worker, { signal }] = [this.#worker, this.#cancellation];
+    this.#job = submission.job && new JobElsewhere(worker, submission.job, run!);
+    let outage = false;
+    try {
+      const context: ActivityContext = {
+        files: watchedFiles(await storeOf(submission, s3), () => (outage = true)),
+        job: this.#job,
+        worker,
+        served,
+        rank,
+        signal,
+        print: (text) => worker.send("print", text),
+        tell(event) {
+          if (isObserved || isForClient(event)) worker.send("tell", packEvent(event));
+        },
+        moveTo: (position) => this.#moveTo(position, task.iterations),
+      };
+      if (task.type === "advance") await forgetLoop();
+      const value = await (task.type === "advance" ? advance(task, context) : runRange(task, context));
+      return { type: "done", value };
+    } catch (error) {
+      outage ||= !signal.aborted && (await isAway(task));
+      return { type: "failed", fault: faultOf(error), outage };
+    }
+  }
 
-  function moveTo(position: Position): void {
-    position.forEach(({ iteration }, depth) => (task.iterations[depth] = iteration));
+  cancel(): void {
+    this.#cancellation.abort();
+  }
+
+  answer(token: string, answer: string): void {
+    this.#job?.onAnswer?.(token, answer);
+  }
+
+  #moveTo(position: Position, iterations: Float64Array): void {
+    const loops = this.#loops;
+    position.forEach(({ iteration }, depth) => (iterations[depth] = iteration));
     if (position.length === loops.length && position.every(({ loop }, depth) => loop === loops[depth]))
       return;
-    loops = position.map(({ loop }) => loop);
-    send({ type: "loops", loops });
+    this.#worker.send("enterLoops", (this.#loops = position.map(({ loop }) => loop)));
   }
-
-  const { signal } = cancellation;
-  let outage = false;
-  try {
-    const files = watchedFiles(await storeOf(task), () => (outage = true));
-    const events = new EventWriter(files);
-    const context: ActivityContext = { files, events, rank: task.rank, signal, tell: send, moveTo };
-    const running = task.type === "advance" ? advance(task, context) : runRange(task, context);
-    return { type: "done", value: await running.finally(() => events.flush()) };
-  } catch (error) {
-    return {
-      type: "failed",
-      fault: faultOf(error),
-      outage: outage || (!signal.aborted && (await isAway(task))),
-    };
-  }
-}
-
-/** The next task is most likely of the same run, and an S3 client keeps its connections. */
-function storeOf({ submission: { store }, s3 }: Task): Promise<Files> {
-  if (last?.store !== store) last = { store, files: openFiles(store, s3) };
-  return last.files;
 }
 
 /** A folder that is no longer mounted does not fail: it is empty. */
-async function isAway(task: Task): Promise<boolean> {
-  const path = definitionPath(task.submission.definition);
-  return storeOf(task)
+async function isAway({ submission, s3 }: Task): Promise<boolean> {
+  const path = definitionPath(submission.definition);
+  return storeOf(submission, s3)
     .then(async (files) => !(await files.read(path)))
     .catch(() => true);
 }
 
-parentPort?.on("message", (message: ToThread) => {
-  if (message.type === "cancel") cancellation.abort();
-  else void serve(message).then(send);
-});
+parentPort?.on("message", (port: MessagePort) => void new Activity(port));

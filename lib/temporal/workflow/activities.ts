@@ -9,3 +9,8 @@ export const { advance, runRange } = proxyActivities<Activities>({
   retry: { initialInterval: "250ms", maximumInterval: "5s" },
   cancellationType: ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
 });
+
+export const { endJob } = proxyActivities<Activities>({
+  scheduleToCloseTimeout: "10s",
+  retry: { maximumAttempts: 1 },
+});

@@ -12,6 +12,7 @@ export class RangeQueue {
   #missing: Range[];
   #millisecondsEach: number | undefined;
   #skipsLeft: number | undefined;
+  #isSpent = false;
 
   constructor(spread: Spread) {
     this.#spread = spread;
@@ -46,11 +47,12 @@ export class RangeQueue {
   }
 
   /** Learns from a range's time, and takes back what it left undone. */
-  settle(range: Range, { end, millisecondsEach, skipped = 0 }: RangeDone): void {
+  settle(range: Range, { end, millisecondsEach, skipped = 0, isSpent }: RangeDone): void {
     this.#millisecondsEach = millisecondsEach;
     if (this.#skipsLeft !== undefined) this.#skipsLeft -= skipped;
-    // The run is bound to fail. The next advance finds out where, and what is still missing up to there.
-    if ((this.#skipsLeft ?? 0) < 0) this.#missing = [];
+    // The run is bound to fail or to wait. The next advance finds out where, and what is still missing up to there.
+    this.#isSpent ||= isSpent ?? false;
+    if (this.#isSpent || (this.#skipsLeft ?? 0) < 0) this.#missing = [];
     else if (end < range.end)
       this.#missing = [...this.#missing, { first: end, end: range.end }].toSorted(
         (a, b) => a.first - b.first,

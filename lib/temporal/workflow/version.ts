@@ -4,7 +4,7 @@
  * commands that the workflow gives must depend on `Submission.version` or on a field that old histories lack.
  * The spec replays a history of each version.
  */
-export const VERSION = 2;
+export const VERSION = 3;
 
 /** Why a worker must leave this run to a newer one, if it must. */
 export function tooNew({ version = 1 }: { readonly version?: number | undefined }): string | undefined {

@@ -3,42 +3,16 @@ import { existsSync, readdirSync, readFileSync, renameSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { defaultPayloadConverter } from "@temporalio/client";
-import { suite } from "uvu";
 import * as assert from "uvu/assert";
-import { icebergStore } from "../../lib/iceberg/index.ts";
-import { run, start, type TemporalEvent } from "../../lib/temporal/index.ts";
-import { withPrograms } from "../support/programs.ts";
-import { rejection, report } from "../support/report.ts";
-import { startTemporal, type Temporal, type Worker } from "../support/temporal.ts";
-import { probe, rowLoop, until } from "./probe.ts";
+import { icebergStore } from "../../../lib/iceberg/index.ts";
+import { run } from "../../../lib/temporal/index.ts";
+import { rejection, report } from "../../support/report.ts";
+import { probe, rowLoop, until } from "../probe.ts";
+import { begin, temporal, test, workerOf, workers } from "./cluster.ts";
 
-const { test, paths } = withPrograms(suite("recovery on Temporal"), ["temporal"]);
-let temporal: Temporal;
-let workers: Worker[] = [];
-
-test.before(async () => {
-  temporal = await startTemporal(paths.temporal);
-});
-test.before.each(async () => {
-  workers = workers.filter(({ child }) => child.exitCode === null && child.signalCode === null);
-  workers.push(
-    ...(await Promise.all(Array.from({ length: 2 - workers.length }, () => temporal.startWorker()))),
-  );
-});
-test.after(() => temporal.stop());
-
-const workerOf = (pid: number) => workers.find(({ child }) => child.pid === pid)!;
 const rowsOf = (result) => JSON.parse(JSON.stringify(result)).outputs.end;
 const iterationsOf = (result) => rowsOf(result).map(({ i }) => i);
 const sequential = [{ initialization: "total = 0" }, { update: "total += i" }] as const;
-
-function begin({ workflow, store }, options = {}) {
-  const execution = start(workflow, { address: temporal.address, store, ...options });
-  const events: TemporalEvent[] = [];
-  execution.events$.subscribe((event) => events.push(event));
-  const notices = () => events.flatMap((event) => (event.type === "notice" ? event.about : []));
-  return { ...execution, events, notices };
-}
 
 test("a killed worker's range moves on to the other", async () => {
   const loop = probe(30, 12);
@@ -210,5 +184,3 @@ test("neither a stopped worker nor a store that is away uses up an attempt", asy
   loop.release();
   assert.equal(iterationsOf(await result), [0]);
 });
-
-test.run();

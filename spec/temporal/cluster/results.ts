@@ -1,33 +1,18 @@
 // Two worker processes give what a local run gives.
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { suite } from "uvu";
 import * as assert from "uvu/assert";
-import { icebergStore } from "../../lib/iceberg/index.ts";
-import { Day, Decimal, run as runLocally, start as startLocally, Timestamp } from "../../lib/index.ts";
-import { run, start } from "../../lib/temporal/index.ts";
-import { seededLoop } from "../iceberg/seeded-loop.ts";
-import { sqlLoop } from "../lanes/threads/sql-loop.ts";
-import { cases, testCases } from "../support/cases.ts";
-import { withPrograms } from "../support/programs.ts";
-import { js, rejection, report } from "../support/report.ts";
-import { startTemporal, type Temporal, type Worker } from "../support/temporal.ts";
-import { temporaryFolder } from "../support/temporary-folder.ts";
-import { rowLoop, until } from "./probe.ts";
+import { icebergStore } from "../../../lib/iceberg/index.ts";
+import { Day, Decimal, run as runLocally, start as startLocally, Timestamp } from "../../../lib/index.ts";
+import { run, start } from "../../../lib/temporal/index.ts";
+import { seededLoop } from "../../iceberg/seeded-loop.ts";
+import { sqlLoop } from "../../lanes/threads/sql-loop.ts";
+import { cases, testCases } from "../../support/cases.ts";
+import { js, rejection, report } from "../../support/report.ts";
+import { temporaryFolder } from "../../support/temporary-folder.ts";
+import { rowLoop, until } from "../probe.ts";
+import { on, temporal, test, workers } from "./cluster.ts";
 
-const { test, paths } = withPrograms(suite("results on Temporal"), ["temporal"]);
-let temporal: Temporal;
-let workers: Worker[];
-
-test.before(async () => {
-  // A history that is not continued as new soon meets this server's limit.
-  const limits = { "limit.historyCount.suggestContinueAsNew": 40, "limit.historyCount.error": 120 };
-  temporal = await startTemporal(paths.temporal, limits);
-  workers = await Promise.all([temporal.startWorker(), temporal.startWorker()]);
-});
-test.after(() => temporal.stop());
-
-const on = (options = {}) => ({ address: temporal.address, store: temporaryFolder(), ...options });
 const spread = async (workflow, options = {}) => JSON.parse(JSON.stringify(await run(workflow, on(options))));
 const typesOf = ({ outputs }) => outputs.end.schema.fields.map(String);
 
@@ -110,8 +95,8 @@ test("values keep their types on the way, also under odd names", async () => {
   };
   const workflow = js({
     ["__proto__"]: { type: "values", rows: [row, row, {}] },
-    "../a/b": { type: "loopStart", input: "__proto__", each: { rows: 1 }, concurrency: 2 },
-    end: { type: "loopEnd", input: "../a/b" },
+    "../../a/b": { type: "loopStart", input: "__proto__", each: { rows: 1 }, concurrency: 2 },
+    end: { type: "loopEnd", input: "../../a/b" },
   });
   const [there, here] = await Promise.all([run(workflow, on()), runLocally(workflow)]);
   assert.equal([JSON.stringify(there), typesOf(there)], [JSON.stringify(here), typesOf(here)]);
@@ -142,9 +127,12 @@ test("quick iterations share a few activities, and leave no ranges behind", asyn
   assert.equal(await report(workflow, { store: icebergStore(store) }), await report(workflow));
 });
 
-test("slow iterations spread over both workers, through more activities than one history holds", async () => {
-  const code = "for (const end = Date.now() + 170; Date.now() < end;); output = { i, pid: process.pid }";
-  const { outputs } = await spread(rowLoop(32, code, { concurrency: 8 }));
+test("slow iterations spread over both workers, each set up once, through more activities than one history holds", async () => {
+  const code =
+    "for (const end = Date.now() + 170; Date.now() < end;); output = { i, pid: process.pid, mark }";
+  const setup = "const mark = Math.random()";
+  const { outputs } = await spread({ ...rowLoop(32, code, { concurrency: 8 }), setup });
+  assert.is(new Set(outputs.end.map(({ mark }) => mark)).size, 2);
   assert.equal(
     outputs.end.map(({ i }) => i),
     Array.from({ length: 32 }, (_, i) => i),
@@ -209,6 +197,17 @@ test("a range is made again if a file that it read has changed, and warnings rea
   const again = await run(workflow, { ...options, fresh: true });
   const operators = again.warnings.map(({ operator }) => operator);
   assert.equal(new Set(operators), new Set(["body", "early"]));
+});
+
+test("a Python module that only ranges import is part of the run's version", async () => {
+  const directory = temporaryFolder({ "own.py": "by = 1" });
+  const options = on({ directory });
+  const workflow = { ...rowLoop(2, "import own\noutput = {'x': 6 // (own.by - i)}"), language: "python" };
+  await rejection(run(workflow, options), "RunError", "iteration 1");
+  writeFileSync(join(directory, "own.py"), "by = 3 ");
+  assert.equal((await spread(workflow, options)).outputs.end, [{ x: 2 }, { x: 3 }]);
+  writeFileSync(join(directory, "own.py"), "by = 4");
+  await rejection(run(workflow, options), "WorkflowError", '"own.py" was edited');
 });
 
 test("a body's files are written, and what Python prints goes to its worker", async () => {
@@ -338,4 +337,16 @@ test("two ranges that write one path fail the run", async () => {
   );
 });
 
-test.run();
+test("ranges append to one file in order, without the iterations that are skipped", async () => {
+  const directory = temporaryFolder();
+  const operators = {
+    rows: { type: "range", count: 12 },
+    start: { type: "loopStart", input: "rows", each: { rows: 1 }, concurrency: 2 },
+    save: { type: "write", input: "start", path: "all.csv", repeat: "append" },
+    check: { type: "filter", input: "save", where: "row.n % 4 !== 1 || row.no.such" },
+    end: { type: "loopEnd", input: "check", onError: "skip" },
+  };
+  await run(js(operators), on({ directory }));
+  assert.is(readFileSync(join(directory, "all.csv"), "utf8"), "n\n0\n2\n3\n4\n6\n7\n8\n10\n11\n");
+  assert.equal(readdirSync(directory), ["all.csv"]);
+});
