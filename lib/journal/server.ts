@@ -66,8 +66,7 @@ function withOptions([name, given]: [string, Flow | WithOptions<Flow>]): [string
   const { flow, ...options } = "flow" in given ? given : { flow: given };
   const place = `serve: the flow ${JSON.stringify(name)}`;
   checkOptions(place, unchecked("module", "threads"), options);
-  if (!isRecord(flow))
-    throw new JobError("invalid", `${place}: "flow" must be a flow or a workflow`);
+  if (!isRecord(flow)) throw new JobError("invalid", `${place}: "flow" must be a flow or a workflow`);
   return [name, { ...options, flow: "build" in flow ? flow.build() : flow }];
 }
 
