@@ -1,10 +1,13 @@
+import type { RecordBatch } from "apache-arrow";
+import { ColumnMatcher } from "../tables/column-matcher.ts";
+import { conform } from "../tables/conform.ts";
 import { wholeOf } from "./appended-parts.ts";
 import { fileError } from "./file-error.ts";
 import type { FileKeeper, OutputNote } from "./file-ledger.ts";
 import { FileWriter, type WritingRun } from "./file-writer.ts";
 import { readFiles } from "./read-file.ts";
 
-/** Writes the file that these are the parts of. Their columns match as those of a folder's files. */
+/** Writes the file that these are the parts of. */
 export async function joinParts(
   parts: readonly OutputNote[],
   place: (whole: OutputNote) => Promise<void>,
@@ -15,10 +18,7 @@ export async function joinParts(
   const { options } = last.partOf!;
   const path = wholeOf(last);
   const writer = new FileWriter(path, options, run);
-  const batches = readFiles(
-    parts.map((part) => part.path),
-    { name: path, options: { format: "arrow" }, extend: (batch) => batch, warn() {}, signal: run.signal },
-  );
+  const batches = matchedRows(parts, run.signal);
   const cannotJoin = async (error: unknown): Promise<never> => {
     await writer.discard();
     throw fileError("write", path, error);
@@ -32,6 +32,26 @@ export async function joinParts(
   await writer.commit((draft) =>
     place({ kind: "output", path, draft, operator, values, iterations: [], keepOnFailure }),
   );
+}
+
+/** Their columns match as at a Loop End that merges. That takes a pass of its own, since it depends on the values. */
+async function* matchedRows(
+  parts: readonly OutputNote[],
+  signal: AbortSignal,
+): AsyncGenerator<RecordBatch, void> {
+  async function* batches(): AsyncGenerator<RecordBatch> {
+    for (const { path } of parts)
+      yield* readFiles([path], {
+        name: path,
+        options: { format: "arrow" },
+        extend: (batch) => batch,
+        warn() {},
+        signal,
+      });
+  }
+  const columns = new ColumnMatcher("merge");
+  for await (const batch of batches()) columns.add(batch);
+  for await (const batch of batches()) yield conform(batch, columns.schema!);
 }
 
 /** Emptied and not removed, since a resume may go back to before its iteration was skipped. */

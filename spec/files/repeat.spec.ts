@@ -55,6 +55,13 @@ for (const [where, concurrency, threads] of [
   });
 }
 
+test("append adds no key to objects that differ between iterations", async () => {
+  const directory = temporaryFolder();
+  const body = (one) => one.map({ x: ({ row }) => [{ a: 1 }, { b: 2 }][row.n] }).write("a.jsonl", append);
+  await range(2).loop({ each, body }).run({ directory });
+  assert.equal(contents(directory), { "a.jsonl": '{"n":0,"x":{"a":1}}\n{"n":1,"x":{"b":2}}\n' });
+});
+
 test("append keeps the order when later iterations end first, and widens columns", async () => {
   const directory = temporaryFolder();
   let release = () => {};
