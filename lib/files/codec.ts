@@ -1,14 +1,11 @@
 // What a format implements. Formats see bytes only, never the file system.
 import type { RecordBatch, Schema } from "apache-arrow";
 import type { ByteSource } from "./byte-source.ts";
-import type { ReadOptions, WriteOptions } from "./file-properties.ts";
+import type { WriteOptions } from "./file-properties.ts";
 
 export type Warn = (message: string) => void;
 
-/** Every batch has the same columns. A file without rows gives one empty batch if it tells its columns. */
-export type Decode = (source: ByteSource, options: ReadOptions, warn: Warn) => AsyncIterable<RecordBatch>;
-
-/** The second pass over a file. */
+/** The second pass over a file. Every batch has the same columns, and without rows one empty batch tells any. */
 export type Rows = (source: ByteSource) => AsyncIterable<RecordBatch>;
 
 /** Reads files that do not state their types as one table: surveys each, settles, and then takes their rows. */

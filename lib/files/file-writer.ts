@@ -13,8 +13,8 @@ import { createDraft, type Draft } from "./drafts.ts";
 import { fatalIfDisk, fileError } from "./file-error.ts";
 import type { FileNotes } from "./file-ledger.ts";
 import type { WriteOptions } from "./file-properties.ts";
-import { openFile } from "./file-system.ts";
 import { formatOf, isGzipped, type FormatName } from "./formats.ts";
+import { readOwn } from "./read-file.ts";
 
 export interface WritingRun extends Pick<FileNotes, "noteDraft"> {
   readonly signal: AbortSignal;
@@ -121,8 +121,7 @@ export class FileWriter {
 
   /** A file that states its types is copied to a new draft when a column has widened. */
   async #outputFor(schema: Schema): Promise<Output> {
-    const codec = codecs[this.#options.format];
-    const encoding = await codec.encoder();
+    const encoding = await codecs[this.#options.format].encoder();
     const old = this.#output;
     const unchanged = old?.schema.fields.every((field, at) => sameType(field.type, schema.fields[at]!.type));
     if (old && (unchanged || !encoding.typed)) return old;
@@ -134,16 +133,8 @@ export class FileWriter {
     this.#drafts.add(draft);
     if (old) {
       await this.#end(old.draft, old.encoder);
-      const decode = await codec.decoder();
-      const file = await openFile(old.draft.path);
-      try {
-        for await (const batch of decode(file, {}, () => {})) {
-          this.run.signal.throwIfAborted();
-          await draft.append(encoder.encode(conform(batch, schema)));
-        }
-      } finally {
-        await file.close();
-      }
+      for await (const batch of readOwn(old.draft.path, this.#options.format, this.run.signal))
+        await draft.append(encoder.encode(conform(batch, schema)));
       await old.draft.discard();
       this.#drafts.delete(old.draft);
     }

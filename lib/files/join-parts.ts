@@ -5,7 +5,7 @@ import { wholeOf } from "./appended-parts.ts";
 import { fileError } from "./file-error.ts";
 import type { FileKeeper, OutputNote } from "./file-ledger.ts";
 import { FileWriter, type WritingRun } from "./file-writer.ts";
-import { readFiles } from "./read-file.ts";
+import { readOwn } from "./read-file.ts";
 
 /** Writes the file that these are the parts of. */
 export async function joinParts(
@@ -39,19 +39,10 @@ async function* matchedRows(
   parts: readonly OutputNote[],
   signal: AbortSignal,
 ): AsyncGenerator<RecordBatch, void> {
-  async function* batches(): AsyncGenerator<RecordBatch> {
-    for (const { path } of parts)
-      yield* readFiles([path], {
-        name: path,
-        options: { format: "arrow" },
-        extend: (batch) => batch,
-        warn() {},
-        signal,
-      });
-  }
   const columns = new ColumnMatcher("merge");
-  for await (const batch of batches()) columns.add(batch);
-  for await (const batch of batches()) yield conform(batch, columns.schema!);
+  for (const { path } of parts) for await (const batch of readOwn(path, "arrow", signal)) columns.add(batch);
+  for (const { path } of parts)
+    for await (const batch of readOwn(path, "arrow", signal)) yield conform(batch, columns.schema!);
 }
 
 /** Emptied and not removed, since a resume may go back to before its iteration was skipped. */

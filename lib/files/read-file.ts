@@ -1,6 +1,6 @@
 import type { RecordBatch } from "apache-arrow";
 import type { ByteSource } from "./byte-source.ts";
-import type { Rows, TextReader, Warn } from "./codec.ts";
+import type { Rows, Warn } from "./codec.ts";
 import { codecs } from "./codecs.ts";
 import { fileError } from "./file-error.ts";
 import type { ReadOptions } from "./file-properties.ts";
@@ -23,7 +23,7 @@ export async function* readFiles(
   { name, options, extend, warn, signal }: Reading,
 ): AsyncGenerator<RecordBatch, void> {
   const format = commonFormat(paths, options.format, name);
-  const reader = await readerOf(format, options);
+  const reader = (await codecs[format].reader())({ ...options, format });
   const isAlone = paths.length === 1;
   const surveyed: { rows: Rows; byteLength: number }[] = [];
   let current = name;
@@ -67,10 +67,13 @@ export async function* readFiles(
   }
 }
 
-async function readerOf(format: FormatName, options: ReadOptions): Promise<TextReader> {
-  if (format === "parquet") return (await import("./parquet/read-parquet.ts")).parquetReader();
-  if (format === "arrow") return (await import("./arrow/read-arrow.ts")).arrowReader();
-  return (await codecs[format].reader())({ ...options, format });
+/** A file that `write` has made for itself. */
+export function readOwn(
+  path: string,
+  format: FormatName,
+  signal: AbortSignal,
+): AsyncGenerator<RecordBatch, void> {
+  return readFiles([path], { name: path, options: { format }, extend: (batch) => batch, warn() {}, signal });
 }
 
 function commonFormat(paths: readonly string[], given: FormatName | undefined, name: string): FormatName {

@@ -1,6 +1,6 @@
 const WILDCARD = /\*+|\?|\[!?\]?[^\]]*\]/gu;
 
-export function hasWildcards(text: string): boolean {
+function hasWildcards(text: string): boolean {
   return text.search(WILDCARD) >= 0;
 }
 

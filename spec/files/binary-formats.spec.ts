@@ -15,7 +15,7 @@ import {
 import { parquetMetadata } from "hyparquet";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
-import { readArrow } from "../../lib/files/arrow/read-arrow.ts";
+import { arrowReader } from "../../lib/files/arrow/read-arrow.ts";
 import { buildData } from "../../lib/files/build-data.ts";
 import { byteSource } from "../../lib/files/byte-source.ts";
 import { fieldIdKey } from "../../lib/files/parquet/from-parquet.ts";
@@ -109,7 +109,8 @@ test("with one byte changed, an Arrow file keeps its count of rows or is refused
       if (at >= footer && at < footer + 32) continue;
       let rows = 0;
       try {
-        for await (const { numRows } of readArrow(byteSource(bytes.with(at, 0x7f)), {}, () => {}))
+        const source = byteSource(bytes.with(at, 0x7f));
+        for await (const { numRows } of (await arrowReader().survey(source, () => {}))(source))
           rows += numRows;
       } catch {
         continue;

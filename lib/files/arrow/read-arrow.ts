@@ -13,14 +13,10 @@ import { sliceColumn } from "../../tables/slice-batch.ts";
 import type { ByteSource } from "../byte-source.ts";
 import type { Warn } from "../codec.ts";
 import { decompressLz4Frame } from "../lz4.ts";
-import { ownNames, rowsOrColumns, type TypedFile } from "../typed/typed-file.ts";
+import { ownNames, type TypedFile } from "../typed/typed-file.ts";
 import { TypedReader } from "../typed/typed-reader.ts";
 import { checkColumn } from "./check-column.ts";
 import { checkFile } from "./check-file.ts";
-
-export async function* readArrow(source: ByteSource, _: unknown, warn: Warn): AsyncGenerator<RecordBatch> {
-  yield* rowsOrColumns(await openArrow(source, warn));
-}
 
 export const arrowReader = (): TypedReader => new TypedReader(openArrow);
 

@@ -8,7 +8,7 @@ import { toJson } from "../../tables/to-json.ts";
 import type { Row, Value } from "../../tables/value.ts";
 
 /** A whole float keeps its ".0", so that its column reads back as floats. */
-export function floatText(float: number): string {
+function floatText(float: number): string {
   const text = Object.is(float, -0) ? "-0" : String(float);
   if (!Number.isInteger(float) || text.includes("e")) return text;
   // Past 2^53 the shortest digits, padded with zeros, would be another integer.

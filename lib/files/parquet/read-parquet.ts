@@ -16,12 +16,8 @@ import { PieceQueue } from "./piece-queue.ts";
 import { asyncBufferOf, readColumn } from "./read-column.ts";
 
 /** The batches' fields carry the file's field ids in their metadata, under `fieldIdKey`. */
-export async function* readParquet(
-  source: ByteSource,
-  _?: unknown,
-  warn: Warn = () => {},
-): AsyncGenerator<RecordBatch> {
-  yield* rowsOrColumns(await openParquet(source, warn));
+export async function* readParquet(source: ByteSource): AsyncGenerator<RecordBatch> {
+  yield* rowsOrColumns(await openParquet(source, () => {}));
 }
 
 export const parquetReader = (): TypedReader => new TypedReader(openParquet);
