@@ -81,10 +81,11 @@ function readerOf(bytes: Uint8Array): { view: DataView; offset: number } {
   return { view: viewOf(bytes), offset: 0 };
 }
 
-/** The page from `start` on, which is the part that may be compressed. */
+/** The page from `start` on, which is the part that may be compressed, in memory of its own. */
 function unpack({ header, body, codec }: Page, start: number): Uint8Array {
   const size = header.uncompressed_page_size - start;
-  if (size === 0 || header.data_page_header_v2?.is_compressed === false) return body.subarray(start);
+  if (size === 0 || codec === "UNCOMPRESSED" || header.data_page_header_v2?.is_compressed === false)
+    return new Uint8Array(body.subarray(start));
   return decompressPage(body.subarray(start), size, codec, BARE_VALUES.compressors);
 }
 

@@ -3,6 +3,7 @@ import { type Data, DataType, Type } from "apache-arrow";
 import type { ParquetType } from "hyparquet";
 import { allocate, dataOf, FEW, NO_NULLS, viewOf } from "../../tables/column-layout.ts";
 
+/** It takes the bytes over, since fresh memory for each page would set off the collector. */
 export type PlainReader = (bytes: Uint8Array, count: number) => Data;
 
 const WIDTHS: Partial<Record<ParquetType, number>> = { INT32: 4, FLOAT: 4, INT64: 8, DOUBLE: 8 };
@@ -16,39 +17,44 @@ export function plainReader(physical: ParquetType, type: DataType): PlainReader 
   const width = WIDTHS[physical];
   const isNumber = [Type.Int, Type.Float, Type.Date, Type.Time, Type.Timestamp, Type.Duration];
   if (!width || !isNumber.includes(type.typeId)) return undefined;
-  const ArrayType = type.ArrayType as new (from: ArrayBufferLike | Int32Array) => unknown;
+  const ArrayType = type.ArrayType as new (
+    from: ArrayBufferLike | Int32Array,
+    start?: number,
+    count?: number,
+  ) => unknown;
   const size = allocate(type, 0).BYTES_PER_ELEMENT;
   if (size !== width && !(DataType.isInt(type) && size < 4 && width === 4)) return undefined;
   return (bytes, count) => {
-    const { buffer } = first(bytes, count * width);
+    const { buffer, byteOffset } = first(bytes, count * width);
     return dataOf(type, count, NO_NULLS, {
-      values: new ArrayType(size === width ? buffer : new Int32Array(buffer)),
+      values:
+        size === width
+          ? new ArrayType(buffer, byteOffset, count)
+          : new ArrayType(new Int32Array(buffer, byteOffset, count)),
     });
   };
 }
 
-/** A copy, which starts at a multiple of 8 as typed arrays must. */
+/** Starts at a multiple of 8 as typed arrays must. */
 function first(bytes: Uint8Array, length: number): Uint8Array {
   if (length > bytes.length) throw new RangeError("a page is too short");
-  return new Uint8Array(bytes.subarray(0, length));
+  return bytes.byteOffset % 8 === 0 ? bytes.subarray(0, length) : new Uint8Array(bytes.subarray(0, length));
 }
 
-/** Each value follows its length. */
+/** Each value follows its length, and is moved up to the one before. */
 function readByteArrays(type: DataType, bytes: Uint8Array, count: number): Data {
-  const source = viewOf(bytes);
-  // Short values are copied in whole words, so the last may run over.
-  const values = new Uint8Array(bytes.length - 4 * count + 3);
-  const target = new DataView(values.buffer);
+  const view = viewOf(bytes);
   const offsets = new Int32Array(count + 1);
   let end = 0;
   for (let i = 0, at = 0; i < count; i++) {
-    const length = source.getUint32(at, true);
+    const length = view.getUint32(at, true);
     at += 4;
     if (at + length > bytes.length) throw new RangeError("a page is too short");
-    if (length > 4 * FEW || at + length + 3 > bytes.length) values.set(bytes.subarray(at, at + length), end);
-    else for (let k = 0; k < length; k += 4) target.setInt32(end + k, source.getInt32(at + k, true), true);
+    // A short one is moved in whole words, which run over by less than the room that its length took.
+    if (length > 4 * FEW || at + length + 3 > bytes.length) bytes.copyWithin(end, at, at + length);
+    else for (let k = 0; k < length; k += 4) view.setInt32(end + k, view.getInt32(at + k, true), true);
     at += length;
     offsets[i + 1] = end += length;
   }
-  return dataOf(type, count, NO_NULLS, { offsets, values: values.subarray(0, end) });
+  return dataOf(type, count, NO_NULLS, { offsets, values: bytes.subarray(0, end) });
 }
