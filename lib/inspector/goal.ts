@@ -1,5 +1,5 @@
 // Where Step and Run to it are to stop, and when that can no longer be had.
-import type { IterationRecord, Path, WorkflowRecord } from "./trace/records.ts";
+import type { PhaseRecord, Path, WorkflowRecord } from "./trace/records.ts";
 
 /** The end of an iteration of the last loop of `nest`, with this number in each of those loops; null for any. */
 export interface Goal {
@@ -7,7 +7,7 @@ export interface Goal {
   readonly path: Path;
 }
 
-type Place = Pick<IterationRecord, "loop" | "path" | "phase" | "total">;
+type Place = Pick<PhaseRecord, "loop" | "path" | "phase" | "total">;
 
 /** A step of this loop, or without one of any loop, which can be had until the last of them is through. */
 export function goalOfStep({ loops, regions }: WorkflowRecord, loop: string | undefined): Goal | undefined {

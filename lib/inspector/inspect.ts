@@ -1,10 +1,9 @@
 import { filter, firstValueFrom } from "rxjs";
 import { type Execution, launch } from "../execution/execution.ts";
-import type { Workflow } from "../workflow/workflow.ts";
 import { RemoteControl } from "./remote-control.ts";
 import { serveLive } from "./server/serve-live.ts";
 import type { Served } from "./server/serve.ts";
-import { closingAtTheEnd, type TraceOptions } from "./start-traced.ts";
+import { closingAtTheEnd, type Runnable, type TraceOptions, workflowOf } from "./start-traced.ts";
 import { Recorder } from "./trace/recorder.ts";
 import type { Sink } from "./trace/records.ts";
 import { traceFile } from "./trace/trace-file.ts";
@@ -25,7 +24,8 @@ export interface Inspector extends Served {
 }
 
 /** Starts a run, paused, and serves a page that shows and steers it. Rejects if the workflow is refused. */
-export async function inspect(workflow: Workflow, options: InspectOptions = {}): Promise<Inspector> {
+export async function inspect(flow: Runnable, options: InspectOptions = {}): Promise<Inspector> {
+  const workflow = workflowOf(flow);
   const { port, historyMegabytes = 64, announce = announceOnStandardError, ...others } = options;
   const { title = "workflow", trace, traceMegabytes, onTraceWarning, paused = true, ...runOptions } = others;
   let control: RemoteControl | undefined;

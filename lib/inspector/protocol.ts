@@ -2,16 +2,20 @@
 // time, so a reload catches up at once, and a slow or closed page leaves nothing waiting.
 import * as v from "valibot";
 import type { LoopMoment, Moment } from "./summary/moment.ts";
-import type { Series } from "./summary/series.ts";
-import type { LoopSummary, Summary } from "./summary/summary.ts";
+import type { Calls, LoopSummary, Summary } from "./summary/summary.ts";
 import {
+  type AskedRecord,
   breakpoint,
   count,
+  type IterationRecord,
+  iterationStates,
   messageKinds,
   type MessageRecord,
   type Path,
   path,
   type Status,
+  type TaskRecord,
+  type ThrewRecord,
   type TracedActor,
   type TracedFailure,
   type WorkflowRecord,
@@ -25,18 +29,36 @@ const filter = v.object({
   path,
 });
 
+/** Which of a loop's iterations to list. */
+const listing = v.object({
+  loop: v.string(),
+  only: v.optional(v.picklist([...iterationStates, "retried"])),
+  /** Without it they are in order; with it, the greatest come first. */
+  by: v.optional(v.picklist(["ms", "retries", "cost"])),
+  from: v.optional(count),
+});
+
+export const PAGE_LENGTH = { grid: 200, list: 20 };
+
 export const query = v.object({
   filter,
   /** The message to stop at. Without it, the latest. */
   at: v.optional(count),
   /** The first message on show, which stays so for as long as `at` is in sight. */
   from: v.optional(count),
-  /** The loops whose variables are plotted. */
-  plots: v.array(v.string()),
+  /** The loops whose iterations and plots are on show. */
+  loops: v.array(listing),
   /** How many actors the page knows, so that the outline is sent only when it has grown. */
   actors: count,
   /** Waits until the history is no longer at this revision. */
   after: v.optional(count),
+});
+
+/** Its fields are as the user typed them. */
+export const answer = v.object({
+  type: v.literal("answer"),
+  token: v.string(),
+  fields: v.array(v.tuple([v.string(), v.string()])),
 });
 
 export const command = v.variant("type", [
@@ -44,12 +66,13 @@ export const command = v.variant("type", [
   v.object({ type: v.literal("step"), loop: v.optional(v.string()) }),
   v.object({ type: v.literal("runTo"), loop: v.string(), path }),
   v.object({ type: v.literal("setBreakpoints"), breakpoints: v.array(breakpoint) }),
-  /** Values are as the user typed them. */
+  /** As the user typed it. */
   v.object({ type: v.literal("setVariable"), loop: v.string(), name: v.string(), json: v.string() }),
-  v.object({ type: v.literal("answer"), id: v.string(), fields: v.array(v.tuple([v.string(), v.string()])) }),
+  answer,
 ]);
 
 export type Filter = v.InferOutput<typeof filter>;
+export type Listing = v.InferOutput<typeof listing>;
 export type Query = v.InferOutput<typeof query>;
 export type Command = v.InferOutput<typeof command>;
 
@@ -70,9 +93,42 @@ export interface Place {
 }
 
 /** What is known of all of a loop's iterations. */
-export interface Plot extends Series, Omit<LoopSummary, "series"> {
+export interface LoopView extends LoopSummary {
   readonly loop: string;
+  /** One page of those that were asked for, where it starts among them, and how many they are. */
+  readonly page: readonly IterationRecord[];
+  readonly from: number;
+  readonly matches: number;
+  /** The first few that are neither done nor simply running. */
+  readonly notable: readonly IterationRecord[];
+  readonly retried: number;
+  /** How many have no record any more. */
+  readonly unlisted: number;
 }
+
+export type Port = Moment["ports"][string];
+
+/** The run at one message. If an iteration is in focus, what is inside loops is of that iteration alone. */
+export interface Focus {
+  /** One for each loop that has been entered. */
+  readonly loops: readonly LoopMoment[];
+  readonly ports: readonly (Port & { readonly operator: string })[];
+  readonly threw: readonly (ThrewRecord & { readonly operator: string })[];
+  /** The iteration, with its last attempts. It is `dropped` if its messages are no longer kept. */
+  readonly chosen:
+    | (Place & {
+        readonly record: IterationRecord | undefined;
+        readonly tasks: readonly TaskRecord[];
+        readonly dropped: boolean;
+      })
+    | undefined;
+}
+
+/** Something that has begun and not ended. An iteration with no operator is on another thread, or between two. */
+export type UnderWay = Partial<Omit<TaskRecord, "path">> & {
+  readonly path: Path;
+  readonly loop: string | undefined;
+};
 
 export interface Step {
   readonly message: MessageRecord;
@@ -82,10 +138,7 @@ export interface Step {
   readonly changes: Moment["states"];
 }
 
-export interface View extends Pick<
-  Summary,
-  "warnings" | "messages" | "work" | "questions" | "unanswered" | "breakpoints"
-> {
+export interface View extends Pick<Summary, "warnings" | "messages" | "breakpoints"> {
   readonly revision: number;
   readonly title: string;
   readonly source: "live" | "trace" | "truncatedTrace";
@@ -94,20 +147,30 @@ export interface View extends Pick<
   readonly status: Status;
   /** Why it is paused. */
   readonly reason: string | undefined;
-  /** The worker that waits at a breakpoint. */
+  /** The operator that waits at a breakpoint. */
   readonly stopped: string | undefined;
   readonly failure:
     (TracedFailure & { readonly message: number; readonly actor: string | undefined }) | undefined;
   readonly dropped:
     (Range & { readonly from: Place | undefined; readonly to: Place | undefined }) | undefined;
-  /** The workers that are inside a call, and where each loop is outside the lanes. */
-  readonly busy: readonly string[];
+  /** The first of each, and how many there are. */
+  readonly questions: readonly AskedRecord[];
+  readonly unanswered: number;
+  readonly underWay: readonly UnderWay[];
+  readonly unfinished: number;
+  /** Each operator's time and calls, over all its workers. */
+  readonly work: readonly (Calls & { readonly operator: string; readonly ms: number })[];
+  /** Where each loop is outside the lanes. */
   readonly places: readonly Pick<LoopMoment, "loop" | "path" | "phase" | "total">[];
   /** The first and the last message that pass the filter. */
   readonly matches: Range | undefined;
   /** The message it stops at, 0 before the first, and everything as that message left it. */
   readonly at: number;
-  readonly moment: Moment;
+  readonly moment: Omit<Moment, "loops" | "ports" | "threw" | "tasks"> & {
+    /** How many are open, by state, a space and operator. */
+    readonly tasks: Readonly<Record<string, number>>;
+  };
+  readonly focus: Focus;
   readonly steps: readonly Step[];
-  readonly plots: readonly Plot[];
+  readonly loops: readonly LoopView[];
 }

@@ -3,17 +3,17 @@ import type { Question } from "../run/questions/question.ts";
 import { type Goal, goalOfStep, isOnTheWay, whyNot } from "./goal.ts";
 import type { Command } from "./protocol.ts";
 import type { Recorder } from "./trace/recorder.ts";
-import type { IterationRecord, WorkflowRecord } from "./trace/records.ts";
-import { valueOfField, valueOfJson } from "./typed-value.ts";
+import type { PhaseRecord, WorkflowRecord } from "./trace/records.ts";
+import { answerOf, valueOfJson } from "./typed-value.ts";
 
 /** Carries out the page's commands. None waits for the run, which the page watches. */
 export class RemoteControl {
   readonly #execution: Execution;
   readonly #recorder: Recorder;
   /** The latest word of each loop. */
-  readonly #places = new Map<string, IterationRecord>();
-  /** The types of each open question's columns. */
-  readonly #questions = new Map<string, Question["columns"]>();
+  readonly #places = new Map<string, PhaseRecord>();
+  /** The open ones, by id. */
+  readonly #questions = new Map<string, Question>();
   #workflow: WorkflowRecord | undefined;
   /** `isTaken` once the run itself has been told to stop at the iteration's end. */
   #aim: { goal: Goal; isTaken: boolean; anyLoop: boolean } | undefined;
@@ -21,9 +21,9 @@ export class RemoteControl {
   constructor(execution: Execution, recorder: Recorder) {
     this.#execution = execution;
     this.#recorder = recorder;
-    recorder.iterations$.subscribe((place) => place.lane === "" && this.#moved(place));
+    recorder.phases$.subscribe((place) => place.lane === "" && this.#moved(place));
     execution.events$.subscribe((event) => {
-      if (event.type === "asked") this.#questions.set(event.question.id, event.question.columns);
+      if (event.type === "asked") this.#questions.set(event.question.id, event.question);
       if (event.type === "answered") this.#questions.delete(event.id);
     });
   }
@@ -48,11 +48,8 @@ export class RemoteControl {
           Object.fromEntries([[command.name, valueOfJson(command.json)]]),
         );
       case "answer": {
-        const types = this.#questions.get(command.id);
-        const fields = command.fields.map(
-          ([name, text]) => [name, valueOfField(types?.[name], text)] as const,
-        );
-        return execution.answer(command.id, Object.fromEntries(fields));
+        const question = [...this.#questions.values()].find(({ token }) => token === command.token);
+        return execution.answer(command.token, answerOf(question, command.fields));
       }
       case "pause":
       case "resume":
@@ -91,7 +88,7 @@ export class RemoteControl {
     this.#aim = { goal, isTaken, anyLoop };
   }
 
-  #moved(place: IterationRecord): void {
+  #moved(place: PhaseRecord): void {
     const { loop, phase } = place;
     if (phase === "edited" || phase === "stopped") return;
     this.#places.set(loop, place);

@@ -1,5 +1,6 @@
 import { readTrace, TraceError } from "./trace/read-trace.ts";
 import { History } from "./history/history.ts";
+import { runSubject } from "./server/run-subject.ts";
 import { serve, type Served } from "./server/serve.ts";
 import { announceOnStandardError, checkPort, historyBudget, type ViewerOptions } from "./viewer-options.ts";
 
@@ -25,7 +26,7 @@ export async function replay(path: string, options: ReplayOptions = {}): Promise
     throw new TraceError(`Cannot open the trace ${path}: ${reason}`);
   }
   const source = truncated ? "truncatedTrace" : "trace";
-  const served = await serve({ title, source, history, steer }, checkPort(port));
+  const served = await serve(runSubject({ title, source, history, steer }), checkPort(port));
   announce(served.url);
   return { ...served, messages: history.messages, truncated };
 }

@@ -16,9 +16,17 @@ export interface TraceOptions extends RunOptions {
   readonly onTraceWarning?: ((message: string) => void) | undefined;
 }
 
+/** A workflow, or a builder's flow. */
+export type Runnable = Workflow | { build(): Workflow };
+
+export function workflowOf(flow: Runnable): Workflow {
+  return "build" in flow ? flow.build() : flow;
+}
+
 /** As `start`, and records the run. The file is complete when the result settles. */
-export function startTraced(workflow: Workflow, options: TraceOptions): Execution {
+export function startTraced(flow: Runnable, options: TraceOptions): Execution {
   const { trace, traceMegabytes, title = "workflow", onTraceWarning, ...runOptions } = options;
+  const workflow = workflowOf(flow);
   const file = traceFile(trace, title, traceMegabytes);
   return closingAtTheEnd(record(file.write, workflow, runOptions), file, onTraceWarning);
 }

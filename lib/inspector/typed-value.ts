@@ -1,8 +1,23 @@
 // What the user types on the page, as values. Nothing of it is run.
 import { JsonParser } from "../files/json/json-parser.ts";
 import { plainJson } from "../files/json/plain-json.ts";
+import type { Answer, Question } from "../run/questions/question.ts";
+import { isRecord } from "../validation/is-record.ts";
+import { parameterIn } from "../workflow/parameters.ts";
 
+/** Text in quotes, or else a date as the page shows it. */
+const TEXT_OR_DATE = /"(?:[^"\\]|\\.)*"|((?:[+-]\d\d)?\d{4}-\d\d-\d\dT[\d:.]+Z)/g;
+const DATE = "\0date";
+
+/** JSON, in which a date may stand without quotes. */
 export function valueOfJson(text: string): unknown {
+  const marked = text.replace(TEXT_OR_DATE, (whole, date?: string) =>
+    date ? JSON.stringify({ [DATE]: date }) : whole,
+  );
+  return withDates(jsonIn(marked));
+}
+
+function jsonIn(text: string): unknown {
   const parser = new JsonParser();
   try {
     parser.feed(text, true);
@@ -16,13 +31,32 @@ export function valueOfJson(text: string): unknown {
   }
 }
 
-/** Numbers, booleans and JSON are read. The other types are spelled as text, and the run checks them all. */
-export function valueOfField(type: string | undefined, text: string): unknown {
-  if (type === "json") return valueOfJson(text);
-  if (!/^(int|float|boolean)/.test(type ?? "")) return text;
-  try {
-    return valueOfJson(text);
-  } catch {
-    return text;
-  }
+function withDates(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withDates);
+  if (!isRecord(value)) return value;
+  const text = value[DATE];
+  if (typeof text !== "string")
+    return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, withDates(each)]));
+  if (Number.isNaN(Date.parse(text))) throw new Error(`${text} is no date`);
+  return new Date(text);
+}
+
+/** Each field is read as a parameter is on the command line. Whoever takes the answer checks it. */
+export function answerOf(
+  question: Question | undefined,
+  fields: readonly (readonly [string, string])[],
+): Answer {
+  return Object.fromEntries(
+    fields.map(([name, text]) => {
+      const type = question?.columns[name];
+      try {
+        return [
+          name,
+          type === "json" ? jsonIn(text) : parameterIn(type === "text" ? text : text.trim(), type),
+        ];
+      } catch (cause) {
+        throw new Error(`the answer's ${JSON.stringify(name)}: ${(cause as Error).message}`, { cause });
+      }
+    }),
+  );
 }

@@ -24,7 +24,7 @@ async function serving(...args: string[]) {
     fetch(new URL(name + url.search, url), { method: "POST", body: JSON.stringify(body) });
   /** Given a revision, it waits for a later one. */
   const view = async (after?: number) =>
-    (await post("view", { filter: { kinds: [], path: [] }, plots: [], actors: 0, after })).json();
+    (await post("view", { filter: { kinds: [], path: [] }, loops: [], actors: 0, after })).json();
   const interrupt = () => (started.child.kill("SIGINT"), started.finished);
   return { ...started, url, post, view, interrupt };
 }
@@ -66,8 +66,11 @@ test("--trace records a run, failed too, and inspect replays it, cut short too",
 test("a saved simulation replays", async () => {
   await simulate(nested(), { seed: 3, traceFile: join(cwd, "seed.trace") });
   const { view, interrupt } = await serving("inspect", "seed.trace");
-  const { source, status, moment } = await view();
-  assert.equal([source, status, moment.loops["loop:inner"].path], ["trace", "completed", [2, 2]]);
+  const { source, status, focus } = await view();
+  assert.equal(
+    [source, status, focus.loops.find(({ loop }) => loop === "inner").path],
+    ["trace", "completed", [2, 2]],
+  );
   await interrupt();
 });
 

@@ -40,7 +40,7 @@ async function open(workflow = nested(), options = {}) {
   return { ...inspector, port: Number(port), search, ask };
 }
 
-const query = { filter: { kinds: ["control"], path: [] }, plots: [], actors: 0 };
+const query = { filter: { kinds: ["control"], path: [] }, loops: [], actors: 0 };
 
 test("it announces a URL on 127.0.0.1 with a token of its own, and starts paused", async () => {
   const announced: string[] = [];
@@ -80,7 +80,7 @@ test("nothing is served or done without the token, or for a foreign Host or Orig
       ["/command", { type: "cancel" }],
       ["/command", { type: "setBreakpoints", breakpoints: [{ loop: "inner", when: "true" }] }],
       ["/command", { type: "setVariable", loop: "inner", name: "i", json: "1" }],
-      ["/command", { type: "answer", id: "review", fields: [] }],
+      ["/command", { type: "answer", token: "review", fields: [] }],
     ] as const) {
       assert.is((await ask(path, { ...wrong, body })).status, 403, `${path} ${JSON.stringify(wrong)}`);
     }

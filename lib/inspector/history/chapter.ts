@@ -1,6 +1,6 @@
 // A stretch of history that can be read on its own: the moment it starts from, and its records.
 import { deflateRawSync, inflateRawSync } from "node:zlib";
-import type { MessageKind, MessageRecord, TraceRecord } from "../trace/records.ts";
+import type { MessageKind, MessageRecord, Path, TraceRecord } from "../trace/records.ts";
 import type { Filter, Place, Range } from "../protocol.ts";
 import { applyRecord, copyMoment, type Moment } from "../summary/moment.ts";
 
@@ -29,7 +29,7 @@ export class Chapter implements Range {
   lastPlace: Place | undefined;
   readonly #nests: Nests;
   readonly #kinds = new Set<MessageKind>();
-  /** The iterations of each loop that it has messages of, so that a search can pass over it unread. */
+  /** The iterations of each loop that it has records of, so that a search can pass over it unread. */
   readonly #iterations = new Map<string, { first: number; last: number }>();
   #contents: Contents | Uint8Array;
   /** The arrivals since it was sealed. */
@@ -48,7 +48,7 @@ export class Chapter implements Range {
   }
 
   add(record: TraceRecord): void {
-    this.#read().records.push(record);
+    this.contents().records.push(record);
     if (record.type !== "message") return;
     this.last = record.number;
     this.#kinds.add(record.kind);
@@ -56,10 +56,15 @@ export class Chapter implements Range {
       this.lastPlace = { loop: record.loop, path: record.path };
       this.firstPlace ??= this.lastPlace;
     }
-    for (const [depth, loop] of this.#nestOf(record).entries()) {
+    this.touch(this.#nestOf(record), record.path);
+  }
+
+  /** It has records of these iterations. */
+  touch(nest: readonly string[], path: Path | undefined): void {
+    for (const [depth, loop] of nest.entries()) {
       let range = this.#iterations.get(loop);
       if (!range) this.#iterations.set(loop, (range = { first: Infinity, last: -1 }));
-      const iteration = record.path?.[depth];
+      const iteration = path?.[depth];
       if (typeof iteration !== "number") continue;
       range.first = Math.min(range.first, iteration);
       range.last = Math.max(range.last, iteration);
@@ -77,8 +82,10 @@ export class Chapter implements Range {
   }
 
   mayMatch({ kinds, loop, path }: Filter): boolean {
-    if (!kinds.some((kind) => this.#kinds.has(kind))) return false;
-    if (loop === undefined) return true;
+    return kinds.some((kind) => this.#kinds.has(kind)) && (loop === undefined || this.holds({ loop, path }));
+  }
+
+  holds({ loop, path }: Place): boolean {
     return (this.#nests.get(loop) ?? [loop]).every((each, depth) => {
       const [range, wanted = null] = [this.#iterations.get(each), path[depth]];
       return range && (wanted === null || (range.first <= wanted && wanted <= range.last));
@@ -86,7 +93,7 @@ export class Chapter implements Range {
   }
 
   scenes(filter: Filter): Scene[] {
-    const { start, records, arrivals } = this.#read();
+    const { start, records, arrivals } = this.contents();
     const scenes: Scene[] = [];
     let states = { ...start.states };
     let current: Scene | undefined;
@@ -107,18 +114,14 @@ export class Chapter implements Range {
     return scenes;
   }
 
-  /** Its start, and its records before the message after this one. */
-  upTo(number: number): Pick<Contents, "start" | "records"> {
-    const { start, records } = this.#read();
-    const end = records.findIndex((record) => record.type === "message" && record.number > number);
-    return { start, records: end < 0 ? records : records.slice(0, end) };
-  }
-
   /** Everything as it was until the next message was sent. */
   momentAt(number: number): Moment {
-    const { start, records } = this.upTo(number);
+    const { start, records } = this.contents();
     const moment = copyMoment(start);
-    for (const record of records) applyRecord(moment, record);
+    for (const record of records) {
+      if (record.type === "message" && record.number > number) break;
+      applyRecord(moment, record);
+    }
     return moment;
   }
 
@@ -135,7 +138,7 @@ export class Chapter implements Range {
     return (loop === undefined ? undefined : this.#nests.get(loop)) ?? [];
   }
 
-  #read(): Contents {
+  contents(): Contents {
     if (!(this.#contents instanceof Uint8Array)) return this.#contents;
     return JSON.parse(inflateRawSync(this.#contents).toString()) as Contents;
   }

@@ -1,67 +1,119 @@
-import type { Query, Step, View } from "../protocol.ts";
-import { loopKey, type Moment } from "../summary/moment.ts";
+import type { Place, Query, Step, UnderWay, View } from "../protocol.ts";
+import { byPath } from "../summary/iteration-table.ts";
+import { NO_CALLS, operatorKey } from "../summary/summary.ts";
+import { isOver } from "../trace/is-over.ts";
 import type { Scene } from "./chapter.ts";
+import { endOfIteration, focusOn } from "./focus.ts";
 import type { History } from "./history.ts";
-import { endOfIteration, withOwnLanes } from "./own-lanes.ts";
+import { listLoop } from "./list-loop.ts";
 import { Search } from "./search.ts";
 
 /** How many messages the timeline shows at once. */
 const WINDOW = 48;
-const MOST_QUESTIONS = 20;
+const most = { questions: 20, underWay: 50 };
 
 /** Answers the page's one question: what was everything like at this message, and what came around it? */
 export function makeView(history: History, query: Query): Omit<View, "title" | "source"> {
   const { revision, workflow, summary, messages, dropped } = history;
-  const { actors, now, warnings, work, questions, unanswered, breakpoints } = summary;
+  const { actors, now, warnings, questions, unanswered, breakpoints } = summary;
   const { filter } = query;
   const search = new Search(history.chapters, filter);
   const first = search.from(0, 1)[0]?.message.number;
   const last = search.upTo(messages, 1)[0]?.message.number;
-  const isOfAnIteration = filter.path.some((iteration) => iteration !== null);
+  const { loop, path } = filter;
+  const chosen =
+    loop !== undefined && path.some((iteration) => iteration !== null) ? { loop, path } : undefined;
 
   let at = messages;
   if (query.at !== undefined) at = search.upTo(query.at, 1)[0]?.message.number ?? first ?? messages;
-  else if (isOfAnIteration) at = endOfIteration(history, filter, search.upTo(messages, WINDOW)) ?? messages;
+  else if (chosen && isOver(history.iterations.get(chosen.loop, chosen.path)?.state ?? "done"))
+    at = endOfIteration(history, chosen, search.upTo(messages, WINDOW)) ?? messages;
   const chapter = at === messages ? undefined : history.chapters.findLast((each) => each.first <= at);
   const moment = chapter?.momentAt(at) ?? now;
+  const [failure, underWay] = [failureOf(history), underWayIn(history)];
+  const stop = underWay.find(({ state }) => state === "breakpoint");
+  // Lanes run ahead of the iteration at which a run has stopped, and that is the one to see.
+  const halt = at >= (failure?.message ?? messages) ? (placeOfFailure(failure) ?? placeOf(stop)) : undefined;
 
   return {
     revision,
     outline: workflow && actors.length !== query.actors ? { workflow, actors } : undefined,
     status: now.status,
     reason: history.status?.reason,
-    stopped: stoppedIn(now),
-    failure: failureOf(history),
+    stopped: stop?.operator,
+    failure,
     warnings,
     messages,
     dropped,
-    busy: Object.keys(now.busy),
-    places: Object.values(now.loops).flatMap(({ lane, loop, path, phase, total }) =>
-      lane === "" ? { loop, path, phase, total } : [],
+    underWay: underWay.slice(0, most.underWay),
+    unfinished: underWay.length,
+    places: Object.values(now.loops).flatMap(({ lane, ...place }) =>
+      lane === "" ? { loop: place.loop, path: place.path, phase: place.phase, total: place.total } : [],
     ),
-    work,
-    questions: questions.slice(0, MOST_QUESTIONS),
+    work: workOf(history),
+    questions: Object.values(questions).slice(0, most.questions),
     unanswered,
     breakpoints,
     matches: first === undefined || last === undefined ? undefined : { first, last },
     at,
-    moment: isOfAnIteration && last !== undefined ? withOwnLanes(history, filter, at, moment) : moment,
+    ...focusOn(history, chosen ?? halt, at, moment),
     steps: stepsOf(windowAround(search, at, query.from)),
-    plots: query.plots.flatMap((loop) => {
-      const known = summary.loops[loopKey(loop)];
-      return known
-        ? { loop, ...known.series, slowest: known.slowest, skipped: known.skipped, skips: known.skips }
-        : [];
-    }),
+    loops: query.loops.flatMap((listing) => listLoop(history, listing) ?? []),
   };
 }
 
-function stoppedIn({ states, waits, threw }: Moment): string | undefined {
-  const isHeld = (id: string): boolean => states[id] === "paused" || states[id] === "waiting";
-  return [
-    ...Object.keys(threw),
-    ...Object.keys(waits).filter((id) => waits[id]?.reason === "breakpoint"),
-  ].find(isHeld);
+function placeOf(each: UnderWay | undefined): Place | undefined {
+  return each?.loop === undefined ? undefined : { loop: each.loop, path: each.path };
+}
+
+function placeOfFailure({ iterations = [] }: Partial<View["failure"]> = {}): Place | undefined {
+  const loop = iterations.at(-1)?.loop;
+  return loop === undefined ? undefined : { loop, path: iterations.map(({ iteration }) => iteration) };
+}
+
+/** Open tasks, then the operators at work and the iterations under way that those do not tell of. */
+function underWayIn(history: History): UnderWay[] {
+  const { summary, iterations, status } = history;
+  if (status && isOver(status.status)) return [];
+  const tasks = Object.values(summary.now.tasks).map((task) => ({
+    ...task,
+    loop: history.nestOf(task.operator)[task.path.length - 1],
+  }));
+  // An attempt that has made a call is told of by the call.
+  const placeOfTask = ({ path, operator, row }: UnderWay): string => `${path.join()} ${row} ${operator}`;
+  const calling = new Set(tasks.filter(({ step }) => step !== undefined).map(placeOfTask));
+  const all: UnderWay[] = tasks.filter((each) => each.step !== undefined || !calling.has(placeOfTask(each)));
+  const told = new Set(tasks.map(({ path, operator }) => `${path.join()} ${operator}`));
+  for (const {
+    id,
+    operators: [operator = ""],
+  } of summary.actors) {
+    const path = summary.now.busy[id];
+    if (path && !told.has(`${path.join()} ${operator}`))
+      all.push({ operator, path, loop: history.nestOf(operator).at(-1), state: "running" });
+  }
+  const within = new Set<string>();
+  const note = ({ loop = "", path }: UnderWay): void =>
+    history.nests
+      .get(loop)
+      ?.forEach((each, depth) => within.add(`${path.slice(0, depth + 1).join()} ${each}`));
+  all.forEach(note);
+  for (const { loop, path } of iterations.unfinished().toSorted((a, b) => b.path.length - a.path.length)) {
+    if (!within.has(`${path.join()} ${loop}`)) all.push({ loop, path });
+    note({ loop, path });
+  }
+  return all.toSorted(byPath);
+}
+
+function workOf({ workflow, summary: { actors, work, calls } }: History): View["work"] {
+  const times = new Map<string | undefined, number>();
+  for (const { id, operators } of actors)
+    times.set(operators[0], (times.get(operators[0]) ?? 0) + (work[id] ?? 0));
+  return (workflow?.operators ?? []).map(({ id }) => ({
+    operator: id,
+    ms: times.get(id) ?? 0,
+    ...(calls[operatorKey(id)] ?? NO_CALLS),
+  }));
 }
 
 /** The run's failure, with the worker that it came from and the message that told of it. */

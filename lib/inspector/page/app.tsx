@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
-import type { Command, Filter, Place } from "../protocol.ts";
+import type { Command, Filter, Listing, Place } from "../protocol.ts";
 import { isOver } from "../trace/is-over.ts";
 import { Graph } from "./graph/graph.tsx";
 import { Outline } from "./graph/outline.tsx";
@@ -28,14 +28,16 @@ export function App(): VNode {
   const [outlined, setOutlined] = useKept<boolean | undefined>("outlined", undefined);
   const [finds, setFinds] = useState(0);
   const [refusal, setRefusal] = useState<string>();
-  const [plots, setPlots] = useState<string[]>([]);
-  const { seen, connected } = useView({ filter, at, plots });
+  const [listings, setListings] = useKept<readonly Listing[]>("listings", []);
+  const [loops, setLoops] = useState<Listing[]>([]);
+  const { seen, problem } = useView({ filter, at, loops });
+  const connected = problem === undefined;
   const roster = useMemo(() => seen && new Roster(seen.outline), [seen?.outline]);
 
-  useEffect(() => setPlots(roster ? loopsShown(roster, selection) : []), [roster, selection]);
-  useEffect(() => {
-    if (seen) document.title = `${seen.view.title} · dalsegno`;
-  }, [seen?.view.title]);
+  useEffect(
+    () => setLoops(roster ? loopsShown(roster, selection, listings) : []),
+    [roster, selection, listings],
+  );
   useKeys({
     Escape: () => select(undefined),
     "/": () => (setOutlined(true), setFinds(finds + 1)),
@@ -45,8 +47,7 @@ export function App(): VNode {
     t: () => focusOn(".timeline"),
   });
 
-  if (!seen || !roster)
-    return <p class="empty">{connected ? "Loading…" : "The inspector's server does not answer."}</p>;
+  if (!seen || !roster) return <p class="empty">{problem ?? "Loading…"}</p>;
   const { view } = seen;
   const isOutlined = outlined ?? roster.operators.size > FEW_OPERATORS;
 
@@ -76,9 +77,13 @@ export function App(): VNode {
     goTo(message);
   }
 
-  function showIteration({ loop, path }: Place): void {
-    setFilter({ ...everything, loop, path });
+  function showIteration(place: Place | undefined): void {
+    setFilter({ ...everything, loop: place?.loop, path: place?.path ?? [] });
     goTo(undefined);
+  }
+
+  function list(listing: Listing): void {
+    setListings([...listings.filter(({ loop }) => loop !== listing.loop), listing]);
   }
 
   function steer(command: Command): void {
@@ -96,7 +101,7 @@ export function App(): VNode {
 
   const stepped = selection?.kind === "loop" && roster.canStep(selection.id) ? selection.id : undefined;
   const isLive = view.source === "live" && connected && !isOver(view.status);
-  const scene = { roster, moment: view.moment, selection, select, folded, toggleFold };
+  const scene = { roster, moment: view.moment, focus: view.focus, selection, select, folded, toggleFold };
   return (
     <>
       <button class="skip" onClick={() => focusOn("aside")}>
@@ -104,8 +109,8 @@ export function App(): VNode {
       </button>
       <Header {...{ roster, view, connected, steer }} loop={stepped} />
       <Notices
-        {...{ roster, view, connected, refusal, showFailure }}
-        showActor={(id) => (show(undefined), select(roster.selectionOf(id)))}
+        {...{ view, problem, refusal, showFailure, showIteration }}
+        showOperator={(id) => (show(undefined), select({ kind: "operator", id }))}
         showQuestions={() => select(undefined)}
       />
       <main>
@@ -127,7 +132,7 @@ export function App(): VNode {
             toLatest={() => show(undefined)}
           />
         </div>
-        <Panel {...{ roster, view, selection, select, showIteration, isLive }} />
+        <Panel {...{ roster, view, selection, select, showIteration, isLive, listings, list }} />
       </main>
     </>
   );

@@ -3,10 +3,10 @@ import { isOver } from "../trace/is-over.ts";
 import type { Command, View } from "../protocol.ts";
 import { goalOfStep, whyNot } from "../goal.ts";
 import type { Roster } from "./roster.ts";
+import { Banner } from "./banner.tsx";
 import { Icon } from "./icon.tsx";
 import { toneOf } from "./tone.ts";
 import { useKeys } from "./use-keys.ts";
-import { useTheme } from "./use-theme.ts";
 
 interface Props {
   readonly roster: Roster;
@@ -20,8 +20,7 @@ interface Props {
 export function Header({ roster, view, connected, loop, steer }: Props): VNode {
   const { title, source, status } = view;
   const { mode } = roster.workflow;
-  const switchTheme = useTheme();
-  const canSteer = source === "live" && connected && !isOver(status);
+  const canSteer = source === "live" && connected && !isOver(status) && status !== "cancelling";
   const when = (allowed: boolean, command: Command) =>
     canSteer && allowed ? () => steer(command) : undefined;
   const goal = goalOfStep(roster.workflow, loop);
@@ -44,18 +43,19 @@ export function Header({ roster, view, connected, loop, steer }: Props): VNode {
     { name: "cancel", label: "Cancel", key: "Shift X", action: cancel },
   ] as const;
   const shown = source === "truncatedTrace" ? "cut short" : status;
-  const awaited = new Set(view.busy.map((id) => roster.shortId(roster.byId.get(id)?.operators[0] ?? id, 24)));
+  const awaited = new Set(
+    view.underWay.flatMap(({ operator, state }) =>
+      operator !== undefined && state === "running" ? roster.shortId(operator, 24) : [],
+    ),
+  );
 
   return (
-    <header>
-      <span class="brand">
-        <Icon name="segno" />
-        dalsegno
-      </span>
-      <h1>{title}</h1>
+    <Banner title={title}>
       <span class={`badge tone-${toneOf(shown)}`} role="status">
         {shown}
-        {shown === "pausing" && awaited.size > 0 && `, waiting for ${[...awaited].slice(0, 3).join(", ")}`}
+        {(shown === "pausing" || shown === "cancelling") &&
+          awaited.size > 0 &&
+          `, waiting for ${[...awaited].slice(0, 3).join(", ")}`}
       </span>
       <span class="quiet">{source === "live" ? mode : `${mode} · recorded`}</span>
       <span class="spacer" />
@@ -74,14 +74,6 @@ export function Header({ roster, view, connected, loop, steer }: Props): VNode {
             <kbd>{key}</kbd>
           </button>
         ))}
-      <button
-        class="plain"
-        aria-label="Switch between light and dark"
-        title="Light or dark"
-        onClick={switchTheme}
-      >
-        <Icon name="theme" />
-      </button>
-    </header>
+    </Banner>
   );
 }

@@ -1,4 +1,5 @@
 import { render } from "preact";
 import { App } from "./app.tsx";
+import { JournalApp } from "./journal/journal-app.tsx";
 
-render(<App />, document.body);
+render(document.body.dataset["page"] === "journal" ? <JournalApp /> : <App />, document.body);

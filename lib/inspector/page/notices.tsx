@@ -1,44 +1,40 @@
 import type { VNode } from "preact";
-import type { View } from "../protocol.ts";
+import type { Place, View } from "../protocol.ts";
 import { isOver } from "../trace/is-over.ts";
-import type { Roster } from "./roster.ts";
-import { counted, formatCount, formatPlace } from "./wording.ts";
+import { counted, formatCount, formatPlace, labelOf, sentence } from "./wording.ts";
 
 interface Props {
-  readonly roster: Roster;
   readonly view: View;
-  readonly connected: boolean;
+  readonly problem: string | undefined;
   /** Why the last command was not followed. */
   readonly refusal: string | undefined;
   readonly showFailure: () => void;
-  readonly showActor: (id: string) => void;
+  readonly showOperator: (id: string) => void;
+  readonly showIteration: (place: Place) => void;
   readonly showQuestions: () => void;
 }
 
 /** Why the run stopped, and all that the page cannot show. */
 export function Notices({
-  roster,
   view,
-  connected,
+  problem,
   refusal,
   showFailure,
-  showActor,
+  showOperator,
+  showIteration,
   showQuestions,
 }: Props): VNode {
   const { failure, dropped, warnings, source, messages, reason, unanswered, status } = view;
-  const { stopped } = view;
-  const inside = whereBusy(roster, view);
+  const { stopped, underWay, unfinished } = view;
   return (
     <div class="notices">
-      {!connected && (
-        <p class="notice tone-paused">The inspector's server does not answer. This is the last it said.</p>
-      )}
+      {problem && <p class="notice tone-paused">{problem} This is the last it said.</p>}
       {refusal && <p class="notice refusal tone-failed">{refusal}</p>}
       {failure && <Failure failure={failure} show={showFailure} />}
       {reason && status === "paused" && (
         <p class="notice reason tone-paused">
           Paused: {reason}
-          {stopped && <button onClick={() => showActor(stopped)}>Show</button>}
+          {stopped && <button onClick={() => showOperator(stopped)}>Show</button>}
         </p>
       )}
       {unanswered > 0 && (status === "parked" || !isOver(status)) && (
@@ -48,15 +44,34 @@ export function Notices({
         </p>
       )}
       {source === "truncatedTrace" && (
-        <p class="notice tone-paused">
+        <div class="notice tone-paused">
           This trace stops after {counted(messages, "message")}, before the end of its run.
-          {inside && ` The run was ${inside}.`}
-        </p>
+          {unfinished > 0 && " Under way then:"}
+          <ul class="under-way" aria-label="Under way">
+            {underWay.map(({ operator, step, row, state = "running", loop, path }, at) => (
+              <li key={at}>
+                <button
+                  disabled={loop === undefined}
+                  onClick={() => loop !== undefined && showIteration({ loop, path })}
+                >
+                  {sentence([
+                    operator,
+                    step && `step ${step}`,
+                    loop !== undefined && formatPlace({ loop, path }),
+                    row && `row ${row}`,
+                    labelOf(state),
+                  ])}
+                </button>
+              </li>
+            ))}
+            {unfinished > underWay.length && <li>and {formatCount(unfinished - underWay.length)} more</li>}
+          </ul>
+        </div>
       )}
       {dropped && (
         <p class="notice tone-idle">
-          {droppedStretch(dropped)} dropped, to stay within the size limit. Plots, times and failed iterations
-          still cover all of the run.
+          {droppedStretch(dropped)} dropped, to stay within the size limit. Counts, plots and times still
+          cover all of the run.
         </p>
       )}
       {warnings.length > 0 && (
@@ -74,15 +89,6 @@ export function Notices({
 function droppedStretch({ first, last, from, to }: NonNullable<View["dropped"]>): string {
   if (!from && !to) return `Messages ${formatCount(first)} to ${formatCount(last)} were`;
   return `What happened ${[from && `after ${formatPlace(from)}`, to && `before ${formatPlace(to)}`].filter(Boolean).join(" and ")} was`;
-}
-
-/** The operator whose call was the last thing heard of. */
-function whereBusy(roster: Roster, { busy, places }: View): string | undefined {
-  const [operator] = roster.byId.get(busy.at(-1) ?? "")?.operators ?? [];
-  if (operator === undefined) return undefined;
-  const place = places.find(({ loop }) => loop === roster.nestOf(operator).at(-1));
-  const isInLane = roster.byId.get(busy.at(-1) ?? "")?.lane !== "";
-  return `inside ${operator}${place && !isInLane ? `, in ${formatPlace(place)}` : ""}`;
 }
 
 function Failure({

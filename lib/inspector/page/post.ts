@@ -1,3 +1,4 @@
+import type { JournalCommand, JournalQuery } from "../journal/protocol.ts";
 import type { Command, Query } from "../protocol.ts";
 
 /** A URL on the inspector's server. The page's own query string is the token. */
@@ -7,7 +8,7 @@ export function urlOf(name: string): string {
 
 export async function post(
   name: "view" | "command",
-  body: Query | Command,
+  body: Query | Command | JournalQuery | JournalCommand,
   signal?: AbortSignal,
 ): Promise<Response> {
   const response = await fetch(urlOf(name), { method: "POST", body: JSON.stringify(body), signal });

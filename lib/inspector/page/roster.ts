@@ -56,12 +56,16 @@ export class Roster {
     return this.operators.get(loop)?.properties.some(({ name }) => name === "each") ?? false;
   }
 
+  isConcurrent(loop: string): boolean {
+    const concurrency = this.operators.get(loop)?.properties.find(({ name }) => name === "concurrency");
+    return Number(concurrency?.text ?? 1) !== 1;
+  }
+
   /** A loop inside a concurrent one runs only in lanes, which the controller does not step through. */
   canStep(loop: string): boolean {
-    return (this.loops.get(loop)?.nest ?? []).slice(0, -1).every((outer) => {
-      const concurrency = this.operators.get(outer)?.properties.find(({ name }) => name === "concurrency");
-      return Number(concurrency?.text ?? 1) === 1;
-    });
+    return !this.nestOf(loop)
+      .slice(0, -1)
+      .some((outer) => this.isConcurrent(outer));
   }
 
   selectionOf(id: string): Selection | undefined {
@@ -89,6 +93,6 @@ function ownId({ id, lane, kind }: TracedActor): string {
   return id.slice(lane.length + kind.length + 1);
 }
 
-export function laneName(prefix: string): string {
+function laneName(prefix: string): string {
   return `lane ${[...prefix.matchAll(/#(\d+)\/(?=lane:|$)/g)].map(([, number]) => number).join(".")}`;
 }

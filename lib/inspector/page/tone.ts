@@ -1,7 +1,10 @@
 // How states look. A tone is a class that sets a colour.
 import type { TracedActor } from "../trace/records.ts";
-import type { Moment } from "../summary/moment.ts";
-import { formatDuration, stateName } from "./wording.ts";
+import type { View } from "../protocol.ts";
+import type { Roster } from "./roster.ts";
+import { stateName } from "./wording.ts";
+
+type Moment = View["moment"];
 
 /** The most telling first. */
 const tones = ["failed", "running", "preparing", "paused", "completed", "idle"] as const;
@@ -18,12 +21,25 @@ const toneOfState = new Map<string, Tone>([
   ["awaitingWrite", "preparing"],
   ["awaitingJump", "preparing"],
   ["skipping", "preparing"],
+  ["findingRegion", "preparing"],
+  ["skipped", "failed"],
   ["abandoning", "failed"],
-  ...["paused", "pausing", "pausingRegion", "regionPaused", "parking", "parked"].map(
+  ...[
+    "paused",
+    "pausing",
+    "pausingRegion",
+    "regionPaused",
+    "parking",
+    "parked",
+    "cancelling",
+    "interrupted",
+  ].map((state) => [state, "paused"] as const),
+  ...["waiting", "waitingToRetry", "retryIsDue", "retrying", "rate", "quota", "answer", "breakpoint"].map(
     (state) => [state, "paused"] as const,
   ),
-  ...["waiting", "waitingToRetry", "retryIsDue"].map((state) => [state, "paused"] as const),
   ["completed", "completed"],
+  ["done", "completed"],
+  ["reused", "preparing"],
 ]);
 
 export function toneOf(state: string | undefined): Tone {
@@ -46,24 +62,26 @@ export function stateOf(id: string, { states, failed, busy, status }: Moment): s
 }
 
 const waitLabels = new Map([
-  ["rate", "waits for its rate"],
-  ["answer", "waits for answer"],
-  ["reader", "waits for reader"],
   ["breakpoint", "at a breakpoint"],
+  ["retrying", "waits to retry"],
+  ["answer", "waits for answer"],
+  ["quota", "waits for a quota"],
+  ["rate", "waits for its rate"],
 ]);
 
 function lookOfOne(id: string, moment: Moment): Look | [] {
-  const [state, wait] = [stateOf(id, moment), moment.waits[id]];
-  if (state === undefined) return [];
-  if (wait?.reason === "retry" && moment.states[id] !== "terminated") {
-    return { state, label: `retry after ${formatDuration(wait.delay ?? 0)}`, tone: "paused" };
+  const state = stateOf(id, moment);
+  return state === undefined ? [] : { state, label: stateName(state), tone: toneOf(state) };
+}
+
+/** What an operator waits for says more than its workers' states, and is known of other threads too. */
+export function lookOfOperator(roster: Roster, operator: string, moment: Moment): Look {
+  const look = lookOf(roster.workersOf(operator), moment);
+  for (const [state, label] of waitLabels) {
+    const count = moment.tasks[`${state} ${operator}`];
+    if (count) return { ...look, label: count > 1 ? `${count} × ${label}` : label, tone: "paused" };
   }
-  const label =
-    state === "waiting" || (state === "paused" && wait?.reason === "breakpoint")
-      ? waitLabels.get(wait?.reason ?? "")
-      : undefined;
-  const tone = state === "abandoned" && moment.threw[id] ? "failed" : toneOf(state);
-  return { state, label: label ?? stateName(state), tone };
+  return look;
 }
 
 /** One look for the actors of an operator or a region: that of the one with the most to tell. */

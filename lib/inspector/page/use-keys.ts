@@ -28,5 +28,5 @@ function nameOf({ key, shiftKey }: KeyboardEvent): string {
 
 function ownersOf(key: string): string {
   if (key === " ") return `${FIELDS}, input, button, summary, [role=button]`;
-  return /^(Arrow|Home|End)/.test(key) ? `${FIELDS}, .rows, .scrolls, .outline` : FIELDS;
+  return /^(Arrow|Home|End)/.test(key) ? `${FIELDS}, .rows, .scrolls, .outline, .grid` : FIELDS;
 }

@@ -14,9 +14,12 @@ const files = new Map([
   ["/layout-worker.js", { name: "layout-worker.js", type: "text/javascript" }],
 ]);
 
-export async function asset(path: string, token: string): Promise<Reply | undefined> {
+export async function asset(path: string, token: string, page: string): Promise<Reply | undefined> {
   const file = files.get(path);
   if (!file) return undefined;
   const body = await readFile(new URL(`../assets/${file.name}`, import.meta.url));
-  return { type: file.type, body: path === "/" ? body.toString().replaceAll("{token}", token) : body };
+  return {
+    type: file.type,
+    body: path === "/" ? body.toString().replaceAll("{token}", token).replace("{page}", page) : body,
+  };
 }

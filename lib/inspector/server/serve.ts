@@ -2,20 +2,15 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
-import { setTimeout as sleep } from "node:timers/promises";
-import * as v from "valibot";
-import type { History } from "../history/history.ts";
-import { makeView } from "../history/make-view.ts";
-import { type Command, command, query, type View } from "../protocol.ts";
+import { blank } from "../../validation/blank.ts";
 import { asset, type Reply } from "./assets.ts";
 import { refusal } from "./refusal.ts";
 
-export interface Subject extends Pick<View, "title" | "source"> {
-  readonly history: History;
-  /** Throws if the command cannot be followed. */
-  steer(command: Command): Promise<void>;
-  /** Brings the history up to date. */
-  catchUp?(): void;
+/** Each is given a request's JSON, and throws to refuse it. */
+export interface Subject {
+  readonly page: "run" | "journal";
+  view(query: unknown, isWanted: () => boolean): Promise<unknown>;
+  command(command: unknown): Promise<void>;
 }
 
 export interface Served {
@@ -25,8 +20,6 @@ export interface Served {
   readonly close: () => Promise<void>;
 }
 
-/** A waiting page looks for news this often, so that the run never has to tell anybody. */
-const waiting = { everyMs: 40, atMostMs: 20_000 };
 const LARGEST_REQUEST = 1 << 20;
 
 const headers = {
@@ -43,7 +36,7 @@ export async function serve(subject: Subject, port: number): Promise<Served> {
   const token = randomBytes(16).toString("hex");
   const server = createServer((request, response) => {
     void answer(request, response, subject, token)
-      .catch((error: Error) => plain(400, error.message))
+      .catch((error: Error) => plain(400, blank(error.message)))
       .then(({ status = 200, type, body }) =>
         response.writeHead(status, { ...headers, "content-type": `${type}; charset=utf-8` }).end(body),
       );
@@ -71,24 +64,16 @@ async function answer(
   const url = new URL(request.url ?? "/", "http://127.0.0.1");
   const reason = refusal(request.headers, url, token);
   if (reason) return plain(403, reason);
-  const { history, title, source } = subject;
 
   if (request.method === "POST" && url.pathname === "/view") {
-    const asked = v.parse(query, await readJson(request));
-    subject.catchUp?.();
-    const until = performance.now() + waiting.atMostMs;
-    while (history.revision === asked.after && !response.destroyed && performance.now() < until) {
-      await sleep(waiting.everyMs, undefined, { ref: false });
-    }
-    if (response.destroyed) return plain(204, "");
-    const view: View = { title, source, ...makeView(history, asked) };
-    return { type: "application/json", body: JSON.stringify(view) };
+    const view = await subject.view(await readJson(request), () => !response.destroyed);
+    return { type: "application/json", body: JSON.stringify(view ?? null) };
   }
   if (request.method === "POST" && url.pathname === "/command") {
-    await subject.steer(v.parse(command, await readJson(request)));
+    await subject.command(await readJson(request));
     return plain(204, "");
   }
-  const file = request.method === "GET" ? await asset(url.pathname, token) : undefined;
+  const file = request.method === "GET" ? await asset(url.pathname, token, subject.page) : undefined;
   return file ?? plain(404, "The inspector has no such page.");
 }
 

@@ -3,7 +3,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type MessagePort, parentPort, receiveMessageOnPort, workerData } from "node:worker_threads";
 import { History } from "../history/history.ts";
 import type { Command } from "../protocol.ts";
+import { isOver } from "../trace/is-over.ts";
 import type { TraceRecord } from "../trace/records.ts";
+import { runSubject } from "./run-subject.ts";
 import { serve } from "./serve.ts";
 import type { FromServer, ServerData, ToServer } from "./thread-messages.ts";
 
@@ -48,6 +50,7 @@ async function steer(command: Command): Promise<void> {
   const { status } = history.summary.now;
   if (command.type === "pause" && status === "running") history.add({ type: "status", status: "pausing" });
   if (command.type === "resume" && status === "pausing") history.add({ type: "status", status: "running" });
+  if (command.type === "cancel" && !isOver(status)) history.add({ type: "status", status: "cancelling" });
   const cannotBeRefused = ["pause", "resume", "cancel"].includes(command.type);
   const refusal = await (cannotBeRefused
     ? Promise.race([answered, sleep(PATIENCE_MS, undefined)])
@@ -55,6 +58,6 @@ async function steer(command: Command): Promise<void> {
   if (refusal !== undefined) throw new Error(refusal);
 }
 
-const { url } = await serve({ title, source: "live", history, steer, catchUp }, port);
+const { url } = await serve(runSubject({ title, source: "live", history, steer, catchUp }), port);
 run.on("message", receive);
 send({ url });

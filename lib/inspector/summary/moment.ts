@@ -1,50 +1,51 @@
 // A run at one point of its history. Every key has a prefix, so no id can be taken for `__proto__`.
 import * as v from "valibot";
+import { isOver } from "../trace/is-over.ts";
 import {
-  count,
-  iteration,
-  type IterationRecord,
+  path,
+  phase,
+  type PhaseRecord,
   port,
-  skipped,
   statusName,
+  task,
   text,
   threw,
   type TraceRecord,
   variable,
-  wait,
 } from "../trace/records.ts";
 
 const variables = v.optional(v.array(variable));
 
 const loopMoment = v.object({
-  ...v.pick(iteration, ["lane", "loop", "path", "phase", "total", "held"]).entries,
+  ...v.pick(phase, ["lane", "loop", "path", "phase", "total", "held"]).entries,
   /** The variables that the body sees, and those that the iteration left. */
   seen: variables,
   left: variables,
   edited: v.optional(v.boolean()),
+  /** What an edit has made of those that a failure left. */
+  mended: variables,
   /** `seen` has been read, although Loop Start is not through. */
   stopped: v.optional(v.boolean()),
-  skipped: v.optional(skipped),
 });
 
 const flags = v.record(text, v.literal(true));
 
 export const moment = v.object({
   status: statusName,
-  /** These seven are by actor id. */
+  /** These six are by actor id. */
   states: v.record(text, text),
   /** The actors that failed, which go on to be terminated like all others. */
   failed: flags,
-  /** The workers that have run, and those that are inside a call to their operator. */
+  /** The workers that have run, and the iteration of each that is inside a call to its operator. */
   ran: flags,
-  busy: flags,
+  busy: v.record(text, path),
   ports: v.record(text, v.omit(port, ["type", "actor"])),
-  /** Each holds until the worker's next call. */
+  /** Holds until the worker's next call. */
   threw: v.record(text, threw),
-  waits: v.record(text, wait),
-  /** By `loopKey`: where each loop is in each lane, and how many of its iterations have ended in all. */
+  /** By `loopKey`: where each set of actors is in each loop. */
   loops: v.record(text, loopMoment),
-  ended: v.record(text, count),
+  /** Those that are open, by id. */
+  tasks: v.record(text, task),
 });
 
 export type Moment = v.InferOutput<typeof moment>;
@@ -63,9 +64,8 @@ export function copyMoment(from?: Moment): Moment {
     busy: { ...from?.busy },
     ports: { ...from?.ports },
     threw: { ...from?.threw },
-    waits: { ...from?.waits },
     loops: { ...from?.loops },
-    ended: { ...from?.ended },
+    tasks: { ...from?.tasks },
   };
 }
 
@@ -82,9 +82,8 @@ export function applyRecord(now: Moment, record: TraceRecord): void {
       else if (record.state !== "terminated") delete now.failed[record.actor];
       return;
     case "called":
-      now.busy[record.actor] = true;
-      delete now.threw[record.actor];
-      delete now.waits[record.actor];
+      now.busy[record.actor] = record.path ?? [];
+      if (record.actor in now.threw) tryAgain(now, record.actor);
       return;
     case "returned":
       delete now.busy[record.actor];
@@ -92,45 +91,48 @@ export function applyRecord(now: Moment, record: TraceRecord): void {
     case "threw":
       now.threw[record.actor] = record;
       return;
-    case "wait":
-      now.waits[record.actor] = record;
+    case "task":
+      if (isOver(record.state)) delete now.tasks[`task:${record.id}`];
+      else now.tasks[`task:${record.id}`] = record;
       return;
-    case "skipped": {
-      const entry = now.loops[loopKey(record.loop)];
-      if (entry) now.loops[loopKey(record.loop)] = { ...entry, skipped: record };
-      return;
-    }
     case "port": {
-      const { actor, total, path, preview, partial } = record;
+      const { actor, total, preview, partial } = record;
       const before = total > 0 ? now.ports[actor]?.preview : undefined;
-      now.ports[actor] = { total, path, preview: preview ?? before, partial };
+      now.ports[actor] = { total, path: record.path, preview: preview ?? before, partial };
       return;
     }
-    case "iteration": {
-      const [key, whole] = [loopKey(record.loop, record.lane), loopKey(record.loop)];
+    case "phase": {
+      const key = loopKey(record.loop, record.lane);
       now.loops[key] = advanceLoop(now.loops[key], record);
-      if (endsIteration(record)) now.ended[whole] = (now.ended[whole] ?? 0) + 1;
     }
   }
 }
 
-/** True once for each. A lane's own loop is one that the actors around the lane go through as well, and in order. */
-export function endsIteration({ lane, loop, phase }: IterationRecord): boolean {
-  return (phase === "jumped" || phase === "exited") && !isLaneOf(loop, lane);
+/** The failure no longer stands for its iteration. */
+function tryAgain(now: Moment, actor: string): void {
+  const where = now.threw[actor]?.path?.join();
+  delete now.threw[actor];
+  for (const [key, each] of Object.entries(now.loops)) {
+    if (each.phase === "failed" && each.path.join() === where)
+      now.loops[key] = { ...each, phase: "output", left: undefined, mended: undefined };
+  }
 }
 
-export function isLaneOf(loop: string, lane: string): boolean {
+/** A lane's own loop is one that the actors around the lane go through as well, and in order. */
+export function isInOwnLane({ loop, lane }: Pick<PhaseRecord, "loop" | "lane">): boolean {
   return lane.replace(/#\d+\/$/, "").endsWith(`lane:${loop}`);
 }
 
-function advanceLoop(before: LoopMoment | undefined, record: IterationRecord): LoopMoment {
-  const { lane, loop, path, phase, total, held, variables: now } = record;
-  const place = { lane, loop, path, phase, total };
-  if (phase === "began") return { ...place, seen: before?.phase === "jumped" ? before.left : undefined };
-  if (phase === "output") return { ...place, edited: before?.edited, seen: now };
-  if (phase === "stopped" && before) return { ...before, stopped: true, seen: now };
-  if (phase !== "edited" || !before)
-    return { ...place, held, skipped: before?.skipped, seen: before?.seen, left: now };
+function advanceLoop(before: LoopMoment | undefined, record: PhaseRecord): LoopMoment {
+  const { lane, loop, total, held, variables: now } = record;
+  const place = { lane, loop, path: record.path, phase: record.phase, total };
+  if (record.phase === "began")
+    return { ...place, seen: before?.phase === "jumped" ? before.left : undefined };
+  if (record.phase === "output") return { ...place, edited: before?.edited, seen: now };
+  if (record.phase === "stopped" && before) return { ...before, stopped: true, seen: now };
+  if (record.phase !== "edited" || !before)
+    return { ...place, held, edited: before?.edited, seen: before?.seen, left: now };
   const isInBody = before.phase === "began" || before.phase === "output";
-  return { ...before, edited: true, ...(isInBody ? { seen: now } : { left: now }) };
+  const reading = isInBody ? "seen" : before.phase === "failed" ? "mended" : "left";
+  return { ...before, edited: true, [reading]: now };
 }

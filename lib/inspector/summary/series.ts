@@ -1,6 +1,6 @@
 // One loop's numeric variables at the end of each iteration, in a bounded number of buckets.
 import * as v from "valibot";
-import { count, type IterationRecord, path, text, type TracedVariable } from "../trace/records.ts";
+import { count, type PhaseRecord, path, text, type TracedVariable } from "../trace/records.ts";
 
 const MOST_BUCKETS = 256;
 /** Of variables, and as many again of the numbers within variables. */
@@ -36,7 +36,7 @@ export function emptySeries(): Series {
 
 export function extendSeries(
   to: Series,
-  { path: where, variables = [] }: IterationRecord,
+  { path: where, variables = [] }: PhaseRecord,
   message: number,
 ): void {
   const { names, inner } = to;
@@ -54,7 +54,8 @@ export function extendSeries(
     else added.values[index] = [number, number, number];
   }
 
-  for (const variable of variables) {
+  // What `each` sets only counts the iterations.
+  for (const variable of variables.filter(({ fixed, number }) => !fixed || number === undefined)) {
     add(variable.name, variable, false);
     for (const each of variable.numbers ?? []) add(variable.name + each.name, each, true);
   }

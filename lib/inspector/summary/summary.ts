@@ -1,17 +1,27 @@
 // What is known of a run as a whole. It stays small however long the run, and outlasts the records it is made from.
 import * as v from "valibot";
-import { actor, asked, breakpoint, count, path, skipped, text, type TraceRecord } from "../trace/records.ts";
-import { applyRecord, copyMoment, endsIteration, loopKey, moment } from "./moment.ts";
+import {
+  actor,
+  asked,
+  breakpoint,
+  count,
+  type IterationRecord,
+  iterationStates,
+  text,
+  type TraceRecord,
+} from "../trace/records.ts";
+import { applyRecord, copyMoment, isInOwnLane, loopKey, moment } from "./moment.ts";
 import { emptySeries, extendSeries, series } from "./series.ts";
 
-const most = { warnings: 100, slowest: 5, skipped: 200, questions: 1000 };
+const MOST_WARNINGS = 100;
 
 const loopSummary = v.object({
   series,
-  slowest: v.array(v.object({ path, ms: v.number() })),
-  /** The first of its skipped iterations, and how many there are. */
-  skipped: v.array(skipped),
-  skips: count,
+  /** How many iterations are in each state. */
+  counts: v.record(v.picklist(iterationStates), count),
+  /** Of an outermost loop: the most that it can have, and the first of this run, which a resume makes a later one. */
+  total: v.optional(count),
+  first: v.optional(count),
 });
 
 export const summary = v.object({
@@ -21,10 +31,12 @@ export const summary = v.object({
   now: moment,
   /** By `loopKey`. */
   loops: v.record(text, loopSummary),
-  /** By actor id: the milliseconds in its operator, and how often it was retried. */
-  work: v.record(text, v.object({ ms: v.number(), retries: count })),
-  /** The first of the questions that wait, and how many do. */
-  questions: v.array(asked),
+  /** By actor id: the milliseconds in its operator. */
+  work: v.record(text, v.number()),
+  /** By `operatorKey`. */
+  calls: v.record(text, v.object({ retries: count, made: count, reused: count, cost: v.number() })),
+  /** Those that wait, by `questionKey`, and how many they are. A gap has only the first. */
+  questions: v.record(text, asked),
   unanswered: count,
   breakpoints: v.array(breakpoint),
   /** By actor id: the message in which it last reported a failure. */
@@ -33,16 +45,36 @@ export const summary = v.object({
 
 export type Summary = v.InferOutput<typeof summary>;
 export type LoopSummary = v.InferOutput<typeof loopSummary>;
+export type Calls = Summary["calls"][string];
+
+export const NO_CALLS: Calls = { retries: 0, made: 0, reused: 0, cost: 0 };
+
+export function operatorKey(operator: string): string {
+  return `operator:${operator}`;
+}
+
+export function questionKey(id: string): string {
+  return `question:${id}`;
+}
 
 export function emptySummary(): Summary {
-  const lists = { actors: [], warnings: [], questions: [], breakpoints: [] };
-  return { messages: 0, unanswered: 0, now: copyMoment(), loops: {}, work: {}, failedAt: {}, ...lists };
+  const lists = { actors: [], warnings: [], breakpoints: [] };
+  return {
+    messages: 0,
+    unanswered: 0,
+    questions: {},
+    now: copyMoment(),
+    loops: {},
+    work: {},
+    calls: {},
+    failedAt: {},
+    ...lists,
+  };
 }
 
 export function summarize(to: Summary, record: TraceRecord): void {
   const loopOf = (id: string): LoopSummary =>
-    (to.loops[loopKey(id)] ??= { series: emptySeries(), slowest: [], skipped: [], skips: 0 });
-  const workOf = (id: string): Summary["work"][string] => (to.work[id] ??= { ms: 0, retries: 0 });
+    (to.loops[loopKey(id)] ??= { series: emptySeries(), counts: {} });
   applyRecord(to.now, record);
   switch (record.type) {
     case "message":
@@ -53,42 +85,46 @@ export function summarize(to: Summary, record: TraceRecord): void {
       for (const each of record.actors) to.actors.push(each);
       return;
     case "warning":
-      if (to.warnings.length === most.warnings) return;
+      if (to.warnings.length === MOST_WARNINGS) return;
       to.warnings.push(
         record.operator === undefined ? record.message : `${record.operator}: ${record.message}`,
       );
       return;
     case "returned":
-      workOf(record.actor).ms += record.ms;
+      to.work[record.actor] = (to.work[record.actor] ?? 0) + record.ms;
       return;
-    case "wait":
-      if (record.reason === "retry") workOf(record.actor).retries += 1;
-      return;
-    case "iteration": {
-      const [loop, { ms }] = [loopOf(record.loop), record];
-      if (endsIteration(record)) extendSeries(loop.series, record, to.messages);
-      if (ms === undefined || ms <= (loop.slowest[most.slowest - 1]?.ms ?? -1)) return;
-      loop.slowest = [...loop.slowest, { path: record.path, ms }]
-        .toSorted((a, b) => b.ms - a.ms)
-        .slice(0, most.slowest);
+    case "task": {
+      const calls = (to.calls[operatorKey(record.operator)] ??= { ...NO_CALLS });
+      if (record.state === "retrying") calls.retries += 1;
+      if (record.state === "reused") calls.reused += 1;
+      if (record.state === "done" && record.step !== undefined) calls.made += 1;
+      calls.cost += record.cost ?? 0;
       return;
     }
-    case "skipped": {
-      const loop = loopOf(record.loop);
-      if (loop.skips++ < most.skipped) loop.skipped.push(record);
+    case "phase":
+      if ((record.phase === "jumped" || record.phase === "exited") && !isInOwnLane(record))
+        extendSeries(loopOf(record.loop).series, record, to.messages);
       return;
-    }
+    case "iteration":
+      return countIteration(loopOf(record.loop), record);
     case "asked":
-      // A retry asks again.
-      if (to.questions.some(({ id }) => id === record.id)) return;
-      to.unanswered += 1;
-      if (to.questions.length < most.questions) to.questions.push(record);
+      // A retry asks again, perhaps about other rows.
+      if (!to.questions[questionKey(record.id)]) to.unanswered += 1;
+      to.questions[questionKey(record.id)] = record;
       return;
     case "answered":
       to.unanswered = Math.max(0, to.unanswered - 1);
-      to.questions = to.questions.filter(({ id }) => id !== record.id);
+      delete to.questions[questionKey(record.id)];
       return;
     case "breakpoints":
       to.breakpoints = record.breakpoints;
   }
+}
+
+function countIteration(loop: LoopSummary, { state, was, total, path }: IterationRecord): void {
+  const { counts } = loop;
+  if (was) counts[was] = (counts[was] ?? 1) - 1;
+  counts[state] = (counts[state] ?? 0) + 1;
+  loop.total ??= total;
+  if (path.length === 1) loop.first = Math.min(loop.first ?? Infinity, ...path);
 }

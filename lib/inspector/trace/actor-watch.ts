@@ -3,13 +3,15 @@ import type { RecordBatch } from "apache-arrow";
 import type { RegionPlan, Role, Schedule, WorkerPlan } from "../../../actors/schedule.ts";
 import type { Checkpoint } from "../../../actors/store.ts";
 import type { Route } from "../../../actors/transport.ts";
-import { FailureElsewhere, runErrorFrom } from "../../run/run-error.ts";
+import type { Iteration } from "../../run/loops/iteration.ts";
+import { FailureElsewhere, rowsBefore, runErrorFrom } from "../../run/run-error.ts";
 import { SnippetError } from "../../snippets/host.ts";
 import { CallWatch } from "./call-watch.ts";
 import { clipError } from "./describe-value.ts";
 import { LoopWatch, type LoopWatchOptions } from "./loop-watch.ts";
 import { PortWatch } from "./port-watch.ts";
 import { type Path, RESUMED, type TracedActor, type WorkflowRecord } from "./records.ts";
+import type { Stopwatch } from "./stopwatch.ts";
 import { VariableReader } from "./variable-reader.ts";
 
 /** One set of actors: the run's own, or a lane's. */
@@ -28,7 +30,7 @@ export interface Member {
   readonly set: ActorSet;
   readonly region?: RegionPlan;
   readonly worker?: WorkerPlan;
-  readonly port?: PortWatch;
+  readonly port?: PortWatch | undefined;
   readonly calls?: CallWatch | undefined;
   /** Each batch goes down every channel of a port, and is counted on this one. */
   counted?: Route;
@@ -36,7 +38,10 @@ export interface Member {
   failure?: { readonly reading: PromiseLike<void> | void } | undefined;
 }
 
-interface Options extends Pick<LoopWatchOptions, "queue" | "clock" | "onIteration"> {
+interface Options extends Pick<LoopWatchOptions, "queue" | "onPhase"> {
+  readonly clock: Stopwatch;
+  /** An operator has kept the thread for so long, in these iterations. */
+  readonly onKept: (loops: readonly string[], path: Path, ms: number) => void;
   /** A worker is about to call its operator. */
   readonly onCall: (worker: string) => void;
 }
@@ -48,8 +53,6 @@ export class ActorWatch {
   readonly #variables = new VariableReader();
   #nests = new Map<string, readonly string[]>();
   #read = new Set<string>();
-  /** The actors whose Loop End was called last. */
-  #ending: ActorSet | undefined;
 
   constructor(options: Options) {
     this.#options = options;
@@ -62,15 +65,10 @@ export class ActorWatch {
   /** The worker of this operator that is in these iterations, in whichever lane. */
   workerAt(operator: string, path: Path): Member | undefined {
     for (const member of this.#members.values()) {
-      if (member.calls && member.worker?.id === operator && (pathOf(member) ?? []).join() === path.join())
+      if (member.port && member.worker?.id === operator && (pathOf(member) ?? []).join() === path.join())
         return member;
     }
     return undefined;
-  }
-
-  /** Of an iteration that Loop End is skipping just now, in whichever lane. */
-  pathOfSkip(loop: string, iteration: number): Path {
-    return [...(this.#ending?.loops.pathOf(loop).slice(0, -1) ?? []), iteration];
   }
 
   planned({ loops, links }: WorkflowRecord): void {
@@ -86,12 +84,12 @@ export class ActorWatch {
     return wrapped;
   }
 
-  scheduled({ regions }: Schedule, lane: string): void {
-    const dealt = lane === "" ? undefined : loopStartOf(regions[0]);
+  scheduled({ regions }: Schedule, lane: string, first: Iteration | undefined): void {
+    const dealt = first?.loop;
     const loops = new LoopWatch({
       ...this.#options,
       lane,
-      dealt,
+      first,
       nests: this.#nests,
       variables: this.#variables,
     });
@@ -153,11 +151,13 @@ export class ActorWatch {
     // A lane's failure reaches the loop around it in whichever iteration that has got to.
     if (member.failure || cause instanceof FailureElsewhere) return member.failure?.reading;
     const { id: actor, set, region, worker, calls } = member;
-    const row =
-      cause instanceof SnippetError && cause.row !== undefined ? calls?.rowAt(cause.row) : undefined;
     // Each of several workers gets only some of the rows.
-    if (row && region?.workers.some((each) => each !== worker && each.operator === worker?.operator))
-      delete row.index;
+    const isShared = region?.workers.some((each) => each !== worker && each.operator === worker?.operator);
+    const row =
+      cause instanceof SnippetError && cause.row !== undefined
+        ? calls?.rowAt(cause.row, isShared ? undefined : rowsBefore.get(cause))
+        : undefined;
+    if (row && isShared) delete row.index;
     const reason = clipError(runErrorFrom({ cause }).reason);
     this.#options.queue.push({ type: "threw", actor, path: pathOf(member), reason, row });
     const loop = region?.loops.at(-1);
@@ -166,34 +166,28 @@ export class ActorWatch {
   }
 
   #enrol(set: ActorSet, region: RegionPlan, worker: WorkerPlan, dealt: string | undefined): Member {
-    const { queue, onCall } = this.#options;
+    const { queue, onCall, onKept } = this.#options;
     const id = `${set.lane}worker:${worker.id}`;
     // A lane's ids come back with each entry into its loop.
     const port = this.#members.get(id)?.port ?? new PortWatch(id);
     const calls = this.#calls.get(worker.role);
-    const member: Member = { id, set, region, worker, port, calls };
     const [{ kind }, loop = ""] = [worker.role, region.loops.at(-1)];
+    // Outside its lanes, a concurrent loop's Loop Start hands on what the body made, not what the body was given.
+    const handsOn = !calls && kind === "loopStart" && loop !== dealt;
+    const member: Member = { id, set, region, worker, port: handsOn ? undefined : port, calls };
     if (worker.output) set.writers.set(worker.output.result, member);
-    if (!calls && kind === "loopStart") set.loops.leavesToLanes(loop);
     if (!calls) return member;
 
     const isUnread = !worker.output && worker.id === worker.operator && !this.#read.has(worker.id);
-    // A lane's own Loop End runs nothing of the user's. Its call lasts until the lane is given another iteration.
-    const onlyWaits = kind === "loopEnd" && loop === dealt;
     calls.listener = {
       called: () => {
         onCall(id);
         member.failure = undefined;
-        if (kind === "loopEnd") this.#ending = set;
-        if (onlyWaits) set.loops.worked(loop);
-        else queue.push({ type: "called", actor: id });
+        queue.push({ type: "called", actor: id, path: pathOf(member) });
       },
-      returned(ms) {
-        if (!onlyWaits) queue.push({ type: "returned", actor: id, ms });
-      },
-      advanced(held) {
-        if (!onlyWaits) set.loops.worked(loop, held);
-      },
+      kept: (ms) => onKept(region.loops, pathOf(member) ?? [], ms),
+      returned: (ms) => queue.push({ type: "returned", actor: id, ms }),
+      advanced: (held) => set.loops.advanced(loop, held),
       threw: (cause) => void this.failed(member, cause),
       emitted: isUnread ? (batch) => this.emitted(member, batch) : undefined,
     };

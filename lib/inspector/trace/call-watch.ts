@@ -11,6 +11,8 @@ import type { Stopwatch } from "./stopwatch.ts";
 /** A role is wrapped before its worker is known, so these are given later. */
 export interface CallListener {
   called(): void;
+  /** The call has kept the thread for so long, before it first waited for anything. */
+  kept(ms: number): void;
   returned(ms: number): void;
   threw(cause: unknown): void;
   /** Loop End has ended an iteration. */
@@ -44,9 +46,10 @@ export class CallWatch {
     this.listener?.returned(this.#clock.since(call.since));
   }
 
-  /** A row of the latest batch. */
-  rowAt(position: number): ThrewRecord["row"] {
-    if (!this.#batch || position >= this.#batch.numRows) return undefined;
+  /** A row of the latest batch, counted from the input's row `first`. */
+  rowAt(row: number, first = this.#rowsBefore): ThrewRecord["row"] {
+    const position = first + row - this.#rowsBefore;
+    if (!this.#batch || position < 0 || position >= this.#batch.numRows) return undefined;
     const preview = describeBatches([this.#batch.slice(position, position + 1)]);
     return { index: this.#rowsBefore + position, preview };
   }
@@ -67,13 +70,22 @@ export class CallWatch {
     };
     // The answer itself is handed on: a promise made from it would settle later, and change the run's order.
     try {
-      const answer = work();
+      const answer = this.#keeping(work);
       if (isPending(answer)) answer.then(returned, (cause) => this.#threw(begun, cause));
       else returned(answer);
       return answer;
     } catch (cause) {
       this.#threw(begun, cause);
       throw cause;
+    }
+  }
+
+  #keeping<T>(work: () => T): T {
+    const since = this.#clock.now();
+    try {
+      return work();
+    } finally {
+      this.listener?.kept(this.#clock.now() - since);
     }
   }
 

@@ -1,6 +1,7 @@
 import type { RecordBatch } from "apache-arrow";
 import { cellReader } from "../../tables/cell-reader.ts";
-import { describeType } from "../../tables/column-types.ts";
+import { describeType, isJson } from "../../tables/column-types.ts";
+import { blankSecrets } from "../../validation/blank.ts";
 import { clip, describeValue } from "./describe-value.ts";
 import type { Preview } from "./records.ts";
 
@@ -18,7 +19,11 @@ export function describeObjects(objects: readonly object[], room = most.characte
   return {
     columns: shown.map((name) => ({ name: clip(name, most.characters), type: "" })),
     moreColumns: names.length - shown.length,
-    rows: first.map((each) => shown.map((name) => describeCell(Reflect.get(each, name) ?? null, room))),
+    rows: first.map((each) =>
+      shown.map((name) =>
+        Object.hasOwn(each, name) ? describeCell(Reflect.get(each, name) ?? null, room) : "",
+      ),
+    ),
   };
 }
 
@@ -32,8 +37,8 @@ export function extendPreview(before: Preview | undefined, { schema, data, numRo
   );
   let moreColumns = 0;
   for (const [index, field] of schema.fields.entries()) {
-    const column = { name: field.name, type: describeType(field.type) };
-    let at = columns.findIndex(({ name }) => name === field.name);
+    const column = { name: blankSecrets(field.name), type: blankSecrets(describeType(field.type)) };
+    let at = columns.findIndex(({ name }) => name === column.name);
     if (at < 0 && columns.length < most.columns) at = columns.length;
     const cells = data.children[index];
     if (at < 0 || !cells) {
@@ -42,13 +47,19 @@ export function extendPreview(before: Preview | undefined, { schema, data, numRo
     }
     columns[at] = column;
     const read = cellReader(cells);
-    for (const [position, row] of added.entries()) row[at] = describeCell(read(position));
+    const describe = isJson(field.type) ? describeJson : describeCell;
+    for (const [position, row] of added.entries()) row[at] = describe(read(position));
   }
   return {
     columns,
     moreColumns: Math.max(moreColumns, before?.moreColumns ?? 0),
     rows: [...rows, ...added].map((row) => columns.map((_, at) => row[at] ?? null)),
   };
+}
+
+/** Text has its quotes, since the next cell may be a number. */
+function describeJson(cell: unknown): string | null {
+  return cell === null ? null : describeValue(cell, most.characters);
 }
 
 function describeCell(cell: unknown, room = most.characters): string | null {

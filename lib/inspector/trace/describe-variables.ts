@@ -4,6 +4,7 @@ import { RecordBatch, Table } from "apache-arrow";
 import type { Variables } from "../../snippets/host.ts";
 import { cellsOf } from "../../tables/cell-reader.ts";
 import { fromArrow } from "../../tables/from-arrow.ts";
+import { Opaque } from "../../tables/opaque.ts";
 import { Decimal } from "../../tables/value.ts";
 import { describeBatches, describeObjects, most as mostOfRows } from "./describe-rows.ts";
 import { clip, describeValue } from "./describe-value.ts";
@@ -17,19 +18,28 @@ export function describeVariables(variables: Variables): TracedVariable[] {
   const described = entries.slice(0, most.variables).map(([name, value]): TracedVariable => {
     const variable = describeScalar(name, value);
     try {
-      return { ...variable, ...describeContents(value, isAbridged(variable.text)) };
+      const fixed = isBeyondJson(value) || undefined;
+      return { ...variable, fixed, ...describeContents(value, isAbridged(variable.text)) };
     } catch {
       // A getter or a proxy of the user's threw, which is no reason to fail the run.
       return variable;
     }
   });
   const more = entries.length - described.length;
-  return more > 0 ? [...described, { name: "…", text: `${more} more` }] : described;
+  return more > 0 ? [...described, { name: "…", text: `${more} more`, fixed: true }] : described;
 }
 
 function describeScalar(name: string, value: unknown): Pick<TracedVariable, "name" | "text" | "number"> {
-  const number = isNumeric(value) && Number.isFinite(Number(value)) ? Number(value) : undefined;
-  return { name: clip(name, most.characters), text: describeValue(value, most.characters), number };
+  const text = describeValue(value, most.characters);
+  // From the text, in which a secret is blanked.
+  const number = isNumeric(value) && Number.isFinite(Number(text)) ? Number(text) : undefined;
+  return { name: clip(name, most.characters), text, number };
+}
+
+function isBeyondJson(value: unknown): boolean {
+  return (
+    typeof value === "function" || value instanceof Opaque || value instanceof Uint8Array || isTable(value)
+  );
 }
 
 function isNumeric(value: unknown): boolean {
@@ -45,17 +55,16 @@ function describeContents(value: unknown, needsHash: boolean): Partial<TracedVar
   const numbers: Leaf[] = isWhole && numeric.length <= most.numbers ? numeric : [];
   if (length !== undefined) numbers.push([".length", length]);
   return {
-    hash: needsHash && isWhole ? crc32(leaves.map(([name, leaf]) => name + textOf(leaf)).join()) : undefined,
+    hash:
+      needsHash && isWhole
+        ? crc32(leaves.map(([name, leaf]) => name + describeValue(leaf, Infinity)).join())
+        : undefined,
     numbers: numbers.length > 0 ? numbers.map(([name, leaf]) => describeScalar(name, leaf)) : undefined,
     preview: previewOf(value),
   };
 }
 
 type Leaf = readonly [name: string, value: unknown];
-
-function textOf(leaf: unknown): string {
-  return typeof leaf === "string" ? `"${leaf}` : describeValue(leaf, Infinity);
-}
 
 /** Lists all that a value holds, and says whether it could. */
 function gather(

@@ -2,6 +2,7 @@ import { controllerMachine } from "../../../actors/controller-machine.ts";
 import { coordinatorMachine } from "../../../actors/coordinator-machine.ts";
 import { workerMachine } from "../../../actors/worker-machine.ts";
 import type { Plan } from "../../workflow/plan/plan-graph.ts";
+import { takesOuterVariables } from "../../run/steering/edit-variables.ts";
 import type { Language } from "../../snippets/host.ts";
 import type { Graph, Node } from "../../workflow/graph.ts";
 import { describeMachine } from "./describe-machine.ts";
@@ -27,7 +28,12 @@ export function describeWorkflow(
       loops: [...region.loops],
     })),
     links: [...links],
-    loops: loops.map(({ start, end }) => ({ start, end, nest: [...(graph.nests.get(start) ?? [start])] })),
+    loops: loops.map(({ start, end }) => ({
+      start,
+      end,
+      nest: [...(graph.nests.get(start) ?? [start])],
+      holdsOuter: takesOuterVariables(graph, start),
+    })),
     statecharts: {
       controller: describeMachine(controllerMachine),
       coordinator: describeMachine(coordinatorMachine),

@@ -1,9 +1,12 @@
 import * as v from "valibot";
 import { summary } from "../summary/summary.ts";
-import { traceRecord } from "./records.ts";
+import { iteration, traceRecord } from "./records.ts";
 
-/** Stands for the middle of a trace that outgrew its limit: the run up to the record that follows. */
-const gap = v.object({ type: v.literal("gap"), summary });
+/**
+ * Stands for the middle of a trace that outgrew its limit: the run up to the record that follows, and as
+ * many iterations as there is room for, each as it was when the middle was dropped.
+ */
+const gap = v.object({ type: v.literal("gap"), summary, iterations: v.array(iteration) });
 
 /** What a trace file holds after its header. */
 export const line = v.variant("type", [...traceRecord.options, gap]);

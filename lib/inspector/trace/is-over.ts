@@ -1,5 +1,18 @@
-import type { Status } from "./records.ts";
+import type { IterationState, Status, TaskRecord } from "./records.ts";
 
-export function isOver(status: Status): boolean {
-  return status !== "running" && status !== "pausing" && status !== "paused";
+const ends = new Set([
+  "completed",
+  "cancelled",
+  "failed",
+  "parked",
+  "done",
+  "skipped",
+  "abandoned",
+  "waited",
+  "reused",
+] as const);
+
+/** Of a run, an iteration or a task. */
+export function isOver(state: Status | IterationState | TaskRecord["state"]): boolean {
+  return (ends as ReadonlySet<string>).has(state);
 }

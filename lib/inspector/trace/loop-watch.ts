@@ -3,33 +3,30 @@
 import { isPending } from "../../../actors/awaitable.ts";
 import type { Ending, StampedState } from "../../../actors/messages.ts";
 import { Iteration } from "../../run/loops/iteration.ts";
-import type { IterationRecord, Path } from "./records.ts";
+import type { PhaseRecord, Path } from "./records.ts";
 import type { RecordQueue } from "./record-queue.ts";
-import type { Stopwatch } from "./stopwatch.ts";
 import type { VariableReader } from "./variable-reader.ts";
 
 export interface LoopWatchOptions {
   readonly lane: string;
-  /** For a lane, the loop whose iterations it is dealt. */
-  readonly dealt: string | undefined;
+  /** For a lane, the first iteration that it is dealt. */
+  readonly first: Iteration | undefined;
   /** For each Loop Start id, the ids around it and then its own. */
   readonly nests: ReadonlyMap<string, readonly string[]>;
   readonly queue: RecordQueue;
   readonly variables: VariableReader;
-  readonly clock: Stopwatch;
   /** Hears of each record as it happens, although the queue may hold it back. */
-  readonly onIteration: (record: IterationRecord) => void;
+  readonly onPhase: (record: PhaseRecord) => void;
 }
 
 export class LoopWatch {
   readonly #options: LoopWatchOptions;
   readonly #numbers = new Map<string, number>();
-  readonly #concurrent = new Set<string>();
   readonly #entered = new Set<string>();
   readonly #states = new Map<string, Iteration>();
-  readonly #beganAt = new Map<string, number>();
-  /** What is known of an iteration's end before Loop End's worker reports it. */
-  readonly #ends = new Map<string, Pick<IterationRecord, "held" | "ms">>();
+  readonly #ofEach = new Map<string, readonly string[]>();
+  /** What each condition said, which Loop End's worker does not report. */
+  readonly #held = new Map<string, boolean | undefined>();
 
   constructor(options: LoopWatchOptions) {
     this.#options = options;
@@ -39,13 +36,14 @@ export class LoopWatch {
     return (this.#options.nests.get(loop) ?? [loop]).map((each) => this.#numbers.get(each) ?? null);
   }
 
-  /** Loop Start's region is entered. A lane only learns its first iteration from the state. */
+  /** Loop Start's region is entered. */
   enter(loop: string, reentry: StampedState | undefined): void {
     this.#entered.add(loop);
     this.#states.delete(loop);
     this.#numbers.delete(loop);
     if (reentry) return this.learn(reentry);
-    if (loop === this.#options.dealt || this.#isSkipped(loop)) return;
+    if (loop === this.#options.first?.loop) return this.#learn(this.#options.first);
+    if (this.#isSkipped(loop)) return;
     this.#numbers.set(loop, 0);
     this.#record(loop, "began");
   }
@@ -59,23 +57,12 @@ export class LoopWatch {
     if (!this.#isSkipped(loop)) this.#record(loop, this.#states.has(loop) ? "output" : "empty");
   }
 
-  /** The iteration's work is done. In a lane, Loop End then waits for another, which is no part of it. */
-  worked(loop: string, held?: boolean): void {
-    const { dealt, clock } = this.#options;
-    const beganAt = this.#beganAt.get(loop);
-    this.#ends.set(
-      loop,
-      loop === dealt || !this.#concurrent.has(loop) ? { held, ms: clock.since(beganAt) } : { held },
-    );
-  }
-
-  /** Lanes run this loop's iterations, and time them. These actors only wait for each in turn. */
-  leavesToLanes(loop: string): void {
-    this.#concurrent.add(loop);
+  advanced(loop: string, held: boolean | undefined): void {
+    this.#held.set(loop, held);
   }
 
   endCompleted(loop: string, ending: Ending): void {
-    this.#record(loop, ending, this.#ends.get(loop));
+    this.#record(loop, ending, this.#held.get(loop));
   }
 
   /** Something has happened to a loop that its own workers do not report. */
@@ -94,6 +81,11 @@ export class LoopWatch {
     return outer !== undefined && this.#entered.has(outer) && !this.#states.has(outer);
   }
 
+  #namesOfEach({ loop, entry, iteration }: Iteration): readonly string[] {
+    if (!this.#ofEach.has(loop)) this.#ofEach.set(loop, Object.keys(entry.parts?.variables(iteration) ?? {}));
+    return this.#ofEach.get(loop) ?? [];
+  }
+
   #learn(state: Iteration): void {
     const { loop, iteration, entry } = state;
     if (this.#states.has(loop)) return;
@@ -106,33 +98,32 @@ export class LoopWatch {
     if (this.#options.lane === "" && !this.#entered.has(loop)) this.#record(loop, "output");
   }
 
-  #record(
-    loop: string,
-    phase: IterationRecord["phase"],
-    end?: Partial<IterationRecord>,
-  ): PromiseLike<void> | void {
-    const { lane, dealt, queue, variables, clock, onIteration } = this.#options;
+  #record(loop: string, phase: PhaseRecord["phase"], held?: boolean): PromiseLike<void> | void {
+    const { lane, first, queue, variables, onPhase } = this.#options;
     const state = this.#states.get(loop);
     const total = state?.entry.parts?.count;
-    const record: IterationRecord = {
-      type: "iteration",
+    const record: PhaseRecord = {
+      type: "phase",
       lane,
       loop,
       path: this.pathOf(loop),
       phase,
       total,
-      ...end,
+      held,
     };
-    if (phase === "began") this.#beganAt.set(loop, clock.now());
-    onIteration(record);
+    onPhase(record);
     // By the time a lane ends an iteration, it holds the variables of its next.
-    const isReadable = phase !== "began" && !(loop === dealt && (phase === "jumped" || phase === "exited"));
+    const isReadable =
+      phase !== "began" && !(loop === first?.loop && (phase === "jumped" || phase === "exited"));
     const namespace = isReadable && state?.entry.namespace;
     if (!namespace) return queue.push(record);
 
     const slot = queue.reserve(record);
-    const fill = (values?: IterationRecord["variables"]): void => {
-      record.variables = values;
+    const ofEach = this.#namesOfEach(state);
+    const fill = (values?: PhaseRecord["variables"]): void => {
+      record.variables = values?.map((each) =>
+        ofEach.includes(each.name) ? { ...each, fixed: true } : each,
+      );
       queue.close(slot);
     };
     // An interpreter that has died or been stopped has no variables to give; the run reports why.

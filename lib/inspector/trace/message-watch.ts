@@ -1,7 +1,9 @@
 // Sees every message and every use of the store, and what each says about loops, rows and failures.
 import type { RecordBatch } from "apache-arrow";
 import type { Message, StampedState } from "../../../actors/messages.ts";
-import type { Route, Transport } from "../../../actors/transport.ts";
+import { queueTransport } from "../../../actors/queue-transport.ts";
+import type { Delivery, Route, Transport } from "../../../actors/transport.ts";
+import { Traffic } from "../../run/intercept.ts";
 import { type ActorWatch, loopStartOf } from "./actor-watch.ts";
 import { type Content, describeMessage } from "./describe-message.ts";
 import type { RecordQueue } from "./record-queue.ts";
@@ -24,28 +26,25 @@ export class MessageWatch {
   }
 
   /**
-   * A transport that delivers as the given one does. A failure stops Python, so with `mayWait` word of it waits
-   * until the variables that it left are read.
+   * Records the given traffic, or else makes its own. A failure stops Python, so its own holds word of one back until
+   * the variables that it left are read.
    */
-  around(
-    transport: Transport,
-    mayWait: boolean,
-    onSend: (route: Route, message: Message) => void,
-  ): Transport {
-    return {
-      send: (delivery) => {
-        const { route, message } = delivery;
-        const number = this.#send(route, message);
-        onSend(route, message);
-        const reading = this.#learnFrom(route, message);
-        const deliver = (): void => {
-          this.#queue.push({ type: "arrived", number });
-          delivery.deliver();
-        };
-        if (reading && mayWait) afterwards(reading, () => transport.send({ route, message, deliver }));
-        else transport.send({ route, message, deliver });
-      },
+  watch(given: Transport | undefined, onSend: (route: Route, message: Message) => void): Transport {
+    const numbers = new WeakMap<Delivery, number>();
+    const queue = queueTransport();
+    let reading: PromiseLike<void> | void;
+    const holding: Transport = {
+      send: (delivery) => (reading ? afterwards(reading, () => queue.send(delivery)) : queue.send(delivery)),
     };
+    const traffic = given instanceof Traffic ? given : new Traffic(given ?? holding);
+    traffic.messages$.subscribe(({ type, delivery }) => {
+      const { route, message } = delivery;
+      if (type === "delivered") return this.#queue.push({ type: "arrived", number: numbers.get(delivery)! });
+      numbers.set(delivery, this.#send(route, message));
+      onSend(route, message);
+      reading = this.#learnFrom(route, message);
+    });
+    return traffic;
   }
 
   record(from: string, to: string, content: Content): void {

@@ -1,7 +1,8 @@
 import { isUtf8 } from "node:buffer";
 import * as v from "valibot";
 import { type Line, line as lineSchema } from "./gap.ts";
-import { FORMAT, header, STORE, VERSION } from "./records.ts";
+import { Formats1And2, oldLine } from "./formats-1-and-2.ts";
+import { FORMAT, header, VERSION } from "./records.ts";
 import { readLines } from "./read-lines.ts";
 import { RecordOrder } from "./record-order.ts";
 
@@ -26,6 +27,7 @@ export async function readTrace(
 ): Promise<TraceSummary> {
   const order = new RecordOrder();
   let head: v.InferOutput<typeof header> | undefined;
+  let old: Formats1And2 | undefined;
   let number = 0;
   // A line that is not JSON is damage, unless it is the very last: that one the file was cut in.
   let broken: Error | undefined;
@@ -40,15 +42,20 @@ export async function readTrace(
     const json = isUtf8(line) ? parse(text) : undefined;
     if (!head) return void (head = headerOf(json));
     if (json === undefined) return void (broken = damaged(`it is not ${isUtf8(line) ? "JSON" : "UTF-8"}`));
-    const { success, output, issues } = v.safeParse(lineSchema, json, { abortEarly: true });
+    if (head.version === VERSION) return give(checked(lineSchema, json));
+    (old ??= new Formats1And2(head.version, give)).add(checked(oldLine, json));
+  }
+
+  function checked<T>(schema: v.GenericSchema<unknown, T>, json: unknown): T {
+    const { success, output, issues } = v.safeParse(schema, json, { abortEarly: true });
     if (!success) throw damaged(describeIssue(issues[0]));
-    const problem = order.problemWith(output);
+    return output;
+  }
+
+  function give(record: Line): void {
+    const problem = order.problemWith(record);
     if (problem) throw damaged(problem);
-    sink(output);
-    // Version 1 recorded a message as it arrived.
-    if (head.version === 1 && output.type === "message" && output.from !== STORE && output.to !== STORE) {
-      sink({ type: "arrived", number: output.number });
-    }
+    sink(record);
   }
 
   try {

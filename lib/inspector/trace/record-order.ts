@@ -43,8 +43,8 @@ export class RecordOrder {
           return `message ${this.#messages} is due, but this is message ${record.number}`;
         }
         return unknown("actor", this.#parties, record.from, record.to);
+      case "phase":
       case "iteration":
-      case "skipped":
         return unknown("loop", this.#loops, record.loop);
       default:
         return "actor" in record ? unknown("actor", this.#parties, record.actor) : undefined;

@@ -2,7 +2,6 @@
 import { type Observable, Subject } from "rxjs";
 import { toObserver } from "xstate";
 import type { Message } from "../../../actors/messages.ts";
-import { queueTransport } from "../../../actors/queue-transport.ts";
 import type { Checkpoint } from "../../../actors/store.ts";
 import type { Route } from "../../../actors/transport.ts";
 import type { RunEvent } from "../../run/events.ts";
@@ -12,12 +11,13 @@ import type { Watcher } from "../../run/watcher.ts";
 import { readWorkflow } from "../../workflow/read-workflow.ts";
 import type { Workflow } from "../../workflow/workflow.ts";
 import { ActorWatch } from "./actor-watch.ts";
-import { describeEvent } from "./describe-event.ts";
+import { describeEvent, numbersOf } from "./describe-event.ts";
 import { describeWorkflow } from "./describe-workflow.ts";
 import { isOver } from "./is-over.ts";
+import { IterationWatch } from "./iteration-watch.ts";
 import { MessageWatch } from "./message-watch.ts";
 import { RecordQueue } from "./record-queue.ts";
-import type { IterationRecord, Sink, Status, StatusRecord } from "./records.ts";
+import type { PhaseRecord, Sink, Status, StatusRecord } from "./records.ts";
 import { StateWatch } from "./state-watch.ts";
 import { Stopwatch } from "./stopwatch.ts";
 import { watchDocuments } from "./watch-documents.ts";
@@ -32,19 +32,21 @@ export class Recorder {
   readonly options: RunOptions;
   readonly overrides: Overrides;
   /** What the loops do, before the controller hears of it. The sink may get these later, with their variables. */
-  readonly iterations$ = new Subject<IterationRecord>();
+  readonly phases$ = new Subject<PhaseRecord>();
   /** What to give as the reason for the next pause. */
   pauseReason: string | undefined;
   readonly #sink: Sink;
   readonly #queue: RecordQueue;
   readonly #actors: ActorWatch;
+  readonly #iterations: IterationWatch;
   readonly #clock = new Stopwatch();
   #status: Status = "running";
 
   constructor(sink: Sink, workflow: Workflow, options: RunOptions = {}, overrides: Overrides = {}) {
     const clock = this.#clock;
-    this.#sink = sink;
-    const queue = (this.#queue = new RecordQueue((record) => isOver(this.#status) || sink(record)));
+    this.#sink = (record) => clock.leaveOut(() => sink(record));
+    const queue = (this.#queue = new RecordQueue((record) => isOver(this.#status) || this.#sink(record)));
+    const iterations = (this.#iterations = new IterationWatch((record) => queue.push(record), clock));
     const states = new StateWatch(queue, (actor, state) => {
       if (state !== "running" && state !== "paused") actors.get(actor)?.calls?.end();
     });
@@ -52,7 +54,8 @@ export class Recorder {
       queue,
       clock,
       onCall: (worker) => states.calls(worker),
-      onIteration: (record) => this.iterations$.next(record),
+      onKept: (loops, path, ms) => iterations.kept(loops, path, ms),
+      onPhase: (record) => this.phases$.next(record),
     }));
     const messages = new MessageWatch(queue, actors, clock);
     const observer = toObserver(options.inspect);
@@ -80,24 +83,18 @@ export class Recorder {
     const { kernel = {}, watcher = {} } = overrides;
     // The recorder needs no more than a remembered transition tells it.
     const warm = kernel.warm ?? options.inspect === undefined;
-    const transport = messages.around(
-      kernel.transport ?? queueTransport(),
-      kernel.transport === undefined,
-      (route, message) => this.#steered(route, message),
-    );
+    const transport = messages.watch(kernel.transport, (route, message) => this.#steered(route, message));
     const recording: Watcher = {
       ...watcher,
       wrapDocuments: (documents, actor) =>
         watchDocuments(watcher.wrapDocuments?.(documents, actor) ?? documents, actor, messages),
       wrapRole: (role, operator) =>
         actors.watchRole(role, (watched) => watcher.wrapRole?.(watched, operator) ?? watched),
-      heldFailure(operator, iterations, cause) {
-        const worker = actors.workerAt(
-          operator,
-          iterations.map(({ iteration }) => iteration),
-        );
+      heldFailure(operator, path, cause) {
+        const worker = actors.workerAt(operator, numbersOf(path));
         if (worker) void actors.failed(worker, cause);
-        watcher.heldFailure?.(operator, iterations, cause);
+        iterations.note({ type: "waiting", operator, iterations: path, reason: "breakpoint" });
+        watcher.heldFailure?.(operator, path, cause);
       },
       planned(plan) {
         const { graph } = readWorkflow(workflow, options.operators);
@@ -107,14 +104,15 @@ export class Recorder {
         actors.planned(described);
         clock.reset();
         if ((options.threads ?? 1) > 1) {
-          queue.push({ type: "warning", message: "Lanes that run on other threads are not recorded." });
+          const message = "Of lanes on other threads, messages, rows and variables are not recorded.";
+          queue.push({ type: "warning", message });
         }
         watcher.planned?.(plan);
       },
-      scheduled(schedule, prefix) {
-        actors.scheduled(schedule, prefix);
+      scheduled(schedule, prefix, first) {
+        actors.scheduled(schedule, prefix, first);
         if (prefix === "" && from && (from.position > 0 || from.reentry)) actors.resumed(from);
-        watcher.scheduled?.(schedule, prefix);
+        watcher.scheduled?.(schedule, prefix, first);
       },
     };
     this.overrides = { ...overrides, kernel: { ...kernel, warm, transport }, watcher: recording };
@@ -123,6 +121,7 @@ export class Recorder {
   /** Records what only the run's events tell. The sink has every record before the run's result settles. */
   follow(events$: Observable<RunEvent>): void {
     events$.subscribe((event) => {
+      this.#iterations.note(event);
       const record = describeEvent(event, this.#actors);
       if (record?.type === "status") this.#setStatus(record);
       else if (record) this.#queue.push(record);
@@ -133,8 +132,10 @@ export class Recorder {
     if (to !== "controller") return;
     if (type === "pause" && this.#status === "running")
       this.#setStatus({ type: "status", status: "pausing" });
-    if (type === "resume" && this.#status === "pausing")
+    if (type === "resume" && this.#status === "pausing") {
+      this.#iterations.note({ type: "resumed" });
       this.#setStatus({ type: "status", status: "running" });
+    }
   }
 
   /** A status does not wait its turn behind variables that a busy interpreter has yet to give. */

@@ -2,7 +2,7 @@
 import * as v from "valibot";
 
 export const FORMAT = "dalsegno-trace";
-export const VERSION = 2;
+export const VERSION = 3;
 
 /** Stands for the store where a message names its sender or receiver. No actor has this id. */
 export const STORE = "store";
@@ -21,7 +21,11 @@ const named = v.array(v.object({ name: text, text }));
 /** The iteration of each loop of a nest, outermost first. Null where it is not known yet. */
 export const path = v.array(v.nullable(count));
 
-export const header = v.object({ format: v.literal(FORMAT), version: v.picklist([1, VERSION]), title: text });
+export const header = v.object({
+  format: v.literal(FORMAT),
+  version: v.picklist([1, 2, VERSION]),
+  title: text,
+});
 
 const statechart = v.object({
   initial: text,
@@ -36,8 +40,11 @@ const workflow = v.object({
   operators: v.array(v.object({ id: text, type: text, snippets: named, properties: named })),
   regions: v.array(v.object({ id: text, operators: texts, loops: texts })),
   links: v.array(v.object({ from: text, to: text, materialized: v.boolean() })),
-  /** `nest` is the Loop Start ids around the loop, outermost first, and then its own. */
-  loops: v.array(v.object({ start: text, end: text, nest: texts })),
+  /**
+   * `nest` is the Loop Start ids around the loop, outermost first, and then its own. While one that
+   * `holdsOuter` is under way, the variables of the loops around it cannot be edited.
+   */
+  loops: v.array(v.object({ start: text, end: text, nest: texts, holdsOuter: v.optional(v.boolean()) })),
   statecharts: v.object({ controller: statechart, coordinator: statechart, worker: statechart }),
 });
 
@@ -52,7 +59,7 @@ export const actor = v.object({
 
 const message = v.object({
   type: v.literal("message"),
-  /** From 1, in the order of sending. In version 1, of delivery. */
+  /** From 1, in the order of sending. */
   number: count,
   /** Milliseconds since the actors started, pauses apart. */
   time: v.number(),
@@ -99,10 +106,13 @@ export const variable = v.object({
   numbers: v.optional(v.array(v.object({ name: text, text, number: v.optional(v.number()) }))),
   /** Of a table, or of a list of rows. */
   preview: v.optional(preview),
+  /** It cannot be edited: `each` sets it, or JSON cannot say what it is. */
+  fixed: v.optional(v.boolean()),
 });
 
-export const iteration = v.object({
-  type: v.literal("iteration"),
+/** Where one set of actors has got to in a loop. */
+export const phase = v.object({
+  type: v.literal("phase"),
   lane: text,
   loop: text,
   path,
@@ -114,9 +124,56 @@ export const iteration = v.object({
   variables: v.optional(v.array(variable)),
   /** How many parts `each` has. */
   total: v.optional(count),
-  /** Of one that has ended: whether the condition held, and the milliseconds that it took. */
+  /** Of one that has ended: whether the condition held. */
   held: v.optional(v.boolean()),
+});
+
+const waits = ["retrying", "rate", "quota", "answer", "breakpoint"] as const;
+/** One is `abandoned` when the run, or an iteration around it, ends first, and `parked` for a later run to finish. */
+const ends = ["done", "skipped", "failed", "abandoned", "parked"] as const;
+export const iterationStates = ["running", ...waits, ...ends] as const;
+
+/** All that is known of one iteration, wherever it runs. It is given whole whenever it changes. */
+export const iteration = v.object({
+  type: v.literal("iteration"),
+  loop: text,
+  path: v.array(count),
+  state: v.picklist(iterationStates),
+  /** Its state in the record before. */
+  was: v.optional(v.picklist(iterationStates)),
+  /** Of an outermost loop: the most iterations that it can have. */
+  total: v.optional(count),
+  /** Until it ends: when it began and when its retry is due, in milliseconds since 1970. */
+  began: v.optional(v.number()),
+  due: v.optional(v.number()),
+  /** Once it has ended. */
   ms: v.optional(v.number()),
+  /** These include its inner loops', and are left out while they are 0. */
+  retries: v.optional(count),
+  made: v.optional(count),
+  reused: v.optional(count),
+  cost: v.optional(v.number()),
+  /** Its latest failure, which a retry may have made good. */
+  error: v.optional(v.object({ operator: text, reason: text, attempts: count })),
+});
+
+/** An attempt of an operator, a row or a call, or a wait for one. It is given as it opens, and as it closes. */
+export const task = v.object({
+  type: v.literal("task"),
+  id: count,
+  operator: text,
+  path: v.array(count),
+  row: v.optional(count),
+  step: v.optional(text),
+  /** From 1. Of a retry's wait, the one to come. */
+  attempt: v.optional(count),
+  state: v.picklist(["running", ...waits, "waited", "done", "reused", "failed", "abandoned"]),
+  due: v.optional(v.number()),
+  /** How long it took, or how long a retry's wait is. */
+  ms: v.optional(v.number()),
+  /** With a call's last attempt, that of them all. */
+  cost: v.optional(v.number()),
+  error: v.optional(text),
 });
 
 /** An attempt of a worker has failed. The run may yet retry, or skip the iteration. */
@@ -129,28 +186,12 @@ export const threw = v.object({
   row: v.optional(v.object({ index: v.optional(count), preview })),
 });
 
-/** A worker waits: for a `retry`, its `rate`, an `answer`, a `reader`, or at a `breakpoint`. */
-export const wait = v.object({
-  type: v.literal("wait"),
-  actor: text,
-  reason: text,
-  /** Of a retry: the attempt that failed, and the milliseconds until the next. */
-  attempt: v.optional(count),
-  delay: v.optional(v.number()),
-});
-
-export const skipped = v.object({
-  type: v.literal("skipped"),
-  loop: text,
-  path,
-  operator: text,
-  message: text,
-  attempts: count,
-});
-
 export const asked = v.object({
   type: v.literal("asked"),
   id: text,
+  /** What an answer names it by. */
+  token: text,
+  expiresAt: v.optional(v.number()),
   operator: text,
   path,
   total: count,
@@ -179,6 +220,7 @@ export const statusName = v.picklist([
   "running",
   "pausing",
   "paused",
+  "cancelling",
   "completed",
   "failed",
   "cancelled",
@@ -197,13 +239,13 @@ export const traceRecord = v.variant("type", [
   message,
   v.object({ type: v.literal("state"), actor: text, state: text }),
   v.object({ type: v.literal("arrived"), number: count }),
-  v.object({ type: v.literal("called"), actor: text }),
+  v.object({ type: v.literal("called"), actor: text, path: v.optional(path) }),
   v.object({ type: v.literal("returned"), actor: text, ms: v.number() }),
   port,
+  phase,
   iteration,
+  task,
   threw,
-  wait,
-  skipped,
   asked,
   v.object({ type: v.literal("answered"), id: text }),
   // Only a live page is told of these.
@@ -218,7 +260,10 @@ export type TraceRecord = v.InferOutput<typeof traceRecord>;
 export type WorkflowRecord = v.InferOutput<typeof workflow>;
 export type MessageRecord = v.InferOutput<typeof message>;
 export type PortRecord = v.InferOutput<typeof port>;
+export type PhaseRecord = v.InferOutput<typeof phase>;
 export type IterationRecord = v.InferOutput<typeof iteration>;
+export type IterationState = IterationRecord["state"];
+export type TaskRecord = v.InferOutput<typeof task>;
 export type StatusRecord = v.InferOutput<typeof status>;
 export type TracedActor = v.InferOutput<typeof actor>;
 export type TracedFailure = v.InferOutput<typeof failure>;

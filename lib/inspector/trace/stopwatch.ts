@@ -1,4 +1,4 @@
-/** Milliseconds of a run. It stands still while the run is paused, so that no iteration looks slow for that. */
+/** Milliseconds of a run. It stands still while the run is paused or its records are written, so that no iteration looks slow for that. */
 export class Stopwatch {
   #startedAt = performance.now();
   #stoppedAt: number | undefined;
@@ -14,6 +14,13 @@ export class Stopwatch {
 
   reset(): void {
     this.#startedAt = performance.now();
+  }
+
+  leaveOut(work: () => void): void {
+    if (this.#stoppedAt !== undefined) return work();
+    const began = performance.now();
+    work();
+    this.#startedAt += performance.now() - began;
   }
 
   stop(): void {

@@ -31,7 +31,7 @@ export class TextFile {
   #looseBytes = 0;
 
   constructor(path: string) {
-    this.#descriptor = openSync(path, "w");
+    this.#descriptor = openSync(path, "w", 0o600);
     this.isRegular = fstatSync(this.#descriptor).isFile();
     this.#path = this.isRegular ? realpathSync(path) : path;
     this.#isZipped = /\.gz$/i.test(path);

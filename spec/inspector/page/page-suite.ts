@@ -5,37 +5,32 @@ import type { Page } from "playwright-core";
 import * as assert from "uvu/assert";
 import { browserSuite } from "../../support/chromium.ts";
 
-/** A suite whose tests open the page, of a live run or of a trace. */
-export function pageSuite(name: string) {
-  const { test, open: openTab } = browserSuite(name);
-  const served: { close(): Promise<void> }[] = [];
-  test.after.each(async () => {
-    await Promise.all(served.splice(0).map((each) => each.close()));
-  });
+/** One browser for all the tests that open the page. */
+export const { test, open: openTab } = browserSuite("the inspector's page");
 
-  async function open(url: string): Promise<Page> {
-    const page = await openTab(url);
-    await page.locator(".operator").first().waitFor();
-    // The graph learns its size, and so its scale, at the end of a frame.
-    await page.evaluate(
-      () => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))),
-    );
-    return page;
-  }
+const served: { close(): Promise<void> }[] = [];
+test.after.each(async () => {
+  await Promise.all(served.splice(0).map((each) => each.close()));
+});
 
-  async function withPage<T extends { url: string; close(): Promise<void> }>(server: T) {
-    served.push(server);
-    return { ...server, page: await open(server.url) };
-  }
-
-  return {
-    test,
-    open,
-    inspected: async (workflow, options = {}) =>
-      withPage(await inspect(workflow, { announce() {}, ...options })),
-    replayed: async (path: string) => withPage(await replay(path, { announce() {} })),
-  };
+export async function open(url: string): Promise<Page> {
+  const page = await openTab(url);
+  await page.locator(".operator").first().waitFor();
+  // The graph learns its size, and so its scale, at the end of a frame.
+  await page.evaluate(
+    () => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))),
+  );
+  return page;
 }
+
+async function withPage<T extends { url: string; close(): Promise<void> }>(server: T) {
+  served.push(server);
+  return { ...server, page: await open(server.url) };
+}
+
+export const inspected = async (workflow, options = {}) =>
+  withPage(await inspect(workflow, { announce() {}, ...options }));
+export const replayed = async (path: string) => withPage(await replay(path, { announce() {} }));
 
 /** The page follows the run a moment behind. */
 export async function shows(read: () => Promise<unknown>, wanted: unknown): Promise<void> {
@@ -57,4 +52,27 @@ export const rows = (page: Page, title: string) => texts(page, `[aria-label="${t
 export async function askFor(page: Page, id: string, iteration: number): Promise<void> {
   await page.getByLabel("Filter by loop").selectOption({ label: id });
   await page.getByLabel(`Iteration of ${id}`).fill(String(iteration));
+}
+
+export const headline = (page: Page, id: string) => texts(page, `[aria-label="Loop ${id}"] .headline`);
+/** Such as "2 skipped", for each state. */
+export const counts = (page: Page, id: string) => texts(page, `[aria-label="Loop ${id}"] .counts > *`);
+/** The chosen iteration's name and state, and what became of it. */
+export const chosen = (page: Page) => () =>
+  page.locator(".chosen :is(h3 span:not(.spacer), .story)").evaluateAll((all) =>
+    all.map((each) =>
+      [...each.childNodes]
+        .filter((node) => node.nodeName === "#text")
+        .map((node) => node.textContent)
+        .join("")
+        .trim(),
+    ),
+  );
+export const attempts = (page: Page) => texts(page, ".tasks :is(.what, .state-label)");
+
+export async function choose(page: Page, id: string, path: string): Promise<void> {
+  await page
+    .getByLabel(`Loop ${id}`, { exact: true })
+    .getByRole("button", { name: `iteration ${path}`, exact: true })
+    .click();
 }

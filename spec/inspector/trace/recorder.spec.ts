@@ -41,7 +41,7 @@ for (const mode of ["materialized", "pipelined"]) {
       ]),
       `outer ${outer} ${outer < 2 ? "jumped" : "exited"} factor=${outer + 2}`,
     ]);
-    assert.equal(of("iteration").map(summary), wanted);
+    assert.equal(of("phase").map(summary), wanted);
     assert.equal(outcome.toJSON(), (await run(nested())).toJSON());
   });
 
@@ -75,7 +75,7 @@ for (const [language, append, length] of [
       { update: `seen.${append}(7)`, condition: `${length} < 2` },
       language,
     );
-    assert.equal((await recorded(workflow)).of("iteration").map(summary), [
+    assert.equal((await recorded(workflow)).of("phase").map(summary), [
       "start 0 began",
       "start 0 output seen=[]",
       "start 0 jumped seen=[7]",
@@ -96,10 +96,7 @@ for (const [phase, update] of [
       { update, condition: "i < 4" },
       "python",
     );
-    assert.match(
-      summary((await recorded(workflow)).of("iteration").at(-1)),
-      `start 3 ${phase} i=4 big=[0, 0`,
-    );
+    assert.match(summary((await recorded(workflow)).of("phase").at(-1)), `start 3 ${phase} i=4 big=[0, 0`);
   });
 }
 
@@ -146,19 +143,19 @@ for (const mode of ["materialized", "pipelined"]) {
 test("a loop inside one of no iterations is not entered", async () => {
   const workflow = nested();
   workflow.operators.numbers = { type: "range", count: 0 };
-  assert.equal((await recorded(workflow)).of("iteration").map(summary), ["outer 0 began", "outer 0 empty"]);
+  assert.equal((await recorded(workflow)).of("phase").map(summary), ["outer 0 began", "outer 0 empty"]);
 });
 
 test("the variables of `each` are those of the iteration at hand", async () => {
   const { of } = await recorded(loop({ each: { group: ["n"] } }, {}));
-  const outputs = of("iteration").filter(({ phase }) => phase === "output");
+  const outputs = of("phase").filter(({ phase }) => phase === "output");
   assert.equal(outputs.map(summary), ["start 0 output i=0 key={n: 0}", "start 1 output i=1 key={n: 1}"]);
 });
 
 test("an empty input is an entry without iterations", async () => {
   const { of } = await recorded(loop({ each: { times: 0 } }, {}));
   assert.equal(
-    of("iteration").map(({ phase }) => phase),
+    of("phase").map(({ phase }) => phase),
     ["began", "empty"],
   );
 });
@@ -177,7 +174,7 @@ test("values that are huge, circular or hostile make short text", async () => {
   const { of } = await recorded(
     loop({ initialization, output: () => [] }, { update: () => {}, condition: () => false }),
   );
-  const { variables } = of("iteration").at(-1);
+  const { variables } = of("phase").at(-1);
   assert.ok(JSON.stringify(variables).length < 1500);
   const byName = Object.fromEntries(variables.map(({ name, ...rest }) => [name, rest]));
   assert.equal(byName.hostile, { text: "(unreadable)" });
@@ -200,7 +197,7 @@ test("a port that feeds two channels counts its rows once, and keeps the first t
 
 test("lanes record their own iterations, under the numbers of the whole loop", async () => {
   const { of } = await recorded(concurrent);
-  const inLanes = of("iteration").filter(({ lane, phase }) => lane !== "" && phase === "output");
+  const inLanes = of("phase").filter(({ lane, phase }) => lane !== "" && phase === "output");
   const wanted = [0, 1, 2, 3, 4, 5].flatMap((i) => [
     `start ${i} output i=${i}`,
     `inner ${i}.0 output k=0`,
@@ -215,13 +212,13 @@ test("lanes record their own iterations, under the numbers of the whole loop", a
 test("a failure in a lane is put down to the lane's iteration alone", async () => {
   const workflow = structuredClone(concurrent);
   workflow.operators.twice.columns = { twice: "row.n === 3 ? null.boom : 0" };
-  const failed = (await recorded(workflow)).of("iteration").filter(({ phase }) => phase === "failed");
+  const failed = (await recorded(workflow)).of("phase").filter(({ phase }) => phase === "failed");
   assert.equal(failed.map(summary), ["inner 1.1 failed k=1"]);
 });
 
 test("a failure is recorded with its place, and with the variables as it left them", async () => {
   const { records, of } = await recorded(counting(5, "i += 1\nif (i === 3) throw new Error('three')"));
-  assert.is(summary(of("iteration").at(-1)), "start 2 failed i=3");
+  assert.is(summary(of("phase").at(-1)), "start 2 failed i=3");
   assert.equal(records.at(-1).failure, {
     reason: "Error: three",
     operator: "end",
@@ -247,7 +244,7 @@ test("a resumed run says so, and knows the iteration and the variables of every 
   const { of } = await recorded(workflow, options());
   assert.match(of("warning")[0].message, "resumed");
   assert.equal(of("message")[0].path, [1, 2]);
-  assert.equal(of("iteration").slice(0, 8).map(summary), [
+  assert.equal(of("phase").slice(0, 8).map(summary), [
     "outer 1 began",
     "outer 1 output factor=2",
     "inner 1.2 began",

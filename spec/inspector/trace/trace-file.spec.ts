@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { test } from "uvu";
@@ -48,6 +48,13 @@ test("what was written is read back, gzipped or not", async () => {
   assert.ok(readFileSync(zipped).length < readFileSync(plain).length / 5);
 });
 
+test("a new trace is for its owner alone", () => {
+  assert.equal(
+    [plain, zipped].map((path) => statSync(path).mode & 0o777),
+    [0o600, 0o600],
+  );
+});
+
 test("a byte order mark, CRLF, blank lines and a missing last line break change nothing", async () => {
   const content = `\ufeff${lines.join("\r\n\r\n").trimEnd()}`;
   assert.equal(await read(content), { title: "a title", truncated: false, records: written });
@@ -67,8 +74,8 @@ test("a file cut anywhere opens as far as it goes, and says so", async () => {
 });
 
 test("a newer version is refused, with what to do", async () => {
-  const message = await refusal(read(lines.with(0, '{"format":"dalsegno-trace","version":3}').join("\n")));
-  assert.match(message, "it is of version 3, and this dalsegno reads up to version 2; upgrade");
+  const message = await refusal(read(lines.with(0, '{"format":"dalsegno-trace","version":4}').join("\n")));
+  assert.match(message, "it is of version 4, and this dalsegno reads up to version 3; upgrade");
 });
 
 test("damage is refused by its line", async () => {
@@ -128,8 +135,8 @@ for (const name of ["again", "again.gz"]) {
     file.close();
     for (const iteration of [0, 1, 17, 29]) {
       const { records } = await read(copies[iteration]);
-      assert.equal(records.at(-1), { type: "called", actor: "worker:start" });
-      assert.equal(records.findLast(({ type }) => type === "iteration")?.path, [iteration]);
+      assert.equal(records.at(-1), { type: "called", actor: "worker:start", path: [iteration] });
+      assert.equal(records.findLast(({ type }) => type === "phase")?.path, [iteration]);
     }
   });
 
@@ -149,6 +156,8 @@ for (const name of ["again", "again.gz"]) {
     assert.ok(largest > 0.9e6 && largest <= 1e6, String(largest));
     assert.is((await readTrace(path, (each) => kept.add(each))).truncated, false);
     assert.equal(JSON.parse(JSON.stringify(kept.summary)), JSON.parse(JSON.stringify(whole.summary)));
+    assert.equal(kept.iterations.of("start").length, 500);
+    assert.is(kept.iterations.get("start", [250])!.ms, whole.iterations.get("start", [250])!.ms);
     const [[from], [to]] = [kept.dropped!.from!.path, kept.dropped!.to!.path] as number[][];
     assert.ok(from > 10 && to > from + 200 && to < 490, `${from} to ${to}`);
     assert.equal(

@@ -1,7 +1,6 @@
 import type { VNode } from "preact";
 import { Arrowhead } from "../arrowhead.tsx";
 import { roundedPath } from "../layout-engine.ts";
-import { portsOf } from "../ports-of.ts";
 import type { WorkflowLayout } from "./lay-out-workflow.ts";
 import { Jump, LoopShape, OperatorShape, PortShape, RegionShape, type Scene } from "./shapes.tsx";
 
@@ -11,7 +10,7 @@ export function Drawing({ layout, ...scene }: Scene & { layout: WorkflowLayout }
   const regionAround = (operator: string) =>
     layout.regions.get(regions.find(({ operators }) => operators.includes(operator))?.id ?? "");
   const boxes = [...layout.regions.values(), ...layout.loops.values()];
-  const jumping = Object.values(scene.moment.loops).filter(({ phase }) => phase === "jumped");
+  const jumping = scene.focus.loops.filter(({ phase }) => phase === "jumped");
 
   return (
     <>
@@ -42,7 +41,12 @@ export function Drawing({ layout, ...scene }: Scene & { layout: WorkflowLayout }
       {[...layout.operators].map(([id, box]) => (
         <g key={id}>
           <OperatorShape id={id} box={box} actors={roster.workersOf(id)} {...scene} />
-          <PortShape id={id} box={box} port={portsOf(roster, scene.moment, id)[0]} {...scene} />
+          <PortShape
+            id={id}
+            box={box}
+            port={scene.focus.ports.find(({ operator }) => operator === id)}
+            {...scene}
+          />
         </g>
       ))}
     </>

@@ -3,7 +3,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Icon } from "../icon.tsx";
 import type { Roster } from "../roster.ts";
 import type { Selection } from "../selection.ts";
-import { lookOf } from "../tone.ts";
+import { lookOfOperator } from "../tone.ts";
 import type { Scene } from "./shapes.tsx";
 
 interface Props extends Pick<Scene, "roster" | "moment" | "selection" | "select" | "folded" | "toggleFold"> {
@@ -35,9 +35,10 @@ export function Outline({ roster, moment, selection, select, folded, toggleFold,
     [id, kind === "loop" ? kind : (roster.operators.get(id)?.type ?? "")].some((each) =>
       each.toLowerCase().includes(wanted),
     );
-  const items = itemsOf(roster).filter((item) =>
-    wanted ? matches(item) : !item.nest.some((loop) => folded.includes(loop)),
-  );
+  const isExact = ({ id }: Item): number => Number(id.toLowerCase() === wanted);
+  const items = itemsOf(roster)
+    .filter((item) => (wanted ? matches(item) : !item.nest.some((loop) => folded.includes(loop))))
+    .toSorted((a, b) => isExact(b) - isExact(a));
   const choose = ({ kind, id }: Item): void => select({ kind, id });
 
   function onKey(event: KeyboardEvent): void {
@@ -81,7 +82,7 @@ export function Outline({ roster, moment, selection, select, folded, toggleFold,
                 </button>
               )}
               <button
-                class={`item ${kind === "loop" ? "tone-loop" : `of-operator tone-${lookOf(roster.workersOf(id), moment).tone}`}`}
+                class={`item ${kind === "loop" ? "tone-loop" : `of-operator tone-${lookOfOperator(roster, id, moment).tone}`}`}
                 title={id}
                 tabindex={-1}
                 aria-current={selection?.kind === kind && selection.id === id}

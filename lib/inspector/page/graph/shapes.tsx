@@ -1,21 +1,20 @@
 // What the workflow graph is drawn from.
 import type { ComponentChildren, VNode } from "preact";
 import type { TracedActor } from "../../trace/records.ts";
-import type { View } from "../../protocol.ts";
-import type { Moment } from "../../summary/moment.ts";
+import type { Focus, Port, View } from "../../protocol.ts";
 import type { Roster } from "../roster.ts";
 import { shorten, widthOf } from "../shorten.ts";
 import { type Box, roundedPath } from "../layout-engine.ts";
-import type { Port } from "../ports-of.ts";
 import type { Select, Selection } from "../selection.ts";
-import { lookOf } from "../tone.ts";
+import { lookOf, lookOfOperator } from "../tone.ts";
 import { counted, formatCount } from "../wording.ts";
 import { LONGEST_NAME } from "./lay-out-workflow.ts";
 import { routeJump } from "./route-jump.ts";
 
 export interface Scene {
   readonly roster: Roster;
-  readonly moment: Moment;
+  readonly moment: View["moment"];
+  readonly focus: Focus;
   readonly breakpoints: View["breakpoints"];
   readonly selection: Selection | undefined;
   readonly select: Select;
@@ -73,16 +72,11 @@ type Placed = Scene & { readonly id: string; readonly box: Box };
 type Staffed = Placed & { readonly actors: readonly TracedActor[] };
 
 export function LoopShape(props: Placed): VNode {
-  const { roster, id, moment, box, folded, toggleFold } = props;
+  const { roster, id, moment, focus, box, folded, toggleFold } = props;
   const isFolded = folded.includes(id);
-  const all = Object.values(moment.loops);
-  const entries = all.filter(({ loop }) => loop === id);
-  // Of the iterations that lanes are in, the one to name is that around a failure.
-  const failed = all.find(
-    ({ loop, lane, phase }) => phase === "failed" && lane !== "" && roster.nestOf(loop).includes(id),
-  );
-  const own = entries.find(({ lane }) => lane === "") ?? entries[0];
-  const entry = failed ? { ...failed, path: failed.path.slice(0, roster.nestOf(id).length) } : own;
+  const entry = focus.loops.find(({ loop }) => loop === id);
+  const asked = roster.nestOf(focus.chosen?.loop ?? "").indexOf(id);
+  const unseen = focus.chosen?.record && asked >= 0 ? `iteration ${focus.chosen.path[asked]}` : "not entered";
   const isOver = entry?.phase === "exited" || entry?.phase === "empty" || entry?.phase === "over";
   const where =
     entry?.phase === "over"
@@ -90,7 +84,7 @@ export function LoopShape(props: Placed): VNode {
       : entry?.phase === "empty"
         ? "no iterations"
         : `iteration ${entry?.path.at(-1) ?? "?"}`;
-  const label = entry ? `${entry.phase === "exited" ? "exited after " : ""}${where}` : "not entered";
+  const label = entry ? `${entry.phase === "exited" ? "exited after " : ""}${where}` : unseen;
   const inside = roster.actors.filter(
     ({ operators: [operator = ""] }) => isFolded && roster.nestOf(operator).includes(id),
   );
@@ -142,7 +136,7 @@ const MOST_DOTS = 8;
 export function OperatorShape(props: Staffed): VNode {
   const { roster, id, box, actors, moment, breakpoints } = props;
   const name = roster.shortId(id, LONGEST_NAME);
-  const { state, label, tone } = lookOf(actors, moment);
+  const { state, label, tone } = lookOfOperator(roster, id, moment);
   // One that failed keeps its dot, however many there are.
   const dots =
     actors.length > 1

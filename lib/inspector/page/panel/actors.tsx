@@ -1,13 +1,13 @@
 import type { VNode } from "preact";
 import type { TracedActor } from "../../trace/records.ts";
-import type { Moment } from "../../summary/moment.ts";
+import type { View } from "../../protocol.ts";
 import type { Roster } from "../roster.ts";
 import { lookOf, stateOf } from "../tone.ts";
 import { Statechart } from "./statechart.tsx";
 
 interface Props {
   readonly roster: Roster;
-  readonly moment: Moment;
+  readonly moment: View["moment"];
   readonly actors: readonly TracedActor[];
   readonly chosen: string | undefined;
   readonly choose: (actor: string) => void;
@@ -18,7 +18,11 @@ export function Actors({ roster, moment, actors, chosen, choose }: Props): VNode
   const shown =
     actors.find(({ id }) => id === chosen) ?? actors.find(({ id }) => moment.failed[id]) ?? actors[0];
   if (!shown)
-    return <p class="quiet card">Its actors start with the lanes of the concurrent loop around it.</p>;
+    return <p class="quiet card">Its actors are in lanes that have not started, or are on other threads.</p>;
+  const chart = roster.workflow.statecharts[shown.kind];
+  const seeming = stateOf(shown.id, moment);
+  // A coordinator has no state for a pause.
+  const current = chart.states.some(({ name }) => name === seeming) ? seeming : moment.states[shown.id];
   return (
     <section class="card">
       <h3>Statechart</h3>
@@ -40,7 +44,7 @@ export function Actors({ roster, moment, actors, chosen, choose }: Props): VNode
             );
           })}
       </div>
-      <Statechart chart={roster.workflow.statecharts[shown.kind]} current={stateOf(shown.id, moment)} />
+      <Statechart chart={chart} current={current} />
     </section>
   );
 }

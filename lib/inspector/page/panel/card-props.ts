@@ -1,4 +1,4 @@
-import type { Place, View } from "../../protocol.ts";
+import type { Listing, Place, View } from "../../protocol.ts";
 import type { Roster } from "../roster.ts";
 import type { Select } from "../selection.ts";
 
@@ -9,5 +9,8 @@ export interface CardProps {
   /** Whether the run can be steered. */
   readonly isLive: boolean;
   readonly select: Select;
-  readonly showIteration: (place: Place) => void;
+  readonly showIteration: (place: Place | undefined) => void;
+  /** How the user wants each loop's iterations listed. */
+  readonly listings: readonly Listing[];
+  readonly list: (listing: Listing) => void;
 }

@@ -10,7 +10,11 @@ export function explainPhase(roster: Roster, entry: LoopMoment): VNode | string 
   const condition = text === undefined ? undefined : <code>{text}</code>;
   switch (entry.phase) {
     case "began":
-      return entry.stopped ? "It is about to begin." : "Loop Start is at work.";
+      return entry.stopped
+        ? "It is about to begin."
+        : roster.isConcurrent(entry.loop)
+          ? "Loop End is to take it next."
+          : "Loop Start is at work.";
     case "output":
     case "stopped":
     case "edited":
@@ -51,7 +55,7 @@ function explainExit(
         Exited after {done} of {counted(total, "part")}, since {condition} is false.
       </>
     );
-  // A trace of version 1 does not have the condition's value.
+  // An old trace does not have the condition's value.
   if (hasEach && held === undefined) return <>Exited: that was the last part, or {condition} is false.</>;
   return <>Exited, since {condition} is false.</>;
 }

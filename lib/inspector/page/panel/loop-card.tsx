@@ -1,22 +1,20 @@
 import type { VNode } from "preact";
-import type { Plot } from "../../protocol.ts";
-import { loopKey, type LoopMoment } from "../../summary/moment.ts";
+import type { Focus } from "../../protocol.ts";
 import { RESUMED } from "../../trace/records.ts";
-import { laneName } from "../roster.ts";
-import { counted, formatCount, formatPath } from "../wording.ts";
+import { formatCount } from "../wording.ts";
 import type { CardProps } from "./card-props.ts";
+import { ChosenIteration } from "./chosen-iteration.tsx";
 import { explainPhase } from "./explain-phase.tsx";
-import { Trouble } from "./trouble.tsx";
+import { headlineOf, Iterations } from "./iterations.tsx";
 import { VariablePlot } from "./variable-plot.tsx";
-import { abridge, pairsOf, Variables } from "./variables.tsx";
+import { Variables } from "./variables.tsx";
 
-/** Where a loop is, what its variables are, and how they got there. */
+/** A loop's iterations, the variables of one of them, and how those got there. */
 export function LoopCard(props: CardProps & { readonly loop: string }): VNode {
   const { view, loop, select, showIteration } = props;
-  const entries = Object.values(view.moment.loops)
-    .filter((each) => each.loop === loop)
-    .toSorted((a, b) => Number(b.phase === "failed") - Number(a.phase === "failed"));
-  const plot = view.plots.find((each) => each.loop === loop);
+  const entry = view.focus.loops.find((each) => each.loop === loop);
+  const shown = view.loops.find((each) => each.loop === loop);
+  const { names = [], width = 1 } = shown?.series ?? {};
   const isResumed = view.warnings.includes(RESUMED);
   return (
     <section class="card loop-card" aria-label={`Loop ${loop}`}>
@@ -24,54 +22,42 @@ export function LoopCard(props: CardProps & { readonly loop: string }): VNode {
         <button class="link-like" onClick={() => select({ kind: "loop", id: loop })}>
           {loop}
         </button>
-        <span class="quiet">
-          {counted(view.moment.ended[loopKey(loop)] ?? 0, "iteration")} ended
-          {isResumed && " since the resume"}
-        </span>
+        <span class="headline">{shown && headlineOf(shown)}</span>
       </h3>
-      {entries.length === 0 && (
+      {!shown && !entry && (
         <p class="quiet">{isResumed ? "Not entered since the resume." : "Not entered yet."}</p>
       )}
-      {entries.map((entry) => (
-        <Entry key={entry.lane} {...props} entry={entry} isAlone={entries.length === 1} />
-      ))}
-      {plot && plot.skips > 0 && <Skipped plot={plot} showIteration={showIteration} />}
-      {plot?.names.map((name, index) => (
-        <VariablePlot key={name} plot={plot} index={index} at={view.at} showIteration={showIteration} />
-      ))}
-      {plot && plot.width > 1 && plot.names.length > 0 && (
+      {shown && Object.keys(shown.counts).length > 0 && <Iterations {...props} shown={shown} />}
+      {view.focus.chosen?.loop === loop && <ChosenIteration {...props} />}
+      {entry && <Entry {...props} entry={entry} />}
+      {shown &&
+        names.map((name, index) => (
+          <VariablePlot key={name} {...{ loop, index, showIteration }} series={shown.series} at={view.at} />
+        ))}
+      {width > 1 && names.length > 0 && (
         <p class="quiet caption">
-          Each point stands for {formatCount(plot.width)} iterations, and the band for their range.
+          Each point stands for {formatCount(width)} iterations, and the band for their range.
         </p>
       )}
     </section>
   );
 }
 
-function Entry({
-  roster,
-  view,
-  isLive,
-  entry,
-  isAlone,
-}: CardProps & { entry: LoopMoment; isAlone: boolean }): VNode {
-  const { lane, loop, path, phase, left, skipped, edited } = entry;
+function Entry(props: CardProps & { readonly entry: Focus["loops"][number] }): VNode {
+  const { roster, entry } = props;
+  const { loop, path, phase, left, mended, edited } = entry;
   // Until Loop Start is through, what `each` sets is that of the iteration before.
   const seen = phase === "began" && roster.hasEach(loop) && !entry.stopped ? undefined : entry.seen;
-  const around = roster.loops.get(loop)?.nest.slice(0, -1) ?? [];
+  const around = roster.nestOf(loop).slice(0, -1);
   const hasEnded = phase === "jumped" || phase === "exited";
-  // A lane has nothing to show after its own loop's update.
+  // Of a concurrent loop, only the variables that the body sees are sure to be read.
   const lacksReading =
     ((hasEnded || phase === "output") && !seen) ||
-    (hasEnded && lane === "" && !left) ||
+    (hasEnded && !roster.isConcurrent(loop) && !left) ||
     (phase === "failed" && seen && !left);
-  // Lanes can be many, so each gets a line where the loop itself gets a table.
-  const isAside = lane !== "" && phase !== "failed" && !isAlone;
-  const isNow = isLive && view.status === "paused" && view.at === view.messages;
-  const canEdit = isNow && lane === "" && !["exited", "empty", "over"].includes(phase);
 
   return (
-    <div class={`entry ${isAside ? "aside" : ""}`}>
+    <div class="entry">
       <p class="iteration">
         <b>
           {phase === "empty"
@@ -80,32 +66,16 @@ function Entry({
               ? "over"
               : `iteration ${path.at(-1) ?? "?"}`}
         </b>
-        <span class={lane && phase === "failed" ? "broken" : "quiet"}>
+        <span class="quiet">
           {around.map((outer, depth) => ` in ${outer} ${path[depth] ?? "?"}`).toReversed()}
-          {lane && ` · ${laneName(lane)}`}
         </span>
       </p>
-      {skipped && (
-        <>
-          <p class="phase failed">
-            Skipped, since {skipped.operator} failed{skipped.attempts > 1 && ` ${skipped.attempts} times`}.
-          </p>
-          <Trouble roster={roster} moment={view.moment} operator={skipped.operator} within={path} />
-        </>
-      )}
-      {!isAside && <p class={`phase ${phase}`}>{explainPhase(roster, entry)}</p>}
-      {isAside ? (
-        <code>
-          {pairsOf({ seen, left })
-            .map((each) => `${each.name} = ${abridge((each.left ?? each.seen)?.text)}`)
-            .join(", ")}
-        </code>
-      ) : (
-        <Variables
-          {...{ loop, seen, left, canEdit }}
-          after={phase === "failed" ? "at the failure" : "after update"}
-        />
-      )}
+      <p class={`phase ${phase}`}>{explainPhase(roster, entry)}</p>
+      <Variables
+        {...{ loop, seen, left, mended }}
+        canEdit={canEdit(props)}
+        after={phase === "failed" ? "at the failure" : "after update"}
+      />
       {edited && <p class="quiet caption">The variables were edited in this iteration.</p>}
       {lacksReading && (
         <p class="quiet caption">
@@ -117,28 +87,18 @@ function Entry({
   );
 }
 
-function Skipped({
-  plot: { skipped, skips },
-  showIteration,
-}: { plot: Plot } & Pick<CardProps, "showIteration">): VNode {
+/** Whether the run would take an edit of this loop's variables. */
+function canEdit({ roster, view, isLive, entry: { loop, path } }: Parameters<typeof Entry>[0]): boolean {
+  if (!isLive || view.status !== "paused" || view.at !== view.messages) return false;
+  const underWay = view.places.filter(({ phase }) => !["exited", "empty", "over"].includes(phase));
+  const inside = underWay.filter(
+    (each) =>
+      path.every((iteration, depth) => iteration === each.path[depth]) &&
+      roster.nestOf(each.loop).includes(loop),
+  );
   return (
-    <div class="skipped">
-      <h4>
-        {counted(skips, "failed iteration")}
-        <span class="quiet">{skips > skipped.length && `, of which the first ${skipped.length}`}</span>
-      </h4>
-      <ul class="choices" aria-label="Failed iterations">
-        {skipped.map((each) => (
-          <li key={each.path.join()}>
-            <button title={each.message} onClick={() => showIteration(each)}>
-              <b>{formatPath(each.path)}</b>
-              <span>
-                {each.operator}: {each.message}
-              </span>
-            </button>
-          </li>
-        ))}
-      </ul>
-    </div>
+    inside.some((each) => each.loop === loop) &&
+    !inside.some((each) => each.loop !== loop && roster.loops.get(each.loop)?.holdsOuter) &&
+    !roster.nestOf(loop).some((each) => roster.isConcurrent(each))
   );
 }

@@ -1,9 +1,10 @@
 import type { VNode } from "preact";
+import type { Listing } from "../../protocol.ts";
 import type { TracedActor } from "../../trace/records.ts";
 import type { Roster } from "../roster.ts";
 import { Icon } from "../icon.tsx";
 import type { Selection } from "../selection.ts";
-import { counted, formatDuration } from "../wording.ts";
+import { callFacts, counted, formatDuration, sentence } from "../wording.ts";
 import { Actors } from "./actors.tsx";
 import { BreakpointList, BreakpointSwitch, ConditionForm } from "./breakpoints.tsx";
 import type { CardProps } from "./card-props.ts";
@@ -11,7 +12,7 @@ import { Definition } from "./definition.tsx";
 import { LoopCard } from "./loop-card.tsx";
 import { PortRows } from "./port-rows.tsx";
 import { Questions } from "./questions.tsx";
-import { TimeCard, workOf } from "./time-card.tsx";
+import { TimeCard } from "./time-card.tsx";
 import { Trouble } from "./trouble.tsx";
 
 const MOST_LOOPS = 6;
@@ -21,11 +22,17 @@ interface Props extends CardProps {
 }
 
 /** The loops whose summaries the panel needs. */
-export function loopsShown({ workflow }: Roster, selection: Selection | undefined): string[] {
+export function loopsShown(
+  { workflow }: Roster,
+  selection: Selection | undefined,
+  listings: readonly Listing[],
+): Listing[] {
   const all = workflow.loops.map(({ start }) => start);
-  if (!selection) return all.slice(0, MOST_LOOPS);
-  if (selection.kind === "time") return all;
-  return selection.kind === "loop" ? [selection.id] : [];
+  if (selection?.kind === "time") return all.map((loop) => ({ loop, by: "ms" }));
+  const shown = selection
+    ? all.filter((loop) => selection.kind === "loop" && loop === selection.id)
+    : all.slice(0, MOST_LOOPS);
+  return shown.map((loop) => listings.find((each) => each.loop === loop) ?? { loop });
 }
 
 export function Panel(props: Props): VNode {
@@ -84,8 +91,8 @@ function Overview(props: CardProps): VNode {
   const { operators, regions, loops } = props.roster.workflow;
   return (
     <>
-      <Questions {...props} />
-      {loopsShown(props.roster, undefined).map((loop) => (
+      <Questions questions={props.view.questions} isLive={props.isLive} />
+      {loopsShown(props.roster, undefined, []).map(({ loop }) => (
         <LoopCard key={loop} loop={loop} {...props} />
       ))}
       {loops.length === 0 && <TimeCard {...props} />}
@@ -101,14 +108,14 @@ function Overview(props: CardProps): VNode {
 
 function Details(props: CardProps & { readonly selection: Selection }): VNode {
   const { roster, view, selection, select, isLive } = props;
-  const { moment, failure } = view;
+  const { moment, focus, failure } = view;
   const { links } = roster.workflow;
   const { kind, id, actor } = selection;
   const definitionOf = (...ids: (string | undefined)[]): VNode => (
     <Definition operators={ids.flatMap((each) => roster.operators.get(each ?? "") ?? [])} failure={failure} />
   );
   const rowsOf = (operator: string, title: string): VNode => (
-    <PortRows key={title} {...{ roster, moment, operator, title }} />
+    <PortRows key={title} {...{ roster, view, operator, title }} />
   );
   const chartOf = (actors: readonly TracedActor[]): VNode => (
     <Actors
@@ -157,19 +164,22 @@ function Details(props: CardProps & { readonly selection: Selection }): VNode {
         </>
       );
     case "operator": {
-      const { ms, retries } = workOf(roster, view, id);
+      const { ms = 0, retries = 0, ...calls } = view.work.find(({ operator }) => operator === id) ?? {};
       return (
         <>
-          <Trouble roster={roster} moment={moment} operator={id} />
-          <Questions {...props} operator={id} />
+          {focus.threw.map((threw) => threw.operator === id && <Trouble key={threw.actor} threw={threw} />)}
+          <Questions questions={view.questions.filter(({ operator }) => operator === id)} isLive={isLive} />
           {(isLive || ms > 0) && (
             <section class="card work" aria-label="Work">
               {isLive && (
                 <BreakpointSwitch {...props} breakpoint={{ before: id }} label="Pause before it runs" />
               )}
               <p class="quiet">
-                {ms > 0 && `${formatDuration(ms)} in all`}
-                {retries > 0 && `, retried ${counted(retries, "time")}`}
+                {sentence([
+                  ms > 0 && `${formatDuration(ms)} in all`,
+                  retries > 0 && `retried ${counted(retries, "time")}`,
+                  ...callFacts(calls),
+                ])}
               </p>
             </section>
           )}

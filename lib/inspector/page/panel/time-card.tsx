@@ -1,26 +1,13 @@
 import type { VNode } from "preact";
-import type { View } from "../../protocol.ts";
-import type { Roster } from "../roster.ts";
 import { formatDuration, formatPath } from "../wording.ts";
 import type { CardProps } from "./card-props.ts";
 
 const MOST_OPERATORS = 12;
-
-/** What an operator's workers have done in all, over every lane. */
-export function workOf(roster: Roster, { work }: View, operator: string): { ms: number; retries: number } {
-  const all = roster.workersOf(operator).flatMap(({ id }) => work[id] ?? []);
-  return {
-    ms: all.reduce((sum, { ms }) => sum + ms, 0),
-    retries: all.reduce((sum, { retries }) => sum + retries, 0),
-  };
-}
+const MOST_ITERATIONS = 5;
 
 /** Where the time goes: each operator's share, and each loop's slowest iterations. */
 export function TimeCard({ roster, view, select, showIteration }: CardProps): VNode {
-  const times = [...roster.operators.keys()]
-    .map((id) => ({ id, ...workOf(roster, view, id) }))
-    .filter(({ ms }) => ms > 0)
-    .toSorted((a, b) => b.ms - a.ms);
+  const times = view.work.filter(({ ms }) => ms > 0).toSorted((a, b) => b.ms - a.ms);
   const total = times.reduce((sum, { ms }) => sum + ms, 0);
   const others = times.slice(MOST_OPERATORS);
   if (total === 0) return <p class="quiet card">No times are recorded.</p>;
@@ -31,7 +18,7 @@ export function TimeCard({ roster, view, select, showIteration }: CardProps): VN
           In operators <span class="quiet">{formatDuration(total)}</span>
         </h3>
         <ul class="choices">
-          {times.slice(0, MOST_OPERATORS).map(({ id, ms }) => (
+          {times.slice(0, MOST_OPERATORS).map(({ operator: id, ms }) => (
             <li key={id}>
               <button
                 class="bar"
@@ -52,24 +39,27 @@ export function TimeCard({ roster, view, select, showIteration }: CardProps): VN
           Over the whole run, with what a call waits for. Lanes add up.
         </p>
       </section>
-      {view.plots.map(
-        ({ loop, slowest }) =>
-          slowest.length > 0 && (
+      {view.loops.map(
+        ({ loop, page: slowest }) =>
+          slowest[0]?.ms !== undefined && (
             <section key={loop} class="card" aria-label={`Slowest iterations of ${loop}`}>
               <h3>Slowest iterations of {loop}</h3>
               <ul class="choices">
-                {slowest.map(({ path, ms }) => (
-                  <li key={path.join()}>
-                    <button
-                      class="bar"
-                      style={{ "--share": ms / (slowest[0]?.ms || 1) }}
-                      onClick={() => showIteration({ loop, path })}
-                    >
-                      <span>iteration {formatPath(path)}</span>
-                      <i>{formatDuration(ms)}</i>
-                    </button>
-                  </li>
-                ))}
+                {slowest.slice(0, MOST_ITERATIONS).map(
+                  ({ path, ms }) =>
+                    ms !== undefined && (
+                      <li key={path.join()}>
+                        <button
+                          class="bar"
+                          style={{ "--share": ms / (slowest[0]?.ms || 1) }}
+                          onClick={() => showIteration({ loop, path })}
+                        >
+                          <span>iteration {formatPath(path)}</span>
+                          <i>{formatDuration(ms)}</i>
+                        </button>
+                      </li>
+                    ),
+                )}
               </ul>
             </section>
           ),

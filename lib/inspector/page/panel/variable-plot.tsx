@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { Place, Plot } from "../../protocol.ts";
+import type { Place } from "../../protocol.ts";
+import type { Series } from "../../summary/series.ts";
 import { shorten } from "../shorten.ts";
 import { formatPath } from "../wording.ts";
 
@@ -8,7 +9,8 @@ const [WIDTH, HEIGHT, INSET] = [330, 46, 5];
 const MOST_DOTS = 40;
 
 interface Props {
-  readonly plot: Plot;
+  readonly loop: string;
+  readonly series: Series;
   /** The variable's position among the plot's names. */
   readonly index: number;
   readonly at: number;
@@ -17,7 +19,8 @@ interface Props {
 
 /** One number as each iteration left it. A click goes to that iteration. */
 export function VariablePlot({
-  plot: { loop, names, inner, buckets },
+  loop,
+  series: { names, inner, buckets },
   index,
   at,
   showIteration,

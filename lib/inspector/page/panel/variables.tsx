@@ -1,5 +1,5 @@
 import { Fragment, type VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import type { LoopMoment } from "../../summary/moment.ts";
 import { isAbridged } from "../../trace/is-abridged.ts";
 import type { TracedVariable } from "../../trace/records.ts";
@@ -7,7 +7,7 @@ import { Icon } from "../icon.tsx";
 import { CommandForm } from "./command-form.tsx";
 import { RowsTable } from "./rows-table.tsx";
 
-type Readings = Pick<LoopMoment, "seen" | "left">;
+type Readings = Pick<LoopMoment, "seen" | "left" | "mended">;
 
 interface Props extends Readings, Pick<LoopMoment, "loop"> {
   /** The heading of the second reading. */
@@ -15,19 +15,21 @@ interface Props extends Readings, Pick<LoopMoment, "loop"> {
   readonly canEdit: boolean;
 }
 
-export function pairsOf({
+function pairsOf({
   seen = [],
   left = [],
-}: Readings): { name: string; seen?: TracedVariable; left?: TracedVariable }[] {
+  mended = [],
+}: Readings): ({ name: string } & Partial<Record<keyof Readings, TracedVariable>>)[] {
   return [...new Set([...seen, ...left].map(({ name }) => name))].map((name) => ({
     name,
     seen: seen.find((each) => each.name === name),
     left: left.find((each) => each.name === name),
+    mended: mended.find((each) => each.name === name),
   }));
 }
 
 /** Seventeen digits do not fit a column. The tooltip has them all. */
-export function abridge(text: string | undefined): string | undefined {
+function abridge(text: string | undefined): string | undefined {
   return text?.replace(/^(-?\d+\.0*\d{7})\d{3,}(e[+-]\d+)?$/, "$1…$2");
 }
 
@@ -45,10 +47,17 @@ function changeOf(
 /** A loop's variables as the body saw them, and as the iteration left them. */
 export function Variables({ loop, after, canEdit, ...readings }: Props): VNode | null {
   const [edited, setEdited] = useState<string>();
+  const pencil = useRef<HTMLElement>(null);
   const pairs = pairsOf(readings);
   const editing = canEdit ? pairs.find(({ name }) => name === edited) : undefined;
-  const current = (editing?.left ?? editing?.seen)?.text ?? "";
+  const current = (editing?.mended ?? editing?.left ?? editing?.seen)?.text ?? "";
   if (pairs.length === 0) return null;
+
+  function closeEditor(): void {
+    pencil.current?.focus();
+    setEdited(undefined);
+  }
+
   return (
     <>
       <table class="variables">
@@ -57,18 +66,22 @@ export function Variables({ loop, after, canEdit, ...readings }: Props): VNode |
             <th>variable</th>
             <th>in the body</th>
             <th>{after}</th>
+            {readings.mended && <th>as edited</th>}
           </tr>
         </thead>
         <tbody>
-          {pairs.map(({ name, seen, left }) => (
+          {pairs.map(({ name, seen, left, mended }) => (
             <tr key={name}>
               <th>
                 {name}
-                {canEdit && name !== "…" && (
+                {canEdit && !(left ?? seen)?.fixed && (
                   <button
                     class="plain"
                     aria-label={`Edit ${name}`}
-                    onClick={() => setEdited(name === edited ? undefined : name)}
+                    onClick={({ currentTarget }) => (
+                      (pencil.current = currentTarget),
+                      setEdited(name === edited ? undefined : name)
+                    )}
                   >
                     <Icon name="edit" />
                   </button>
@@ -78,6 +91,11 @@ export function Variables({ loop, after, canEdit, ...readings }: Props): VNode |
               <td class={changeOf(seen, left)} title={left?.text}>
                 {abridge(left?.text)}
               </td>
+              {mended && (
+                <td class={changeOf(left, mended)} title={mended.text}>
+                  {abridge(mended.text)}
+                </td>
+              )}
             </tr>
           ))}
         </tbody>
@@ -87,7 +105,8 @@ export function Variables({ loop, after, canEdit, ...readings }: Props): VNode |
           key={editing.name}
           label={`New value of ${editing.name}`}
           command={([json = ""]) => ({ type: "setVariable", loop, name: editing.name, json })}
-          onDone={() => setEdited(undefined)}
+          onDone={closeEditor}
+          onEscape={closeEditor}
         >
           <label>
             <code>{editing.name} =</code>
@@ -95,7 +114,7 @@ export function Variables({ loop, after, canEdit, ...readings }: Props): VNode |
               type="text"
               placeholder="JSON"
               required
-              defaultValue={isAbridged(current) ? "" : withQuotedKeys(current)}
+              defaultValue={isAbridged(current) || current.includes("***") ? "" : withQuotedKeys(current)}
               ref={focusOnce}
             />
           </label>

@@ -84,6 +84,7 @@ export function Timeline(props: Props): VNode {
 }
 
 function Nothing({ roster, view, filter: { loop, path }, steer }: Props): VNode {
+  if (view.focus.chosen?.dropped) return <p class="empty">The messages of that iteration were dropped.</p>;
   const canRun = view.source === "live" && !isOver(view.status);
   if (loop !== undefined && canRun && roster.canStep(loop) && path.some((iteration) => iteration !== null)) {
     const goal = { nest: roster.loops.get(loop)?.nest ?? [], path };

@@ -7,9 +7,21 @@ import * as assert from "uvu/assert";
 import { dalsegno, startDalsegno } from "../../support/dalsegno.ts";
 import { temporaryFolder } from "../../support/temporary-folder.ts";
 import { counting, javascript, nested, twoLoops } from "../workflows.ts";
-import { askFor, button, loop, pageSuite, rows, shows, states, status, texts } from "./page-suite.ts";
-
-const { test, open, inspected, replayed } = pageSuite("what the inspector's page says");
+import {
+  askFor,
+  button,
+  headline,
+  loop,
+  test,
+  open,
+  inspected,
+  replayed,
+  rows,
+  shows,
+  states,
+  status,
+  texts,
+} from "./page-suite.ts";
 
 const around = (start, body, end = {}) =>
   javascript({
@@ -45,14 +57,11 @@ for (const [signal, name] of [
     const { page } = await replayed(join(cwd, name));
     await shows(loop(page, "start"), ["iteration 30", "i", "30", ""]);
     await shows(states(page), ["completed", "completed", "running", "completed"]);
-    assert.match(
-      await page.locator(".notice").innerText(),
-      "The run was inside m, in iteration 30 of start.",
-    );
+    await shows(texts(page, ".under-way li"), ["m · iteration 30 of start · running"]);
   });
 }
 
-test("a live page answers while a snippet is busy, and says what a pause waits for", async () => {
+test("a live page answers while a snippet is busy, and says what a pause or a cancel waits for", async () => {
   const { child, printed } = startHanging("--inspect");
   const page = await open(/Inspector: (\S+)/.exec(await printed("The run is paused"))![1]);
   await button(page, "Resume").click();
@@ -63,6 +72,8 @@ test("a live page answers while a snippet is busy, and says what a pause waits f
   await shows(status(page), ["pausing, waiting for m"]);
   await button(page, "Resume").click();
   await shows(status(page), ["running"]);
+  await button(page, "Cancel").click();
+  await shows(status(page), ["cancelling, waiting for m"]);
   child.kill("SIGKILL");
 });
 
@@ -136,8 +147,7 @@ test("an iteration of a concurrent loop shows its own variables and rows", async
   for (const i of [8, 0, 11]) {
     await askFor(page, "start", i);
     await button(page, "Overview").click();
-    await shows(texts(page, ".iteration b"), [`iteration ${i}`, `iteration ${i}`]);
-    await shows(texts(page, ".entry.aside code"), [`i = ${i}`]);
+    await shows(async () => (await loop(page, "start")()).slice(0, 3), [`iteration ${i}`, "i", `${i}`]);
     await button(page, "operator m").click();
     await shows(rows(page, "Input from start"), [`${i}`]);
     await shows(rows(page, "Output"), [`${i}`, `${i * 10}`]);
@@ -159,27 +169,22 @@ test("a command that runs nothing leaves the earlier trace", async () => {
   assert.is((await run("bad.json")).status, 2);
   assert.ok(readFileSync(join(cwd, "run.trace"), "utf8") === recorded);
   const { page } = await replayed(join(cwd, "run.trace"));
-  await shows(texts(page, '[aria-label="Loop inner"] h3 .quiet'), ["9 iterations ended"]);
+  await shows(headline(page, "inner"), ["9 done"]);
 });
 
-test("the failing row is in sight with its input, and the failing lane is marked", async () => {
+test("the failing row is in sight with its input, whatever other lanes are at", async () => {
   const workflow = around(
     { each: { rows: 20 }, concurrency: 3 },
     { columns: { v: "row.n === 37 ? null.boom : 0" } },
   );
   workflow.operators.numbers.count = 60;
   const { page } = await inspected(workflow, { paused: false });
-  await shows(texts(page, ".iteration .broken"), [" · lane 2"]);
+  await shows(texts(page, ".iteration b"), ["iteration 1"]);
   await button(page, "Show that moment").click();
   await shows(rows(page, "Failure of m"), ["37"]);
-  await shows(texts(page, ".trouble .caption"), [
-    "Iteration 1 · lane 2 · on row 17 of its input, counting from 0",
-  ]);
+  await shows(texts(page, ".trouble .caption"), ["Iteration 1 · on row 17 of its input, counting from 0"]);
   const input = page.getByLabel("Input from start");
-  await shows(
-    () => input.locator(".caption").first().innerText(),
-    "Iteration 1 · lane 2, which failed · First 10 of 20 rows",
-  );
+  await shows(() => input.locator(".caption").first().innerText(), "Iteration 1 · First 10 of 20 rows");
   assert.ok((await input.locator("td").first().boundingBox())!.y < 600);
   await page.keyboard.press("End");
   await shows(texts(page, ".messages li[aria-current=true] b"), ["terminate"]);
@@ -229,13 +234,12 @@ test("a NaN is marked in its plot, and tables and lists show their changes and c
   await shows(texts(page, ".plot figcaption code"), ["i", "loss", "centres[0].x"]);
 });
 
-test("counts follow the scrubber, and an operator without rows says why", async () => {
+test("an operator without rows says why", async () => {
   const workflow = counting(4);
   workflow.operators.none = { type: "filter", input: "end", where: "false" };
   const { page } = await inspected(workflow, { paused: false });
-  await shows(texts(page, ".loop-card h3 .quiet"), ["4 iterations ended"]);
+  await shows(headline(page, "start"), ["4 done"]);
   await askFor(page, "start", 1);
-  await shows(texts(page, ".loop-card h3 .quiet"), ["2 iterations ended"]);
   await button(page, "port none").click();
   await shows(texts(page, '[aria-label="Output"] p'), ["It has not run yet."]);
   await button(page, "Back to the latest").click();
@@ -302,19 +306,6 @@ test("a run that waits after a resume shows the iteration to come, and its varia
   assert.is((await execution.result).outputs.end.get(0).v, 15);
 });
 
-test("a trace past its limit says which iterations it dropped, and still plots them all", async () => {
-  const trace = join(temporaryFolder(), "run.trace");
-  await startTraced(counting(300), { trace, traceMegabytes: 1 }).result;
-  const { page } = await replayed(trace);
-  assert.match(
-    await page.locator(".notice").innerText(),
-    /^What happened after iteration \d+ of start and before iteration \d+ of start was dropped/,
-  );
-  await shows(texts(page, '[aria-label="Plot of i"] figcaption span'), ["1 to 300"]);
-  await askFor(page, "start", 298);
-  await shows(async () => (await loop(page, "start")()).slice(0, 4), ["iteration 298", "i", "298", "299"]);
-});
-
 for (const version of [1, 2]) {
   test(`a trace of version ${version} opens whole`, async () => {
     const { page, truncated } = await replayed(
@@ -329,5 +320,3 @@ for (const version of [1, 2]) {
     assert.is(await page.locator(".underway").count(), 0);
   });
 }
-
-test.run();

@@ -4,9 +4,19 @@ import { startTraced } from "dalsegno/inspector";
 import * as assert from "uvu/assert";
 import { temporaryFolder } from "../../support/temporary-folder.ts";
 import { concurrent, counting, nested, thirty } from "../workflows.ts";
-import { button, loop, pageSuite, rows, shows, states, status, texts } from "./page-suite.ts";
-
-const { test, inspected, replayed } = pageSuite("the inspector's page");
+import {
+  button,
+  headline,
+  loop,
+  test,
+  inspected,
+  replayed,
+  rows,
+  shows,
+  states,
+  status,
+  texts,
+} from "./page-suite.ts";
 
 test("stepping through the 3 x 3 loop shows each iteration's states, counters and variables", async () => {
   const { page } = await inspected(nested());
@@ -135,7 +145,7 @@ test("ids, cells, variables and errors that contain HTML stay text", async () =>
 test("a concurrent loop shows its lanes, and each actor of an operator", async () => {
   const { page } = await inspected(concurrent, { paused: false });
   await shows(status(page), ["completed"]);
-  await shows(texts(page, '[aria-label="Loop inner"] h3 .quiet'), ["12 iterations ended"]);
+  await shows(headline(page, "inner"), ["12 done"]);
   await button(page, "operator twice").click();
   await shows(texts(page, ".actor-list code"), ["lane:start#1/worker:twice", "lane:start#2/worker:twice"]);
   await button(page, "port plus").click();
@@ -190,5 +200,3 @@ test("a trace replays without controls, and one that is cut short says so", asyn
   await close();
   await page.getByText("server does not answer").waitFor();
 });
-
-test.run();

@@ -1,9 +1,7 @@
 import type { Page } from "playwright-core";
 import * as assert from "uvu/assert";
 import { javascript, nested, thirty } from "../workflows.ts";
-import { askFor, button, loop, pageSuite, shows, status, texts } from "./page-suite.ts";
-
-const { test, inspected } = pageSuite("getting around the inspector's page");
+import { askFor, button, loop, test, inspected, shows, status, texts } from "./page-suite.ts";
 
 const boxOf = async (page: Page, name: string) => (await button(page, name).locator(".body").boundingBox())!;
 
@@ -82,6 +80,17 @@ test("long and CJK ids stay in their boxes, and are cut where they do not differ
   assert.is(overflows, 0);
 });
 
+test("the find box takes the very id before those that hold it", async () => {
+  const ids = ["op-13", "op-10", "op-1"];
+  const { page } = await inspected(
+    javascript(Object.fromEntries(ids.map((id) => [id, { type: "range", count: 1 }]))),
+  );
+  await button(page, "Outline").click();
+  await page.getByLabel("Find an operator").fill("op-1");
+  await page.keyboard.press("Enter");
+  await shows(texts(page, ".panel-head h2"), ["op-1"]);
+});
+
 test("Caps Lock changes no key, and arrows in a table leave the time alone", async () => {
   const { page } = await inspected(nested());
   await shows(status(page), ["paused"]);
@@ -121,5 +130,3 @@ test("a reload keeps the place, the selection, the view and the theme", async ()
   await shows(seen, wanted);
   await shows(camera, before);
 });
-
-test.run();

@@ -2,9 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { filter, firstValueFrom } from "rxjs";
 import * as assert from "uvu/assert";
 import { counting, javascript, nested } from "../workflows.ts";
-import { button, loop, pageSuite, rows, shows, states, status, texts } from "./page-suite.ts";
-
-const { test, inspected } = pageSuite("debugging on the inspector's page");
+import { button, chosen, loop, test, inspected, rows, shows, states, status, texts } from "./page-suite.ts";
 
 const eachRow = (body, start = {}, end = {}) =>
   javascript({
@@ -71,17 +69,17 @@ test("a breakpoint on a failure shows its row before the run ends", async () => 
 });
 
 test("a breakpoint on a failure shows each timeout, also of a question that was never answered", async () => {
-  for (const body of [
-    { type: "script", code: () => new Promise(() => {}) },
-    { type: "ask", columns: { approved: "boolean" } },
-  ]) {
+  for (const [body, subject] of [
+    [{ type: "script", code: () => new Promise(() => {}) }, () => "the attempt took longer than"],
+    [{ type: "ask", columns: { approved: "boolean" } }, (i) => `the question "m@${i}" had no answer within`],
+  ] as const) {
     const { page, execution } = await inspected(eachRow({ ...body, timeout: 20 }, {}, { onError: "skip" }));
     await execution.setBreakpoints([{ onFailure: true }]);
     await button(page, "operator m").click();
     for (const iteration of [0, 1]) {
       await button(page, "Resume").click();
       await shows(texts(page, ".trouble :is(strong, .caption)"), [
-        "TimeoutError: the attempt took longer than its timeout of 20 ms",
+        `TimeoutError: ${subject(iteration)} its timeout of 20 ms`,
         `Iteration ${iteration}`,
       ]);
       await shows(status(page), ["paused"]);
@@ -91,14 +89,11 @@ test("a breakpoint on a failure shows each timeout, also of a question that was 
 
 test("waiting out a retry's delay, or a rate, is a state that the page shows", async () => {
   const retry = { attempts: 3, delay: "100m", maxDelay: "100m" };
-  const { page } = await inspected(eachRow({ columns: { v: "null.boom" }, retry }), { paused: false });
-  await shows(async () => /^retry after 1\d\d min$/.test((await states(page)())[2]), true);
+  const { page } = await inspected(eachRow({ type: "script", code: "null.boom", retry }), { paused: false });
+  await shows(async () => (await states(page)())[2], "waits to retry");
+  await page.locator(".iterations li", { hasText: /waiting to retry.*next in 1\d\d min/ }).waitFor();
   await button(page, "operator m").click();
-  assert.match(
-    await page.locator(".trouble .caption").innerText(),
-    "attempt 1 failed; the next is due after",
-  );
-  await shows(texts(page, ".definition dt"), ["columns.v", "retry"]);
+  await shows(texts(page, ".definition dt"), ["code", "retry"]);
   await page.locator(".shape.region[data-state=waitingToRetry]").press("Enter");
   await shows(texts(page, ".statechart [aria-current=true]"), ["waiting to retry"]);
   assert.ok((await page.locator(".statechart [aria-current=true] text").boundingBox())!.height >= 9);
@@ -114,14 +109,11 @@ for (const concurrency of [1, 3]) {
     const body = { columns: { v: "row.n % 3 === 1 ? null.boom : 0" }, retry: { attempts: 2, delay: 1 } };
     const { page } = await inspected(eachRow(body, { concurrency }, { onError: "skip" }), { paused: false });
     await shows(status(page), ["completed"]);
-    await shows(texts(page, ".skipped b"), ["1", "4"]);
+    await shows(texts(page, ".iterations b"), ["1", "4"]);
     for (const [at, n] of ["1", "4"].entries()) {
-      await page.locator(".skipped button").nth(at).click();
+      await page.locator(".iterations button").nth(at).click();
       await shows(rows(page, "Failure of m"), [n]);
-      await shows(
-        async () => (await texts(page, ".phase.failed")()).includes("Skipped, since m failed 2 times."),
-        true,
-      );
+      await shows(chosen(page), [`iteration ${n} of start`, "skipped", "Skipped after 2 attempts of m."]);
     }
     await button(page, "operator m").click();
     await page.getByLabel("Work", { exact: true }).filter({ hasText: "retried 2 times" }).waitFor();
@@ -135,7 +127,7 @@ test("a question is answered on the page, and a wrong answer leaves it open", as
     review: {
       type: "ask",
       input: "drafts",
-      columns: { approved: "boolean", score: "integer", note: "text" },
+      columns: { approved: "boolean", score: "integer", share: "float", note: "text" },
     },
   });
   const { page, execution } = await inspected(workflow, { paused: false });
@@ -143,13 +135,17 @@ test("a question is answered on the page, and a wrong answer leaves it open", as
   await shows(states(page), ["completed", "waits for answer"]);
   await page.getByLabel("approved").selectOption("true");
   await page.getByLabel("score").fill("high");
+  await page.getByLabel("share").fill(".5");
   await page.getByLabel("note").fill("42");
+  // What is half typed outlasts a look elsewhere.
+  await button(page, "Time").click();
+  await button(page, "Overview").click();
   await button(page, "Answer").click();
-  assert.match(await page.locator("form .refusal").innerText(), "expected an integer");
+  assert.match(await page.locator("form .refusal").innerText(), /"score".*expected an integer/);
   await page.getByLabel("score").fill("7");
   await button(page, "Answer").click();
   const { outputs } = await execution.result;
-  assert.equal(outputs.review.get(0), { draft, approved: true, score: 7, note: "42" });
+  assert.equal(outputs.review.get(0), { draft, approved: true, score: 7, share: 0.5, note: "42" });
   await shows(() => page.locator(".question, .asking, img").count(), 0);
 });
 
@@ -181,5 +177,3 @@ test("the time goes to the slow operator and the slow iteration, and a pause cou
   await page.getByLabel("Slowest iterations of start").getByRole("button").first().click();
   await shows(() => page.getByLabel("Iteration of start").inputValue(), "5");
 });
-
-test.run();
