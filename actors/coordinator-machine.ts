@@ -1,6 +1,6 @@
 // A region coordinator takes its region through one run each time the controller enters it. A run has one
 // attempt, or more if its operator may retry. A run that parks is given up, and the controller enters it again.
-import { assertEvent, assign, setup } from "xstate";
+import { assertEvent, setup } from "xstate";
 import {
   type ControllerToCoordinator,
   type CoordinatorToWorker,
@@ -16,11 +16,15 @@ export interface CoordinatorEffects {
   /** How many workers are not yet through the phase at hand. */
   readonly busyWorkers: number;
   readonly hasDependeePorts: boolean;
+  /** From a pause to the resume, or to the next entry. */
+  readonly isPaused: boolean;
   mayRetry(failure: Failure): boolean;
   maySkip(failure: Failure): boolean;
   begin(entry: Enter): void;
-  provision(): void;
-  initializeWorkers(): void;
+  /** Provisions the output documents, and then initializes the workers. */
+  attempt(): void;
+  startWorkers(): void;
+  setPaused(isPaused: boolean): void;
   /** Each of them is to answer. */
   askWorkers(message: CoordinatorToWorker): void;
   tellWorkers(message: CoordinatorToWorker): void;
@@ -36,31 +40,34 @@ export interface CoordinatorEffects {
 }
 
 export type CoordinatorEvent =
-  ControllerToCoordinator | WorkerToCoordinator | { readonly type: "provisioned" | "waited" };
+  | ControllerToCoordinator
+  | WorkerToCoordinator
+  | { readonly type: "waited" }
+  | { readonly type: "storeFailed"; readonly failure: Failure };
 
 interface Context {
   readonly region: CoordinatorEffects;
-  /** From a pause to the resume, or to the next entry. */
-  readonly paused: boolean;
 }
 
 function failureOf(event: CoordinatorEvent): Failure {
-  assertEvent(event, ["failed", "workerAbandoned"]);
+  assertEvent(event, ["failed", "storeFailed", "workerAbandoned"]);
   return event.failure;
 }
 
 const fail = { target: "failed", actions: "reportFailed" } as const;
-const enter = [
-  { guard: "isPaused", target: "provisioning", actions: ["notePause", "begin"] },
-  { target: "provisioning", actions: "begin" },
-] as const;
+const attemptAfter = <const T extends string[]>(...actions: T) =>
+  [
+    { guard: "hasDependeePorts", target: "runningDependeePorts", actions: [...actions, "attempt"] },
+    { target: "running", actions: [...actions, "attempt"] },
+  ] as const;
+const enter = attemptAfter("begin");
 
 export const coordinatorMachine = setup({
-  types: { context: {} as Context, input: {} as Pick<Context, "region">, events: {} as CoordinatorEvent },
+  types: { context: {} as Context, input: {} as Context, events: {} as CoordinatorEvent },
   guards: {
     hasDependeePorts: ({ context }) => context.region.hasDependeePorts,
     othersAreBusy: ({ context }) => context.region.busyWorkers > 1,
-    isPaused: ({ context }) => context.paused,
+    isPaused: ({ context }) => context.region.isPaused,
     mayRetry: ({ context, event }) => context.region.mayRetry(failureOf(event)),
     maySkip: ({ context, event }) => context.region.maySkip(failureOf(event)),
   },
@@ -69,21 +76,16 @@ export const coordinatorMachine = setup({
       assertEvent(event, "enter");
       context.region.begin(event);
     },
-    provision: ({ context }) => context.region.provision(),
-    initializeWorkers: ({ context }) => context.region.initializeWorkers(),
-    startWorkers: ({ context }) => context.region.askWorkers({ type: "start" }),
+    attempt: ({ context }) => context.region.attempt(),
+    startWorkers: ({ context }) => context.region.startWorkers(),
     abandonWorkers: ({ context, event }) =>
       context.region.askWorkers({ type: "abandon", failure: failureOf(event) }),
     parkWorkers: ({ context }) => context.region.askWorkers({ type: "abandon", failure: { cause: PARKED } }),
-    // Only a running worker can pause, so a pause that came before that is said again.
-    repeatPause: ({ context }) => {
-      if (context.paused) context.region.tellWorkers({ type: "pause" });
-    },
     tellWorkers: ({ context, event }) => {
       assertEvent(event, ["pause", "resume", "terminate"]);
       context.region.tellWorkers(event);
     },
-    notePause: assign(({ event }) => ({ paused: event.type === "pause" })),
+    notePause: ({ context, event }) => context.region.setPaused(event.type === "pause"),
     countWorker: ({ context, event }) =>
       context.region.countWorker(event.type === "workerCompleted" ? event.ending : undefined),
     complete: ({ context }) => context.region.complete(),
@@ -96,30 +98,21 @@ export const coordinatorMachine = setup({
   },
 }).createMachine({
   id: "coordinator",
-  context: ({ input }) => ({ ...input, paused: false }),
+  context: ({ input }) => input,
   initial: "idle",
   on: {
     pause: { actions: ["notePause", "tellWorkers"] },
     resume: { actions: ["notePause", "tellWorkers"] },
+    storeFailed: { target: ".failed", actions: "reportFailed" },
     terminate: { target: ".terminated", actions: ["stop", "tellWorkers"] },
   },
   states: {
     idle: { on: { enter } },
-    provisioning: {
-      entry: "provision",
-      on: {
-        provisioned: [
-          { guard: "hasDependeePorts", target: "runningDependeePorts", actions: "initializeWorkers" },
-          { target: "running", actions: ["initializeWorkers", "repeatPause"] },
-        ],
-        failed: fail,
-      },
-    },
     runningDependeePorts: {
       on: {
         dependeePortsCompleted: [
           { guard: "othersAreBusy", actions: "countWorker" },
-          { target: "running", actions: ["startWorkers", "repeatPause"] },
+          { target: "running", actions: "startWorkers" },
         ],
         failed: fail,
       },
@@ -162,9 +155,9 @@ export const coordinatorMachine = setup({
     },
     waitingToRetry: {
       entry: "waitToRetry",
-      on: { waited: [{ guard: "isPaused", target: "retryIsDue" }, { target: "provisioning" }] },
+      on: { waited: [{ guard: "isPaused", target: "retryIsDue" }, ...attemptAfter()] },
     },
-    retryIsDue: { on: { resume: { target: "provisioning", actions: "notePause" } } },
+    retryIsDue: { on: { resume: attemptAfter("notePause") } },
     completed: { on: { enter } },
     abandoned: { on: { enter } },
     parked: { on: { enter } },

@@ -23,6 +23,7 @@ import { type Listener, Worker } from "./worker.ts";
 
 export class Coordinator implements CoordinatorEffects {
   busyWorkers = 0;
+  isPaused = false;
   readonly hasDependeePorts: boolean;
   /** The controller's channel to this coordinator. */
   readonly tell: Send<ControllerToCoordinator>;
@@ -38,7 +39,7 @@ export class Coordinator implements CoordinatorEffects {
   readonly #store: DocumentStore;
   readonly #workers: readonly Worker[];
   #entry: Enter = { type: "enter", reentry: undefined };
-  #attempt = 0;
+  #attempts = 0;
   #ending: Ending | undefined;
   #callOffWait: (() => void) | undefined;
 
@@ -60,7 +61,7 @@ export class Coordinator implements CoordinatorEffects {
     const actor = system.spawn(coordinatorMachine, { id, parent: controller.actor, input: { region: this } });
     this.#actor = actor;
     this.#fiber = new Fiber(network, (cause) =>
-      actor.send({ type: "failed", failure: { cause: fatal(cause) } }),
+      actor.send({ type: "storeFailed", failure: { cause: fatal(cause) } }),
     );
     this.tell = network.control(controller.actor.id, id, (message) => actor.send(message));
     this.#report = network.control(id, controller.actor.id, (message) => controller.receive(message));
@@ -85,23 +86,21 @@ export class Coordinator implements CoordinatorEffects {
 
   begin(entry: Enter): void {
     this.#entry = entry;
-    this.#attempt = 0;
+    this.#attempts = 0;
+    this.isPaused = false;
   }
 
-  provision(): void {
-    this.#fiber.run(this.#provision());
+  attempt(): void {
+    this.#fiber.run(this.#attempt());
   }
 
-  initializeWorkers(): void {
-    this.#ending = undefined;
-    this.askWorkers({
-      type: "initialize",
-      loopStartStateUris: this.#schedule.loopStartStateUris,
-      reentry: this.#entry.reentry,
-      skipped: this.#entry.skipped,
-      attempt: ++this.#attempt,
-      startsAtOnce: !this.hasDependeePorts,
-    });
+  startWorkers(): void {
+    this.askWorkers({ type: "start" });
+    this.#repeatPause();
+  }
+
+  setPaused(isPaused: boolean): void {
+    this.isPaused = isPaused;
   }
 
   askWorkers(message: CoordinatorToWorker): void {
@@ -171,7 +170,12 @@ export class Coordinator implements CoordinatorEffects {
       : this.#schedule.regions.findLastIndex(({ loops }) => loops.at(-1) === loop);
   }
 
-  *#provision(): Task {
+  /** Only a running worker can pause, so a pause that came before that is said again. */
+  #repeatPause(): void {
+    if (this.isPaused) this.tellWorkers({ type: "pause" });
+  }
+
+  *#attempt(): Task {
     const store = this.#store;
     const exists = (uri: string): boolean => store.exists(uri);
     const create = (uri: string): ReturnType<DocumentStore["create"]> => store.create(uri);
@@ -182,6 +186,15 @@ export class Coordinator implements CoordinatorEffects {
       yield* wait(provisionOutputDocument(output.state, reuse, exists, (uri) => store.writeState(uri, [])));
       if (output.failures) yield* wait(provisionOutputDocument(output.failures, reuse, exists, create));
     }
-    this.#actor.send({ type: "provisioned" });
+    this.#ending = undefined;
+    this.askWorkers({
+      type: "initialize",
+      loopStartStateUris: this.#schedule.loopStartStateUris,
+      reentry: this.#entry.reentry,
+      skipped: this.#entry.skipped,
+      attempt: ++this.#attempts,
+      startsAtOnce: !this.hasDependeePorts,
+    });
+    if (!this.hasDependeePorts) this.#repeatPause();
   }
 }
