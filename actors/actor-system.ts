@@ -37,7 +37,7 @@ export class ActorSystem {
 
   spawn<Machine extends AnyStateMachine>(machine: Machine, options: ActorOptions<Machine>): Actor<Machine> {
     const { inspect, warm = !inspect } = this.options;
-    const logic = warm ? rememberTransitions(machine) : machine;
+    const logic = warm ? rememberTransitions(machine, inspect !== undefined) : machine;
     const actor = createActor(logic, (options.parent ? options : { ...options, inspect }) as never);
     actor.subscribe({ error: (cause) => void (this.crash ??= { cause: fatal(cause) }) });
     this.#actors.push(actor);

@@ -13,7 +13,7 @@ interface Remembered {
 }
 
 /** The same machine, for one actor. Throws for a machine whose transitions it could not tell apart. */
-export function rememberTransitions<Machine extends AnyStateMachine>(machine: Machine): Machine {
+export function rememberTransitions<Machine extends AnyStateMachine>(machine: Machine, isInspected = false): Machine {
   const choices = choicesOf(machine);
   const known: (Remembered | undefined)[] = [];
 
@@ -32,9 +32,11 @@ export function rememberTransitions<Machine extends AnyStateMachine>(machine: Ma
     const choice = choose(from, event);
     const last = choice && known[choice.index];
     if (last && last.context === from.context) {
-      for (const { type, exec, info, params } of last.actions) {
-        const { context, self, system } = info;
-        scope.actionExecutor({ type, exec, params, info: { context, event, self, system } });
+      const info = { context: from.context, event, self: scope.self, system: scope.system };
+      for (const { type, exec, params } of last.actions) {
+        // All that the executor adds is to tell an inspector.
+        if (isInspected) scope.actionExecutor({ type, exec, params, info });
+        else exec?.(info, params);
       }
       return last.to;
     }
