@@ -10,7 +10,13 @@ export const BATCH_BYTES = 16 * 2 ** 20;
 
 /** The size of the rows from `start` up to `end`. Arrow's `byteLength` counts all that a slice was cut from. */
 export function bytesOf(batch: RecordBatch, start = 0, end = batch.numRows): number {
-  return cellBytes(batch.data, start, end);
+  return fieldBytes(batch.data, start, end);
+}
+
+function fieldBytes({ children }: Data, start: number, end: number): number {
+  let bytes = 0;
+  for (const child of children) bytes += cellBytes(child, start, end);
+  return bytes;
 }
 
 /** No row is larger than this. */
@@ -50,11 +56,8 @@ export function cellBytes(data: Data, start: number, end: number): number {
     case Type.Map:
     case Type.FixedSizeList:
       return 4 * count + cellBytes(data.children[0]!, itemStart(data, start), itemStart(data, end));
-    case Type.Struct: {
-      let bytes = 0;
-      for (const child of data.children) bytes += cellBytes(child, start, end);
-      return bytes;
-    }
+    case Type.Struct:
+      return fieldBytes(data, start, end);
     case Type.Dictionary:
     case Type.LargeUtf8:
     case Type.LargeBinary:

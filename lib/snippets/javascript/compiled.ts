@@ -43,9 +43,18 @@ export function compileFunction(source: Compiled["runScript"]): Compiled {
 
 function inheritedBy(scope: Variables): Variables {
   const inherited: Record<string, unknown> = {};
-  for (let base = Reflect.getPrototypeOf(scope); base; base = Reflect.getPrototypeOf(base))
-    for (const name of Object.getOwnPropertyNames(base)) inherited[name] = scope[name];
+  for (const name of namesIn(Reflect.getPrototypeOf(scope))) inherited[name] = scope[name];
   return inherited;
+}
+
+/** A scope's base gains no name once `setup` has run. */
+const baseNames = new WeakMap<object, readonly string[]>();
+
+function namesIn(base: object | null): readonly string[] {
+  if (!base) return [];
+  if (!baseNames.has(base))
+    baseNames.set(base, [...namesIn(Reflect.getPrototypeOf(base)), ...Object.getOwnPropertyNames(base)]);
+  return baseNames.get(base)!;
 }
 
 /** Runs the user's code, and whatever makes sense of its result, and blames any failure on the snippet. */
