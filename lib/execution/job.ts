@@ -46,3 +46,10 @@ export function endingOf(error: Error): Ending {
     ? { status: "waiting", reason: error.reason, open: error.questions.map(({ token }) => token) }
     : { status: "failed", error: error.message, isRefusal: error.name === "WorkflowError" };
 }
+
+export async function endJob(ledger: RunLedger, ending: Ending): Promise<void> {
+  await ledger.close();
+  const { job } = ledger;
+  ledger.job = undefined;
+  await job?.end(ending);
+}

@@ -29,13 +29,13 @@ import { Streams } from "../run/streams.ts";
 import type { Watcher } from "../run/watcher.ts";
 import { realClock } from "../../actors/clock.ts";
 import { causesOf, fatal } from "../../actors/fatal.ts";
-import type { Committer } from "../../actors/store.ts";
 import { BudgetSpent } from "../run/attempts/call-errand.ts";
 import { onceRead } from "../run/storage/once-read.ts";
-import type { Ending, OpenJob } from "../steps/journal.ts";
+import type { OpenJob } from "../steps/journal.ts";
 import { RunLedger } from "../steps/run-ledger.ts";
-import { completion, endingOf, progressOf } from "./job.ts";
+import { completion, endingOf, endJob, progressOf } from "./job.ts";
 import { partialRows } from "./partial-rows.ts";
+import { unlessOnlyFailed } from "./unless-only-failed.ts";
 
 /** What the simulator, the inspector and Temporal put in place of a run's own parts. */
 export interface Overrides {
@@ -264,14 +264,6 @@ export class Run {
     return ledger.job;
   }
 
-  async #endJob(ending: Ending): Promise<void> {
-    const ledger = this.#ledger;
-    await ledger.close();
-    const { job } = ledger;
-    ledger.job = undefined;
-    await job?.end(ending);
-  }
-
   async #playAndReport(): Promise<RunResult> {
     const { events } = this.reporter;
     try {
@@ -281,7 +273,7 @@ export class Run {
           this.#signal?.removeEventListener("abort", this.cancel);
           return this.lifetime.end();
         });
-      await this.#endJob(completion(result, this.assembly!.graph.outputs));
+      await endJob(this.#ledger, completion(result, this.assembly!.graph.outputs));
       await this.#replaced.settle("drop", this.reporter);
       this.streams.end({});
       events.next({ type: "completed" });
@@ -295,7 +287,7 @@ export class Run {
         ? ({ status: this.#isStopping ? "interrupted" : "cancelled" } as const)
         : endingOf(error);
       // The run's own error is the one to report. A job that could not be ended shows as interrupted.
-      await this.#endJob(ending).catch(() => {});
+      await endJob(this.#ledger, ending).catch(() => {});
       this.streams.end({ error });
       if (error instanceof WaitingError) events.next({ type: "parked", questions: error.questions });
       else events.next(isCancelled ? { type: "cancelled" } : { type: "failed", error });
@@ -307,14 +299,4 @@ export class Run {
       if (transport instanceof Traffic) transport.messages$.complete();
     }
   }
-}
-
-function unlessOnlyFailed(committer: Committer, { loops }: Assembly): Committer {
-  return {
-    isDue: (position) => committer.isDue(position),
-    commit: (checkpoint, mustLast) =>
-      !mustLast && [...loops.values()].some((loop) => loop.hasOnlyFailed)
-        ? undefined
-        : committer.commit(checkpoint, mustLast),
-  };
 }
