@@ -116,6 +116,14 @@ for (const format of formatNames) {
   });
 }
 
+test("text that turns to json after it has been written is not left to be read as a number", async () => {
+  const texts = batchFromRows(Array.from({ length: 65_536 }, (_, n) => ({ x: n === 0 ? "12" : null })));
+  const batches = [texts, batchFromRows([{ x: { a: 1 } }])];
+  await rejects(writtenText("a.csv", batches), /"x" turns to json.*materialized/);
+  const { rows } = await roundTrip("a.xlsx", batches, { types: { x: "json" } });
+  assert.equal([rows[0], rows.at(-1)], [{ x: "12" }, { x: { a: 1 } }]);
+});
+
 test("any text and any float come back from CSV and TSV", async () => {
   const text = fc.string({
     unit: fc.constantFrom("x", ",", ";", "|", "\t", '"', " ", "\r", "\n", "é", "\ufeff", "'", "=", "+", "-"),

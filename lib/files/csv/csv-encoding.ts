@@ -1,4 +1,5 @@
 import { DataType, Type, type Data } from "apache-arrow";
+import { fatal } from "../../../actors/fatal.ts";
 import { hasBit, validityOf } from "../../tables/column-layout.ts";
 import { isJson } from "../../tables/column-types.ts";
 import type { Encoding } from "../codec.ts";
@@ -30,10 +31,22 @@ export const csvEncoding: Encoding = {
     const out = new ByteWriter();
     out.text((bom ? "\ufeff" : "") + (header && names.length > 0 ? `${names.join(delimiter)}\n` : ""));
     const isUsual = /[,;\t|]/.test(delimiter);
+    /** The columns that have been written as text, which has no quotes of JSON's. */
+    const plainTexts = new Set<number>();
 
     /** Tells whether the cell has a value. */
     function cellWriter(column: Data, at: number): (row: number) => boolean {
       const { type, offset } = column;
+      const { name } = schema.fields[at]!;
+      if (isJson(type) && plainTexts.has(at)) {
+        throw fatal(
+          new Error(
+            `column ${JSON.stringify(name)} turns to json, but its earlier rows were written as text. ` +
+              'Write JSON Lines, or run with "mode": "materialized".',
+          ),
+        );
+      }
+      if (DataType.isUtf8(type) && !isJson(type) && column.nullCount < column.length) plainTexts.add(at);
       const text = textCells(column, options.decimal);
       // The text of a number or a date needs quotes only under an odd delimiter or a decimal comma.
       const bare = inferredTypes.has(type.typeId) && isUsual && options.decimal !== delimiter;
@@ -49,7 +62,7 @@ export const csvEncoding: Encoding = {
           ? quickText(column, delimiter, out)
           : undefined;
       const validity = validityOf(column);
-      const slow = namingColumn(schema.fields[at]!.name, (row) => {
+      const slow = namingColumn(name, (row) => {
         const value = text(row);
         if (value !== null) out.text(escape(value));
         return value !== null;

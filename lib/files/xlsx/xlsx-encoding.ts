@@ -1,8 +1,9 @@
 // Writes one sheet. A cell is a number, a boolean or a date where Excel keeps that exactly, and otherwise text.
-import { type Data, DataType, type RecordBatch } from "apache-arrow";
+import { type Data, DataType, type RecordBatch, type Schema } from "apache-arrow";
 import { writeXlsxStream } from "hucre/xlsx";
 import { cellReader } from "../../tables/cell-reader.ts";
 import { ColumnError } from "../../tables/column-error.ts";
+import { conform } from "../../tables/conform.ts";
 import type { Encoding } from "../codec.ts";
 import { namingColumn, textCells } from "../json/json-writer.ts";
 import { MOST_COLUMNS, MOST_LINES } from "./sheet-rows.ts";
@@ -21,9 +22,10 @@ export const xlsxEncoding: Encoding = {
     // The library pulls its rows, and wants each column's format before the first.
     const batches: RecordBatch[] = [];
     let lines = header ? 1 : 0;
-    function* rows(): Generator<Cell[]> {
+    function* rows(widest: Schema): Generator<Cell[]> {
       if (header) yield names.map(textCell);
-      for (const { data } of batches) {
+      for (const batch of batches) {
+        const { data } = conform(batch, widest);
         const cells = data.children.map((column, at) => namingColumn(names[at]!, cellsOf(column)));
         for (let row = 0; row < data.length; row++) yield keptRow(cells.map((cell) => cell(row)));
       }
@@ -37,12 +39,12 @@ export const xlsxEncoding: Encoding = {
         return "";
       },
       finish() {
-        // The last batch has the widest types.
-        const columns = (batches.at(-1)?.schema ?? schema).fields.map(({ name, type }) => ({
+        const widest = batches.at(-1)?.schema ?? schema;
+        const columns = widest.fields.map(({ name, type }) => ({
           width: Math.min(Math.max(name.length + 2, DataType.isTimestamp(type) ? 20 : 12), 60),
           ...(DataType.isTimestamp(type) && { numFmt: "yyyy-mm-dd hh:mm:ss" }),
         }));
-        return writeXlsxStream(rows(), {
+        return writeXlsxStream(rows(widest), {
           name: "Sheet1",
           columns,
           ...(header && { freezePane: { rows: 1 } }),
