@@ -37,7 +37,7 @@ export function concurrentRegion(
   };
   const { gate: forReader } = supervise(
     lookUp(graph.nodes, id),
-    { reporter, ledger, clock, watcher, breakpoints: undefined },
+    { reporter, ledger, clock, watcher, breakpoints: undefined, hasJournal: false },
     reader,
   );
   const gates = inSequence([

@@ -15,6 +15,8 @@ export interface Ledger {
   leave(turn: number, leaving: Leaving): Awaitable<void>;
   /** A call has had its last attempt. */
   countFailure(step: string): Awaitable<void>;
+  /** No call starts any more. Settles once those under way have been kept. */
+  halt(): Promise<void>;
 }
 
 /** The budget is `spent` only once no call is under way. */

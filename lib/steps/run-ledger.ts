@@ -103,7 +103,6 @@ export class RunLedger implements Ledger {
     this.#countsOf(step).failed += 1;
   }
 
-  /** No call starts any more. Settles once those under way have been kept. */
   halt(): Promise<void> {
     this.#isHalted = true;
     return new Promise((done) => (this.#underWay === 0 ? done() : this.#untilQuiet.push(done)));

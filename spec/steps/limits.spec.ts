@@ -239,6 +239,19 @@ test("with several workers, a spent budget abandons no call that is under way", 
   assert.is(attempts.length, 3);
 });
 
+test("a failure that ends the run lets other lanes' calls finish, and starts no more", async () => {
+  const job = inMemory();
+  const work = (n, context, number, clock) =>
+    n === 2 && clock.now() === 0 && isDown
+      ? failure({ status: 400 })
+      : taking(n * 10 + 5)(n, context, number, clock);
+  let isDown = true;
+  const failed = await timed(6, {}, work, { concurrency: 4 }, job);
+  assert.equal([failed.error.step, failed.times.length], ["paid", 4]);
+  isDown = false;
+  assert.is((await timed(6, {}, work, { concurrency: 4 }, job)).times.length, 3);
+});
+
 test("stop lets the calls under way finish, and leaves the job interrupted", async () => {
   const job = inMemory();
   let stopped;

@@ -38,6 +38,7 @@ export class RunElsewhere implements OfLanes {
         reach: (turn) => calls.call("reach", turn),
         leave: (turn, leaving) => calls.call("leave", turn, leaving),
         countFailure: (step) => calls.call("countFailure", step),
+        halt: () => calls.call("halt"),
       },
       questions: {
         async ask(asking) {

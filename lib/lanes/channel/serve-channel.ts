@@ -24,6 +24,7 @@ export function serveChannel(
     reach: (turn) => ledger.reach(turn),
     leave: (turn, leaving) => ledger.leave(turn, leaving),
     countFailure: (step) => ledger.countFailure(step),
+    halt: () => ledger.halt(),
     ask: (saved) =>
       andThen(questions.ask(restoreVariables(saved)["asking"] as Asking), (answer) =>
         answer === "park" ? answer : saveVariables(answer),

@@ -1,5 +1,6 @@
 // The parts of a worker's plan that surround its operator: gates, retries, the timeout, and telling of them.
 import { andThen } from "../../../actors/awaitable.ts";
+import { isFatal } from "../../../actors/fatal.ts";
 import { mayRetry } from "../../../actors/retry.ts";
 import type { WorkerPlan } from "../../../actors/schedule.ts";
 import type { Node } from "../../workflow/graph.ts";
@@ -21,6 +22,7 @@ export interface Supervisors extends TurnNeeds {
   readonly reporter: Reporter;
   readonly breakpoints: Breakpoints | undefined;
   readonly watcher: Watcher;
+  readonly hasJournal: boolean;
 }
 
 /** `ownGate` is passed last. A loop's ends have no `adapted` operator. */
@@ -54,7 +56,11 @@ export function supervise(
       if (mayRetry(retry, failure) || failure.cause instanceof FailureElsewhere) return undefined;
       const wait = breakpoints?.failed(() => runErrorFrom(failure));
       if (wait) watcher.heldFailure?.(operator, teller.placeIn(failure.state).iterations, failure.cause);
-      return wait;
+      const endsRun = failure.skipsTo === undefined || isFatal(failure.cause);
+      // What other lanes have under way has been paid for, and the next run is not to pay again.
+      return (
+        wait ?? (endsRun && needs.hasJournal ? { reason: "calls", until: needs.ledger.halt() } : undefined)
+      );
     },
     abandon(cause) {
       gates.reset();
