@@ -1,7 +1,7 @@
 // docs/options.md, from the schema of a workflow file and from the commands' own help.
 import type { JsonSchema } from "@valibot/to-json-schema";
 import { format, resolveConfig } from "prettier";
-import type { Flag } from "../lib/cli/command.ts";
+import type { Command, Flag } from "../lib/cli/command.ts";
 import { commands } from "../lib/cli/commands.ts";
 import { builtIn } from "../lib/operators/built-in.ts";
 import { workflowSchema } from "./build/workflow-schema.ts";
@@ -18,15 +18,15 @@ const COMMON = new Set(["type", "input", "language", "retry", "timeout", "rate"]
 
 export async function optionsPage(): Promise<string> {
   const { definitions = {} } = workflowSchema();
-  const flags = new Map(commands.flatMap((command) => command.flags).map((flag) => [flag.name, flag]));
+
   const sections = [
     HEAD,
     "## Operators",
     ...builtIn.map(({ type }) => operatorSection(type, definitions[type] as JsonSchema)),
     "## Commands",
     commands.map(({ name, operand, help }) => item(code(name, operand), help)).join("\n"),
-    "`dalsegno COMMAND --help` says which of these flags it takes.",
-    [...flags.values()].map(flagItem).join("\n"),
+    "A flag is listed under the first command that has it. `dalsegno COMMAND --help` lists all of its own.",
+    ...commands.map(flagsSection),
   ];
   return format(sections.join("\n\n"), { ...(await resolveConfig(OPTIONS_PAGE)), parser: "markdown" });
 }
@@ -57,6 +57,12 @@ function propertyItem(name: string, schema: JsonSchema, isRequired: boolean): st
 /** A property that may be null, or a variable, says what it is in one of its alternatives. */
 function formsOf(schema: JsonSchema): JsonSchema[] {
   return [schema, ...((schema.anyOf ?? []) as JsonSchema[]).flatMap(formsOf)];
+}
+
+function flagsSection({ name, flags }: Command, index: number): string {
+  const earlier = commands.slice(0, index).flatMap((command) => command.flags);
+  const items = flags.filter((flag) => !earlier.includes(flag)).map(flagItem);
+  return items.length === 0 ? "" : `### ${code("dalsegno", name)}\n\n${items.join("\n")}`;
 }
 
 function flagItem({ name, value, help }: Flag): string {
