@@ -46,7 +46,7 @@ function propertyItem(name: string, schema: JsonSchema, isRequired: boolean): st
   const fallback = forms.find(
     (form) => form.default !== undefined && typeof form.default !== "object",
   )?.default;
-  const choices = forms.flatMap((form) => form.enum ?? []).map((choice) => code(String(choice)));
+  const choices = forms.flatMap((form) => (form.enum ?? []) as string[]).map((choice) => code(choice));
   const description = forms.find((form) => form.description)?.description;
   if (description === undefined) throw new Error(`The property "${name}" has no description`);
   const label = isRequired ? `**${code(name)}**` : code(name);
