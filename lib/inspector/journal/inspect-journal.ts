@@ -63,6 +63,6 @@ function describeJob({ startedAt, endedAt, error, ...job }: Job): JobView {
     ...job,
     startedAt: startedAt?.getTime(),
     endedAt: endedAt?.getTime(),
-    error: error && clipError(blank(error)),
+    error: error && clipError(error),
   };
 }

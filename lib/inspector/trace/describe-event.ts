@@ -1,7 +1,6 @@
 import type { RunEvent } from "../../run/events.ts";
 import type { Question } from "../../run/questions/question.ts";
 import { RunError } from "../../run/run-error.ts";
-import { blank } from "../../validation/blank.ts";
 import type { ActorWatch } from "./actor-watch.ts";
 import { describeObjects } from "./describe-rows.ts";
 import { clipError } from "./describe-value.ts";
@@ -16,7 +15,7 @@ export function describeEvent(event: RunEvent, actors: ActorWatch): TraceRecord 
     case "resumed":
       return { type: "status", status: "running" };
     case "paused":
-      return { type: "status", status: "paused", reason: event.reason && clipError(blank(event.reason)) };
+      return { type: "status", status: "paused", reason: event.reason && clipError(event.reason) };
     case "parked":
     case "completed":
     case "cancelled":
@@ -63,7 +62,7 @@ export function numbersOf(iterations: RunError["iterations"]): number[] {
 }
 
 function describeFailure(error: Error): TracedFailure {
-  if (!(error instanceof RunError)) return { reason: clipError(blank(error.message)), iterations: [] };
+  if (!(error instanceof RunError)) return { reason: clipError(error.message), iterations: [] };
   const { reason, operator, snippet, line, code, iterations } = error;
   return { reason: clipError(reason), operator, snippet, line, code, iterations: [...iterations] };
 }

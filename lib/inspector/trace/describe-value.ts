@@ -3,7 +3,7 @@ import { RecordBatch, Table } from "apache-arrow";
 import { Opaque } from "../../tables/opaque.ts";
 import { fromArrow } from "../../tables/from-arrow.ts";
 import { Decimal } from "../../tables/value.ts";
-import { blankSecrets } from "../../validation/blank.ts";
+import { blank, blankSecrets } from "../../validation/blank.ts";
 
 const MOST_ITEMS = 12;
 
@@ -13,8 +13,8 @@ export function clip(given: string, room: number): string {
   return text.length <= room ? text : `${text.slice(0, room).replace(/[\ud800-\udbff]$/, "")}…`;
 }
 
-export function clipError(text: string): string {
-  return clip(text, 10_000);
+export function clipError(text: string, room = 10_000): string {
+  return clip(blank(text), room);
 }
 
 /** About `room` characters at most. Text is quoted, so that it cannot be taken for a number. */

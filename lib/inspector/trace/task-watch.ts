@@ -2,15 +2,14 @@
 import type { OfAttempt, RunEvent } from "../../run/events.ts";
 import type { IterationPath } from "../../run/loops/iteration.ts";
 import { RunError } from "../../run/run-error.ts";
-import { blank } from "../../validation/blank.ts";
 import { numbersOf } from "./describe-event.ts";
-import { clip } from "./describe-value.ts";
+import { clipError } from "./describe-value.ts";
 import type { TaskRecord } from "./records.ts";
 import type { Stopwatch } from "./stopwatch.ts";
 
 /** For a failure's message, where it is one of many. */
 export function clipMessage(message: string): string {
-  return clip(blank(message), 300);
+  return clipError(message, 300);
 }
 
 export interface OpenTask {

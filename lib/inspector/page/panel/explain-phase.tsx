@@ -55,7 +55,7 @@ function explainExit(
         Exited after {done} of {counted(total, "part")}, since {condition} is false.
       </>
     );
-  // An old trace does not have the condition's value.
+  // The condition's value was not recorded.
   if (hasEach && held === undefined) return <>Exited: that was the last part, or {condition} is false.</>;
   return <>Exited, since {condition} is false.</>;
 }
