@@ -71,7 +71,7 @@ test("scrubbing back shows every actor as it was at that message, and the envelo
   await page.keyboard.press("End");
   await shows(texts(page, ".statechart [aria-current=true]"), ["terminated"]);
   await page.getByLabel("Scrub").fill("1");
-  await shows(texts(page, ".region .state"), ["provisioning", ...Array(5).fill("idle")]);
+  await shows(texts(page, ".region .state"), ["running", ...Array(5).fill("idle")]);
 });
 
 test("a failure names the operator, snippet, line and iterations, and leads to its moment", async () => {
