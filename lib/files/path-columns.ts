@@ -49,6 +49,11 @@ export function pathColumns(
   };
 }
 
+/** A value for a folder named key=value, in the form that reads back as it. */
+export function partitionText(value: string | null): string {
+  return value === null ? HIVE_NULL : value.replaceAll(/[%/\\]/g, encodeURIComponent);
+}
+
 function keysIn(path: string): Map<string, string | null> {
   const keys = new Map<string, string | null>();
   for (const folder of path.split("/").slice(0, -1)) {

@@ -176,4 +176,24 @@ unixTest("a pipe that nobody writes to does not hold off a timeout", async () =>
   closeSync(pipe);
 });
 
+test("a folder named for a key reads back as that key", async () => {
+  const directory = temporaryFolder();
+  const keys = ["a/b", "50%25", "..", null];
+  await runIn(directory, {
+    rows: { type: "values", rows: keys.map((city, n) => ({ city, n })) },
+    start: { type: "loopStart", input: "rows", each: { group: ["city"] } },
+    numbers: { type: "select", input: "start", columns: ["n"] },
+    write: { type: "write", input: "numbers", path: "out/city={key}/part.csv" },
+    end: { type: "loopEnd", input: "write" },
+  });
+  const { outputs } = await runIn(directory, {
+    read: { type: "read", path: "out" },
+    sorted: { type: "sort", input: "read", by: ["n"] },
+  });
+  assert.equal(
+    json(outputs.sorted).map(({ city }) => city),
+    keys,
+  );
+});
+
 test.run();

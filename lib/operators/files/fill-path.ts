@@ -3,6 +3,7 @@ import type { Variables } from "../../snippets/host.ts";
 import { Decimal } from "../../tables/value.ts";
 import { isShown, shownName } from "../../files/left-out.ts";
 import { parsePath } from "../../files/parse-path.ts";
+import { partitionText } from "../../files/path-columns.ts";
 
 export interface FilledPath {
   readonly path: string;
@@ -39,7 +40,7 @@ export async function fillPath(
   if (names.some((name) => !Object.hasOwn(variables, name))) variables = await context.variables();
   let [path, pattern] = ["", ""];
   const filled: Filled[] = [];
-  for (const part of parts) {
+  for (const [at, part] of parts.entries()) {
     if (typeof part === "string") {
       path += part;
       pattern += part;
@@ -53,8 +54,11 @@ export async function fillPath(
       );
     }
     const value = lookUp(part, variables, name);
-    const text = textOf(value, name);
-    const description = `${part.join(".")} = ${typeof value === "string" ? JSON.stringify(text) : text}`;
+    const next = parts[at + 1];
+    const isPartition = /(^|\/)[^/=]+=$/.test(path) && typeof next === "string" && next.startsWith("/");
+    const plain = textOf(value, name);
+    const text = isPartition ? partitionText(value === null ? null : plain) : plain;
+    const description = `${part.join(".")} = ${typeof value === "string" ? JSON.stringify(plain) : plain}`;
     const isParameter = !context.inLoop || context.parameters[part[0]!] === variables[part[0]!];
     filled.push({ description, start: path.length, end: path.length + text.length, isParameter });
     path += text;
