@@ -13,7 +13,10 @@ interface Remembered {
 }
 
 /** The same machine, for one actor. Throws for a machine whose transitions it could not tell apart. */
-export function rememberTransitions<Machine extends AnyStateMachine>(machine: Machine, isInspected = false): Machine {
+export function rememberTransitions<Machine extends AnyStateMachine>(
+  machine: Machine,
+  isInspected = false,
+): Machine {
   const choices = choicesOf(machine);
   const known: (Remembered | undefined)[] = [];
 
