@@ -122,7 +122,7 @@ function* excessRates({ program }: Scenario, { trace }: Simulation): Iterable<st
     let now = 0;
     for (const seen of trace) {
       if (seen.type === "timer") now = seen.now;
-      if (seen.type === "operatorCalled" && seen.call === "open" && seen.actor.endsWith(`worker:${step.id}`))
+      if (seen.type === "event" && seen.event.type === "attemptStarted" && seen.event.operator === step.id)
         starts.push(now);
     }
     if (starts.some((start, at) => start - (starts[at - RATE.count] ?? -Infinity) < RATE.per - 1e-6))

@@ -39,7 +39,9 @@ test("different seeds give different schedules and the same result", async () =>
 
 test("an hour's delay takes no real time, and the fault `timeout` makes an attempt late", async () => {
   const workflow = inLanes({
-    columns: { n: ({ row }) => row.n },
+    // A row's attempt that waits for nothing is over within one turn.
+    type: "script",
+    code: ({ table }) => table,
     timeout: "60m",
     retry: { attempts: 200, delay: "60m" },
   });
@@ -227,7 +229,7 @@ test("a bad workflow or option is refused by name", async () => {
     [undefined, `"seed" must be a whole number`],
     [{ seed: 0.5 }, `"seed" must be a whole number`],
     [{ seed: 1, channelCapacity: 0 }, `"channelCapacity" must be a whole number from 1`],
-    [{ seed: 1, faults: { crash: 1 } }, `there is no fault "crash"`],
+    [{ seed: 1, faults: { flood: 1 } }, `there is no fault "flood"`],
     [{ seed: 1, faults: { cancel: 7 } }, `"cancel" must be a chance from 0 to 1`],
     [{ seed: 1, mdoe: "pipelined" }, `unknown key "mdoe"`],
     [{ seed: 1, store: "folder" }, `"store" must be a store`],
