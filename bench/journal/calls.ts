@@ -80,7 +80,7 @@ export const measure: Benchmark = async ({ quick }) => {
     raceApart(
       import.meta.url,
       contenders,
-      { count: LANES * (quick ? 5 : 250), folder: newFolder(), databases },
+      { count: LANES * (quick ? 5 : 200), folder: newFolder(), databases },
       { rounds: quick ? 1 : 5, warmUpMs: quick ? 0 : 3000, unit: "µs" },
     ),
   ).finally(server.stop);
