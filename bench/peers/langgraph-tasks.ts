@@ -11,5 +11,5 @@ export function langGraphLane(path: string): Lane {
     for (const n of numbers) doubles.push(await double(n));
     return doubles;
   });
-  return (id, numbers) => workflow.invoke(numbers, { configurable: { thread_id: id } });
+  return async (id, numbers) => await workflow.invoke(numbers, { configurable: { thread_id: id } });
 }

@@ -18,8 +18,6 @@ import type { Question } from "./question.ts";
 import { StoredBook } from "./stored-book.ts";
 import { tokenAfter, tokenOf } from "./token.ts";
 
-export type { Asker };
-
 interface Open {
   readonly question: Question;
   /** Whether its id names it beyond doubt. */

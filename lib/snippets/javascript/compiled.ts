@@ -31,10 +31,10 @@ export function compileFunction(source: Compiled["runScript"]): Compiled {
     runScript: (scope, context) => source(scope, context),
     forRows(scope) {
       // Without a prototype to set, and with `row` there already, each copy is made in one step.
-      const template = Object.assign(inheritedBy(scope), scope, { row: undefined as unknown });
+      const template: Variables = Object.assign(inheritedBy(scope), scope, { row: undefined });
       return (row, context) => {
-        const own = { ...template };
-        own.row = row;
+        const own: Record<string, unknown> = { ...template };
+        own["row"] = row;
         return source(own, context);
       };
     },
