@@ -71,8 +71,10 @@ export class RangeAttempt {
     await this.#log.settle(this.#unfinished.splice(0));
   }
 
-  undoIteration(): Promise<void> {
-    return this.#log.undo(this.#unfinished.splice(0));
+  async undoIteration(): Promise<void> {
+    // First, since an attempt that has been fenced off gets no further.
+    await this.#log.dropExpected();
+    await this.#log.undo(this.#unfinished.splice(0));
   }
 
   /** With its range committed, or with no iteration finished. */

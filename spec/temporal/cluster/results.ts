@@ -204,7 +204,10 @@ test("a range is made again if a file that it read has changed, and warnings rea
 test("a Python module that only ranges import is part of the run's version", async () => {
   const directory = temporaryFolder({ "own.py": "by = 1" });
   const options = on({ directory });
-  const workflow = { ...rowLoop(2, "own = __import__('own')\noutput = {'x': 6 // (own.by - i)}"), language: "python" };
+  const workflow = {
+    ...rowLoop(2, "own = __import__('own')\noutput = {'x': 6 // (own.by - i)}"),
+    language: "python",
+  };
   await rejection(run(workflow, options), "RunError", "iteration 1");
   writeFileSync(join(directory, "own.py"), "by = 3 ");
   assert.equal((await spread(workflow, options)).outputs.end, [{ x: 2 }, { x: 3 }]);
@@ -317,11 +320,7 @@ test("sql runs in ranges", async () => {
 
 test("a draw from a generator that was seeded outside the body fails, unless the body seeds it", async () => {
   const drawing = (draw) => seededLoop("random.seed(1)", draw);
-  await rejection(
-    run(drawing("random.random()"), on()),
-    "RunError",
-    "seeded outside its body",
-  );
+  await rejection(run(drawing("random.random()"), on()), "RunError", "seeded outside its body");
   const own = drawing("random.seed(i) or random.random()");
   assert.equal(await spread(own), await report(own));
 });
