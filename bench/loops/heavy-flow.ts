@@ -10,10 +10,7 @@ export function lehmer(i: number, steps: number): { x: number } {
   return { x };
 }
 
-/** `steps` is a column, so that one module serves every size. */
-export const flowOf = (steps: number) =>
-  range(ITERATIONS)
-    .map({ steps: () => steps })
-    .each((row) => lehmer(row.n, row.steps), { concurrency: 4 });
-
-export default flowOf(0);
+export default range(ITERATIONS)
+  .parameters({ steps: { type: "integer" } })
+  .map({ steps: ({ steps }) => steps })
+  .each((row) => lehmer(row.n, row.steps), { concurrency: 4 });

@@ -3,7 +3,7 @@ import type { Workflow } from "../dalsegno.ts";
 import { race } from "../harness/race.ts";
 import type { Benchmark, Row } from "../harness/row.ts";
 import { timedWorkflow } from "../harness/timed-workflow.ts";
-import { flowOf, ITERATIONS, lehmer } from "./heavy-flow.ts";
+import flow, { ITERATIONS, lehmer } from "./heavy-flow.ts";
 
 /** Each does what `lehmer` does. */
 const kernels = {
@@ -46,10 +46,10 @@ async function compare(language: keyof typeof kernels, quick: boolean): Promise<
 
 async function compareFunctions(quick: boolean): Promise<Row> {
   const steps = kernels.javascript.steps / (quick ? 100 : 1);
-  const [flow, module] = [flowOf(steps), new URL("heavy-flow.ts", import.meta.url)];
+  const module = new URL("heavy-flow.ts", import.meta.url);
   const expected = Array.from({ length: ITERATIONS }, (_, i) => lehmer(i, steps).x);
   const on = (threads: number) => async () => {
-    const { rows } = await flow.run({ threads, module });
+    const { rows } = await flow.run({ threads, module, parameters: { steps } });
     return () => rows.map(({ x }) => x);
   };
   const figures = await race(

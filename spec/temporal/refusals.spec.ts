@@ -22,6 +22,12 @@ const store = join(cwd, "store");
 
 test.before.each(forgetTemporalSettings);
 
+test("a flow that closes over other values than its module's export is refused", async () => {
+  const module = new URL("../lanes/threads/coded-flow.ts", import.meta.url);
+  const other = (await import(module.href)).flowTimes((n) => n * 3).build();
+  await rejection(run(other, { address, store: temporaryFolder(), module }), "WorkflowError", "built apart");
+});
+
 test("functions and custom operators are refused without a module, with the other problems, and nothing is stored", async () => {
   const operators = {
     ...workflow.operators,

@@ -4,8 +4,7 @@ import { shareTurns } from "../../operators/sql/turns.ts";
 import { startWorker } from "../../snippets/start-worker.ts";
 import { ownContext } from "../../run/steering/own-context.ts";
 import { type CallMessage, Calls } from "../channel/calls.ts";
-import type { OfRun } from "../channel/channel.ts";
-import type { Idle, OfThread } from "./thread-messages.ts";
+import type { Idle, OfThread, OfThreadsRun } from "./thread-messages.ts";
 
 /** A thread that has not tidied up by then is stuck in a snippet. */
 const GRACE_MS = 600;
@@ -29,7 +28,7 @@ export class LaneThread {
   #isGone = false;
 
   /** `onLoss` hears of a death that no call was there to report. */
-  constructor(run: OfRun, onLoss: (reason: string) => void) {
+  constructor(run: OfThreadsRun, onLoss: (reason: string) => void) {
     const [thread = newThread()] = warm;
     const { worker } = (this.#thread = thread);
     warm.delete(thread);
@@ -75,8 +74,10 @@ export class LaneThread {
 
 function newThread(): Thread {
   shareTurns();
-  const thread = { worker: startWorker(new URL("./serve-lanes.js", import.meta.url)), sent: 0 };
+  // A module may read the program's arguments, as it does the environment.
+  const worker = startWorker(new URL("./serve-lanes.js", import.meta.url), { argv: process.argv.slice(2) });
+  const thread = { worker, sent: 0 };
   const forget = (): void => void warm.delete(thread);
-  thread.worker.on("error", forget).on("exit", forget);
+  worker.on("error", forget).on("exit", forget);
   return thread;
 }

@@ -2,6 +2,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { restoreVariables } from "../../snippets/javascript/saved-variables.ts";
 import { tableOf } from "../../tables/table-of.ts";
+import { WorkflowError } from "../../validation/workflow-error.ts";
 import { lookUp } from "../../workflow/graph.ts";
 import { Assembly } from "../../run/assembly.ts";
 import { Hosts } from "../../run/hosts.ts";
@@ -11,13 +12,12 @@ import { prepare } from "../../run/prepare.ts";
 import { runErrorFrom } from "../../run/run-error.ts";
 import type { Stops } from "../../run/steering/breakpoints.ts";
 import { type CallMessage, Calls } from "../channel/calls.ts";
-import type { OfRun } from "../channel/channel.ts";
 import { RunElsewhere } from "../channel/run-elsewhere.ts";
 import type { Lanes, Parked } from "../lane.ts";
 import { openLocalLanes } from "../local-lanes.ts";
 import { receiveWorkflow } from "../module/send-workflow.ts";
 import { mapValues, type PackedResult, packResult, unpack } from "../packed-result.ts";
-import type { OfThread, Opening, PackedInput } from "./thread-messages.ts";
+import type { OfThread, OfThreadsRun, Opening, PackedInput } from "./thread-messages.ts";
 
 interface OpenEntry {
   readonly lanes: Lanes;
@@ -28,7 +28,7 @@ interface OpenEntry {
 }
 
 export class ServedRun implements OfThread {
-  readonly calls: Calls<OfRun>;
+  readonly calls: Calls<OfThreadsRun>;
   readonly #run: RunElsewhere;
   readonly #lifetime = new Lifetime();
   /** By loop. Its lanes here share what operators set up. */
@@ -147,7 +147,7 @@ export class ServedRun implements OfThread {
 
   /** One loop after another, so that the second finds the hosts that the first started. */
   async #assemble(
-    { workflow: sent, options, parameters, hasJournal }: Opening,
+    { workflow: sent, setup, options, parameters, hasJournal }: Opening,
     earlier: readonly Promise<unknown>[],
   ): Promise<Assembly> {
     const hosts = (this.#hosts ??= new Hosts({
@@ -156,6 +156,8 @@ export class ServedRun implements OfThread {
     }));
     await Promise.allSettled(earlier);
     const workflow = await receiveWorkflow(sent);
+    const foreign = sent.module ? await this.calls.call("foreignCode", setup.loop) : [];
+    if (foreign.length > 0) throw new WorkflowError(foreign);
     const parts = Object.entries(workflow.setup ?? {}).filter(([language]) => !this.#setUp.has(language));
     for (const [language] of parts) this.#setUp.add(language);
     const prepared = await prepare(

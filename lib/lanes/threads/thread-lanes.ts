@@ -3,6 +3,7 @@ import { saveVariables } from "../../snippets/javascript/saved-variables.ts";
 import { saveNamespace } from "../../snippets/save-namespace.ts";
 import { WorkflowError } from "../../validation/workflow-error.ts";
 import { type Graph, lookUp } from "../../workflow/graph.ts";
+import { nodesIn } from "../../workflow/loop-body.ts";
 import type { Assembly } from "../../run/assembly.ts";
 import { printToStandardError } from "../../run/hosts.ts";
 import { changedValues } from "../../run/loops/changes.ts";
@@ -10,6 +11,7 @@ import type { Iteration } from "../../run/loops/iteration.ts";
 import type { RunOptions } from "../../run/options.ts";
 import { serveChannel } from "../channel/serve-channel.ts";
 import type { LaneInput, LaneResult, Lanes, OpenLanes } from "../lane.ts";
+import { foreignCode } from "../module/foreign-code.ts";
 import { sendWorkflow } from "../module/send-workflow.ts";
 import { mapValues, unpackResult } from "../packed-result.ts";
 import { LaneThread } from "./lane-thread.ts";
@@ -31,7 +33,10 @@ export function threadLanes(assembly: Assembly, options: RunOptions): OpenLanes 
 
   function newThread(): LaneThread {
     const run = serveChannel(assembly, print, { wake: (number) => thread.calls.send("wake", number) });
-    const thread = new LaneThread(run, (message) => reporter.warn({ message }));
+    const thread = new LaneThread(
+      { ...run, foreignCode: (loop) => foreignCode(nodesIn(graph, loop), options) },
+      (message) => reporter.warn({ message }),
+    );
     if (breakpoints) thread.calls.send("stopAt", breakpoints.stops);
     return thread;
   }

@@ -2,7 +2,8 @@
 import { type RecordBatch, Table, tableToIPC } from "apache-arrow";
 import type { RunOptions } from "../../run/options.ts";
 import type { Stops } from "../../run/steering/breakpoints.ts";
-import type { OfLanes } from "../channel/channel.ts";
+import type { Problem } from "../../validation/workflow-error.ts";
+import type { OfLanes, OfRun } from "../channel/channel.ts";
 import type { LanesSetup, Parked } from "../lane.ts";
 import type { SentWorkflow } from "../module/send-workflow.ts";
 import type { Packed, PackedResult } from "../packed-result.ts";
@@ -35,6 +36,11 @@ export interface PackedInput {
   readonly from: Parked | undefined;
   /** Whether anybody listens to the run's events. */
   readonly isObserved: boolean;
+}
+
+export interface OfThreadsRun extends OfRun {
+  /** Asked only after the thread has imported the module, since one that starts its own run never finishes loading. */
+  foreignCode(loop: string): Promise<Problem[]>;
 }
 
 /** The methods of an entry's lanes, with its number in the run. */

@@ -55,7 +55,7 @@ function holdsCode(node: Node): boolean {
   );
 }
 
-function startedScript(): string | undefined {
+export function startedScript(): string | undefined {
   try {
     // As Node finds it, for `node main` and `node .`.
     return ownFile(createRequire(process.execPath).resolve(process.argv[1] ?? ""));

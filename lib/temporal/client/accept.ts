@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import type { Table } from "apache-arrow";
+import { foreignCode } from "../../lanes/module/foreign-code.ts";
 import { check } from "../../run/prepare.ts";
 import { runErrorFrom } from "../../run/run-error.ts";
 import { memoryStore } from "../../run/storage/memory-store.ts";
@@ -48,6 +49,8 @@ export async function accept(
     if (error instanceof WorkflowError) problems.unshift(...error.problems);
     else if (problems.length === 0) throw error;
   }
+  if (graph && problems.length === 0)
+    problems.push(...(await foreignCode(graph.nodes.values(), { module, version })));
   if (!graph || problems.length > 0) throw new WorkflowError(problems);
   const options = {
     mode,

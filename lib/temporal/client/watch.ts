@@ -58,7 +58,7 @@ export async function watch(
     waiting.told = true;
     const message =
       `no worker is polling the task queue "${taskQueue}" in the namespace "${namespace}", or none is free; ` +
-      `the run waits for one: dalsegno worker --temporal ${connection.address}`;
+      `the run waits for one, with the run's module and --journal if it has them: dalsegno worker --temporal ${connection.address}`;
     emit({ type: "notice", about: "noWorker", message });
   }
 

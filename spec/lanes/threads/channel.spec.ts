@@ -6,7 +6,7 @@ import { range, start } from "../../../lib/index.ts";
 import { openJournal } from "../../../lib/journal/index.ts";
 import { js, rejection } from "../../support/report.ts";
 import { temporaryFolder } from "../../support/temporary-folder.ts";
-import flow from "./coded-flow.ts";
+import flow, { flowTimes } from "./coded-flow.ts";
 
 const setup = { javascript: "const offset = 7" };
 const onThreads = { threads: 2, module: new URL("coded-flow.ts", import.meta.url), setup };
@@ -17,6 +17,7 @@ const expected = [0, 1, 2, 3, 4, 5].map((n) => ({
   offset: 7,
   doubled: 2 * n,
   isMainThread: false,
+  words: process.argv.slice(2).join(),
   ok: n !== 4,
 }));
 
@@ -53,6 +54,11 @@ test("a module that is missing, or is of another workflow, is refused by name", 
   await rejection(other.run({ ...onThreads, module: missing }), "RunError", "nowhere.ts");
   await rejection(other.run({ ...onThreads, module: "flow.ts" }), "WorkflowError", '"module"', "URL");
   await rejection(other.run({ threads: 2 }), "WorkflowError", "columns.scaled", 'the option "module"');
+});
+
+test("a flow that is written like the module's, but closes over other values, is refused", async () => {
+  const other = flowTimes((n) => n * 3).run({ ...onThreads, onAsk });
+  await rejection(other, "RunError", '"map"', "built apart");
 });
 
 test("a module that starts its own run on threads fails, and starts no threads without end", async () => {

@@ -2,7 +2,9 @@
 import { isMainThread } from "node:worker_threads";
 import { defineOperator, quota, range, step } from "../../../lib/index.ts";
 
-const twice = step("twice", async (n: number) => ({ doubled: 2 * n, isMainThread }), {
+const words = process.argv.slice(2).join();
+
+const twice = step("twice", async (n: number) => ({ doubled: 2 * n, isMainThread, words }), {
   quota: quota({ concurrency: 1 }),
   cost: () => 1,
 });
