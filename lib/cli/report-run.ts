@@ -27,13 +27,13 @@ export async function reportRun(
     for await (const piece of formatResult(result)) if (!terminal.out(piece)) return;
   } catch (error) {
     if ((error as Error).name === "WaitingError") {
-      const { questions, reason } = error as WaitingError;
+      const { questions, reason, steps } = error as WaitingError;
       const { questionsAsJson, questionsAsText } = await import("./format/format-questions.ts");
       const pieces = flags.has(json.name) ? questionsAsJson(questions, reason) : questionsAsText(questions);
       // Among lines of rows, a question would pass for one.
       for (const piece of pieces) terminal[lines ? "err" : "out"](piece);
-    }
-    tellCalls();
+      terminal.err(formatSteps(steps));
+    } else tellCalls();
     throw error;
   }
 }

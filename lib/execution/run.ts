@@ -233,7 +233,7 @@ export class Run {
     if (outcome.status !== "completed") {
       const open = stillOpen().toSorted(byIterations);
       const partial = await partialRows(assembly, store.documents, lanes.finishedAhead());
-      throw new WaitingError(open, ledger.isSpent ? "budget" : "answers", partial);
+      throw new WaitingError(open, ledger.isSpent ? "budget" : "answers", partial, ledger.steps);
     }
 
     // A caller may cancel on an unhandled rejection, which Node reports only once this task is over.

@@ -1,4 +1,5 @@
 import type { Table } from "apache-arrow";
+import type { StepCounts } from "../../steps/journal.ts";
 import type { Shown } from "./asking.ts";
 
 export type { Answer } from "./asking.ts";
@@ -28,6 +29,8 @@ export class WaitingError extends Error {
     readonly reason: "answers" | "budget" = "answers",
     /** Each Loop End's finished rows so far, by its id. */
     readonly partial: Readonly<Record<string, Table>> = {},
+    /** The calls of this run, as a result has them. */
+    readonly steps: Readonly<Record<string, StepCounts>> = {},
   ) {
     super(
       reason === "budget"

@@ -24,7 +24,7 @@ export async function readResult(
       WaitingError,
       keyof WaitingError
     >;
-    throw new WaitingError(questions, reason, partial);
+    throw new WaitingError(questions, reason, partial, steps);
   }
   if (!commit?.progress?.finished || !variables)
     throw damage ?? new Error(`The store "${files.location}" was started over before its results were read`);

@@ -37,7 +37,8 @@ for (const [job, runThere] of Object.entries(placements)) {
       runThere(workflow, { module, operators, store, directory, journal, job, ...more });
     const state = async () => (await journal.jobs({ job }))[0];
 
-    assert.is((await rejection(go({ budget: 2 }), "WaitingError")).reason, "budget");
+    const { reason, steps } = await rejection(go({ budget: 2 }), "WaitingError");
+    assert.equal([reason, steps.twice], ["budget", { made: 2, reused: 0, failed: 0, cost: 2 }]);
     assert.equal([(await state()).status, (await state()).cost], ["waiting", 2]);
 
     const { questions, partial } = await rejection(go(), "WaitingError");
