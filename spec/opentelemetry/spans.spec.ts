@@ -9,7 +9,6 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { range, step } from "../../lib/index.ts";
 import { traceRun } from "../../lib/opentelemetry/index.ts";
-import codedFlow from "../lanes/threads/coded-flow.ts";
 
 const exporter = new InMemorySpanExporter();
 trace.setGlobalTracerProvider(
@@ -139,7 +138,8 @@ test("a call is a span, which is active while its step runs, and tells the user'
 });
 
 test("lanes on threads have the spans that they have on the run's own", async () => {
-  const module = new URL("../lanes/threads/coded-flow.ts", import.meta.url);
+  const module = new URL("../lanes/threads/coded-flow.mjs", import.meta.url);
+  const { default: codedFlow } = await import(module.href);
   const options = { module, setup: { javascript: "const offset = 7" }, onAsk: () => ({ ok: true }) };
   const { lines } = await spansOf(() => codedFlow.start({ ...options, threads: 2 }));
   assert.is(lines.filter((line) => /^run\/rows\d\/.*\/twice$/.test(line)).length, 6);

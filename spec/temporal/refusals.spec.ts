@@ -23,7 +23,7 @@ const store = join(cwd, "store");
 test.before.each(forgetTemporalSettings);
 
 test("a flow that closes over other values than its module's export is refused", async () => {
-  const module = new URL("../lanes/threads/coded-flow.ts", import.meta.url);
+  const module = new URL("../lanes/threads/coded-flow.mjs", import.meta.url);
   const other = (await import(module.href)).flowTimes((n) => n * 3).build();
   await rejection(run(other, { address, store: temporaryFolder(), module }), "WorkflowError", "built apart");
 });

@@ -6,10 +6,12 @@ import { range, start } from "../../../lib/index.ts";
 import { openJournal } from "../../../lib/journal/index.ts";
 import { js, rejection } from "../../support/report.ts";
 import { temporaryFolder } from "../../support/temporary-folder.ts";
-import flow, { flowTimes } from "./coded-flow.ts";
 
+// By its URL, since a compiled spec would hold a copy of what it names.
+const module = new URL("coded-flow.mjs", import.meta.url);
+const { default: flow, flowTimes } = await import(module.href);
 const setup = { javascript: "const offset = 7" };
-const onThreads = { threads: 2, module: new URL("coded-flow.ts", import.meta.url), setup };
+const onThreads = { threads: 2, module, setup };
 const onAsk = () => ({ ok: false });
 const expected = [0, 1, 2, 3, 4, 5].map((n) => ({
   n,

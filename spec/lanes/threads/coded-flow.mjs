@@ -1,17 +1,17 @@
 // A flow with each kind of code, for threads to import.
 import { isMainThread } from "node:worker_threads";
-import { defineOperator, quota, range, step } from "../../../lib/index.ts";
+import { defineOperator, quota, range, step } from "dalsegno";
 
 const words = process.argv.slice(2).join();
 
-const twice = step("twice", async (n: number) => ({ doubled: 2 * n, isMainThread, words }), {
+const twice = step("twice", async (n) => ({ doubled: 2 * n, isMainThread, words }), {
   quota: quota({ concurrency: 1 }),
   cost: () => 1,
 });
 
 const first = defineOperator({ type: "first", open: () => ({ batch: (rows) => rows.slice(0, 1) }) });
 
-export const flowTimes = (factor: (n: number) => number) =>
+export const flowTimes = (factor) =>
   range(6).loop({
     id: "rows",
     each: { rows: 1 },
