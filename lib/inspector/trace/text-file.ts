@@ -1,6 +1,7 @@
 // A file of text, gzipped if its name ends in `.gz`, that can be read to its end whenever its writer is killed.
 import {
   closeSync,
+  fchmodSync,
   fstatSync,
   ftruncateSync,
   openSync,
@@ -14,6 +15,7 @@ import { gzipSync } from "node:zlib";
 
 /** The most bytes in a stored block of deflate, and so in what is compressed at once. */
 const BLOCK = 0xffff;
+const OWNER_ONLY = 0o600;
 const GZIP_HEADER = Buffer.from([0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 0xff]);
 
 export class TextFile {
@@ -31,8 +33,13 @@ export class TextFile {
   #looseBytes = 0;
 
   constructor(path: string) {
-    this.#descriptor = openSync(path, "w", 0o600);
+    this.#descriptor = openSync(path, "w", OWNER_ONLY);
     this.isRegular = fstatSync(this.#descriptor).isFile();
+    try {
+      if (this.isRegular) fchmodSync(this.#descriptor, OWNER_ONLY);
+    } catch {
+      // It is another user's file, or on a disk that has no modes.
+    }
     this.#path = this.isRegular ? realpathSync(path) : path;
     this.#isZipped = /\.gz$/i.test(path);
   }

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { test } from "uvu";
@@ -53,6 +53,18 @@ test("a new trace is for its owner alone", () => {
     [plain, zipped].map((path) => statSync(path).mode & 0o777),
     [0o600, 0o600],
   );
+});
+
+test("a trace in place of an older one, or of an empty file, is for its owner alone", async () => {
+  for (const content of [lines.join("\n"), ""]) {
+    const path = join(folder, "shared.trace");
+    writeFileSync(path, content);
+    chmodSync(path, 0o644);
+    const file = traceFile(path, "a title");
+    await record(file.write, concurrent).result;
+    file.close();
+    assert.is(statSync(path).mode & 0o777, 0o600);
+  }
 });
 
 test("a byte order mark, CRLF, blank lines and a missing last line break change nothing", async () => {
