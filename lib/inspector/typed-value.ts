@@ -2,12 +2,23 @@
 import { JsonParser } from "../files/json/json-parser.ts";
 import { plainJson } from "../files/json/plain-json.ts";
 import type { Answer, Question } from "../run/questions/question.ts";
+import { parseTimestamp } from "../tables/casting/parse-date.ts";
+import { Day, exactInteger, Timestamp } from "../tables/value.ts";
 import { isRecord } from "../validation/is-record.ts";
 import { parameterIn } from "../workflow/parameters.ts";
 
 /** Text in quotes, or else a date as the page shows it. */
-const TEXT_OR_DATE = /"(?:[^"\\]|\\.)*"|((?:[+-]\d\d)?\d{4}-\d\d-\d\dT[\d:.]+Z)/g;
+const TEXT_OR_DATE = /"(?:[^"\\]|\\.)*"|(\d{4}-\d\d-\d\d(?:T[\d:.]+Z?)?)/g;
 const DATE = "\0date";
+
+/** Whether `valueOfJson` can give a value of this kind. What the value holds is not looked at. */
+export function canBeTyped(value: unknown): boolean {
+  if (typeof value === "bigint") return exactInteger(value) === value;
+  if (typeof value !== "object") return typeof value !== "function" && typeof value !== "symbol";
+  if (value instanceof Timestamp) return value.zone === null || value.zone === "UTC";
+  if (value === null || value instanceof Date || Array.isArray(value)) return true;
+  return [Object.prototype, null].includes(Object.getPrototypeOf(value) as object);
+}
 
 /** JSON, in which a date may stand without quotes. */
 export function valueOfJson(text: string): unknown {
@@ -37,8 +48,12 @@ function withDates(value: unknown): unknown {
   const text = value[DATE];
   if (typeof text !== "string")
     return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, withDates(each)]));
-  if (Number.isNaN(Date.parse(text))) throw new Error(`${text} is no date`);
-  return new Date(text);
+  const nanoseconds = parseTimestamp(text);
+  if (nanoseconds === undefined) throw new Error(`${text} is no date`);
+  if (!text.includes("T")) return new Day(text);
+  const zone = text.endsWith("Z") ? "UTC" : null;
+  const exact = new Timestamp(nanoseconds, zone);
+  return zone && nanoseconds % 1_000_000n === 0n ? new Date(exact) : exact;
 }
 
 /** Each field is read as a parameter is on the command line. Whoever takes the answer checks it. */

@@ -55,7 +55,7 @@ export function extendSeries(
   }
 
   // What `each` sets only counts the iterations.
-  for (const variable of variables.filter(({ fixed, number }) => !fixed || number === undefined)) {
+  for (const variable of variables.filter(({ ofEach, number }) => !ofEach || number === undefined)) {
     add(variable.name, variable, false);
     for (const each of variable.numbers ?? []) add(variable.name + each.name, each, true);
   }

@@ -4,8 +4,8 @@ import { RecordBatch, Table } from "apache-arrow";
 import type { Variables } from "../../snippets/host.ts";
 import { cellsOf } from "../../tables/cell-reader.ts";
 import { fromArrow } from "../../tables/from-arrow.ts";
-import { Opaque } from "../../tables/opaque.ts";
 import { Decimal } from "../../tables/value.ts";
+import { canBeTyped } from "../typed-value.ts";
 import { describeBatches, describeObjects, most as mostOfRows } from "./describe-rows.ts";
 import { clip, describeValue } from "./describe-value.ts";
 import { isAbridged } from "./is-abridged.ts";
@@ -18,7 +18,7 @@ export function describeVariables(variables: Variables): TracedVariable[] {
   const described = entries.slice(0, most.variables).map(([name, value]): TracedVariable => {
     const variable = describeScalar(name, value);
     try {
-      const fixed = isBeyondJson(value) || undefined;
+      const fixed = !canBeTyped(value) || undefined;
       return { ...variable, fixed, ...describeContents(value, isAbridged(variable.text)) };
     } catch {
       // A getter or a proxy of the user's threw, which is no reason to fail the run.
@@ -36,12 +36,6 @@ function describeScalar(name: string, value: unknown): Pick<TracedVariable, "nam
   return { name: clip(name, most.characters), text, number };
 }
 
-function isBeyondJson(value: unknown): boolean {
-  return (
-    typeof value === "function" || value instanceof Opaque || value instanceof Uint8Array || isTable(value)
-  );
-}
-
 function isNumeric(value: unknown): boolean {
   return typeof value === "number" || typeof value === "bigint" || value instanceof Decimal;
 }
@@ -49,12 +43,14 @@ function isNumeric(value: unknown): boolean {
 function describeContents(value: unknown, needsHash: boolean): Partial<TracedVariable> | undefined {
   if (!needsHash && (typeof value !== "object" || isNumeric(value))) return undefined;
   const leaves: Leaf[] = [];
-  const isWhole = gather("", value, leaves, { items: most.items }, 0);
+  const walk: Walk = { items: most.items };
+  const isWhole = gather("", value, leaves, walk, 0);
   const numeric = leaves.filter(([, leaf]) => isNumeric(leaf));
   const length = Array.isArray(value) ? value.length : isTable(value) ? value.numRows : undefined;
   const numbers: Leaf[] = isWhole && numeric.length <= most.numbers ? numeric : [];
   if (length !== undefined) numbers.push([".length", length]);
   return {
+    fixed: walk.fixed,
     hash:
       needsHash && isWhole
         ? crc32(leaves.map(([name, leaf]) => name + describeValue(leaf, Infinity)).join())
@@ -66,21 +62,23 @@ function describeContents(value: unknown, needsHash: boolean): Partial<TracedVar
 
 type Leaf = readonly [name: string, value: unknown];
 
+interface Walk {
+  /** How many more it may look at. */
+  items: number;
+  /** It has met a value that an edit would turn into another kind. */
+  fixed?: true;
+}
+
 /** Lists all that a value holds, and says whether it could. */
-function gather(
-  name: string,
-  value: unknown,
-  leaves: Leaf[],
-  left: { items: number },
-  depth: number,
-): boolean {
+function gather(name: string, value: unknown, leaves: Leaf[], walk: Walk, depth: number): boolean {
   const isObject = typeof value === "object" && value !== null;
   const given = isObject ? fromArrow(value) : value;
-  left.items -= typeof given === "string" ? 1 + given.length / 100 : 1;
-  if (left.items < sizeOf(given) || depth > most.depth) return false;
+  if (!canBeTyped(given)) walk.fixed = true;
+  walk.items -= typeof given === "string" ? 1 + given.length / 100 : 1;
+  if (walk.items < sizeOf(given) || depth > most.depth) return false;
   const children = isObject ? childrenOf(given as object) : [];
   if (children.length === 0) leaves.push([name, given]);
-  return children.every(([key, child]) => gather(name + key, child, leaves, left, depth + 1));
+  return children.every(([key, child]) => gather(name + key, child, leaves, walk, depth + 1));
 }
 
 function sizeOf(value: unknown): number {

@@ -122,7 +122,7 @@ export class LoopWatch {
     const ofEach = this.#namesOfEach(state);
     const fill = (values?: PhaseRecord["variables"]): void => {
       record.variables = values?.map((each) =>
-        ofEach.includes(each.name) ? { ...each, fixed: true } : each,
+        ofEach.includes(each.name) ? { ...each, fixed: true, ofEach: true } : each,
       );
       queue.close(slot);
     };

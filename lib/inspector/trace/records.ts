@@ -108,6 +108,7 @@ export const variable = v.object({
   preview: v.optional(preview),
   /** It cannot be edited: `each` sets it, or JSON cannot say what it is. */
   fixed: v.optional(v.boolean()),
+  ofEach: v.optional(v.boolean()),
 });
 
 /** Where one set of actors has got to in a loop. */
