@@ -1,8 +1,19 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { filter, firstValueFrom } from "rxjs";
 import * as assert from "uvu/assert";
 import { counting, javascript, nested } from "../workflows.ts";
-import { button, chosen, loop, test, inspected, rows, shows, states, status, texts } from "./page-suite.ts";
+import {
+  button,
+  chosen,
+  loop,
+  test,
+  inspected,
+  rows,
+  shows,
+  states,
+  status,
+  texts,
+  withHours,
+} from "./page-suite.ts";
 
 const eachRow = (body, start = {}, end = {}) =>
   javascript({
@@ -150,25 +161,25 @@ test("a question is answered on the page, and a wrong answer leaves it open", as
 });
 
 test("the time goes to the slow operator and the slow iteration, and a pause counts for none", async () => {
-  let [begun, beforePause] = [0, 0];
+  let pass: (hours: number) => void;
   const workflow = eachRow({});
-  // As long as all that came before, so that it is the slowest however loaded the machine is.
-  const code = async ({ i }) => (
-    i === 5 && (await sleep(300 + 2 * (beforePause + performance.now() - begun))),
-    []
-  );
-  workflow.operators.m = { type: "script", input: "start", code };
+  workflow.operators.m = {
+    type: "script",
+    input: "start",
+    code: async ({ i }) => (await Promise.resolve(), i === 5 && pass(1), []),
+  };
   const { page, execution } = await inspected(workflow);
   await execution.setBreakpoints([{ before: "end" }]);
-  const paused = firstValueFrom(execution.events$.pipe(filter(({ type }) => type === "paused")));
-  begun = performance.now();
-  execution.resume();
-  await paused;
-  beforePause = performance.now() - begun;
-  await sleep(1500);
-  await execution.setBreakpoints([]);
-  begun = performance.now();
-  execution.resume();
+  await withHours(async (given) => {
+    pass = given;
+    const paused = firstValueFrom(execution.events$.pipe(filter(({ type }) => type === "paused")));
+    execution.resume();
+    await paused;
+    pass(2);
+    await execution.setBreakpoints([]);
+    execution.resume();
+    await execution.result;
+  });
   await shows(status(page), ["completed"]);
   await button(page, "Time").click();
   const first = (label: string) => async () => (await texts(page, `[aria-label="${label}"] .bar span`)())[0];

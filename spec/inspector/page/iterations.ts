@@ -23,6 +23,7 @@ import {
   status,
   test,
   texts,
+  withHours,
 } from "./page-suite.ts";
 
 const fail = (message: string, more = {}): never => {
@@ -93,7 +94,8 @@ test("a failure that a retry has made good is none, and a region at a breakpoint
   );
   await execution.setBreakpoints([{ before: "after" }]);
   execution.resume();
-  await shows(chosen(page), ["iteration 0 of start", "at a breakpoint", "Retried 1 time."]);
+  await shows(chosen(page), ["iteration 0 of start", "at a breakpoint", "Retried 1 time, then succeeded."]);
+  await shows(texts(page, ".iterations span"), ["at a breakpoint · retried 1 time"]);
   await shows(attempts(page), [
     "call · attempt 1",
     "failed",
@@ -110,22 +112,16 @@ test("a failure that a retry has made good is none, and a region at a breakpoint
 
 test("an iteration that keeps the thread is the slowest, and not those that it holds up", async () => {
   const trace = join(temporaryFolder(), "run.trace");
-  const began = performance.now();
-  function code({ i, table }) {
-    // As long as all that came before, so that it is the slowest however loaded the machine is.
-    if (i === 5)
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 300 + performance.now() - began);
-    return table;
-  }
-  await startTraced(
-    javascript({
+  await withHours((pass) => {
+    const code = ({ i, table }) => (i === 5 && pass(1), table);
+    const workflow = javascript({
       numbers: { type: "range", count: 8 },
       start: { type: "loopStart", input: "numbers", each: { rows: 1 }, concurrency: 3 },
       call: { type: "script", input: "start", code },
       end: { type: "loopEnd", input: "call" },
-    }),
-    { trace, mode: "pipelined" },
-  ).result;
+    });
+    return startTraced(workflow, { trace, mode: "pipelined" }).result;
+  });
   const { page } = await replayed(trace);
   await page.getByLabel("Order of start").selectOption("Slowest first");
   await shows(async () => (await texts(page, ".iterations b")())[0], "5");
@@ -182,8 +178,9 @@ test("an iteration that is skipped inside a lane has its error and its row, in a
           ),
       }),
   });
+  const running = await inspected(live, { paused: false });
   for (const { page } of [
-    await inspected(live, { paused: false }),
+    running,
     await replayed(join(import.meta.dirname, "../fixtures/version-2-lanes.trace.gz")),
   ]) {
     await shows(headline(page, "batch"), ["3 of 3 done"]);
@@ -193,6 +190,8 @@ test("an iteration that is skipped inside a lane has its error and its row, in a
     await shows(rows(page, "Failure of call"), ["3"]);
     assert.match(await page.locator(".trouble strong").innerText(), "reading 'boom'");
   }
+  await choose(running.page, "batch", "1");
+  await shows(chosen(running.page), ["iteration 1 of batch", "done", "Retried 1 time."]);
 });
 
 test("an iteration that a trace has dropped says so, with its error and nothing of another, in format 2 too", async () => {

@@ -32,6 +32,14 @@ export const inspected = async (workflow, options = {}) =>
   withPage(await inspect(workflow, { announce() {}, ...options }));
 export const replayed = async (path: string) => withPage(await replay(path, { announce() {} }));
 
+/** Lets `work` move the clock on by hours, which no load on the machine comes near. */
+export async function withHours(work: (pass: (hours: number) => void) => Promise<unknown>): Promise<void> {
+  const now = performance.now.bind(performance);
+  let passed = 0;
+  performance.now = () => now() + passed;
+  await work((hours) => void (passed += hours * 3_600_000)).finally(() => (performance.now = now));
+}
+
 /** The page follows the run a moment behind. */
 export async function shows(read: () => Promise<unknown>, wanted: unknown): Promise<void> {
   const until = Date.now() + 20_000;

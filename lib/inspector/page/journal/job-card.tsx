@@ -83,7 +83,7 @@ export function JobCard(props: JobView): VNode {
         <table class="steps">
           <thead>
             <tr>
-              {["step", "made", "reused", "failed", "cost"].map((name) => (
+              {["step, in the latest run", "made", "reused", "failed", "cost"].map((name) => (
                 <th key={name}>{name}</th>
               ))}
             </tr>

@@ -35,7 +35,7 @@ export function ChosenIteration({ view, isLive, showIteration }: CardProps): VNo
       </h3>
       {record ? (
         <p class="story">
-          {storyOf(record)} <Timing record={record} isLive={isLive} />
+          {storyOf(record, tasks)} <Timing record={record} isLive={isLive} />
         </p>
       ) : (
         <p class="quiet">No record of it is kept.</p>
@@ -57,13 +57,28 @@ export function ChosenIteration({ view, isLive, showIteration }: CardProps): VNo
   );
 }
 
-function storyOf({ state, error, retries = 0 }: IterationRecord): string {
+function storyOf({ state, error, retries = 0 }: IterationRecord, tasks: readonly TaskRecord[]): string {
   const retried = `Retried ${counted(retries, "time")}`;
   if (error && (state === "skipped" || state === "failed"))
     return `${state === "skipped" ? "Skipped" : "Failed"} after ${counted(error.attempts, "attempt")} of ${error.operator}.`;
   if (state === "retrying") return `Attempt ${error?.attempts ?? retries} failed.`;
   if (retries === 0) return "";
-  return state === "done" ? `${retried}, then succeeded.` : `${retried}.`;
+  const failures = tasks.filter((task) => task.state === "failed");
+  const hasSucceeded =
+    failures.length > 0
+      ? failures.every((failure) => tasks.some((task) => makesGood(task, failure)))
+      : state === "done";
+  return hasSucceeded ? `${retried}, then succeeded.` : `${retried}.`;
+}
+
+function makesGood(task: TaskRecord, failure: TaskRecord): boolean {
+  const placeOf = ({ operator, path, row, step }: TaskRecord): string =>
+    JSON.stringify([operator, path, row, step]);
+  return (
+    task.state === "done" &&
+    (task.attempt ?? 0) > (failure.attempt ?? 0) &&
+    placeOf(task) === placeOf(failure)
+  );
 }
 
 function Task({ operator, step, row, attempt, state, ms, cost, error }: TaskRecord): VNode {

@@ -86,7 +86,8 @@ export function Timing({
 
 function remarkOn(record: IterationRecord): string {
   const { state, error, retries } = record;
-  if (error && state !== "done") return error.reason;
+  // In any other state, a retry may have made the error good.
+  if (error && ["retrying", "skipped", "failed"].includes(state)) return error.reason;
   return sentence([retries && `retried ${counted(retries, "time")}`, ...callFacts(record)]);
 }
 
