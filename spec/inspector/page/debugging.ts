@@ -99,10 +99,10 @@ test("a breakpoint on a failure shows each timeout, also of a question that was 
 });
 
 test("waiting out a retry's delay, or a rate, is a state that the page shows", async () => {
-  const retry = { attempts: 3, delay: "100m", maxDelay: "100m" };
+  const retry = { attempts: 3, delay: "60m", maxDelay: "60m" };
   const { page } = await inspected(eachRow({ type: "script", code: "null.boom", retry }), { paused: false });
   await shows(async () => (await states(page)())[2], "waits to retry");
-  await page.locator(".iterations li", { hasText: /waiting to retry.*next in 1\d\d min/ }).waitFor();
+  await page.locator(".iterations li", { hasText: /waiting to retry.*next in [5-7]\d min/ }).waitFor();
   await button(page, "operator m").click();
   await shows(texts(page, ".definition dt"), ["code", "retry"]);
   await page.locator(".shape.region[data-state=waitingToRetry]").press("Enter");
