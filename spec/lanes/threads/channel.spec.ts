@@ -35,7 +35,11 @@ test("functions, steps, a custom operator, setup and a question run on threads",
 test("a budget, a quota and a question hold over threads, and no call is made twice", async () => {
   const journal = openJournal(join(temporaryFolder(), "journal.db"));
   const options = { ...onThreads, journal, job: "job" };
-  const { reason, partial, steps: paid } = await rejection(flow.run({ ...options, budget: 2 }), "WaitingError");
+  const {
+    reason,
+    partial,
+    steps: paid,
+  } = await rejection(flow.run({ ...options, budget: 2 }), "WaitingError");
   assert.equal([reason, partial.rowsEnd.numRows, paid.twice.cost], ["budget", 2, 2]);
   const { questions } = await rejection(flow.run(options), "WaitingError");
   await journal.answer(questions[0].token, { ok: false });
