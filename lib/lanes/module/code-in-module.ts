@@ -1,6 +1,6 @@
 // Code cannot be sent. An operator that holds any travels as a reference, and the other side takes it from its own
 // import of the module whose default export is the workflow.
-import { digestOf } from "../../journal/digest-of.ts";
+import { hash } from "node:crypto";
 import { isRecord } from "../../validation/is-record.ts";
 import { WorkflowError } from "../../validation/workflow-error.ts";
 import type { Workflow, WorkflowOperator } from "../../workflow/workflow.ts";
@@ -78,7 +78,7 @@ function likenessOf(operator: WorkflowOperator, hasVersion: boolean): string {
     return Object.entries(value).map(([key, part]) => [key, describe(part, depth + 1)]);
   }
   // It is kept in a store on Temporal, and a property may hold a key.
-  return digestOf(JSON.stringify(describe(takenFromModule(operator), 0)));
+  return hash("sha256", JSON.stringify(describe(takenFromModule(operator), 0)));
 }
 
 export function takenFromModule(operator: object): object {
