@@ -241,15 +241,21 @@ test("with several workers, a spent budget abandons no call that is under way", 
 
 test("a failure that ends the run lets other lanes' calls finish, and starts no more", async () => {
   const job = inMemory();
-  const work = (n, context, number, clock) =>
-    n === 2 && clock.now() === 0 && isDown
-      ? failure({ status: 400 })
-      : taking(n * 10 + 5)(n, context, number, clock);
-  let isDown = true;
-  const failed = await timed(6, {}, work, { concurrency: 4 }, job);
-  assert.equal([failed.error.step, failed.times.length], ["paid", 4]);
+  let [isDown, failNow, failed] = [true, undefined, undefined];
+  const attemptEnded = new Promise((resolve) => (failed = resolve));
+  const { paid, attempts } = counted({}, (n, _, number) => {
+    if (!isDown) return n;
+    if (number === 4) queueMicrotask(() => failNow());
+    return n === 0
+      ? new Promise((_, reject) => (failNow = () => reject(new Error("no"))))
+      : attemptEnded.then(() => n);
+  });
+  const flow = rowLoop(6, calling(paid), { concurrency: 4 });
+  const execution = flow.start(job);
+  execution.events$.subscribe(({ outcome }) => outcome === "failed" && setTimeout(failed, 20));
+  assert.equal([(await errorOf(execution.result)).step, attempts.length], ["paid", 4]);
   isDown = false;
-  assert.is((await timed(6, {}, work, { concurrency: 4 }, job)).times.length, 3);
+  assert.is((await flow.run(job)).steps.paid.reused, 3);
 });
 
 test("stop lets the calls under way finish, and leaves the job interrupted", async () => {
