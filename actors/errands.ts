@@ -5,7 +5,8 @@ import { Deadline } from "./deadline.ts";
 import { isFatal } from "./fatal.ts";
 import { Fiber, SLEEP, type Task, wait } from "./fiber.ts";
 import { Network } from "./network.ts";
-import type { Errand, ErrandAttempt, Errands, Failure } from "./operator.ts";
+import type { Errand, Errands, Failure } from "./operator.ts";
+import { OwnAttempt } from "./own-attempt.ts";
 import { giveUp, mayRetry, retryDelay } from "./retry.ts";
 import type { Wait } from "./schedule.ts";
 
@@ -140,7 +141,7 @@ class RunningErrand<T> implements Sender {
   readonly #deadline: Deadline | undefined;
   #resolve!: (value: T) => void;
   #reject!: (cause: unknown) => void;
-  #attempt: OwnAttempt | undefined;
+  #attempt: OwnAttempt<SentErrands> | undefined;
   #last: Failure | undefined;
   #callOffWait: (() => void) | undefined;
   #resumeTimeout: (() => void) | undefined;
@@ -291,39 +292,5 @@ class RunningErrand<T> implements Sender {
     this.#errand.leaveGate?.(cause);
     this.#attempt?.abort(cause);
     this.#attempt = undefined;
-  }
-}
-
-/** Most attempts use neither a signal nor errands, so both are made when they are asked for. */
-class OwnAttempt implements ErrandAttempt {
-  readonly number: number;
-  readonly lastError: unknown;
-  readonly suspendTimeout: (() => () => void) | undefined;
-  sent: SentErrands | undefined;
-  readonly #makeErrands: () => SentErrands;
-  #controller: AbortController | undefined;
-  #aborted: { readonly cause: unknown } | undefined;
-
-  constructor(last: Failure | undefined, deadline: Deadline | undefined, makeErrands: () => SentErrands) {
-    this.number = (last?.attempts ?? 0) + 1;
-    this.lastError = last?.cause;
-    this.suspendTimeout = deadline?.suspend;
-    this.#makeErrands = makeErrands;
-  }
-
-  get signal(): AbortSignal {
-    this.#controller ??= new AbortController();
-    if (this.#aborted) this.#controller.abort(this.#aborted.cause);
-    return this.#controller.signal;
-  }
-
-  get errands(): Errands {
-    return (this.sent ??= this.#makeErrands());
-  }
-
-  abort(cause: unknown): void {
-    this.#aborted = { cause };
-    this.sent?.abandon(cause);
-    this.#controller?.abort(cause);
   }
 }

@@ -174,6 +174,8 @@ export class ConcurrentLoop implements LoopStartOperator, LoopEndOperator {
       });
     };
     this.#ahead.begin(first);
+    for (const [iteration, { result }] of this.#ahead.waiting)
+      if (result.status === "done") this.#loop.progress.finish(iteration, result.skipped !== undefined);
     return new LanePool({
       ...span,
       lanes,

@@ -184,7 +184,7 @@ for (const [name, loop, withStore] of [
   ["one at a time", {}, false],
   ["in lanes that skip", { concurrency: 4, onError: "skip" }, false],
   ["in lanes, with a store", { concurrency: 4 }, true],
-]) {
+] as const) {
   test(`a budget holds over all runs, and what was under way is kept: ${name}`, async () => {
     const { paid, attempts } = counted(
       { cost: () => 0.1 },
@@ -199,6 +199,7 @@ for (const [name, loop, withStore] of [
     assert.ok(made >= 10 && made < 10 + (loop.concurrency ?? 1), `${made} calls`);
     assert.equal([error.reason, Object.values(error.partial)[0].numRows], ["budget", made]);
     assert.equal([(await errorOf(run(1))).reason, attempts.length], ["budget", made]);
+    assert.is((await job.journal.jobs())[0].done, made);
     assert.equal([column(await run(5)), attempts.length], [Array.from({ length: 30 }, (_, n) => n), 30]);
   });
 }
@@ -252,7 +253,7 @@ test("a failure that ends the run lets other lanes' calls finish, and starts no 
   });
   const flow = rowLoop(6, calling(paid), { concurrency: 4 });
   const execution = flow.start(job);
-  execution.events$.subscribe(({ outcome }) => outcome === "failed" && setTimeout(failed, 20));
+  execution.events$.subscribe(({ outcome }) => outcome === "failed" && setTimeout(() => failed(), 20));
   assert.equal([(await errorOf(execution.result)).step, attempts.length], ["paid", 4]);
   isDown = false;
   assert.is((await flow.run(job)).steps.paid.reused, 3);

@@ -1,7 +1,6 @@
 // What a loop means: the four snippets, `each`, and Loop End's options. How its state travels is the kernel's job.
 import type { RecordBatch, Table } from "apache-arrow";
 import { andThen, type Awaitable } from "../../../actors/awaitable.ts";
-import { fatal } from "../../../actors/fatal.ts";
 import { errandsApart } from "../../../actors/errands.ts";
 import { RefusedRows } from "../../../actors/refused-rows.ts";
 import type {
@@ -15,7 +14,7 @@ import { type FileLedger, noteIterationEnd } from "../../files/file-ledger.ts";
 import type { LoopEndProperties } from "../../operators/loop-end.ts";
 import type { LoopStartProperties } from "../../operators/loop-start.ts";
 import type { Caller } from "../../snippets/caller.ts";
-import type { Scope, Snippet, Variables } from "../../snippets/host.ts";
+import type { Snippet, Variables } from "../../snippets/host.ts";
 import { ColumnMatcher } from "../../tables/column-matcher.ts";
 import { tableOf } from "../../tables/table-of.ts";
 import type { Node } from "../../workflow/graph.ts";
@@ -23,8 +22,8 @@ import { callerAt } from "../attempts/caller.ts";
 import { Site, type SiteNeeds } from "../attempts/site.ts";
 import type { Hosts } from "../hosts.ts";
 import type { Lifetime } from "../lifetime.ts";
-import { outermostScope, variablesAt } from "../outermost-scope.ts";
-import { FailureElsewhere, RunError, runErrorFrom } from "../run-error.ts";
+import { variablesAt } from "../outermost-scope.ts";
+import { type RunError, runErrorFrom } from "../run-error.ts";
 import type { Streams } from "../streams.ts";
 import type { LoopFailure, Tally } from "../tally.ts";
 import { changedValues } from "./changes.ts";
@@ -33,11 +32,11 @@ import { type Entry, Iteration, type Limits } from "./iteration.ts";
 import { checkRows, checkUnion, keepRows, numberRows } from "./keep-rows.ts";
 import { LoopProgress } from "./loop-progress.ts";
 import type { LoopStreams } from "./loop-streams.ts";
+import { Outermost } from "./outermost.ts";
+import { hasOnlyFailed, requireSomeSuccess, requireSkipsLeft } from "./skip-limits.ts";
 import { splitEach } from "./split-each.ts";
 
 const DEFAULT_MAX_ITERATIONS = 1_000_000;
-/** An outermost loop that has skipped this many and finished none has a fault in its body, not in its rows. */
-const MOST_FIRST_FAILURES = 20;
 
 interface LoopNeeds extends SiteNeeds {
   readonly hosts: Hosts;
@@ -53,17 +52,6 @@ export interface Ended extends Advanced {
   readonly held: boolean;
 }
 
-/** The scope under a loop's variables. Its entries keep it, also when they move from one lane's loop to another's. */
-class Outermost {
-  readonly scope: Scope;
-  /** That of the loop which has the entries now. */
-  caller: (() => Caller) | undefined;
-
-  constructor(signal: AbortSignal, parameters: Variables) {
-    this.scope = outermostScope({ number: 1, signal, caller: () => this.caller!() }, parameters);
-  }
-}
-
 export interface Handover {
   readonly outermost: Outermost;
   readonly current: Iteration | undefined;
@@ -71,7 +59,7 @@ export interface Handover {
 
 export class Loop implements LoopStartOperator, LoopEndOperator {
   readonly streams: LoopStreams;
-  readonly progress = new LoopProgress();
+  readonly progress: LoopProgress = new LoopProgress(() => this.current);
   /** The iteration that is under way, or that comes next. */
   current: Iteration | undefined;
   readonly #needs: LoopNeeds;
@@ -229,24 +217,13 @@ export class Loop implements LoopStartOperator, LoopEndOperator {
   skip(state: Iteration, given: readonly RecordBatch[], cause: Failure): Awaitable<Ended> {
     const { loop, iteration, skipped, entry } = state;
     const error = runErrorFrom(cause);
-    const failRun = (why: string): never => {
-      const reason = `${error.reason}; ${JSON.stringify(loop)} ${why}`;
-      throw fatal(new FailureElsewhere(new RunError(reason, error, { cause: error.cause })));
-    };
-    const failIfAllFailed = (isLast: boolean): void => {
-      if (hasOnlyFailed(state) && (isLast ? iteration > 0 : iteration + 1 >= MOST_FIRST_FAILURES))
-        failRun(
-          `has failed in all its ${iteration + 1} iterations; to skip them even so, give "maxFailures"`,
-        );
-    };
-    if (skipped >= (entry.limits?.maxFailures ?? Infinity))
-      failRun(`has skipped ${skipped}, which is its maxFailures`);
-    failIfAllFailed(iteration + 1 === entry.parts?.count);
+    requireSkipsLeft(state, error);
+    requireSomeSuccess(state, error, iteration + 1 === entry.parts?.count);
     const failure = loopFailureOf(loop, iteration, error);
     this.#needs.tally.countFailure(loop, failure);
     this.#needs.reporter.events.next({ type: "iterationSkipped", ...state.place(), ...failure });
     return andThen(this.#endIteration(state, [], [], skipped + 1), (ended) => {
-      failIfAllFailed(!ended.next);
+      requireSomeSuccess(state, error, !ended.next);
       return { ...ended, failed: failedRows(given, failure) };
     });
   }
@@ -335,8 +312,4 @@ export class Loop implements LoopStartOperator, LoopEndOperator {
 
 export function loopFailureOf(loop: string, iteration: number, error: RunError): LoopFailure {
   return { iteration, operator: error.operator ?? loop, message: error.reason, attempts: error.attempts };
-}
-
-function hasOnlyFailed({ entry, iteration, skipped }: Iteration): boolean {
-  return !entry.outer && entry.limits?.maxFailures === undefined && skipped === iteration;
 }

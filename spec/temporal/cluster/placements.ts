@@ -43,7 +43,8 @@ for (const [job, runThere] of Object.entries(placements)) {
 
     const { questions, partial } = await rejection(go(), "WaitingError");
     assert.equal([questions.map(({ rows }) => rows[0].n), partial.end.numRows], [[2, 8], 4]);
-    assert.equal([(await state()).questions, (await state()).total], [2, 6]);
+    const { questions: open, done, total } = await state();
+    assert.equal([open, done, total], [2, 4, 6]);
     await journal.answer(questions[1].token, { ok: false });
     const last = await rejection(go({ answers: { [questions[0].token]: { ok: true } } }), "WaitingError");
     await journal.answer(last.questions[0].token, { note: "fine" });
