@@ -10,8 +10,11 @@ import { tableOf } from "../tables/table-of.ts";
 import { weightOf } from "../tables/weight-of.ts";
 import { lookUp } from "../workflow/graph.ts";
 
+/** Progress is written twice a second. */
+const MOST_CHARACTERS = 1000;
+
 /** Over the outermost loops. One that has not begun adds nothing. */
-export function progressOf({ graph, loops }: Assembly, { steps }: RunLedger): Progress {
+export function progressOf({ graph, loops, tally }: Assembly, { steps }: RunLedger): Progress {
   const outermost = [...loops].flatMap(([id, { progress }]) =>
     lookUp(graph.nests, id).length === 1 ? progress : [],
   );
@@ -19,10 +22,12 @@ export function progressOf({ graph, loops }: Assembly, { steps }: RunLedger): Pr
   const sum = (name: "done" | "total" | "skipped"): number =>
     begun.reduce((all, each) => all + (each[name] ?? NaN), 0);
   const total = begun.length > 0 ? sum("total") : NaN;
+  const lastSkip = [...tally.failures.values()].at(-1)?.at(-1)?.message.slice(0, MOST_CHARACTERS);
   return {
     done: sum("done"),
     total: Number.isNaN(total) ? undefined : total,
     skipped: sum("skipped"),
+    ...(lastSkip !== undefined && { lastSkip }),
     steps,
   };
 }

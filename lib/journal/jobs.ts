@@ -68,7 +68,7 @@ export function* listJobs(
 type Counted = JobRow & { readonly questions: number };
 
 function jobOf(row: Counted, now: number): Job {
-  const { done, total, skipped, steps } =
+  const { done, total, skipped, lastSkip, steps } =
     row.progress === null ? NO_PROGRESS : (JSON.parse(row.progress) as Progress);
   return {
     job: row.name,
@@ -77,6 +77,7 @@ function jobOf(row: Counted, now: number): Job {
     done,
     total,
     skipped,
+    ...(lastSkip !== undefined && { lastSkip }),
     questions: row.questions,
     cost: row.cost,
     budget: row.budget ?? undefined,

@@ -125,6 +125,8 @@ export interface Progress {
   readonly done: number;
   readonly total: number | undefined;
   readonly skipped: number;
+  /** The error of the last iteration that was skipped. */
+  readonly lastSkip?: string;
   readonly steps: Readonly<Record<string, StepCounts>>;
 }
 

@@ -36,6 +36,7 @@ test("only the rows that failed are called again", async () => {
   const flow = rowLoop(10, ({ row }, { call }) => call(paid, row.n), { onError: "skip" });
   const job = inMemory();
   assert.equal((await flow.run(job)).steps.paid, { made: 8, reused: 0, failed: 2, cost: 0 });
+  assert.is((await job.journal.jobs())[0].lastSkip, "Error: 503");
   isDown = false;
   assert.equal((await flow.run(job)).steps.paid, { made: 2, reused: 8, failed: 0, cost: 0 });
 });

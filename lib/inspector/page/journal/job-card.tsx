@@ -23,7 +23,8 @@ export function JobCard(props: JobView): VNode {
     budget,
     startedAt,
     endedAt,
-    error,
+    lastSkip,
+    error = lastSkip && `Last skipped: ${lastSkip}`,
   } = props;
   const steps = Object.entries(props.steps);
   const parts = [
