@@ -12,7 +12,7 @@ export interface Beginning {
   /** Somebody has cancelled the job. */
   onCancel(): void;
   /** An open question has been answered, in whichever process. */
-  onAnswer(token: string, answer: string): void;
+  readonly onAnswer: (token: string, answer: string) => void;
   /** The job is no longer this run's, or the journal can no longer be written. */
   onLost(error: Error): void;
 }

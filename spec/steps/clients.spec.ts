@@ -6,7 +6,7 @@ import Anthropic from "@anthropic-ai/sdk";
 import { HeadBucketCommand, S3Client } from "@aws-sdk/client-s3";
 import { generateText } from "ai";
 import axios from "axios";
-import got from "got";
+import { got } from "got";
 import ky from "ky";
 import OpenAI from "openai";
 import { test } from "uvu";

@@ -54,8 +54,9 @@ function scenario(seed) {
       service.seen.push(result.serial);
       return result.serial;
     };
-    const serials = [];
-    for (let number = 0; number < callsInRow; number++) serials.push(together ? one() : await one());
+    const serials: Promise<number>[] = [];
+    for (let number = 0; number < callsInRow; number++)
+      serials.push(together ? one() : Promise.resolve(await one()));
     return Promise.all(serials);
   }
   const inside = (flow, [loop, ...inner]) =>

@@ -1,4 +1,4 @@
-// All that needs a Temporal server. It is one spec, so that they share the servers and the workers.
+/* oxlint-disable import/no-unassigned-import -- Each adds its tests to the one suite, so that they share the servers. */
 import { test } from "./cluster/cluster.ts";
 import "./cluster/placements.ts";
 import "./cluster/jobs.ts";

@@ -62,7 +62,9 @@ export class RowByRow {
     let site: Site | undefined;
     return {
       attempt: (attempt) => this.runRows(rows, first, attempt, (made) => (site = made)),
-      onFailed: ({ cause }) => void (cause instanceof SnippetError && rowsBefore.set(cause, first)),
+      onFailed({ cause }) {
+        if (cause instanceof SnippetError) rowsBefore.set(cause, first);
+      },
       insteadOfParking: () =>
         site?.awaitsAnswer ? ((this.#awaitsAnswer = true), { value: undefined }) : undefined,
     };

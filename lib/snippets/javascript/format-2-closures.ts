@@ -37,7 +37,7 @@ export function capturedVariables(
   // An object that was met within another has its key there.
   for (const [key, value] of restorer.noted) if (key.includes(".")) byKey.set(key, value);
 
-  const instances = new Map(fields.map(([key]) => [key, {} as Record<string, unknown>]));
+  const instances = new Map(fields.map(([key]): [typeof key, Record<string, unknown>] => [key, {}]));
   for (const [key, name, value] of fields) instances.get(key)![name] = value;
   const variables = new Map<string, unknown>();
   for (const [key, value] of [...instances, ...byKey]) {

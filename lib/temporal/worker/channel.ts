@@ -2,14 +2,13 @@
 // which blocks its thread holds up neither a transaction nor a heartbeat.
 import type { Files } from "../../iceberg/files/files.ts";
 import type { S3Options } from "../../iceberg/files/s3-options.ts";
-import type { SharedJob } from "../../journal/shared-job.ts";
 import type { OfRun } from "../../lanes/channel/channel.ts";
 import type { Calls } from "../../lanes/channel/calls.ts";
 import type { RunEvent } from "../../run/events.ts";
 import type { Ending } from "../../steps/journal.ts";
 import type { Served } from "../modules.ts";
 import type { AdvanceTask, Fault, Position, RangeDone, RangeTask, Spread } from "../protocol.ts";
-import type { JobElsewhere } from "./job-elsewhere.ts";
+import type { JobElsewhere, OfJob } from "./job-elsewhere.ts";
 
 export type Assignment =
   ({ readonly type: "advance" } & AdvanceTask) | ({ readonly type: "range" } & RangeTask);
@@ -32,15 +31,12 @@ export type Outcome =
   /** In an `outage` the store has failed, whatever the fault says. */
   | { readonly type: "failed"; readonly fault: Fault; readonly outage: boolean };
 
-export type JobMethod = keyof Omit<SharedJob, "name" | "ticket" | "run" | "spent" | "watch" | "end">;
-
-export interface OfWorker extends Pick<OfRun, "print"> {
+export interface OfWorker extends Pick<OfRun, "print">, OfJob {
   tell(packedEvent: string): void;
   /** The loops that the iterations in shared memory are of. */
   enterLoops(loops: readonly string[]): void;
   committed(): void;
   owning(owner: string): void;
-  useJob(method: JobMethod, values: readonly unknown[]): unknown;
   /** It completed with these rows, or waits. */
   endJob(how: Extract<Ending, { status: "waiting" }> | { readonly rows: string | undefined }): unknown;
 }

@@ -2,7 +2,12 @@
 import type { JobTicket, SharedJob } from "../../journal/shared-job.ts";
 import type { Calls } from "../../lanes/channel/calls.ts";
 import type { Beginning, Ending, JobKeeper, OpenJob, Progress } from "../../steps/journal.ts";
-import type { JobMethod, OfWorker } from "./channel.ts";
+
+export type JobMethod = keyof Omit<SharedJob, "name" | "ticket" | "run" | "spent" | "watch" | "end">;
+
+export interface OfJob {
+  useJob(method: JobMethod, values: readonly unknown[]): unknown;
+}
 
 type Remote<Name extends JobMethod> = (
   ...values: Parameters<SharedJob[Name]>
@@ -32,7 +37,7 @@ export class JobElsewhere implements JobKeeper, OpenJob {
   #timer: NodeJS.Timeout | undefined;
 
   constructor(
-    readonly worker: Calls<OfWorker>,
+    readonly worker: Pick<Calls<OfJob>, "call">,
     readonly ticket: JobTicket,
     public run: string,
   ) {}

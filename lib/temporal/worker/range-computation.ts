@@ -44,7 +44,7 @@ export interface LoadedLoop extends Definition, Pick<StoredLoop, "loop" | "seede
 interface Ready {
   readonly hosts: Hosts;
   prepared?: Prepared;
-  print(text: string): void;
+  print: (text: string) => void;
 }
 
 export class RangeComputation {
@@ -146,7 +146,11 @@ export class RangeComputation {
     });
     const ofJob = { ledger: this.#ledger, questions: this.#questions, hasJournal: job !== undefined };
     const assembly = new Assembly({ ...prepared, ...ofJob, hosts, lifetime, reporter, files });
-    const run = { ...assembly, schedule: { regions: [], loopStartStateUris: new Map() } };
+    const run = {
+      graph: assembly.graph,
+      loops: assembly.loops,
+      schedule: { regions: [], loopStartStateUris: new Map() },
+    };
     await this.#questions.begin({ run, store: {}, job, clock: assembly.clock });
     const span = { first: task.first, end: task.end, skipsLeft: task.skipsLeft ?? Infinity };
     const alone = { outer: undefined, streamed: [], room: MOST_LANES, isDurable: false };

@@ -75,4 +75,4 @@ async function isAway({ submission, s3 }: Task): Promise<boolean> {
     .catch(() => true);
 }
 
-parentPort?.on("message", (port: MessagePort) => void new Activity(port));
+parentPort?.on("message", (port: MessagePort) => new Activity(port));

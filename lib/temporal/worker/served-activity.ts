@@ -16,7 +16,8 @@ import type { Fault, Position } from "../protocol.ts";
 import { readRecord } from "../records.ts";
 import type { Report } from "../report.ts";
 import type { ActivityThreads, Performance } from "./activity-threads.ts";
-import type { Assignment, JobMethod, OfWorker, Outcome } from "./channel.ts";
+import type { Assignment, OfWorker, Outcome } from "./channel.ts";
+import type { JobMethod } from "./job-elsewhere.ts";
 import { storeOf } from "./store-files.ts";
 
 export interface Serving extends Pick<WorkerOptions, "s3" | "print" | "onActivity"> {
