@@ -77,7 +77,8 @@ test("a call reads a few entries, however many equal ones there are", async () =
   await journal.close();
   // A session's counts show once it has ended.
   const { read } = await until(async () => {
-    const sql = "select sum(idx_scan) as scans, sum(idx_tup_read) as read from pg_stat_user_indexes where relname = 'entries'";
+    const sql =
+      "select sum(idx_scan) as scans, sum(idx_tup_read) as read from pg_stat_user_indexes where relname = 'entries'";
     const [counts] = await postgres.query(sql, url);
     return counts.scans >= 5 * places.length && counts;
   });

@@ -110,7 +110,11 @@ function rowOf(state: StampedState): StateRow {
 }
 
 /** A loop that ran in a lane has left only its last values, which no snippet will see again. */
-async function saveVariables(loop: string, namespace: Namespace | Pick<Namespace, "read">, secrets: readonly string[]): Promise<string> {
+async function saveVariables(
+  loop: string,
+  namespace: Namespace | Pick<Namespace, "read">,
+  secrets: readonly string[],
+): Promise<string> {
   return contentOf(
     "save" in namespace
       ? { language: namespace.language, variables: await saveNamespace(namespace, loop, secrets) }
