@@ -155,6 +155,7 @@ export class Run {
     const lanes = new ConcurrentLoops(
       assembly,
       (setup) => this.#overrides.openLanes?.(setup) ?? openOwn(setup),
+      { cancelled },
     );
     const schedule = assembly.schedule(outlineRegions(graph, plan), lanes.region);
     const { directory, inputs } = this.#options;

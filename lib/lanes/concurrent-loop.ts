@@ -32,6 +32,7 @@ export interface SharedByLoops {
   readonly documents: DocumentStore;
   readonly commits: Commits | undefined;
   readonly paused: boolean;
+  readonly cancelled: AbortSignal | undefined;
   readonly room: number;
   readonly isDurable: boolean;
   positionOf(loop: string): number;
@@ -139,7 +140,7 @@ export class ConcurrentLoop implements LoopStartOperator, LoopEndOperator {
   }
 
   #openPool(first: Iteration, dependees: Dependees): LanePool {
-    const { assembly, open, paused, isDurable } = this.#run;
+    const { assembly, open, paused, cancelled, isDurable } = this.#run;
     const { graph, clock, questions, reporter, streams } = assembly;
     const { loop, entry } = first;
     const sides = new Map(sideInputsOf(graph, loop).map((side, port) => [side, dependees[port] ?? []]));
@@ -186,6 +187,7 @@ export class ConcurrentLoop implements LoopStartOperator, LoopEndOperator {
       questions,
       commits: this.#entryCommits(),
       paused,
+      cancelled,
       backlog: this.backlog,
       onStarted: (iteration) => tell(iteration, "started"),
       onDone: (iteration, { rows, skipped }) => {

@@ -12,7 +12,7 @@ import { Aheads } from "./aheads.ts";
 import { Commits } from "./commits.ts";
 import { ConcurrentLoop, type SharedByLoops } from "./concurrent-loop.ts";
 import { concurrentRegion } from "./concurrent-region.ts";
-import { type LanesSetup, MOST_LANES, type OpenLanes } from "./lane.ts";
+import { MOST_LANES, type OpenLanes } from "./lane.ts";
 import { questionsOf } from "./open-questions.ts";
 
 export interface FinishedAhead {
@@ -27,19 +27,21 @@ export class ConcurrentLoops implements SharedByLoops {
   documents!: DocumentStore;
   commits: Commits | undefined;
   paused = false;
+  readonly cancelled: AbortSignal | undefined;
   readonly room: number;
   isDurable: boolean;
   readonly #loops = new Map<string, ConcurrentLoop>();
   readonly #positions = new Map<string, number>();
 
-  /** `around` is given in a lane. */
+  /** A run gives its signal, and a lane its setup. */
   constructor(
     readonly assembly: Assembly,
     readonly open: OpenLanes,
-    around?: LanesSetup,
+    around: Partial<Pick<SharedByLoops, "cancelled" | "room" | "isDurable">>,
   ) {
-    this.room = around?.room ?? MOST_LANES;
-    this.isDurable = around?.isDurable ?? false;
+    this.cancelled = around.cancelled;
+    this.room = around.room ?? MOST_LANES;
+    this.isDurable = around.isDurable ?? false;
   }
 
   readonly region: ConcurrentRegion = (id, inside) => {

@@ -25,6 +25,7 @@ export interface PoolOptions extends Span {
   readonly questions: Asker;
   readonly commits: EntryCommits | undefined;
   readonly paused: boolean;
+  readonly cancelled: AbortSignal | undefined;
   /** While a reader lags, this gives a promise, and nothing more is started. */
   readonly backlog: () => PromiseLike<unknown> | undefined;
   readonly onStarted: (iteration: number) => void;
@@ -196,7 +197,8 @@ export class LanePool implements PoolEffects {
     this.#lanes!.run(input).then(
       (result) => {
         this.#running -= 1;
-        if (this.#closing) return;
+        // A lane may end before the controller has heard of a cancel, with an iteration that the cancel has cut short.
+        if (this.#closing || this.#options.cancelled?.aborted) return;
         if (this.#unchecked) this.#unchecked.add(iteration, result);
         else this.#keep(iteration, result);
         this.moved();

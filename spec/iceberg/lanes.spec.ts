@@ -1,6 +1,9 @@
 import { setImmediate as turn } from "node:timers/promises";
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
+import { queueTransport } from "../../actors/queue-transport.ts";
+import type { Transport } from "../../actors/transport.ts";
+import { Run } from "../../lib/execution/run.ts";
 import { type Execution, run, start, type Workflow } from "../../lib/index.ts";
 import { beforeCommit, runFrom } from "./crash-points.ts";
 import { afterPowerCut, type Disk, memoryFiles, storeOn } from "./memory-files.ts";
@@ -106,6 +109,39 @@ test("a failure and a cancel commit the iterations that are finished ahead", asy
     await rejection(execution.result);
     assert.equal(await visitsAfter(disk), [2]);
   }
+});
+
+test("an iteration that a cancel has cut short is not kept as skipped, however late the controller hears", async () => {
+  const disk: Disk = new Map();
+  const cancelling = new AbortController();
+  const skipping = (visit: (n: number) => unknown): Workflow => {
+    const { operators } = concurrent(visit);
+    return { operators: { ...operators, end: { ...operators["end"]!, onError: "skip" } } };
+  };
+  const { visit } = slowUntilLast();
+  // It fails as a client does that was given the run's signal.
+  const cutShort = skipping(async (n) => {
+    await visit(n);
+    if (n !== 2) return;
+    cancelling.abort();
+    throw cancelling.signal.reason;
+  });
+  // The run's own messages wait, as they do when its slice of time is over, and the lanes' do not.
+  const queue = queueTransport();
+  const transport: Transport = {
+    send(delivery) {
+      if (!cancelling.signal.aborted || delivery.route.to.startsWith("lane:")) queue.send(delivery);
+      else setTimeout(() => queue.send(delivery), 20);
+    },
+  };
+  const options = { store: storeOn(memoryFiles(disk)), signal: cancelling.signal };
+  const error = await rejection(new Run(cutShort, options, { kernel: { transport } }).result);
+  assert.is(error.name, "AbortError");
+  const resumed = await run(
+    skipping(() => {}),
+    { store: storeOn(memoryFiles(disk)) },
+  );
+  assert.equal(plain(resumed).outputs.end, numbers(COUNT));
 });
 
 test.run();
