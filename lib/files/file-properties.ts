@@ -17,7 +17,7 @@ const path: v.GenericSchema<string> = v.pipe(
   v.nonEmpty("Expected a path but received empty text"),
   v.description("The file, relative to the workflow. In a loop, {name} stands for that variable."),
 );
-const aboutFormat = "The file's format. By default its extension tells.";
+const aboutFormat = "By default the extension tells.";
 const delimiter = v.pipe(
   v.string(),
   v.regex(/^[^"\r\n]$/, "Expected one character, other than a quote or a line break"),
@@ -27,31 +27,22 @@ const decimal = v.picklist([".", ","]);
 export const readProperties = {
   path,
   format: option(v.picklist(formatNames), aboutFormat),
-  encoding: option(
-    v.string(),
-    "The text encoding, such as windows-1252. UTF-8 by default, and a byte order mark comes first.",
-  ),
+  encoding: option(v.string(), "Such as windows-1252; UTF-8 by default. A byte order mark overrules it."),
   delimiter: option(delimiter, "The character between fields. Detected by default."),
   header: option(v.boolean(), "Whether the first row names the columns. True by default."),
-  unnamed: option(
-    v.string(),
-    "What a column without a name is called, before its number: column by default.",
-  ),
+  unnamed: option(v.string(), "What precedes an unnamed column's number: column by default."),
   skip: option(count, "How many lines stand above the table. Detected by default."),
   decimal: option(decimal, "The decimal mark; the other one may group thousands. Detected by default."),
   dates: option(
     v.picklist(["dmy", "mdy"]),
-    "Reads dates such as 03/04/2026 day first or month first. By default the file must show which.",
+    "Reads 03/04/2026 day first or month first. Detected by default.",
   ),
   nulls: option<readonly string[]>(v.array(v.string()), "Texts that stand for a missing value, such as NA."),
   types: option(named(typeName), "Column name to type, in place of the inferred one."),
   quotes: option(v.boolean(), "Whether double quotes enclose fields. True by default."),
   escape: option(v.picklist(['"', "\\"]), "What stands before a quote within quotes. Detected by default."),
   trim: option(v.boolean(), "Whether spaces around an unquoted field are dropped. True by default."),
-  escapeFormulas: option(
-    v.boolean(),
-    "Takes off the apostrophe that guards text from a spreadsheet. True by default.",
-  ),
+  escapeFormulas: option(v.boolean(), "Takes off the apostrophe that guards a formula. True by default."),
   blankRows: option(v.picklist(["skip", "keep"]), "Whether a row without values is a row of nulls."),
   field: option(v.string(), "The field that holds the rows, when a JSON file is one object."),
   orient: option(
@@ -60,7 +51,7 @@ export const readProperties = {
   ),
   sheet: option(
     v.union([v.string(), v.pipe(count, v.minValue(1))]),
-    "The sheet of a workbook, by its name or its number from 1. By default the first that is visible and not empty.",
+    "A name, or a number from 1. By default the first visible sheet with cells.",
   ),
   fileColumn: option(v.pipe(v.string(), v.nonEmpty()), "Adds a column of this name, with each row's path."),
 };
@@ -76,10 +67,10 @@ export const writeProperties = {
   delimiter: option(delimiter, "The character between fields. A comma in CSV, a tab in TSV."),
   header: option(v.boolean(), "Whether the first row names the columns. True by default."),
   decimal: option(decimal, "The decimal mark. A point by default."),
-  bom: option(v.boolean(), "Starts the file with a byte order mark, by which Excel knows UTF-8."),
+  bom: option(v.boolean(), "Adds the byte order mark by which Excel knows UTF-8."),
   escapeFormulas: option(
     v.boolean(),
-    "Puts an apostrophe before text that a spreadsheet would run as a formula. True by default.",
+    "Puts an apostrophe before text that a spreadsheet would run. True by default.",
   ),
 };
 

@@ -17,10 +17,7 @@ export const cast = defineOperator({
   properties: {
     columns: v.optional(v.pipe(named(typeName), v.description("Column name to its new type.")), {}),
     every: v.optional(
-      v.pipe(
-        named(typeName),
-        v.description("The new type of all other date columns, and of all other decimal columns."),
-      ),
+      v.pipe(named(typeName), v.description("Types for all other columns of a kind: { date, decimal }.")),
       {},
     ),
     dates: v.optional(

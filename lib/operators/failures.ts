@@ -3,6 +3,6 @@ import { defineOperator } from "./define-operator.ts";
 /** The plan gives it its Loop End's document of failures to read. */
 export const failures = defineOperator({
   type: "failures",
-  description: "The rows that a loop's skipped iterations were given, with where and why each failed",
+  description: "The rows of a loop's skipped iterations, with where and why each failed",
   open: () => ({ batch: (batch) => batch }),
 });

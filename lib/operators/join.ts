@@ -39,9 +39,7 @@ export const join = defineOperator({
       v.pipe(
         v.string(),
         v.minLength(1),
-        v.description(
-          "Added to a right column's name when the left has that name too. {n} in it counts from 1.",
-        ),
+        v.description("Added to a right name that clashes. {n} counts from 1."),
       ),
       "_right",
     ),

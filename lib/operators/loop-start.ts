@@ -38,10 +38,7 @@ const properties = {
     v.pipe(each, v.description("Rows, chunks or windows of rows, groups, or the whole input several times")),
   ),
   freshTable: v.optional(
-    v.pipe(
-      v.boolean(),
-      v.description("Whether Python gets table anew each time, so that a change in place does not last"),
-    ),
+    v.pipe(v.boolean(), v.description("Gives Python table anew each time, undoing changes in place")),
   ),
   concurrency: v.optional(
     v.pipe(positive, v.maxValue(limits.concurrency), v.description("How many iterations run at once")),

@@ -22,7 +22,7 @@ export const sort = defineOperator({
         [columnName, v.pipe(v.array(v.union([columnName, directed], EXPECTED)), v.readonly()), directed],
         EXPECTED,
       ),
-      v.description("The columns to order by, most significant first: names, or { column, descending }."),
+      v.description("Names, or { column, descending }, most significant first."),
     ),
   },
   check: ({ by }) => (listed(by).length === 0 ? ['"by" must name at least one column'] : []),

@@ -45,7 +45,7 @@ export const values = defineOperator({
       v.pipe(
         v.array(v.array(v.union([columnName, count]))),
         v.description(
-          "Where whole numbers are floats: [column] or [column, field], or in json [row, column, …]. In a file, 1.0 says so",
+          "Which whole numbers are floats: [column], [column, field], or in json [row, column, …]. In a file, write 1.0",
         ),
       ),
     ),

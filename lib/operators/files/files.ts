@@ -10,7 +10,7 @@ import { templateProblems } from "./template-problems.ts";
 
 export const files = defineOperator({
   type: "files",
-  description: "Lists the files that a pattern or a folder stands for: path, name, bytes and modified.",
+  description: "Lists a pattern's or a folder's files: path, name, bytes and modified.",
   ports: { input: "optional" },
   properties: {
     pattern: v.pipe(

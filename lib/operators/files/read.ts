@@ -9,7 +9,7 @@ const EXTENSION = /\.[a-z]{2,}\d?$/i;
 
 export const read = defineOperator({
   type: "read",
-  description: "Reads CSV, TSV, JSON, JSON Lines, Excel, Parquet or Arrow: a file, a pattern or a folder.",
+  description: "Reads a file, a pattern or a folder.",
   ports: { input: "optional" },
   properties: readProperties,
   check(properties) {

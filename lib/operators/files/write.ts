@@ -4,8 +4,7 @@ import type { Writing } from "./write-path.ts";
 
 export const write = defineOperator({
   type: "write",
-  description:
-    "Writes its input to a CSV, TSV, JSON, JSON Lines, Excel, Parquet or Arrow file, and passes it on.",
+  description: "Writes its input to a file, and passes it on.",
   properties: writeProperties,
   check: (properties) => checkFile(properties, "write"),
   async open({ path, ...options }, context) {

@@ -6,27 +6,20 @@ import { defineOperator } from "../define-operator.ts";
 
 export const sql = defineOperator({
   type: "sql",
-  description: "Runs a query on DuckDB over its whole input, which is the table input.",
+  description: "Runs a query on DuckDB.",
   ports: { input: "optional", tables: "dependees" },
   blocking: true,
   properties: {
     query: v.pipe(v.string(), v.description("One query. $name is a variable or a parameter.")),
     parallel: v.optional(
-      v.pipe(
-        v.boolean(),
-        v.description(
-          "Whether it uses every core, so that row order and sums of floats may vary from run to run.",
-        ),
-      ),
+      v.pipe(v.boolean(), v.description("Uses every core, so row order and float sums may vary.")),
       false,
     ),
     memory: v.optional(
       v.pipe(
         v.string(),
         v.regex(/^\d+(\.\d+)? ?[MGT]i?B$/, 'Expected a size such as "500MB" or "4GB"'),
-        v.description(
-          "The most that DuckDB may take, its tables included. By default half of the machine's.",
-        ),
+        v.description("DuckDB's limit, tables included: by default half the machine's."),
       ),
     ),
   },

@@ -20,7 +20,7 @@ type Column = readonly [name: string, type: v.InferOutput<typeof columnType>];
 
 export const udf = defineOperator({
   type: "udf",
-  description: "Runs a Python class of the kind that Apache Texera calls a UDF.",
+  description: "Runs one of Apache Texera's Python UDFs.",
   ports: { input: "list", tables: "dependees" },
   blocking: true,
   properties: {
@@ -35,7 +35,7 @@ export const udf = defineOperator({
     keepColumns: v.optional(
       v.pipe(
         v.union([v.boolean(), count]),
-        v.description("Whether its rows also have the columns of port 0, or else of which port."),
+        v.description("Whether rows keep port 0's columns. A number picks another port."),
       ),
       true,
     ),
