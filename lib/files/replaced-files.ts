@@ -34,7 +34,7 @@ export class ReplacedFiles implements FileKeeper {
     const { targetOf, versionOf } = await import("./drafts.ts");
     // Where there was no file, it is known by the path as given.
     const known = this.#files.get(await targetOf(path)) ?? this.#files.get(path);
-    if (known) this.#files.set(known.target, { ...known, version: await versionOf(path) });
+    if (known) this.#files.set(known.target, { ...known, version: (await versionOf(path)) ?? "none" });
   }
 
   /** Once the run has ended, and nothing is being written any more. */

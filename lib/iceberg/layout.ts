@@ -63,7 +63,7 @@ const table = String.raw`inputs|listings|written|warnings|skipped|answers|ahead|
 const ownNames = [
   String.raw`commits/commit-\d{12}\.json`,
   String.raw`owners/owner-${uuid}\.json`,
-  String.raw`undo/undo-${uuid}-\d{12}\.json`,
+  String.raw`undo/(undo|placed)-${uuid}-\d{12}\.json`,
   String.raw`tables/(${table})-[\da-f]{12}/(data/${uuid}\.parquet|metadata/(${metadata}))`,
 ];
 const own = new RegExp(String.raw`^(${ownNames.join("|")})(\.[\da-f]{12}\.tmp)?$`);

@@ -100,6 +100,7 @@ test("so is one that a custom operator has renamed into place", async () => {
             await context.noteOutput(name);
             renameSync(join(directory, "draft"), join(directory, name));
           }
+          await context.noteOutput("4.txt");
           return { n: 1 };
         },
       }),
@@ -108,7 +109,7 @@ test("so is one that a custom operator has renamed into place", async () => {
       type: "editing",
       open: (_, context) => ({
         async finish() {
-          for (const name of ["0.txt", "2.txt"]) {
+          for (const name of ["0.txt", "2.txt", "4.txt"]) {
             // The uses of a file take turns.
             await context.noteInput(name);
             writeFileSync(join(directory, name), "edited");
@@ -125,7 +126,12 @@ test("so is one that a custom operator has renamed into place", async () => {
       end: { type: "loopEnd", input: "editing" },
     };
     await rejects(start({ operators }, { directory, store }).result, /the end/);
-    assert.equal(contents(directory), { "0.txt": "edited", "1.txt": "old 1", "2.txt": "edited" });
+    assert.equal(contents(directory), {
+      "0.txt": "edited",
+      "1.txt": "old 1",
+      "2.txt": "edited",
+      "4.txt": "edited",
+    });
   }
 });
 

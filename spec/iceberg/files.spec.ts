@@ -1,9 +1,9 @@
-import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
 import { FencedError } from "../../lib/iceberg/commits/fenced-error.ts";
-import { run, type Workflow } from "../../lib/index.ts";
+import { defineOperator, run, start, type Workflow } from "../../lib/index.ts";
 import { temporaryFolder } from "../support/temporary-folder.ts";
 import { beforeCommit, contentsOf, runFrom, runIn } from "./crash-points.ts";
 import { type Disk, memoryFiles, storeOn } from "./memory-files.ts";
@@ -87,6 +87,71 @@ test("a file that was edited after a crash is not overwritten, and the run is re
   const error = await rejection(run(workflow, { directory, store: storeOn(memoryFiles(disk)) }));
   assert.match(error.message, `other input: "state.csv" has changed`);
   assert.equal(contentsOf(directory), { "state.csv": "n\n70\n" });
+});
+
+test("after a kill, a custom operator's file goes back only at no loss to whoever has written it since", async () => {
+  const names = ["kept.txt", "made.txt", "theirs.txt", "unmade.txt"];
+  const OLD = { "kept.txt": "old", "theirs.txt": "old" };
+  const THEIRS = { "theirs.txt": "edited", "unmade.txt": "edited" };
+  const disk: Disk = new Map();
+  const kills = new Map<string, { disk: Disk; files: Record<string, string> }>();
+  let isResumed = false;
+  const kill = (when: string, directory: string) =>
+    kills.set(when, { disk: new Map(disk), files: { ...contentsOf(directory), ...THEIRS } });
+  const renaming = defineOperator({
+    type: "renaming",
+    open: (_, context) => ({
+      async finish() {
+        if (isResumed) throw new Error("the end");
+        for (const name of [...names, "theirs.txt"]) {
+          await context.noteOutput(name);
+          if (name === "unmade.txt") continue;
+          writeFileSync(join(context.directory!, "draft"), "ours");
+          renameSync(join(context.directory!, "draft"), join(context.directory!, name));
+        }
+        kill("at work", context.directory!);
+        return { n: 1 };
+      },
+    }),
+  });
+  const later = defineOperator({
+    type: "later",
+    open: (_, context) => ({
+      async finish() {
+        // The uses of a file take turns.
+        for (const name of names) await context.noteInput(name);
+        kill("finished", context.directory!);
+      },
+    }),
+  });
+  const workflow = loopOf(
+    { rename: { type: renaming, input: "start" }, save: { type: later, input: "rename" } },
+    undefined,
+    { each: { times: 1 } },
+  );
+  await run(workflow, { directory: temporaryFolder(OLD), store: storeOn(memoryFiles(disk)) });
+  isResumed = true;
+  async function recovered(when: string) {
+    const { disk, files } = kills.get(when)!;
+    const directory = temporaryFolder(files);
+    const execution = start(workflow, { directory, store: storeOn(memoryFiles(disk), { takeOver: true }) });
+    const warnings: string[] = [];
+    execution.events$.subscribe((event) => event.type === "warning" && warnings.push(event.message));
+    assert.match((await rejection(execution.result)).message, "the end");
+    assert.not([...disk.keys()].some((path) => path.startsWith("undo/")));
+    return { files: contentsOf(directory), warnings: warnings.join("\n") };
+  }
+  assert.equal((await recovered("finished")).files, { "kept.txt": "old", ...THEIRS });
+  // Nobody can tell whose these are.
+  const { files, warnings } = await recovered("at work");
+  for (const name of Object.keys(THEIRS)) {
+    const [, copy] = new RegExp(`${name}" .*(\\.dalsegno-.*)"`).exec(warnings) ?? [];
+    assert.is(files[copy], "edited");
+  }
+  assert.equal(
+    Object.entries(files).filter(([name]) => !name.startsWith(".")),
+    Object.entries(OLD),
+  );
 });
 
 const copying = {

@@ -136,7 +136,7 @@ export class DurableRun implements OpenStore {
     if (!commit) await undoLog.discard();
     // A finished store may be read-only, and has nothing to take back.
     else if (commit.progress?.finished) await undoLog.discard().catch(() => {});
-    else await undoLog.recover(commit.progress?.settled);
+    else await undoLog.recover(commit.progress?.settled, warn);
     if (isStale || (isJournaled && commit?.progress?.finished)) return false;
     for (const loop of run.loops.values()) loop.requireStorable();
     if (commit && !(await this.#goOnFrom(commit, isJournaled))) return false;

@@ -77,7 +77,9 @@ export class FileHistory implements FileKeeper {
     this.#listings.own.add(note.path);
     this.#stamps.delete(note.path);
     if (note.elsewhere) return this.#add({ note });
-    const replacing = this.undoLog.replace(note).then((entry) => {
+    // An operator may replace a file several times before it finishes.
+    const replacing = Promise.resolve(note.draft ?? this.placed(note.path)).then(async () => {
+      const entry = await this.undoLog.replace(note);
       this.#bytes += entry.written?.bytes ?? 0;
       this.#add({ note, entry, stamp: entry.written });
     });
@@ -87,7 +89,7 @@ export class FileHistory implements FileKeeper {
 
   async placed(path: string): Promise<void> {
     const entry = this.#waiting.findLast((use) => use.entry && (use.note as OutputNote).path === path)?.entry;
-    if (entry) entry.written = (await stampOf(path)) ?? undefined;
+    if (entry) await this.undoLog.placed(entry);
   }
 
   /** Decides at once which uses the next commit covers, since lanes go on working while it is written. */

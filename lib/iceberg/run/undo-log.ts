@@ -5,7 +5,15 @@ import { randomUUID } from "node:crypto";
 import { access, unlink } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import * as v from "valibot";
-import { drop, type OldFile, oldFileAt, placeDraft, putBack, setAside } from "../../files/drafts.ts";
+import {
+  drop,
+  isSameFile,
+  type OldFile,
+  oldFileAt,
+  placeDraft,
+  putBack,
+  setAside,
+} from "../../files/drafts.ts";
 import { fileError } from "../../files/file-error.ts";
 import type { OutputNote } from "../../files/file-ledger.ts";
 import type { Settled } from "../commits/commit.ts";
@@ -16,20 +24,23 @@ import { syncFolder } from "../files/local-files.ts";
 import { undoName } from "../layout.ts";
 import { changeOf, portablePath, type Stamp, stampOf } from "./file-stamp.ts";
 
+const storedStamp = v.object({ bytes: v.number(), modified: v.number(), sha256: v.string() });
 const storedEntry = v.object({
   target: v.string(),
   copy: v.optional(v.string()),
   draft: v.optional(v.string()),
   /** Unknown where an operator does its own renaming. */
-  written: v.optional(v.object({ bytes: v.number(), modified: v.number(), sha256: v.string() })),
+  written: v.optional(storedStamp),
 });
 
 export interface UndoEntry extends OldFile {
   readonly number: number;
   readonly draft: string | undefined;
-  /** Of a file that an operator renames itself, it is learned later, and a kill loses it. */
-  written: Stamp | undefined;
+  /** Of a file that an operator renames itself, it is learned later. Null if that left no file. */
+  written: Stamp | null | undefined;
 }
+
+type Warn = (text: string) => void;
 
 export class UndoLog {
   readonly #id = randomUUID();
@@ -41,6 +52,8 @@ export class UndoLog {
   readonly #settled = new Set<UndoEntry>();
   /** The entry of each draft that is being written. */
   readonly #expected = new Map<string, string>();
+  /** By the path of their entry. */
+  readonly #stamping = new Map<string, Promise<void>>();
   #count = 0;
 
   constructor(
@@ -91,6 +104,22 @@ export class UndoLog {
     }
   }
 
+  /** Records what an operator has put there itself. Beside the entry, which a fenced writer must not bring back. */
+  async placed(entry: UndoEntry): Promise<void> {
+    const path = this.#pathOf(entry);
+    if (entry.draft || this.#stamping.has(path)) return;
+    const stamping = stampOf(entry.target).then(async (written) => {
+      entry.written = written;
+      if (written !== undefined)
+        await this.#files.write(stampPath(path), Buffer.from(JSON.stringify(written)));
+    });
+    this.#stamping.set(
+      path,
+      stamping.catch(() => {}),
+    );
+    await stamping;
+  }
+
   /** Makes these renames last, and gives what their commit must say so that no successor takes them back. */
   async settle(entries: readonly UndoEntry[]): Promise<Settled | undefined> {
     const folders = new Set(entries.map(({ target }) => dirname(target)));
@@ -112,14 +141,18 @@ export class UndoLog {
   /** For entries of this log, in the order in which they were made. */
   async undo(entries: readonly UndoEntry[]): Promise<void> {
     if (entries.length > 0) await this.#requireOwner();
+    await Promise.all(this.#stamping.values());
     for (const entry of entries.toReversed()) await this.#undo(entry, this.#pathOf(entry));
   }
 
-  /** Takes back all that the folder holds, from whichever log, except what a commit has settled. */
-  async recover(settled?: Settled): Promise<void> {
+  /**
+   * Takes back all that the folder holds, from whichever log, except what a commit has settled.
+   * With `warn`, a file that may be somebody else's is kept under another name.
+   */
+  async recover(settled?: Settled, warn?: Warn): Promise<void> {
     const stays = new Set(settled?.numbers.map((number) => this.#pathOf({ number }, settled.log)));
     for await (const [path, entry] of this.#found()) {
-      await (stays.has(path) ? this.#forget(entry, path) : this.#undo(entry, path));
+      await (stays.has(path) ? this.#forget(entry, path) : this.#undo(entry, path, warn));
     }
   }
 
@@ -131,13 +164,17 @@ export class UndoLog {
     }
   }
 
-  async #undo(entry: Omit<UndoEntry, "number">, path: string): Promise<void> {
+  async #undo(entry: Omit<UndoEntry, "number">, path: string, warn?: Warn): Promise<void> {
     const { target, copy, draft, written } = entry;
     try {
       const wasPlaced = !(await removeIfThere(draft));
+      const change = written === undefined ? undefined : await changeOf(target, written);
       // What somebody has put there since is not ours to take away.
-      const isOurs = wasPlaced && (!written || (await changeOf(target, written)) !== "has changed");
-      if (isOurs && (!copy || (await exists(copy)))) await putBack(entry);
+      const isOurs = wasPlaced && (change === undefined || change === "is gone");
+      if (isOurs && (!copy || (await exists(copy)))) {
+        if (warn && written === undefined) await keepDoubtful(entry, warn);
+        await putBack(entry);
+      }
     } catch (error) {
       throw fileError("write", target, error);
     }
@@ -153,30 +190,52 @@ export class UndoLog {
   async #forget(old: OldFile, path: string): Promise<void> {
     await drop(old);
     await this.#files.remove(path);
+    await this.#stamping.get(path);
+    if (this.#stamping.delete(path)) await this.#files.remove(stampPath(path));
   }
 
   /** Last first. */
   async *#found(): AsyncGenerator<[string, Omit<UndoEntry, "number">]> {
-    const paths = [...(await this.#files.list(this.#folder)).keys()].filter((path) =>
-      path.includes("/undo-"),
-    );
+    const paths = [...(await this.#files.list(this.#folder)).keys()].toSorted().toReversed();
     const absolute = (file: string | undefined): string | undefined => file && resolve(this.#directory, file);
-    for (const path of paths.toSorted().toReversed()) {
+    for (const path of paths.filter((each) => each.includes("/undo-"))) {
       // An entry that was not written to its end has led to no rename.
       if (path.endsWith(".tmp")) await this.#files.remove(path);
-      const bytes = await this.#files.read(path);
-      if (!bytes) continue;
-      const text = new TextDecoder().decode(bytes);
-      const { success, output } = v.safeParse(v.pipe(v.string(), v.parseJson(), storedEntry), text);
-      if (!success) throw damageError(this.#files.location, [`${path} is not whole`]);
-      const { target, copy, draft, written } = output;
+      const entry = await this.#read(path, storedEntry);
+      if (!entry) continue;
+      const { target, copy, draft } = entry;
+      const written = draft ? entry.written : await this.#read(stampPath(path), v.nullable(storedStamp));
       yield [path, { target: absolute(target)!, copy: absolute(copy), draft: absolute(draft), written }];
     }
+    for (const path of paths) if (/\/placed-[^/]*$/.test(path)) await this.#files.remove(path);
+  }
+
+  async #read<T>(path: string, schema: v.GenericSchema<unknown, T>): Promise<T | undefined> {
+    const bytes = await this.#files.read(path);
+    if (!bytes) return undefined;
+    const text = new TextDecoder().decode(bytes);
+    const parsed = v.safeParse(v.pipe(v.string(), v.parseJson(), schema), text);
+    if (!parsed.success) throw damageError(this.#files.location, [`${path} is not whole`]);
+    return parsed.output;
   }
 
   #pathOf({ number }: { number: number }, log: string = this.#id): string {
     return `${this.#folder}/${undoName(log, number)}`;
   }
+}
+
+function stampPath(entryPath: string): string {
+  return entryPath.replace(/undo-(?=[^/]*$)/, "placed-");
+}
+
+/** An operator was killed before it had finished, so nobody can tell whether it wrote what is there. */
+async function keepDoubtful({ target, copy }: OldFile, warn: Warn): Promise<void> {
+  const found = await oldFileAt(target);
+  if (!found.copy || (copy && (await isSameFile(copy, target)))) return;
+  await setAside(found);
+  warn(
+    `"${target}" goes back to the last commit. If somebody else has written it since, theirs is in "${found.copy}"`,
+  );
 }
 
 async function removeIfThere(file: string | undefined): Promise<boolean> {
