@@ -30,8 +30,6 @@ export interface OperatorNeeds extends SiteNeeds {
   readonly lifetime: Lifetime;
   readonly shared: SharedValues;
   readonly parameters: Variables;
-  /** A snippet that asks may have to wait for a later run. */
-  readonly hasJournal: boolean;
   readonly inputOf: (operator: string) => InputRows;
 }
 

@@ -10,7 +10,8 @@ export interface SiteNeeds extends TurnNeeds {
   readonly reporter: Reporter;
   readonly watcher: Watcher;
   readonly questions: Asker;
-  readonly hasJournal?: boolean;
+  /** A snippet that asks may have to wait for a later run. */
+  readonly hasJournal: boolean;
 }
 
 /** One attempt of an operator or of a row, or one run of a loop's own snippets. */

@@ -5,24 +5,19 @@ import { mayRetry } from "../../../actors/retry.ts";
 import type { WorkerPlan } from "../../../actors/schedule.ts";
 import type { Node } from "../../workflow/graph.ts";
 import type { AdaptedOperator } from "../adapt-operator.ts";
-import type { Reporter } from "../reporter.ts";
 import { FailureElsewhere, runErrorFrom } from "../run-error.ts";
 import type { Breakpoints } from "../steering/breakpoints.ts";
-import type { Watcher } from "../watcher.ts";
 import { AttemptTeller } from "./attempt-teller.ts";
 import { breakpointGate, type GateKeeper, inSequence, rateGate } from "./gates.ts";
-import type { TurnNeeds } from "./turn-gate.ts";
+import type { SiteNeeds } from "./site.ts";
 
 export type Supervision = Pick<
   WorkerPlan,
   "gate" | "retry" | "timeout" | "onCompleted" | "onFailed" | "abandon"
 >;
 
-export interface Supervisors extends TurnNeeds {
-  readonly reporter: Reporter;
+export interface Supervisors extends Omit<SiteNeeds, "questions"> {
   readonly breakpoints: Breakpoints | undefined;
-  readonly watcher: Watcher;
-  readonly hasJournal: boolean;
 }
 
 /** `ownGate` is passed last. A loop's ends have no `adapted` operator. */
