@@ -22,7 +22,7 @@ export function progressOf({ graph, loops, tally }: Assembly, { steps }: RunLedg
   const sum = (name: "done" | "total" | "skipped"): number =>
     begun.reduce((all, each) => all + (each[name] ?? NaN), 0);
   const total = begun.length > 0 ? sum("total") : NaN;
-  const lastSkip = [...tally.failures.values()].at(-1)?.at(-1)?.message.slice(0, MOST_CHARACTERS);
+  const lastSkip = tally.lastFailure?.message.slice(0, MOST_CHARACTERS);
   return {
     done: sum("done"),
     total: Number.isNaN(total) ? undefined : total,

@@ -15,11 +15,11 @@ import { Traffic } from "../run/intercept.ts";
 import { Lifetime } from "../run/lifetime.ts";
 import { isSignal, type RunOptions } from "../run/options.ts";
 import { callerProblems, prepare } from "../run/prepare.ts";
-import { byIterations, type Question, WaitingError } from "../run/questions/question.ts";
+import { WaitingError } from "../run/questions/question.ts";
 import { Questions } from "../run/questions/questions.ts";
 import { Reporter } from "../run/reporter.ts";
 import { RunError, runErrorFrom } from "../run/run-error.ts";
-import { makeResult, type RunResult } from "../run/run-result.ts";
+import type { RunResult } from "../run/run-result.ts";
 import { Breakpoints } from "../run/steering/breakpoints.ts";
 import { Remote } from "../run/steering/remote.ts";
 import { earlierForms, formFor } from "../run/storage/earlier-form.ts";
@@ -28,14 +28,14 @@ import type { OpenStore } from "../run/storage/store.ts";
 import { Streams } from "../run/streams.ts";
 import type { Watcher } from "../run/watcher.ts";
 import { realClock } from "../../actors/clock.ts";
-import { causesOf, fatal } from "../../actors/fatal.ts";
-import { BudgetSpent } from "../run/attempts/call-errand.ts";
+import { fatal } from "../../actors/fatal.ts";
 import { onceRead } from "../run/storage/once-read.ts";
 import type { OpenJob } from "../steps/journal.ts";
 import { RunLedger } from "../steps/run-ledger.ts";
+import { conclude } from "./conclude.ts";
 import { completion, endingOf, endJob, progressOf } from "./job.ts";
-import { partialRows } from "./partial-rows.ts";
 import { unlessOnlyFailed } from "./unless-only-failed.ts";
+import { UnrecordedError } from "./unrecorded-error.ts";
 
 /** What the simulator, the inspector and Temporal put in place of a run's own parts. */
 export interface Overrides {
@@ -68,7 +68,8 @@ export class Run {
   readonly #ledger: RunLedger;
   /** Its reason is what the run rejects with. */
   readonly #cancelling = new AbortController();
-  #isStopping = false;
+  /** As against stopped. */
+  #isCancelled = false;
 
   constructor(workflow: Workflow, options: RunOptions, overrides: Overrides) {
     this.#options = options;
@@ -88,16 +89,20 @@ export class Run {
   }
 
   readonly cancel = (): void => {
-    const cause: unknown = this.#signal?.reason;
-    this.#abort(Object.assign(new DOMException("The run was cancelled", "AbortError"), { cause }));
+    this.#isCancelled = true;
+    this.#interrupt();
   };
 
-  /** Cancels once the calls under way have been kept. */
+  /** Ends the run once the calls under way have been kept. */
   async stop(): Promise<void> {
-    this.#isStopping ||= !this.#cancelling.signal.aborted;
     await this.#ledger.halt();
-    this.cancel();
+    this.#interrupt();
     await Promise.allSettled([this.result]);
+  }
+
+  #interrupt(): void {
+    const cause: unknown = this.#signal?.reason;
+    this.#abort(Object.assign(new DOMException("The run was cancelled", "AbortError"), { cause }));
   }
 
   #abort(error: Error): void {
@@ -210,7 +215,7 @@ export class Run {
       },
       schedule,
     );
-    const stillOpen = (): Question[] => lanes.stillOpen(questions.open.values());
+    const openTokens = (): string[] => lanes.stillOpen(questions.open.values()).map(({ token }) => token);
     const actors = assembly.start(schedule, store.documents, {
       committer,
       from: store.from,
@@ -218,37 +223,12 @@ export class Run {
       onPausing: lanes.pause,
       onResuming: lanes.resume,
       onPaused: () => remote.onPaused(),
-      onParked: () => (ledger.isSpent ? undefined : job?.stay?.(() => stillOpen().map(({ token }) => token))),
+      onParked: () => (ledger.isSpent ? undefined : job?.stay?.(openTokens)),
     });
     remote.attach(actors.tell);
     questions.onSettled = () => remote.tell({ type: "answered" });
-    const outcome = await actors.outcome;
-    await Promise.all([questions.end(), lanes.stop()]);
-    if (outcome.status !== "completed") await store.stop?.();
-    if (outcome.status === "cancelled") cancelled.throwIfAborted();
-    if (
-      outcome.status === "failed" &&
-      !causesOf(outcome.failure.cause).some((each) => each instanceof BudgetSpent)
-    )
-      throw runErrorFrom(outcome.failure);
-    if (outcome.status !== "completed") {
-      const open = stillOpen().toSorted(byIterations);
-      const partial = await partialRows(assembly, store.documents, lanes.finishedAhead());
-      throw new WaitingError(open, ledger.isSpent ? "budget" : "answers", partial, ledger.steps);
-    }
-
-    // A caller may cancel on an unhandled rejection, which Node reports only once this task is over.
-    if (this.#signal) await new Promise((resolve) => setTimeout(resolve));
-    if (this.#signal?.aborted) cancelled.throwIfAborted();
-    const outputs = await store.finish();
-    await this.#files.finish();
-    for (const [loop, { length }] of tally.failures) {
-      warn({
-        operator: loop,
-        message: `${length} of ${tally.iterations.get(loop)} iterations failed and ${length === 1 ? "was" : "were"} skipped`,
-      });
-    }
-    return makeResult(graph, tally, outputs, [...warnings.values()], ledger.steps);
+    const parts = { assembly, store, files: this.#files, lanes, questions, ledger, cancelled };
+    return conclude(await actors.outcome, { ...parts, signal: this.#signal });
   }
 
   async #beginJob(assembly: Assembly): Promise<OpenJob | undefined> {
@@ -280,14 +260,14 @@ export class Run {
       events.next({ type: "completed" });
       return result;
     } catch (cause) {
-      await this.#replaced.settle("putBack", this.reporter);
+      await this.#replaced.settle(cause instanceof UnrecordedError ? "drop" : "putBack", this.reporter);
       const isCancelled = cause === this.#cancelling.signal.reason && !(cause instanceof RunError);
       const isKnown = [WorkflowError, RunError, WaitingError].some((kind) => cause instanceof kind);
       const error = isKnown || isCancelled ? (cause as Error) : runErrorFrom({ cause });
       const ending = isCancelled
-        ? ({ status: this.#isStopping ? "interrupted" : "cancelled" } as const)
+        ? ({ status: this.#isCancelled ? "cancelled" : "interrupted" } as const)
         : endingOf(error);
-      // The run's own error is the one to report. A job that could not be ended shows as interrupted.
+      // The run's own error is the one to report. The journal goes on trying to end the job.
       await endJob(this.#ledger, ending).catch(() => {});
       this.streams.end({ error });
       if (error instanceof WaitingError) events.next({ type: "parked", questions: error.questions });

@@ -1,5 +1,6 @@
 // A job's row, and how the job changes hands. Every transaction on a job locks this row first.
 import { randomUUID } from "node:crypto";
+import type { Progress } from "../steps/journal.ts";
 import { type Database, execute, one, type Work } from "./database.ts";
 import { JobError } from "./errors.ts";
 import { describeHolder, stillHolds, thisHolder } from "./holder.ts";
@@ -34,6 +35,12 @@ export interface JobRow {
 
 export function statusOf({ status, holder, beat }: JobRow, now: number): JobStatus {
   return status === "running" && !stillHolds(holder!, now - beat!) ? "interrupted" : status;
+}
+
+export function progressIn({ progress }: JobRow): Progress {
+  return progress === null
+    ? { done: 0, total: undefined, skipped: 0, steps: {} }
+    : (JSON.parse(progress) as Progress);
 }
 
 export function checkName(name: unknown): string {

@@ -17,10 +17,11 @@ import {
   type JobRow,
   type JobStatus,
   lockJob,
+  progressIn,
   refuseRunning,
   statusOf,
 } from "./job-row.ts";
-import { leaveOpen } from "./questions.ts";
+import { leaveOpen, type QuestionRow } from "./questions.ts";
 import { ROWS_BYTES } from "./running-job.ts";
 
 /** The counts are those of its last run. */
@@ -48,7 +49,6 @@ export interface ForgetOptions {
 }
 
 const quote = JSON.stringify;
-const NO_PROGRESS: Progress = { done: 0, total: undefined, skipped: 0, steps: {} };
 
 export function* listJobs(
   which: { status?: JobStatus | undefined; job?: string | undefined },
@@ -68,8 +68,7 @@ export function* listJobs(
 type Counted = JobRow & { readonly questions: number };
 
 function jobOf(row: Counted, now: number): Job {
-  const { done, total, skipped, lastSkip, steps } =
-    row.progress === null ? NO_PROGRESS : (JSON.parse(row.progress) as Progress);
+  const { done, total, skipped, lastSkip, steps } = progressIn(row);
   return {
     job: row.name,
     status: statusOf(row, now),
@@ -124,7 +123,7 @@ export function* forget(
   { step, from }: ForgetOptions,
   now: number,
 ): Work<{ calls: number; questions: number }> {
-  const { id, status } = refuseRunning(yield* lockJob(name), now);
+  const { id, status, reason } = refuseRunning(yield* lockJob(name), now);
   const steps = yield* stepsOf(id);
   if (step !== undefined && !steps.includes(step))
     throw new JobError(
@@ -132,13 +131,16 @@ export function* forget(
       `the job ${quote(name)} has called no step ${quote(step)}${suggest(step, steps)}`,
     );
   const calls = yield* forgetEntries(id, step, from);
-  const sql = "delete from questions where job = $1 and coalesce(iteration, -1) >= $2 returning id";
-  const questions = step === undefined ? (yield* all(sql, id, from ?? -1)).length : 0;
+  const sql = "delete from questions where job = $1 and coalesce(iteration, -1) >= $2 returning state";
+  const questions = step === undefined ? yield* all<QuestionRow>(sql, id, from ?? -1) : [];
+  // No answer will come to make it due.
+  if (reason === "answers" && questions.some(({ state }) => state === "open"))
+    yield* execute("update jobs set due = $2 where id = $1", id, now);
   // A process that was only frozen loses the job here.
   if (status === "running")
     yield* execute("update jobs set status = 'interrupted', due = $2 where id = $1", id, now);
   yield* execute("update jobs set run = 0, turn = turn + 1 where id = $1", id);
-  return { calls, questions };
+  return { calls, questions: questions.length };
 }
 
 export function* fork(database: Database, name: string, newName: string): Work<void> {

@@ -1,5 +1,6 @@
 // A job that this process has claimed, for one run.
 import { andThen, type Awaitable } from "../../actors/awaitable.ts";
+import { UnrecordedError } from "../execution/unrecorded-error.ts";
 import type {
   Beginning,
   CallRecord,
@@ -36,15 +37,16 @@ export class RunningJob implements OpenJob {
   protected readonly database: Database;
   protected readonly writer: JobWriter;
   protected current: RunOfJob;
+  protected answersHeard: number;
   readonly #listener: Listener;
   readonly #running: Set<RunningJob>;
   readonly #before: JobRow;
   readonly #timer: NodeJS.Timeout | undefined;
   #progress: (() => Progress) | undefined;
-  #answersHeard: number;
   #beating: Promise<void> | undefined;
   #isCancelled = false;
   #ending: Promise<void> | undefined;
+  #givenUpFor: Error | undefined;
 
   /** `job` is the row as it was before it was claimed. It is among `running` until it ends. */
   constructor(
@@ -63,7 +65,7 @@ export class RunningJob implements OpenJob {
     this.#running = running.add(this);
     this.#before = job;
     this.current = { job: job.id, salt: job.salt, run: turn, began: database.now() };
-    this.#answersHeard = job.answers;
+    this.answersHeard = job.answers;
     if (database.isInMemory) return;
     this.#timer = setInterval(() => void (this.#beating ?? this.beat()), BEAT).unref();
   }
@@ -119,6 +121,8 @@ export class RunningJob implements OpenJob {
   }
 
   end(ending: Ending): Promise<void> {
+    if (this.#givenUpFor && ending.status === "completed")
+      return Promise.reject(new UnrecordedError(this.name, this.#givenUpFor));
     return (this.#ending ??= this.#end(ending).finally(() => this.#running.delete(this)));
   }
 
@@ -133,7 +137,7 @@ export class RunningJob implements OpenJob {
   giveUp(error: Error): Promise<void> {
     const isOver = this.#ending !== undefined;
     const ended = this.letGo();
-    if (!isOver) this.#listener.onLost(error);
+    if (!isOver) this.#listener.onLost((this.#givenUpFor = error));
     return ended;
   }
 
@@ -158,14 +162,14 @@ export class RunningJob implements OpenJob {
   async #beat(): Promise<void> {
     const answers = await this.writer.write((news) => this.#exchange(news));
     for (const { token, answer, arrival } of answers) {
-      this.#answersHeard = arrival;
+      this.answersHeard = arrival;
       if (!this.#ending) this.#listener.onAnswer(token, answer);
     }
   }
 
   *#exchange({ answers }: News): ReturnType<typeof answersSince> {
     yield* this.report();
-    return answers > this.#answersHeard ? yield* answersSince(this.current.job, this.#answersHeard) : [];
+    return answers > this.answersHeard ? yield* answersSince(this.current.job, this.answersHeard) : [];
   }
 
   protected report(): Work<void> {
@@ -186,18 +190,23 @@ export class RunningJob implements OpenJob {
       const rows = ending.status === "completed" ? await ending.rows(ROWS_BYTES) : undefined;
       await this.writer.write((news) => this.#close(ending, rows, news));
       await this.database.sync();
-    } catch (error) {
-      if (!(error instanceof LostError)) this.#giveBack(error as Error);
+    } catch (cause) {
+      const isLost = cause instanceof LostError;
+      const error = ending.status === "completed" && !isLost ? new UnrecordedError(this.name, cause) : cause;
+      if (!isLost)
+        this.#giveBack(
+          error instanceof UnrecordedError ? { status: "failed", error: error.message } : ending,
+        );
       // A run that has failed has told why, which may well be the same cause.
       if (ending.status !== "failed") throw error;
     }
   }
 
   /** While this process lives, nobody else would take the job, so it goes on trying to say that the run is over. */
-  #giveBack({ message }: Error): void {
+  #giveBack(ending: Ending): void {
     const retry = async (): Promise<void> => {
       try {
-        await this.writer.write((news) => this.#close({ status: "failed", error: message }, undefined, news));
+        await this.writer.write((news) => this.#close(ending, undefined, news));
       } catch (error) {
         if (!(error instanceof LostError || error instanceof JobError))
           setTimeout(() => void retry(), 4 * BEAT).unref();

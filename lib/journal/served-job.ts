@@ -3,30 +3,19 @@
 import type { Awaitable } from "../../actors/awaitable.ts";
 import type { Ending, KeptQuestion } from "../steps/journal.ts";
 import { FIRST_PICK } from "./answers.ts";
-import { type Database, execute, one, type Work } from "./database.ts";
-import type { JobRow } from "./job-row.ts";
+import { execute, one, type Work } from "./database.ts";
 import type { News } from "./job-writer.ts";
 import { leaveOpen } from "./questions.ts";
-import { type Listener, RunningJob } from "./running-job.ts";
+import { RunningJob } from "./running-job.ts";
 
 /** A run stays so many times as long as it took to get there, so replays are a small share of the time. */
 const STAY = { times: 100, most: 600_000 };
 
 export class ServedJob extends RunningJob {
   readonly #began = performance.now();
-  #answersHeard: number;
   #patience: number | undefined;
   #stay: { readonly over: Promise<void>; readonly end: () => void } | undefined;
   #isDismissed = false;
-
-  constructor(database: Database, job: JobRow, listener: Listener, running: Set<RunningJob>) {
-    const onAnswer: Listener["onAnswer"] = (...answer) => {
-      this.#answersHeard += 1;
-      listener.onAnswer(...answer);
-    };
-    super(database, job, { ...listener, onAnswer, isServer: true }, running);
-    this.#answersHeard = job.answers;
-  }
 
   get isStaying(): boolean {
     return this.#stay !== undefined;
@@ -42,7 +31,7 @@ export class ServedJob extends RunningJob {
     let end!: () => void;
     const over = new Promise<void>((resolve) => (end = () => (clearTimeout(timer), resolve())));
     this.#stay = { over, end };
-    const heard = this.#answersHeard;
+    const heard = this.answersHeard;
     void this.#tell(({ answers }) => this.#wait(tokens, answers > heard));
     return over;
   }

@@ -166,9 +166,10 @@ class JobServer {
     // The job is claimed before its run can listen.
     let run: Beginning | undefined;
     const listener: Listener = {
+      isServer: true,
       onCancel: () => execution.cancel(),
       onAnswer: (token, answer) => run?.onAnswer(token, answer),
-      onLost: (error) => (run ? run.onLost(error) : execution.cancel()),
+      onLost: (error) => (run ? run.onLost(error) : void execution.stop()),
     };
     const jobStart = restoreStart(saved);
     const job = new ServedJob(this.#database, row, listener, this.#running);

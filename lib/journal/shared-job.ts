@@ -8,7 +8,7 @@ import { digestOf } from "./digest-of.ts";
 import { keeping, take } from "./entries.ts";
 import { JobError, refusal } from "./errors.ts";
 import { WORKERS } from "./holder.ts";
-import { claim, idleJob, type JobRow } from "./job-row.ts";
+import { claim, idleJob, type JobRow, progressIn } from "./job-row.ts";
 import { LostError } from "./job-writer.ts";
 import { type Listener, RunningJob } from "./running-job.ts";
 import { dropOldTurns, endTurns, type Need, refundTurn, renewTurns, startTurn, takeTurn } from "./turns.ts";
@@ -30,7 +30,6 @@ export interface Part {
   readonly attempt: number;
 }
 
-const NO_PROGRESS: Progress = { done: 0, total: undefined, skipped: 0, steps: {} };
 const NO_CALLS: StepCounts = { made: 0, reused: 0, failed: 0, cost: 0 };
 const DEAF: Listener = { onCancel() {}, onAnswer() {}, onLost() {} };
 const quote = JSON.stringify;
@@ -198,8 +197,7 @@ function* requireLatest(job: number, { name, attempt }: Part): Work<void> {
 }
 
 function* changeProgress(job: number, change: (progress: Progress) => Progress): Work<Progress> {
-  const { progress } = (yield* one<JobRow>("select progress from jobs where id = $1", job))!;
-  const changed = change(progress === null ? NO_PROGRESS : (JSON.parse(progress) as Progress));
+  const changed = change(progressIn((yield* one<JobRow>("select progress from jobs where id = $1", job))!));
   yield* execute("update jobs set progress = $2 where id = $1", job, JSON.stringify(changed));
   return changed;
 }

@@ -21,6 +21,7 @@ export class Tally implements Counts {
   readonly runs = new Map<string, number>();
   readonly iterations = new Map<string, number>();
   readonly failures = new Map<string, LoopFailure[]>();
+  lastFailure: LoopFailure | undefined;
   /** The variables of each loop's latest entry. */
   readonly namespaces = new Map<string, Pick<Namespace, "read" | "release">>();
 
@@ -33,6 +34,7 @@ export class Tally implements Counts {
   }
 
   countFailure(loop: string, failure: LoopFailure): void {
+    this.lastFailure = failure;
     if (!this.failures.get(loop)?.push(failure)) this.failures.set(loop, [failure]);
   }
 
