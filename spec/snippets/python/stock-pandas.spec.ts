@@ -1,7 +1,7 @@
 // Everyday pandas gives in a snippet what it gives in an interpreter that has none of our code.
 import { execFileSync } from "node:child_process";
 import * as assert from "uvu/assert";
-import { onCpython, onEachPandas, type Python } from "./harness.ts";
+import { onCpython, onEachPandas, Python } from "./harness.ts";
 
 const EXPRESSIONS = [
   "n.sum()",
@@ -73,9 +73,21 @@ async function assertStock(python: Python, executable: string, expressions: stri
 }
 
 {
-  const { test, options } = onCpython("stock scikit-learn");
+  const { test, options } = onCpython("stock libraries");
   test("scikit-learn's own calls are untouched", ({ python }) =>
     assertStock(python, options.executable!, ESTIMATORS, SKLEARN));
+
+  test("no run finds the options of pandas that another has set", async ({ python }) => {
+    const look = "import pandas as pd\ndigits = pd.get_option('display.precision')";
+    await python.enter("import pandas as pd\npd.set_option('display.precision', 2)");
+    await python.close();
+    // There may be a spare interpreter, which is lent first.
+    for (const next of [await Python.open(options), await Python.open(options)]) {
+      const { digits } = await next.variables(look);
+      await next.close();
+      assert.is(digits, 6);
+    }
+  });
   test.run();
 }
 

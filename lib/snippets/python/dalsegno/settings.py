@@ -3,6 +3,8 @@
 import decimal
 import os
 import sys
+from functools import reduce
+from operator import getitem
 
 from .values import UnkeptError
 
@@ -20,6 +22,8 @@ class Settings:
             raise UnkeptError("this interpreter can no longer print")
         if (processes := sys.modules.get("multiprocessing")) and processes.active_children():
             raise UnkeptError("its workers, such as joblib's, still have this run's modules and path")
+        if has_pandas_options():
+            raise UnkeptError("the next run would get its tables under this run's options of pandas")
         sys.stdout, sys.stderr = self.streams
         os.chdir(self.folder)
         sys.setrecursionlimit(self.recursion_limit)
@@ -28,3 +32,12 @@ class Settings:
         if dict(os.environ) != self.environment:
             os.environ.clear()
             os.environ.update(self.environment)
+
+
+def has_pandas_options() -> bool:
+    """Read from its registry, since `get_option` warns of those that are deprecated."""
+    config = sys.modules.get("pandas._config.config")
+    return config is not None and any(
+        reduce(getitem, key.split("."), config._global_config) != option.defval
+        for key, option in config._registered_options.items()
+    )
