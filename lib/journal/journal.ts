@@ -19,7 +19,7 @@ export class Journal implements JobKeeper {
   readonly #database: Database;
   /** Those that this process runs, which need not wait for a heartbeat to hear of an answer. */
   readonly #running = new Set<RunningJob>();
-  readonly #servers = new Set<Server>();
+  readonly #servers = new Set<Promise<Server>>();
   #closed: Promise<void> | undefined;
 
   constructor(database: Database) {
@@ -98,7 +98,7 @@ export class Journal implements JobKeeper {
   /** Runs these flows' jobs: those that are started, interrupted or answered, in whichever process. */
   async serve(options: ServeOptions): Promise<Server> {
     const { startServer } = await import("./server.ts");
-    const server = await startServer(this.#open(), this.#running, options, this);
+    const server = startServer(this.#open(), this.#running, options, this);
     this.#servers.add(server);
     return server;
   }
@@ -109,7 +109,7 @@ export class Journal implements JobKeeper {
   }
 
   async #close(): Promise<void> {
-    await Promise.all([...this.#servers].map((server) => server.stop()));
+    await Promise.allSettled([...this.#servers].map(async (server) => (await server).stop()));
     const error = closedError(this.#database.name);
     await Promise.allSettled([...this.#running].map((job) => job.giveUp(error)));
     await this.#database.close();

@@ -135,4 +135,18 @@ test("a served job whose open question is forgotten asks it again", async () => 
   }
 });
 
+test("closing a journal stops a server that is just starting", async () => {
+  let closed;
+  const database = new (class extends SqliteDatabase {
+    override read(work) {
+      queueMicrotask(() => (closed ??= journal.close()));
+      return super.read(work);
+    }
+  })(":memory:");
+  const journal = new Journal(database);
+  const server = await journal.serve({ flows: { flow: range(1) } });
+  await closed;
+  await refused(server.start("flow", { job: "job" }), "has been stopped").finally(() => server.stop());
+});
+
 test.run();
