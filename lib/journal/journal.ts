@@ -83,7 +83,9 @@ export class Journal implements JobKeeper {
   async forget(job: string, options: ForgetOptions = {}): Promise<{ calls: number; questions: number }> {
     const from = v.pipe(v.number(WHOLE), v.safeInteger(WHOLE), v.minValue(0, WHOLE));
     checkOptions("forget", { step: v.string("must be a step's name"), from }, options);
-    return this.#change((now) => forget(job, options, now));
+    const dropped = await this.#change((now) => forget(job, options, now));
+    await this.#tell(job);
+    return dropped;
   }
 
   /** A new job with the same results and answers, which has cost nothing yet. */
