@@ -34,24 +34,25 @@ import { describeValue, INTEGERS, Kind, kindOf } from "./value-kind.ts";
 type Cells<T> = readonly (T | null | undefined)[];
 
 const NUMBERS = INTEGERS | Kind.float | Kind.decimal;
-const NESTED = Kind.list | Kind.struct | Kind.map;
+/** The kinds whose mixes are `json`. Were numbers among them, an object would let them in beside text. */
+const MIXABLE = Kind.null | Kind.text | Kind.list | Kind.struct | Kind.map;
 /** Few values nest this deep, so only those are searched for cycles. */
 const SUSPECT_DEPTH = 4;
 
 /**
  * A column of exactly these values: of the hinted type if they all fit it, else of an inferred one.
- * Lists and objects that do not share one shape are `json`. Throws a `ColumnError` when no type holds them.
+ * Lists, objects and text that do not share one shape are `json`. Throws a `ColumnError` when no type holds them.
  */
 export function columnOf(values: readonly unknown[], hint?: DataType): Data {
-  return inferred(values, hint, NESTED);
+  return inferred(values, hint, MIXABLE);
 }
 
 /** The same for values that were written out, which are also `json` where they mix kinds, as "scale" and 0.1 do. */
 export function mixedColumnOf(values: readonly unknown[]): Data {
-  return inferred(values, undefined, ~Kind.null);
+  return inferred(values, undefined, ~0);
 }
 
-/** A mix is `json` if it has a value of one of the `mixable` kinds. */
+/** A mix is `json` if all its values are of the `mixable` kinds. */
 function inferred(values: readonly unknown[], hint: DataType | undefined, mixable: number): Data {
   const walk = { depth: 0, found: { reordered: false } };
   try {
@@ -59,7 +60,7 @@ function inferred(values: readonly unknown[], hint: DataType | undefined, mixabl
     // A struct has one order of keys. It is still better than a refusal.
     return (walk.found.reordered && jsonIfAble(values)) || column;
   } catch (error) {
-    if (!(error instanceof MixError) || !values.some((value) => kindOf(value) & mixable)) throw error;
+    if (!(error instanceof MixError) || !values.every((value) => kindOf(value) & mixable)) throw error;
     return jsonInstead(values, error);
   }
 }
@@ -93,8 +94,9 @@ function isMisfit(error: unknown): error is ColumnError {
 
 function build(values: readonly unknown[], hint: DataType | undefined, walk: Walk): Data {
   const { length } = values;
-  const json = isJson(hint) && jsonIfAble(values);
-  if (json) return json;
+  // One value that fits decides for all, as it would in a batch of its own.
+  if (isJson(hint) && values.some((value) => kindOf(value) !== Kind.null && jsonIfAble([value])))
+    return jsonColumn(values);
   const quick = length > FEW && typeof values[0] === "number" && plainNumberColumn(values, hint);
   if (quick) return quick;
   let kinds = 0;
@@ -127,7 +129,8 @@ function refuseMix(values: readonly unknown[]): never {
   const present = values.filter((value) => value !== null && value !== undefined);
   const find = (kinds: number): unknown => present.find((value) => kindOf(value) & kinds);
   const kind = kindOf(present[0]);
-  const other = find(kind & NUMBERS ? ~NUMBERS : ~kind);
+  const other =
+    kind & NUMBERS ? find(~NUMBERS) : ((kind & MIXABLE ? find(~MIXABLE) : undefined) ?? find(~kind));
   if (other !== undefined)
     throw new MixError(`${describeValue(present[0])} and ${describeValue(other)} cannot share a column`);
   const exact = describeValue(find(Kind.bigInteger | Kind.decimal));

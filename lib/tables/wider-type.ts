@@ -42,18 +42,22 @@ export function commonType(a: DataType, b: DataType): DataType | undefined {
   return type instanceof Conflict ? undefined : type;
 }
 
-/** As in `columnOf`, lists and structs that do not share one shape become `json`. */
+/** As in `columnOf`, lists, structs and text that do not share one shape become `json`, and nothing else does. */
 export function widerType(a: Side, b: Side, leeway: Leeway = "none"): DataType | Conflict {
   const exact = widerShape(a, b, leeway);
-  if (
-    !(exact instanceof Conflict) ||
-    ![a, b].some(({ type }) => type.children?.length || DataType.isStruct(type))
-  )
-    return exact;
+  if (![a, b].every(isMixable)) return exact instanceof Conflict || !isJson(exact) ? exact : new Conflict();
+  if (!(exact instanceof Conflict)) return exact;
   const json = asJson(a, b);
   if (!(json instanceof Conflict)) return json;
   const byName = widerShape(a, b, "order");
   return byName instanceof Conflict && !byName.reason ? json : byName;
+}
+
+function isMixable({ type, extent }: Side): boolean {
+  return (
+    !extent.hasValues ||
+    [Type.Null, Type.Utf8, Type.List, Type.FixedSizeList, Type.Struct, Type.Map].includes(type.typeId)
+  );
 }
 
 function asJson(a: Side, b: Side): DataType | Conflict {

@@ -23,6 +23,19 @@ test("iterations may give any shapes", async () => {
   }
 });
 
+test("a number beside text or objects fails, in one batch as in iterations of any order", async () => {
+  const mixes = [
+    [1, "a", {}],
+    [{}, 1, "a"],
+    [{}, [], 1],
+  ];
+  for (const cells of mixes) {
+    const body = (rows) => rows.map({ x: ({ row }) => cells[row.n] });
+    for (const flow of [body(range(3)), range(3).loop({ each: { rows: 1 }, body })])
+      assert.match(await cellsOf(flow).catch(String), /cannot share a column|in earlier rows/);
+  }
+});
+
 test("a list of messages reaches the next operator as it was made", async () => {
   const messages = [
     { role: "user", content: "hi" },
@@ -55,10 +68,10 @@ test("values takes the other types too, and names what does not fit", async () =
 });
 
 test("keys are equal by value, also where a column turns to json on the way", () => {
-  const cells = ["a", { k: 1, j: null }, { k: 1 }, { j: null, k: 1 }, "a", 1, "1", { k: 1 }];
+  const cells = ["a", { k: 1, j: null }, { k: 1 }, { j: null, k: 1 }, "a", [1], "[1]", { k: 1 }];
   for (const sizes of [[], [1, 1, 1, 1, 1, 1, 1], [1, 4, 1, 1]]) {
     const batches = batchesOf(rowsOf(cells), sizes);
-    same(drive(distinct, {}, batches).toArray(), rowsOf(["a", { k: 1, j: null }, { k: 1 }, 1, "1"]));
+    same(drive(distinct, {}, batches).toArray(), rowsOf(["a", { k: 1, j: null }, { k: 1 }, [1], "[1]"]));
     const counted = drive(aggregate, { by: "x", columns: { n: ["count"] } }, batches);
     same([...counted.getChild("n")!], [2, 2, 2, 1, 1]);
   }
@@ -78,7 +91,7 @@ test("what needs an order or a sum says that json has none", async () => {
       /"x": json values have no/,
     );
   }
-  const batches = batchesOf(rowsOf([[], 1]));
+  const batches = batchesOf(rowsOf([[], {}]));
   assert.throws(() => drive(aggregate, { columns: { s: ["sum", "x"] } }, batches), /needs numbers.* json/);
 });
 

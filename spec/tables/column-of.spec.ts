@@ -78,7 +78,7 @@ test("it infers the narrowest usual type", () => {
     ],
     [[{ a: 1 }, { b: "" }], "Json"],
     [[[1], ["a"]], "Json"],
-    [[[1], {}, 1], "Json"],
+    [[[1], {}, "a"], "Json"],
     [[new Map([[1, "a"]])], "Map<Int32, Utf8>"],
   ];
   for (const [values, type] of inferred) assert.is(typeOf(values), type);

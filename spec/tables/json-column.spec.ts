@@ -4,6 +4,7 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { batchFromRows } from "../../lib/tables/batch-from-rows.ts";
 import { cellsOf, textsOf } from "../../lib/tables/cell-reader.ts";
+import { ColumnError } from "../../lib/tables/column-error.ts";
 import { ColumnMatcher } from "../../lib/tables/column-matcher.ts";
 import { columnOf } from "../../lib/tables/column-of.ts";
 import { isJson, JSON_TYPE, listOf, structOf, typeKey } from "../../lib/tables/column-types.ts";
@@ -68,6 +69,30 @@ test("lists and objects come back with their own keys in their own order, in one
     }),
     1500,
   );
+});
+
+test("values give one type or fail, however they are batched and in whichever order", () => {
+  const outcome = (runs, hint) => {
+    try {
+      const batches = runs.map((run) => batchFromColumns(["x"], [columnOf(run, hint)], run.length));
+      const [column] = batches.reduce((a, b) => concatBatches([a, b])).data.children;
+      same(cellsOf(column), runs.flat());
+      return typeKey(column!.type);
+    } catch (error) {
+      if (error instanceof ColumnError) return "fails";
+      throw error;
+    }
+  };
+  const kinds = [null, 1, NaN, "a", [1], { a: 1 }, { b: 1 }, { a: new Day(0) }];
+  for (const hint of [undefined, JSON_TYPE]) {
+    for (const [a, b, c] of kinds.flatMap((a) => kinds.flatMap((b) => kinds.map((c) => [a, b, c])))) {
+      const whole = outcome([[c, a, b]], hint);
+      assert.is(outcome([[a], [b], [c]], hint), whole, spelt([a, b, c]));
+      assert.is(outcome([[a], [b, c]], hint), whole, spelt([a, b, c]));
+    }
+  }
+  assert.is(outcome([["a"], [{ a: 1 }], [[1]]], undefined), typeKey(JSON_TYPE));
+  assert.throws(() => batchOf(["a", { a: 1 }, 1]), /"x": text \("a"\) and a number \(1\) cannot share/);
 });
 
 test("json survives slicing, taking, joining and IPC, also inside lists and structs", () => {
