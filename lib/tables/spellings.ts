@@ -1,6 +1,7 @@
 import type { Data } from "apache-arrow";
 import { blankSecrets } from "../validation/blank.ts";
 import { cellReader } from "./cell-reader.ts";
+import { FEW, viewOf } from "./column-layout.ts";
 import { sameType, TEXT } from "./column-types.ts";
 
 const decoder = new TextDecoder();
@@ -67,7 +68,11 @@ function describeTwins(a: string, b: string): string {
 export function isAscii({ values, valueOffsets, length }: Data): boolean {
   const bytes = values as Uint8Array;
   const end = valueOffsets[length] as number;
-  for (let at = valueOffsets[0] as number; at < end; at++) if (bytes[at]! > 0x7f) return false;
+  let at = valueOffsets[0] as number;
+  if (end - at > 4 * FEW)
+    for (const words = viewOf(bytes); at + 4 <= end; at += 4)
+      if (words.getInt32(at) & 0x8080_8080) return false;
+  for (; at < end; at++) if (bytes[at]! > 0x7f) return false;
   return true;
 }
 

@@ -116,6 +116,8 @@ function takeFixed({ type, values, stride }: Data, indices: Indices): Elements {
   const width = source.BYTES_PER_ELEMENT;
   if (indices.length > FEW && width === 8 && stride === 1)
     takePairs(wordsOf(source), wordsOf(taken), indices);
+  else if (indices.length > FEW && width === 4 && stride === 1)
+    takeSingles(wordsOf(source), wordsOf(taken), indices);
   else if (indices.length > FEW && width >= 4)
     takeWords(wordsOf(source), wordsOf(taken), (stride * width) / 4, indices);
   else {
@@ -136,7 +138,12 @@ function takeWords(source: Int32Array, taken: Int32Array, stride: number, indice
   }
 }
 
-/** The same for the commonest width, without an inner loop. */
+/** The same for the two commonest widths, without an inner loop. */
+function takeSingles(source: Int32Array, taken: Int32Array, indices: Indices): void {
+  for (let i = 0, { length } = indices; i < length; i++)
+    if (indices[i]! >= 0) taken[i] = source[indices[i]!]!;
+}
+
 function takePairs(source: Int32Array, taken: Int32Array, indices: Indices): void {
   for (let i = 0, { length } = indices; i < length; i++) {
     const from = indices[i]! << 1;

@@ -6,6 +6,7 @@ import { ColumnError } from "../../tables/column-error.ts";
 import { missingColumn } from "../../tables/missing-column.ts";
 import { rowReader } from "../../tables/row-reader.ts";
 import type { Row } from "../../tables/value.ts";
+import { compileIfAllowed } from "../../tables/written-code.ts";
 
 /** What the language and test runners look for on any object. */
 const PROBES = new Set(["then", "toJSON", "nodeType", "$$typeof", "asymmetricMatch"]);
@@ -27,7 +28,22 @@ export function checkedRowReader(batch: RecordBatch): (index: number) => Row {
   }
   const cells = new Map(schema.fields.map(({ name }, at) => [name, cellReader(data.children[at]!)]));
   const source = { schema, cells };
-  return (index) => new Proxy(new LazyRow(source, index), traps) as unknown as Row;
+  const handler = { get: writtenGet(cells) ?? LazyRow.get, __proto__: traps };
+  return (index) => new Proxy(new LazyRow(source, index), handler) as unknown as Row;
+}
+
+/** `LazyRow.get` with a branch for each column, in which V8 can inline that column's reader. */
+function writtenGet(cells: Source["cells"]): typeof LazyRow.get | undefined {
+  const cases = Array.from(
+    cells.keys(),
+    (name, at) => `case ${JSON.stringify(name)}: return c0.give(row, name, c${at + 1}(index));`,
+  );
+  const body = `return (row, name) => {
+    const index = c0.unreadIndex(row);
+    if (index >= 0) switch (name) { ${cases.join("")} }
+    return c0.get(row, name);
+  }`;
+  return compileIfAllowed<typeof LazyRow.get>(cells.size + 1, body)?.([LazyRow, ...cells.values()]);
 }
 
 function checkedCell(row: object, name: string | symbol, schema: Schema): unknown {
@@ -38,31 +54,37 @@ function checkedCell(row: object, name: string | symbol, schema: Schema): unknow
 
 class LazyRow {
   readonly #source: Source;
-  readonly #index: number;
-  #isFilled = false;
+  /** -1 once it is whole. */
+  #index: number;
 
   constructor(source: Source, index: number) {
     this.#source = source;
     this.#index = index;
   }
 
-  static get(row: LazyRow, name: string | symbol): unknown {
-    const read = !row.#isFilled && row.#source.cells.get(name);
-    if (read) {
-      const value = read(row.#index);
-      // A list or an object must be the same one each time, since it may be changed.
-      if (typeof value !== "object" || value === null) return value;
-      return Object.hasOwn(row, name) ? Reflect.get(row, name) : (define(row, name, value), value);
-    }
+  static unreadIndex(row: LazyRow): number {
+    return row.#index;
+  }
+
+  static get(this: void, row: LazyRow, name: string | symbol): unknown {
+    const read = row.#index >= 0 && row.#source.cells.get(name);
+    if (read) return LazyRow.give(row, name, read(row.#index));
     return checkedCell(LazyRow.whole(row), name, row.#source.schema);
+  }
+
+  /** A list or an object must be the same one each time, since it may be changed. */
+  static give(row: LazyRow, name: string | symbol, value: unknown): unknown {
+    if (typeof value !== "object" || value === null) return value;
+    return Object.hasOwn(row, name) ? Reflect.get(row, name) : (define(row, name, value), value);
   }
 
   /** Makes it a plain object with all its cells, in their order. */
   static whole(row: LazyRow): LazyRow {
-    if (row.#isFilled) return row;
-    row.#isFilled = true;
+    const index = row.#index;
+    if (index < 0) return row;
+    row.#index = -1;
     for (const [name, read] of row.#source.cells) {
-      const value: unknown = Object.hasOwn(row, name) ? Reflect.get(row, name) : read(row.#index);
+      const value: unknown = Object.hasOwn(row, name) ? Reflect.get(row, name) : read(index);
       Reflect.deleteProperty(row, name);
       define(row, name, value);
     }
@@ -80,12 +102,9 @@ function define(row: object, name: string | symbol, value: unknown): void {
 }
 
 /** Whatever is done to a row, other than reading a cell, is done to the whole of it. */
-const traps: ProxyHandler<LazyRow> = {
-  ...Object.fromEntries(
-    (Object.getOwnPropertyNames(Reflect) as "has"[]).map((trap) => [
-      trap,
-      (row: LazyRow, ...rest: [string]) => Reflect[trap](LazyRow.whole(row), ...rest),
-    ]),
-  ),
-  get: (row, name) => LazyRow.get(row, name),
-};
+const traps: ProxyHandler<LazyRow> = Object.fromEntries(
+  (Object.getOwnPropertyNames(Reflect) as "has"[]).map((trap) => [
+    trap,
+    (row: LazyRow, ...rest: [string]) => Reflect[trap](LazyRow.whole(row), ...rest),
+  ]),
+);

@@ -1,48 +1,52 @@
-// A loop written for one text snippet and its columns. Every call in it has one target, so V8 inlines the snippet
-// and the column readers, and makes no object for the row at all.
+// A loop written for one snippet and its arguments. Every call in it has one target, so V8 inlines the snippet and
+// what makes its arguments, and leaves out each object that the snippet only looks into.
 import type { RecordBatch } from "apache-arrow";
 import { cellReader } from "../../tables/cell-reader.ts";
-import { type Compiled, RowFailure } from "./compiled.ts";
+import { fieldNames } from "../../tables/column-types.ts";
+import { compileIfAllowed, objectLiteral } from "../../tables/written-code.ts";
+import type { Row } from "../../tables/value.ts";
+import type { Variables } from "../host.ts";
+import { RowFailure } from "./compiled.ts";
+import type { SnippetContext } from "./snippet-context.ts";
 
 /** Where it stopped: at the end, or at a row whose value is a promise. */
 export type Stop = { readonly index: number; readonly pending: PromiseLike<unknown> } | undefined;
 
-type Loop = (snippet: unknown, readers: unknown[], values: unknown[], failure: typeof RowFailure) => Stop;
+/** Fills `values` with what the snippet gives for each row. */
+export type ColumnLoop = (values: unknown[]) => Stop;
 
-const loops = new WeakMap<Compiled, Map<string, Loop>>();
-let writtenSoFar = 0;
+/** A number in its code keeps V8 from sharing one loop, and what it has learned, between snippets. */
+const numbers = new WeakMap<object, number>();
+let numbered = 0;
 
-/** Fills `values` with what `evaluate` gives for each row. */
-export function runColumnLoop(
-  compiled: Compiled,
-  evaluate: unknown,
-  batch: RecordBatch,
-  values: unknown[],
-): Stop {
-  const columns = batch.schema.fields.map(({ name }) => name);
-  const known = loops.get(compiled) ?? new Map<string, Loop>();
-  const key = JSON.stringify(columns);
-  const loop = known.get(key) ?? writeLoop(columns);
-  loops.set(compiled, known.set(key, loop));
-  return loop(evaluate, batch.data.children.map(cellReader), values, RowFailure);
+/** For compiled text, which takes a plain row. */
+export function textLoop(compiled: object, evaluate: unknown, batch: RecordBatch): ColumnLoop | undefined {
+  const row = objectLiteral(fieldNames(batch.schema.fields), (_, at) => `c${at}(i)`);
+  return loopOf(compiled, evaluate, row, batch.data.children.map(cellReader));
 }
 
-function writeLoop(columns: readonly string[]): Loop {
-  const row = `{ ${columns.map((name, at) => `${keyFor(name)}: c${at}(i)`).join()} }`;
-  // The number keeps V8 from sharing one loop, and what it has learned, between snippets.
-  const body = `// ${++writtenSoFar}
+/** For a function, which takes a scope like this one with its row in it, and a context. */
+export function functionLoop(
+  source: object,
+  scope: Variables,
+  rowAt: (index: number) => Row,
+  contextAt: (index: number) => SnippetContext,
+): ColumnLoop | undefined {
+  const own = objectLiteral(Object.keys(scope), (name, at) => (name === "row" ? "c0(i)" : `c${at + 2}`));
+  return loopOf(source, source, `${own}, c1(i)`, [rowAt, contextAt, ...Object.values(scope)]);
+}
+
+/** `given` is the code of the arguments for row `i`, in which the parts are `c0`, `c1` and so on. */
+function loopOf(owner: object, snippet: unknown, given: string, parts: unknown[]): ColumnLoop | undefined {
+  if (!numbers.has(owner)) numbers.set(owner, ++numbered);
+  const body = `// ${numbers.get(owner)}
+    const [snippet, Failure, values] = c${parts.length};
     let i = 0;
     try { for (; i < values.length; i++) {
-      const value = snippet(${row});
+      const value = snippet(${given});
       if (typeof value === "object" && typeof value?.then === "function") return { index: i, pending: value };
       values[i] = value;
     } } catch (cause) { throw new Failure(i, cause); }`;
-  const readers = columns.map((_, at) => `c${at}`);
-  // oxlint-disable-next-line typescript/no-implied-eval -- names enter as JSON strings only
-  return new Function("snippet", `[${readers.join()}]`, "values", "Failure", body) as Loop;
-}
-
-/** Only as a computed key is `__proto__` an ordinary one. */
-function keyFor(name: string): string {
-  return name === "__proto__" ? `["__proto__"]` : JSON.stringify(name);
+  const loop = compileIfAllowed<Stop>(parts.length + 1, body);
+  return loop && ((values) => loop([...parts, [snippet, RowFailure, values]]));
 }

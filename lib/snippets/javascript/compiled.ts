@@ -6,8 +6,10 @@ import { thrownMessageOf } from "../../validation/message-of.ts";
 import type { SnippetContext } from "./snippet-context.ts";
 import type { CodeKind } from "./top-level-code.ts";
 
-/** What is optional is known of text only. A function's source is never read, since a bundler may have rewritten it. */
+/** Only of text is more known than how to run it. A function's source is never read, since a bundler may have rewritten it. */
 export interface Compiled {
+  /** The function, if it is one. */
+  readonly source?: object;
   /** Its name in stack traces. */
   readonly url?: string;
   /** The names it may create. */
@@ -27,11 +29,11 @@ export interface Compiled {
 
 export function compileFunction(source: Compiled["runScript"]): Compiled {
   return {
+    source,
     runOnVariables: (scope, context) => source(scope, context),
     runScript: (scope, context) => source(scope, context),
     forRows(scope) {
-      // Without a prototype to set, and with `row` there already, each copy is made in one step.
-      const template: Variables = Object.assign(inheritedBy(scope), scope, { row: undefined });
+      const template = rowScope(scope);
       return (row, context) => {
         const own: Record<string, unknown> = { ...template };
         own["row"] = row;
@@ -41,10 +43,11 @@ export function compileFunction(source: Compiled["runScript"]): Compiled {
   };
 }
 
-function inheritedBy(scope: Variables): Variables {
+/** What each row's scope is a copy of. Without a prototype to set, and with `row` there already, that is one step. */
+export function rowScope(scope: Variables): Variables {
   const inherited: Record<string, unknown> = {};
   for (const name of namesIn(Reflect.getPrototypeOf(scope))) inherited[name] = scope[name];
-  return inherited;
+  return Object.assign(inherited, scope, { row: undefined });
 }
 
 /** A scope's base gains no name once `setup` has run. */

@@ -6,9 +6,9 @@ import { batchOf } from "../../tables/batch-of.ts";
 import { rowReader } from "../../tables/row-reader.ts";
 import { schemaOf } from "../../tables/schema-of.ts";
 import { checkedRowReader } from "./checked-row.ts";
-import { runColumnLoop, type Stop } from "./column-loop.ts";
-import { type Compiled, RowFailure } from "./compiled.ts";
-import { contextOf } from "./snippet-context.ts";
+import { type ColumnLoop, functionLoop, type Stop, textLoop } from "./column-loop.ts";
+import { type Compiled, RowFailure, rowScope } from "./compiled.ts";
+import { contextOf, type SnippetContext } from "./snippet-context.ts";
 
 /** From this many rows, it pays to write a loop for a snippet. */
 const MANY_ROWS = 4096;
@@ -25,11 +25,14 @@ export function eachRow(
   const read = needed ? rowReader(needed) : checkedRowReader(batch);
   const evaluate = compiled.forRows(scope);
   const values = new Array<unknown>(batch.numRows);
-  const valueAt = (index: number): unknown => evaluate(read(index), contextOf(attempt, index));
-  const stop =
-    needed && compiled.ignoresContext && batch.numRows >= MANY_ROWS
-      ? runColumnLoop(compiled, evaluate, needed, values)
-      : oneByOne(values, valueAt);
+  const contextAt = (index: number): SnippetContext => contextOf(attempt, index);
+  const valueAt = (index: number): unknown => evaluate(read(index), contextAt(index));
+  let loop: ColumnLoop | undefined;
+  if (batch.numRows >= MANY_ROWS) {
+    if (compiled.source) loop = functionLoop(compiled.source, rowScope(scope), read, contextAt);
+    else if (needed && compiled.ignoresContext) loop = textLoop(compiled, evaluate, needed);
+  }
+  const stop = loop ? loop(values) : oneByOne(values, valueAt);
   return stop ? finishLater(stop, values, valueAt, throwIfOver) : values;
 }
 

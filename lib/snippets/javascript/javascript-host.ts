@@ -150,6 +150,10 @@ export class JavaScriptHost implements SnippetHost {
 function truePositions(values: readonly unknown[]): Int32Array {
   const kept = new Int32Array(values.length);
   let count = 0;
-  for (let index = 0; index < values.length; index++) if (values[index]) kept[count++] = index;
+  // Without a branch, which the processor would often guess wrong.
+  for (let index = 0; index < values.length; index++) {
+    kept[count] = index;
+    count += Number(Boolean(values[index]));
+  }
   return kept.subarray(0, count);
 }

@@ -227,7 +227,7 @@ test("a large batch gives what small ones do, however a function uses its row", 
 });
 
 test("a row behaves as a plain object, in a small batch and in a large one", async () => {
-  for (const count of [1, 600]) {
+  for (const count of [1, 5000]) {
     const uses = {
       changed: ({ row }) => (row.list.push(2), (row.n = 7), JSON.stringify(row)),
       logged: ({ row }) => inspect(row),
@@ -246,6 +246,19 @@ test("a row behaves as a plain object, in a small batch and in a large one", asy
       plain: true,
       has: "true,false,true",
     });
+  }
+});
+
+test("each call keeps a row and a scope of its own, in a small batch and in a large one", async () => {
+  for (const count of [3, 5000]) {
+    const scopes = [];
+    await range(count)
+      .filter((scope) => scopes.push(scope) > 0)
+      .run();
+    deepStrictEqual(
+      scopes.slice(0, 3).map(({ row, attempt }) => [row.n, { ...row }, attempt]),
+      [0, 1, 2].map((n) => [n, { n }, 1]),
+    );
   }
 });
 
