@@ -6,6 +6,7 @@ import { defineOperator } from "../operators/define-operator.ts";
 import { attemptOf } from "../snippets/host.ts";
 import { checkedRowReader } from "../snippets/javascript/checked-row.ts";
 import { runBlaming } from "../snippets/javascript/compiled.ts";
+import { CopiedCells } from "../snippets/javascript/copied-cells.ts";
 import { contextOf } from "../snippets/javascript/snippet-context.ts";
 import { batchFromRows, isRow } from "../tables/batch-from-rows.ts";
 import { fieldNames } from "../tables/column-types.ts";
@@ -19,21 +20,23 @@ export const eachOperator = defineOperator({
   snippets: ({ columns }) => [{ name: "columns", kind: "expression", source: columns }],
   open: ({ columns }, context) =>
     andThen(context.snippet("columns"), ({ snippet, scope }) => ({
-      batch: (batch) =>
-        batch.numRows === 0
-          ? undefined
-          : runBlaming(snippet, {}, () =>
-              andThen(columns(checkedRowReader(batch)(0), contextOf(attemptOf(scope)!, 0)), (added) =>
-                withAdded(batch, added),
-              ),
-            ),
+      batch(batch) {
+        if (batch.numRows === 0) return undefined;
+        const copied = CopiedCells.of(batch);
+        return runBlaming(snippet, {}, () =>
+          andThen(
+            columns(checkedRowReader(batch, copied?.onRead)(0), contextOf(attemptOf(scope)!, 0)),
+            (added) => withAdded(batch, added, copied),
+          ),
+        );
+      },
     })),
 });
 
-function withAdded(batch: RecordBatch, added: unknown): RecordBatch {
+function withAdded(batch: RecordBatch, added: unknown, copied: CopiedCells | undefined): RecordBatch {
   if (added === undefined || added === null) return batch;
   if (!isRow(added))
     throw new TypeError(`it must give an object of columns, or nothing, but gave ${describeValue(added)}`);
-  const { schema, data } = batchFromRows([added], batch.schema);
+  const { schema, data } = batchFromRows([added], batch.schema, copied?.columnOf);
   return withColumns(batch, fieldNames(schema.fields), data.children);
 }

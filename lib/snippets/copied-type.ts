@@ -17,7 +17,7 @@ export function copiedType(
   return type && isHidden(type) && types.every((other) => other && sameType(other, type)) ? type : undefined;
 }
 
-function isHidden(type: DataType): boolean {
+export function isHidden(type: DataType): boolean {
   if (isJson(type) || DataType.isTime(type) || DataType.isDuration(type) || DataType.isMap(type)) return true;
   return (type.children ?? []).some((child) => isHidden(child.type as DataType));
 }

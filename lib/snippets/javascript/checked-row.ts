@@ -13,23 +13,41 @@ const PROBES = new Set(["then", "toJSON", "nodeType", "$$typeof", "asymmetricMat
 /** The rows of a smaller batch are filled at once, which lets a debugger show them. */
 const MANY_ROWS = 512;
 
+interface Checks<T extends object> extends ProxyHandler<T> {
+  get(row: T, name: string | symbol): unknown;
+}
+
 interface Source {
   readonly schema: Schema;
   readonly cells: ReadonlyMap<string | symbol, CellReader>;
 }
 
+export type OnRead = (index: number, name: string | symbol, cell: unknown) => void;
+
 /** Reads rows on which a column that the batch lacks is an error. In all else they are plain objects. */
-export function checkedRowReader(batch: RecordBatch): (index: number) => Row {
+export function checkedRowReader(batch: RecordBatch, onRead?: OnRead): (index: number) => Row {
   const { schema, data, numRows } = batch;
   if (numRows < MANY_ROWS) {
     const read = rowReader(batch);
-    const checks: ProxyHandler<Row> = { get: (row, name) => checkedCell(row, name, schema) };
-    return (index) => new Proxy(read(index), checks);
+    const checks: Checks<Row> = { get: (row, name) => checkedCell(row, name, schema) };
+    return (index) => new Proxy(read(index), onRead ? telling(checks, onRead, index) : checks);
   }
   const cells = new Map(schema.fields.map(({ name }, at) => [name, cellReader(data.children[at]!)]));
   const source = { schema, cells };
-  const handler = { get: writtenGet(cells) ?? LazyRow.get, __proto__: traps };
-  return (index) => new Proxy(new LazyRow(source, index), handler) as unknown as Row;
+  const checks = { get: writtenGet(cells) ?? LazyRow.get, ...traps };
+  return (index) =>
+    new Proxy(new LazyRow(source, index), onRead ? telling(checks, onRead, index) : checks) as unknown as Row;
+}
+
+function telling<T extends object>(checks: Checks<T>, onRead: OnRead, index: number): Checks<T> {
+  return {
+    ...checks,
+    get(row, name) {
+      const cell = checks.get(row, name);
+      onRead(index, name, cell);
+      return cell;
+    },
+  };
 }
 
 /** `LazyRow.get` with a branch for each column, in which V8 can inline that column's reader. */
@@ -102,8 +120,8 @@ function define(row: object, name: string | symbol, value: unknown): void {
 }
 
 /** Whatever is done to a row, other than reading a cell, is done to the whole of it. */
-const traps: ProxyHandler<LazyRow> = Object.fromEntries(
-  (Object.getOwnPropertyNames(Reflect) as "has"[]).map((trap) => [
+const traps: Omit<ProxyHandler<LazyRow>, "get"> = Object.fromEntries(
+  (Object.getOwnPropertyNames(Reflect).filter((trap) => trap !== "get") as "has"[]).map((trap) => [
     trap,
     (row: LazyRow, ...rest: [string]) => Reflect[trap](LazyRow.whole(row), ...rest),
   ]),

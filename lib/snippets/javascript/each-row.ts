@@ -5,7 +5,7 @@ import type { Attempt, Variables } from "../host.ts";
 import { batchOf } from "../../tables/batch-of.ts";
 import { rowReader } from "../../tables/row-reader.ts";
 import { schemaOf } from "../../tables/schema-of.ts";
-import { checkedRowReader } from "./checked-row.ts";
+import { checkedRowReader, type OnRead } from "./checked-row.ts";
 import { type ColumnLoop, functionLoop, type Stop, textLoop } from "./column-loop.ts";
 import { type Compiled, RowFailure, rowScope } from "./compiled.ts";
 import { contextOf, type SnippetContext } from "./snippet-context.ts";
@@ -20,9 +20,10 @@ export function eachRow(
   scope: Variables,
   attempt: Attempt,
   throwIfOver: () => void,
+  onRead?: OnRead,
 ): Awaitable<unknown[]> {
   const needed = compiled.columns && onlyColumns(batch, compiled.columns);
-  const read = needed ? rowReader(needed) : checkedRowReader(batch);
+  const read = needed ? rowReader(needed) : checkedRowReader(batch, onRead);
   const evaluate = compiled.forRows(scope);
   const values = new Array<unknown>(batch.numRows);
   const contextAt = (index: number): SnippetContext => contextOf(attempt, index);

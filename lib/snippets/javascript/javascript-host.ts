@@ -15,7 +15,9 @@ import { copiedType } from "../copied-type.ts";
 import { copyVariables } from "../copy-variables.ts";
 import { columnOf } from "../../tables/column-of.ts";
 import { toBatches } from "../../tables/to-batches.ts";
+import type { OnRead } from "./checked-row.ts";
 import { runBlaming, type Compiled, compileFunction } from "./compiled.ts";
+import { CopiedCells } from "./copied-cells.ts";
 import { eachRow } from "./each-row.ts";
 import { flattenScope, lendName } from "./flatten-scope.ts";
 import { JavaScriptNamespace, type Surroundings } from "./javascript-namespace.ts";
@@ -82,10 +84,12 @@ export class JavaScriptHost implements SnippetHost {
     return inTurn(columns, (snippet) => {
       const compiled = this.#get(snippet);
       // A float column stays one, although JavaScript cannot tell 2.0 from 2.
-      const replaced = batch.schema.fields.find(({ name }) => snippet.name === `columns.${name}`);
+      const name = snippet.name.slice("columns.".length);
+      const replaced = batch.schema.fields.find((field) => field.name === name);
+      const copied = compiled.source && CopiedCells.of(batch);
       return runBlaming(snippet, compiled, () =>
-        andThen(this.#eachRow(snippet, compiled, batch, scope), (values) =>
-          columnOf(values, copiedType(compiled.copies, batch) ?? replaced?.type),
+        andThen(this.#eachRow(snippet, compiled, batch, scope, copied?.onRead), (values) =>
+          (copied?.columnOf ?? columnOf)(values, copiedType(compiled.copies, batch) ?? replaced?.type, name),
         ),
       );
     });
@@ -108,10 +112,23 @@ export class JavaScriptHost implements SnippetHost {
     this.#lifetime.abort();
   }
 
-  #eachRow(snippet: Snippet, compiled: Compiled, batch: RecordBatch, scope: Scope): Awaitable<unknown[]> {
+  #eachRow(
+    snippet: Snippet,
+    compiled: Compiled,
+    batch: RecordBatch,
+    scope: Scope,
+    onRead?: OnRead,
+  ): Awaitable<unknown[]> {
     const throwIfOver = (): void => this.#throwIfOver(scope);
     throwIfOver();
-    return eachRow(compiled, batch, this.#variablesFor(snippet, scope), this.#attemptOf(scope), throwIfOver);
+    return eachRow(
+      compiled,
+      batch,
+      this.#variablesFor(snippet, scope),
+      this.#attemptOf(scope),
+      throwIfOver,
+      onRead,
+    );
   }
 
   #variablesFor({ copied = [] }: Snippet, scope: Scope): Record<string, unknown> {
