@@ -1,17 +1,12 @@
 // Sets up Temporal's worker.
 import { availableParallelism } from "node:os";
-import { extname } from "node:path";
-import { fileURLToPath } from "node:url";
 import { DefaultLogger, IllegalStateError, NativeConnection, Runtime, Worker } from "@temporalio/worker";
 import { findServer, serverError, withoutStatus } from "../find-server.ts";
 import { servedModules } from "../modules.ts";
 import type { WorkerOptions } from "../options.ts";
 import { ActivityThreads } from "./activity-threads.ts";
 import { HEARTBEAT_MS, makeActivities } from "./make-activities.ts";
-
-const workflowsPath = fileURLToPath(
-  new URL(`../workflow/workflow${extname(import.meta.url)}`, import.meta.url),
-);
+import { workflowBundle } from "./workflow-bundle.ts";
 
 export async function poll(options: WorkerOptions) {
   const server = findServer(options);
@@ -21,6 +16,7 @@ export async function poll(options: WorkerOptions) {
   const jobs = options.journal?.shared;
   await jobs?.reach();
   installRuntime();
+  const code = await workflowBundle();
   const connection = await NativeConnection.connect(server.connection).catch((error: unknown) => {
     throw serverError(server, "connect to", error);
   });
@@ -32,7 +28,7 @@ export async function poll(options: WorkerOptions) {
     connection,
     namespace,
     taskQueue,
-    workflowsPath,
+    workflowBundle: { code },
     activities: makeActivities({ ...options, threads, served, jobs }),
     maxConcurrentActivityTaskExecutions: slots,
     // A task that goes to an open poll of a frozen worker is lost until it times out, so few are kept open.

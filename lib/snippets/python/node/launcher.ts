@@ -1,7 +1,7 @@
 // Starts interpreters under Node. In a browser, ../browser/launcher.ts takes this module's place.
 import { statSync } from "node:fs";
-import { homedir } from "node:os";
-import { isAbsolute, join, resolve } from "node:path";
+import { resolve } from "node:path";
+import { cacheFolder } from "../../../files/cache-folder.ts";
 import type { PythonOptions } from "../options.ts";
 import type { Launcher } from "../protocol.ts";
 import { CpythonChild } from "./cpython-child.ts";
@@ -31,17 +31,4 @@ export function launcherFor({ executable, packages = [], wheels }: PythonOptions
 function localZone(): string {
   const year = new Date().getFullYear();
   return [0, 6].map((month) => new Date(year, month, 1).getTimezoneOffset()).join();
-}
-
-/** The user's own, never a shared temporary folder: a snapshot is code. */
-function cacheFolder(): string | undefined {
-  const { XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
-  try {
-    const usual = process.platform === "darwin" ? join("Library", "Caches") : ".cache";
-    const base = XDG_CACHE_HOME || LOCALAPPDATA || join(homedir(), usual);
-    return isAbsolute(base) ? join(base, "dalsegno") : undefined;
-  } catch {
-    // This user has no home.
-    return undefined;
-  }
 }
