@@ -15,26 +15,50 @@ export type Worker = ReturnType<typeof startDalsegno>;
 /** Without this, the development server throttles activities. */
 export const unthrottled = { "history.transferProcessorMaxPollRPS": 1000 };
 
+/** A spec's process ends before V8's optimizing compilers have earned what they cost, which is half of its time. */
+export const UNOPTIMIZED = ["--no-opt", "--no-wasm-tier-up", "--no-wasm-dynamic-tiering"];
+
+/** Spares the server the work that it does on the side. */
+const quiet = {
+  "worker.enableScheduler": false,
+  "worker.enableNamespaceBatcher": false,
+  "worker.perNamespaceWorkerCount": 0,
+  "worker.historyScannerEnabled": false,
+  "worker.taskQueueScannerEnabled": false,
+  "matching.numTaskqueueReadPartitions": 1,
+  "matching.numTaskqueueWritePartitions": 1,
+};
+
 /** So that the SDK, here or in a child process, has nowhere else to look. */
 export function forgetTemporalSettings(): void {
   for (const name of Object.keys(process.env)) if (name.startsWith("TEMPORAL_")) delete process.env[name];
   process.env.TEMPORAL_CONFIG_FILE = join(temporaryFolder(), "no-config");
 }
 
-/** `settings` are dynamic configuration values. */
-export async function startTemporal(program: string, settings: Record<string, number> = {}) {
+/** `settings` are dynamic configuration values. `isThrifty` spends less processor time, as a benchmark must not. */
+export async function startTemporal(
+  program: string,
+  settings: Record<string, number> = {},
+  { isThrifty = false } = {},
+) {
   const folder = temporaryFolder();
   forgetTemporalSettings();
   const port = await freePort();
   const address = `127.0.0.1:${port}`;
   const values = Object.entries({
     "frontend.enableServerVersionCheck": false,
+    ...(isThrifty && quiet),
     ...unthrottled,
     ...settings,
   }).flatMap(([key, value]) => ["--dynamic-config-value", `${key}=${value}`]);
   const listening = ["--headless", "--ip", "127.0.0.1", "--port", String(port)];
   const server = spawn(program, ["server", "start-dev", ...listening, "--log-level", "error", ...values], {
-    env: { PATH: process.env.PATH, HOME: folder, TEMPORAL_VERSION_CHECK_DISABLED: "1" },
+    env: {
+      PATH: process.env.PATH,
+      HOME: folder,
+      TEMPORAL_VERSION_CHECK_DISABLED: "1",
+      ...(isThrifty && { GOGC: "400", GOMAXPROCS: "1" }),
+    },
     stdio: ["ignore", "ignore", "pipe"],
   });
   let log = "";
@@ -59,7 +83,12 @@ export async function startTemporal(program: string, settings: Record<string, nu
 
   /** The built command with `--temporal`. It does not outlive the server. */
   function command(words: readonly string[], env: NodeJS.ProcessEnv = {}): Worker {
-    const started = startDalsegno([...words, "--temporal", address], { env: { ...process.env, ...env } });
+    const ofNode = isThrifty ? UNOPTIMIZED : [];
+    const started = startDalsegno(
+      [...words, "--temporal", address],
+      { env: { ...process.env, ...env } },
+      ofNode,
+    );
     children.set(started.child, started.finished);
     return started;
   }

@@ -21,6 +21,17 @@ export const rowLoop = (count: number, code: string, start: object = { concurren
     end: { type: "loopEnd", input: "body", ...end },
   });
 
+/** Code that waits until this condition holds. It may use `fs`. */
+export const waitFor = (condition: string) =>
+  `for (const fs = process.getBuiltinModule("fs"); !(${condition});) await new Promise((go) => setTimeout(go, 20));`;
+
+/** Code that lets no worker go on before another has come, so that one cannot take all the work. */
+export function meeting(): string {
+  const folder = JSON.stringify(temporaryFolder());
+  return `process.getBuiltinModule("fs").writeFileSync(${folder} + "/" + process.pid, "");
+    ${waitFor(`fs.readdirSync(${folder}).length > 1`)}`;
+}
+
 export function probe(count: number, held: number, start?: object, end?: object) {
   const folder = temporaryFolder();
   const [log, gate, file] = ["log", "gate", "workflow.json"].map((name) => join(folder, name));

@@ -8,10 +8,10 @@ import { defineOperator } from "../../lib/index.ts";
 import { openJournal } from "../../lib/journal/index.ts";
 import { findServer, withoutStatus } from "../../lib/temporal/find-server.ts";
 import { run, start, startWorker } from "../../lib/temporal/index.ts";
-import { dalsegno } from "../support/dalsegno.ts";
+import { startDalsegno } from "../support/dalsegno.ts";
 import { freePort } from "../support/free-port.ts";
 import { rejection } from "../support/report.ts";
-import { forgetTemporalSettings } from "../support/temporal.ts";
+import { forgetTemporalSettings, UNOPTIMIZED } from "../support/temporal.ts";
 import { temporaryFolder } from "../support/temporary-folder.ts";
 import { rowLoop } from "./probe.ts";
 
@@ -19,6 +19,7 @@ const address = `127.0.0.1:${await freePort()}`;
 const workflow = rowLoop(2, "output = table");
 const cwd = temporaryFolder({ "w.json": JSON.stringify(workflow), "ca.pem": "authority" });
 const store = join(cwd, "store");
+const dalsegno = (words: string[]) => startDalsegno(words, { cwd }, UNOPTIMIZED).finished;
 
 test.before.each(forgetTemporalSettings);
 
@@ -136,7 +137,7 @@ test("the command line says what is missing or does not go together", async () =
     [["worker", "--temporal", address, "--tls-ca-path", "none.pem"], "none.pem"],
   ];
   for (const [words, message] of mistakes) {
-    const { status, stderr } = await dalsegno(words, { cwd });
+    const { status, stderr } = await dalsegno(words);
     assert.is(status, 2, stderr);
     assert.match(stderr, message);
   }
@@ -167,7 +168,8 @@ test("without the SDK, the message says what to install, and the types still com
     mkdirSync(dirname(join(project, "node_modules", name)), { recursive: true });
     symlinkSync(join(root, "node_modules", name), join(project, "node_modules", name));
   }
-  const node = (...words: string[]) => spawnSync(process.execPath, words, { cwd: project, encoding: "utf8" });
+  const node = (...words: string[]) =>
+    spawnSync(process.execPath, [...UNOPTIMIZED, ...words], { cwd: project, encoding: "utf8" });
 
   for (const words of [["worker"], ["run", join(cwd, "w.json"), "--store", store]]) {
     const { status, stderr } = node("dist/lib/cli/bin.js", ...words, "--temporal", address);

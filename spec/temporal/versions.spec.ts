@@ -1,13 +1,15 @@
 // Today's workflow code must go on with the histories that every earlier version has begun. No server takes part.
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { DefaultLogger, Runtime, Worker } from "@temporalio/worker";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { digestOf } from "../../lib/temporal/layout.ts";
+import { workflowBundle } from "../../lib/temporal/worker/workflow-bundle.ts";
 import { tooNew, VERSION } from "../../lib/temporal/workflow/version.ts";
+import { temporaryFolder } from "../support/temporary-folder.ts";
 
 const folder = join(import.meta.dirname, "histories");
-const workflowsPath = join(import.meta.dirname, "../../dist/lib/temporal/workflow/workflow.js");
 
 test("a history of each version replays, and one that the workflow would not have made does not", async () => {
   const names = Array.from({ length: VERSION }, (_, before) => `version-${before + 1}.history`);
@@ -22,9 +24,24 @@ test("a history of each version replays, and one that the workflow would not hav
     telemetryOptions: { logging: { filter: "off" } },
   });
   const errors = [];
-  for await (const { error } of Worker.runReplayHistories({ workflowsPath }, histories))
+  for await (const { error } of Worker.runReplayHistories(
+    { workflowBundle: { code: await workflowBundle() } },
+    histories,
+  ))
     errors.push(error?.name);
   assert.equal(errors, [...names.map(() => undefined), "DeterminismViolationError"]);
+});
+
+test("the workflow's bundle is cached, and one that is not of today's sources is made again", async () => {
+  process.env.XDG_CACHE_HOME = temporaryFolder({
+    "dalsegno/temporal-workflow.bundle": `${digestOf("old")}\nold`,
+  });
+  const file = join(process.env.XDG_CACHE_HOME, "dalsegno/temporal-workflow.bundle");
+  const code = await workflowBundle();
+  assert.ok(code.includes("runRange"));
+  utimesSync(file, 0, 0);
+  assert.ok((await workflowBundle()) === code);
+  assert.is(statSync(file).mtimeMs, 0);
 });
 
 test("a worker takes runs up to its own version", () => {

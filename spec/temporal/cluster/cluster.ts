@@ -1,12 +1,13 @@
 // One Temporal server, one Postgres, and before each test two worker processes that serve the modules beside this.
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { setFlagsFromString } from "node:v8";
 import { suite } from "uvu";
 import { type Journal, openJournal } from "../../../lib/journal/index.ts";
 import { start, type TemporalEvent } from "../../../lib/temporal/index.ts";
 import { type Postgres, startPostgres } from "../../support/postgres.ts";
 import { withPrograms } from "../../support/programs.ts";
-import { startTemporal, type Temporal, type Worker } from "../../support/temporal.ts";
+import { startTemporal, type Temporal, UNOPTIMIZED, type Worker } from "../../support/temporal.ts";
 import { temporaryFolder } from "../../support/temporary-folder.ts";
 
 export const { test, paths } = withPrograms(suite("on Temporal"), ["temporal", "postgres"]);
@@ -20,11 +21,13 @@ export let journal: Journal;
 export let journalUrl: string;
 export let workers: Worker[] = [];
 
+UNOPTIMIZED.forEach((flag) => setFlagsFromString(flag));
+
 test.before(async () => {
   // A history that is not continued as new soon meets this server's limit.
   const limits = { "limit.historyCount.suggestContinueAsNew": 40, "limit.historyCount.error": 120 };
   [temporal, postgres] = await Promise.all([
-    startTemporal(paths.temporal, limits),
+    startTemporal(paths.temporal, limits, { isThrifty: true }),
     startPostgres(paths.postgres),
   ]);
   journal = openJournal((journalUrl = await postgres.newDatabase()));
@@ -36,7 +39,7 @@ test.after(async () => {
 });
 
 export async function replaceLostWorkers(): Promise<void> {
-  const flags = [...["features", "counted"].map(pathOf), "--journal", journalUrl];
+  const flags = [...["features", "mixed", "counted"].map(pathOf), "--journal", journalUrl];
   workers = workers.filter(({ child }) => child.exitCode === null && child.signalCode === null);
   const missing = Array.from({ length: 2 - workers.length }, () => temporal.startWorker(flags, SECRET));
   workers.push(...(await Promise.all(missing)));

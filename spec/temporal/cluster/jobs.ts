@@ -8,7 +8,7 @@ import { run, startWorker } from "../../../lib/temporal/index.ts";
 import { dalsegno } from "../../support/dalsegno.ts";
 import { rejection } from "../../support/report.ts";
 import { temporaryFolder } from "../../support/temporary-folder.ts";
-import { rowLoop, until } from "../probe.ts";
+import { meeting, rowLoop, until, waitFor } from "../probe.ts";
 import {
   begin,
   journal,
@@ -82,13 +82,14 @@ test("2,000 calls outlive a killed worker, a frozen one and a restart of Postgre
 });
 
 test("a rate holds over both workers", async () => {
-  const workflow = rowLoop(6, "output = { at: Date.now(), pid: process.pid }");
-  workflow.operators.body.rate = { count: 1, per: 400 };
+  const workflow = rowLoop(6, "output = { before: table.get(0).before, at: Date.now() }");
+  Object.assign(workflow.operators, {
+    met: { type: "script", input: "start", code: `${meeting()} output = { before: Date.now() }` },
+    body: { ...workflow.operators.body, input: "met", rate: { count: 1, per: 400 } },
+  });
   const { end } = (await run(workflow, on({ journal, job: "rate" }))).toJSON().outputs;
-  assert.is(new Set(end.map(({ pid }) => pid)).size, 2);
-  // A script starts a little after its turn.
-  const times = end.map(({ at }) => at);
-  assert.ok(Math.max(...times) - Math.min(...times) > 4 * 400);
+  const took = Math.max(...end.map(({ at }) => at)) - Math.min(...end.map(({ before }) => before));
+  assert.ok(took >= 5 * 400, `${took} ms`);
 });
 
 test("turns are granted by weight, concurrency and hold-back over all jobs, and an earlier attempt is fenced", async () => {
@@ -132,14 +133,18 @@ test("the command runs a module as a job, which is listed while its client is go
 });
 
 test("a failure ends the job, and a question's event reaches the client", async () => {
-  const code = "if (i === 0) await dalsegno.ask({ ok: 'boolean' }, { about: { i } }); else missing()";
+  const told = join(temporaryFolder(), "told");
+  const code = `if (i === 0) await dalsegno.ask({ ok: "boolean" }, { about: { i } });
+    ${waitFor(`fs.existsSync(${JSON.stringify(told)})`)} missing()`;
   const loop = { workflow: rowLoop(2, code), store: temporaryFolder() };
   const { result, events } = begin(loop, { journal, job: "failing" });
+  const { question } = await until(() => events.find(({ type }) => type === "asked"));
+  writeFileSync(told, "");
   const { message } = await rejection(result, "RunError", "iteration 1", "missing");
   const [{ status, error }] = await journal.jobs({ job: "failing" });
   assert.equal([status, error], ["failed", message]);
   const [{ token }] = await journal.questions("failing");
-  assert.is(events.find(({ type }) => type === "asked").question.token, token);
+  assert.is(question.token, token);
 });
 
 test("a secret is blanked in an error, and stays out of a range's variables", async () => {

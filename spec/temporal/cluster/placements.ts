@@ -11,7 +11,11 @@ import { historiesOf, journal, load, on, postgres, SECRET, test } from "./cluste
 
 const key = SECRET.DALSEGNO_TEST_KEY;
 const here = (workflow, { store, ...options }) =>
-  runLocally(workflow, { ...options, store: icebergStore(store), parameters: { key } });
+  runLocally(workflow, {
+    ...options,
+    store: icebergStore(store),
+    parameters: workflow.parameters && { key },
+  });
 const placements = {
   "one thread": here,
   threads: (workflow, options) => here(workflow, { ...options, threads: 2 }),
@@ -20,7 +24,6 @@ const placements = {
 const expected = [0, 2, 4, 6, 10].map((n) => ({
   n,
   offset: key.length,
-  square: n * n,
   twice: 2 * n,
   attempts: n === 2 ? 2 : 1,
   ok: true,
@@ -53,10 +56,7 @@ for (const [job, runThere] of Object.entries(placements)) {
 
     const reused = { made: 0, reused: 6, failed: 0, cost: 0 };
     const again = (await go()).toJSON();
-    assert.equal(
-      [again.outputs.reviewed, again.steps],
-      [expected, { flaky: reused, square: reused, twice: reused }],
-    );
+    assert.equal([again.outputs.reviewed, again.steps], [expected, { flaky: reused, twice: reused }]);
     assert.equal([(await state()).status, (await state()).cost], ["completed", 6]);
     assert.is((await journal.result(job)).rows.length, 5);
 
@@ -66,5 +66,20 @@ for (const [job, runThere] of Object.entries(placements)) {
     const kept = history + files.map((path) => (statSync(path).isFile() ? readFileSync(path, "latin1") : ""));
     for (const secret of [key, postgres.password, `127.0.0.1:${postgres.port}`])
       assert.not.ok(kept.includes(secret));
+  });
+
+  test(`Python's steps beside a function are counted, stopped by the budget and reused on ${job}`, async () => {
+    const { workflow, module } = await load("mixed");
+    const options = { module, store: temporaryFolder(), journal, job: `Python on ${job}` };
+    const { reason, steps } = await rejection(runThere(workflow, { ...options, budget: 1 }), "WaitingError");
+    const rest = await runThere(workflow, options);
+    assert.equal([reason, steps.square.made + rest.steps.square.made], ["budget", 4]);
+    const again = (await runThere(workflow, options)).toJSON();
+    assert.equal(again.steps, { square: { made: 0, reused: 4, failed: 0, cost: 0 } });
+    for (const { outputs } of [rest.toJSON(), again])
+      assert.equal(
+        outputs.end.map(({ less }) => less),
+        [48, 63, 80, 99],
+      );
   });
 }

@@ -7,8 +7,8 @@ import * as assert from "uvu/assert";
 import { icebergStore } from "../../../lib/iceberg/index.ts";
 import { run } from "../../../lib/temporal/index.ts";
 import { rejection, report } from "../../support/report.ts";
-import { probe, rowLoop, until } from "../probe.ts";
-import { begin, temporal, test, workerOf, workers } from "./cluster.ts";
+import { meeting, probe, rowLoop, until } from "../probe.ts";
+import { begin, on, temporal, test, workerOf, workers } from "./cluster.ts";
 
 const rowsOf = (result) => JSON.parse(JSON.stringify(result)).outputs.end;
 const iterationsOf = (result) => rowsOf(result).map(({ i }) => i);
@@ -42,10 +42,8 @@ test("a frozen worker's range moves on, and the late worker commits nothing and 
   assert.equal(iterationsOf(await result), loop.everyIteration);
   assert.is(rows[12].pid, heir);
 
-  // Once it has stopped, it has done all that it will.
-  await sleep(500);
-  late.child.kill("SIGINT");
-  await late.finished;
+  // Once its one slot is free, it has done all that it will.
+  await run(rowLoop(2, `${meeting()} output = table`), on());
   assert.not.ok(existsSync(join(loop.store, "temporal/loops")));
   assert.equal(
     (await report(loop.workflow, { directory, store: icebergStore(loop.store) })).outputs.end,

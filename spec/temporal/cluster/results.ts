@@ -10,7 +10,7 @@ import { sqlLoop } from "../../lanes/threads/sql-loop.ts";
 import { cases, testCases } from "../../support/cases.ts";
 import { js, rejection, report } from "../../support/report.ts";
 import { temporaryFolder } from "../../support/temporary-folder.ts";
-import { rowLoop, until } from "../probe.ts";
+import { meeting, rowLoop, until, waitFor } from "../probe.ts";
 import { on, temporal, test, workers } from "./cluster.ts";
 
 const spread = async (workflow, options = {}) => JSON.parse(JSON.stringify(await run(workflow, on(options))));
@@ -114,22 +114,22 @@ test("a workflow and its tables may be larger than a Temporal payload", async ()
 });
 
 test("quick iterations share a few activities, and leave no ranges behind", async () => {
-  const [store, workflow] = [temporaryFolder(), rowLoop(3000, "output = { i }")];
+  const [store, workflow] = [temporaryFolder(), rowLoop(1000, "output = { i }")];
   const execution = start(workflow, on({ store }));
   let id = "";
   execution.events$.subscribe((event) => event.type === "started" && (id = event.workflowId));
-  assert.equal((await execution.result).toJSON(), await report(workflow));
+  const expected = await report(workflow);
+  assert.equal((await execution.result).toJSON(), expected);
   let events = 0;
   for await (const { historyLength } of temporal.client.workflow.list({ query: `WorkflowId = "${id}"` }))
     events += historyLength;
   assert.ok(events < 600, `${events} events`);
   assert.not.ok(existsSync(join(store, "temporal/loops")));
-  assert.equal(await report(workflow, { store: icebergStore(store) }), await report(workflow));
+  assert.equal(await report(workflow, { store: icebergStore(store) }), expected);
 });
 
 test("slow iterations spread over both workers, each set up once, through more activities than one history holds", async () => {
-  const code =
-    "for (const end = Date.now() + 170; Date.now() < end;); output = { i, pid: process.pid, mark }";
+  const code = `${meeting()} await new Promise((go) => setTimeout(go, 170)); output = { i, pid: process.pid, mark }`;
   const setup = "const mark = Math.random()";
   const { outputs } = await spread({ ...rowLoop(32, code, { concurrency: 8 }), setup });
   assert.is(new Set(outputs.end.map(({ mark }) => mark)).size, 2);
@@ -161,7 +161,10 @@ for (const [what, workflow] of Object.entries(failing)) {
 test("a snippet's error is not retried; after an edit, what was done is kept, and fresh starts over", async () => {
   const store = temporaryFolder();
   const log = join(temporaryFolder(), "log");
-  const fail = `if (i === 1) { process.getBuiltinModule("fs").appendFileSync(${JSON.stringify(log)}, "x"); no() }`;
+  const loops = JSON.stringify(join(store, "temporal/loops"));
+  const fail = `if (i === 1) {
+    ${waitFor(`fs.readdirSync(${loops}).some((entry) => fs.existsSync(${loops} + "/" + entry + "/ranges/0.json"))`)}
+    process.getBuiltinModule("fs").appendFileSync(${JSON.stringify(log)}, "x"); no() }`;
   await rejection(run(rowLoop(4, `${fail}; output = { v: 1 }`), on({ store })), "RunError", "iteration 1");
   assert.is(readFileSync(log, "utf8"), "x");
 

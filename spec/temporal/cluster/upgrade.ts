@@ -3,11 +3,10 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import * as assert from "uvu/assert";
-import { startWorker } from "../../../lib/temporal/index.ts";
 import { digestOf } from "../../../lib/temporal/layout.ts";
 import { temporaryFolder } from "../../support/temporary-folder.ts";
 import { until } from "../probe.ts";
-import { begin, temporal, test } from "./cluster.ts";
+import { begin, temporal, test, workers } from "./cluster.ts";
 
 test("a new client attaches to a run of version 2, which keeps its ranges and finishes", async () => {
   const saved = gunzipSync(readFileSync(join(import.meta.dirname, "../version-2-run.json.gz")));
@@ -17,17 +16,18 @@ test("a new client attaches to a run of version 2, which keeps its ranges and fi
     Object.fromEntries(Object.entries(files).map(([path, bytes]) => [path, Buffer.from(bytes, "base64")])),
   );
   // It has no worker until the client has come.
-  const taskQueue = "upgraded";
+  const signalWorkers = (signal: NodeJS.Signals) => workers.forEach(({ child }) => child.kill(signal));
+  signalWorkers("SIGSTOP");
   await temporal.client.workflow.start("dalsegno", {
     workflowId: `dalsegno-${digestOf(store)}`,
-    taskQueue,
+    taskQueue: "dalsegno",
     args: [{ ...submission, store }, spread],
     memo: { ...memo, store },
   });
-  const { result, notices } = begin({ workflow, store }, { ...options, taskQueue });
-  await Promise.race([result, until(() => notices().includes("attached"))]);
-  const worker = await startWorker({ address: temporal.address, taskQueue, slots: 1 });
-  await result.finally(worker.stop);
+  const { result, notices } = begin({ workflow, store }, options);
+  await Promise.race([result, until(() => notices().includes("attached"))]).finally(() =>
+    signalWorkers("SIGCONT"),
+  );
   assert.equal(
     (await result).toJSON().outputs.end,
     Array.from({ length: 8 }, (_, i) => ({ i, scaled: 3 * i, isOld: kept.includes(i) })),

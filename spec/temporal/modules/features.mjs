@@ -1,4 +1,4 @@
-// Each kind of code, and each thing that a run decides in one place.
+// Each kind of JavaScript, and each thing that a run decides in one place.
 import { defineOperator, quota, step } from "dalsegno";
 
 const twice = step("twice", (n) => 2 * n, { quota: quota({ concurrency: 1 }), cost: () => 1 });
@@ -18,20 +18,16 @@ export const operators = [
 export default {
   language: "javascript",
   parameters: { key: { type: "text", secret: true, env: "DALSEGNO_TEST_KEY" } },
-  setup: {
-    javascript: "const offset = key.length",
-    python: "from dalsegno import step\n@step\ndef square(n):\n    return n * n",
-  },
+  setup: "const offset = key.length",
   outputs: ["reviewed"],
   operators: {
     numbers: { type: "range", count: 12 },
     start: { type: "loopStart", input: "numbers", each: { rows: 2 }, concurrency: 2 },
     first: { type: "first", input: "start" },
     text: { type: "map", input: "first", columns: { offset: "offset" }, rate: { count: 100, per: "1s" } },
-    python: { type: "map", input: "text", language: "python", columns: { square: "square(row['n'])" } },
     calls: {
       type: "map",
-      input: "python",
+      input: "text",
       columns: {
         twice: ({ row }, { call }) => call(twice, row.n),
         attempts: ({ i }, { call }) => call(flaky, i),
