@@ -1,5 +1,6 @@
 // Spans for a run, its iterations, attempts and calls, made from the run's events alone.
 import { type Attributes, context, trace, type Tracer } from "@opentelemetry/api";
+import { spanIds } from "../lanes/channel/spans.ts";
 import { errorTypeOf } from "../run/attempts/attempt-teller.ts";
 import { type OfAttempt, type RunEvent, surroundings } from "../run/events.ts";
 import type { Execution } from "../execution/execution.ts";
@@ -71,7 +72,10 @@ class RunSpans {
       case "callStarted": {
         const parent = callerIn(around, event);
         parent.begin(callKey(event), `call ${event.step}`, named(event, ["operator", "row", "step"]));
-        return void surroundings.set(event, callIn(around, event)!.activate);
+        const { span, activate } = callIn(around, event)!;
+        const { traceId, spanId, traceFlags, traceState } = span.spanContext();
+        spanIds.set(event, { traceId, spanId, traceFlags, traceState: traceState?.serialize() });
+        return void surroundings.set(event, activate);
       }
       case "callEnded":
         callIn(around, event)?.span.setAttributes(named(event, ["outcome", "cost"]));

@@ -74,8 +74,10 @@ export interface Failed {
   readonly errorType?: string;
 }
 
+export type Surround = <T>(work: () => T) => T;
+
 /** Whoever hears a `callStarted` may put here what the step's function is to run in, such as its span. */
-export const surroundings = new WeakMap<RunEvent, <T>(work: () => T) => T>();
+export const surroundings = new WeakMap<RunEvent, Surround | Promise<Surround | undefined>>();
 
 export interface Warning {
   /** Absent when it is about the whole run. */

@@ -2,10 +2,8 @@
 // overwritten unread, and a history has a limit.
 import { randomUUID } from "node:crypto";
 import type { Files } from "../iceberg/files/files.ts";
-import { type PackedError, packError, unpackError } from "../lanes/packed-result.ts";
+import { type PackedEvent, unpackEvent } from "../lanes/channel/events.ts";
 import type { RunEvent } from "../run/events.ts";
-import { RunError, runErrorFrom } from "../run/run-error.ts";
-import { restoreVariables, saveForShow } from "../snippets/javascript/saved-variables.ts";
 import { EVENTS } from "./layout.ts";
 import { encodeRecord, readRecord } from "./records.ts";
 
@@ -18,25 +16,14 @@ export function isForClient({ type }: RunEvent): boolean {
   return FOR_CLIENT.some((each) => each === type);
 }
 
-export function packEvent(event: RunEvent): string {
-  const { error, ...rest } = event as { error?: Error };
-  const placed = error && (error instanceof RunError ? error : runErrorFrom({ cause: error }));
-  return saveForShow({ rest, error: placed && packError(placed) });
-}
-
-export function unpackEvent(packed: string): RunEvent {
-  const { rest, error } = restoreVariables(packed) as { rest: RunEvent; error: PackedError | undefined };
-  return error ? ({ ...rest, error: unpackError(error) } as RunEvent) : rest;
-}
-
 export class EventWriter {
-  readonly #waiting: string[] = [];
+  readonly #waiting: PackedEvent[] = [];
   #timer: NodeJS.Timeout | undefined;
   #writing: Promise<unknown> = Promise.resolve();
 
   constructor(readonly openFiles: () => Promise<Files>) {}
 
-  add(packed: string): void {
+  add(packed: PackedEvent): void {
     this.#waiting.push(packed);
     this.#timer ??= setTimeout(() => void this.flush(), EVERY_MS);
   }
@@ -62,10 +49,9 @@ export async function takeEvents(files: Files, tell: (event: StoredEvent) => voi
     /\/\d+-[\da-f-]{36}\.json$/.test(path),
   );
   for (const path of paths.toSorted()) {
-    const events = await readRecord<(string | StoredEvent)[]>(files, path).catch(() => []);
+    const events = await readRecord<(PackedEvent | StoredEvent)[]>(files, path).catch(() => []);
     await files.remove(path);
     // Version 2 did not pack them.
-    for (const each of events ?? [])
-      tell(typeof each === "string" ? (unpackEvent(each) as StoredEvent) : each);
+    for (const each of events ?? []) tell("rest" in each ? (unpackEvent(each) as StoredEvent) : each);
   }
 }

@@ -1,4 +1,4 @@
-import { context, SpanStatusCode, trace } from "@opentelemetry/api";
+import { context, createTraceState, SpanStatusCode, trace } from "@opentelemetry/api";
 import { AsyncLocalStorageContextManager } from "@opentelemetry/context-async-hooks";
 import {
   BasicTracerProvider,
@@ -9,6 +9,7 @@ import { test } from "uvu";
 import * as assert from "uvu/assert";
 import { range, step } from "../../lib/index.ts";
 import { traceRun } from "../../lib/opentelemetry/index.ts";
+import { callsOf } from "./calls-of.ts";
 
 const exporter = new InMemorySpanExporter();
 trace.setGlobalTracerProvider(
@@ -144,6 +145,25 @@ test("lanes on threads have the spans that they have on the run's own", async ()
   const { lines } = await spansOf(() => codedFlow.start({ ...options, threads: 2 }));
   assert.is(lines.filter((line) => /^run\/rows\d\/.*\/twice$/.test(line)).length, 6);
   assert.equal(lines, (await spansOf(() => codedFlow.start(options))).lines);
+});
+
+test("a step on a thread runs in its call's span, with the caller's trace state", async () => {
+  const module = new URL("traced-flow.mjs", import.meta.url);
+  const { default: flow } = await import(module.href);
+  const caller = {
+    traceId: "a".repeat(32),
+    spanId: "b".repeat(16),
+    traceFlags: 1,
+    traceState: createTraceState("vendor=1"),
+  };
+  exporter.reset();
+  const { rows } = await context.with(
+    trace.setSpanContext(context.active(), caller),
+    () => traceRun(flow.start({ module, threads: 2 })).result,
+  );
+  const parents = rows.map(({ parent }) => parent);
+  assert.equal(parents, callsOf(exporter.getFinishedSpans()));
+  assert.match(parents[3], /^a{32},\w{16},1,vendor=1$/);
 });
 
 test.run();

@@ -2,19 +2,18 @@
 import type { Subscription } from "rxjs";
 import { restoreVariables, saveForShow } from "../../snippets/javascript/saved-variables.ts";
 import type { Channel } from "../../run/assembly.ts";
-import type { RunEvent } from "../../run/events.ts";
 import { Reporter } from "../../run/reporter.ts";
-import { runErrorFrom, RunError } from "../../run/run-error.ts";
 import { Breakpoints } from "../../run/steering/breakpoints.ts";
 import { Streams } from "../../run/streams.ts";
-import { packError, packStreamed } from "../packed-result.ts";
+import { packStreamed } from "../packed-result.ts";
 import type { Calls } from "./calls.ts";
 import type { OfLanes, OfRun } from "./channel.ts";
+import { tellEvent } from "./events.ts";
 
 export class RunElsewhere implements OfLanes {
   readonly breakpoints: Breakpoints;
   readonly #calls: Calls<OfRun>;
-  readonly #reporter = new Reporter((warning) => this.#tell({ type: "warning", ...warning }));
+  readonly #reporter = new Reporter((warning) => tellEvent(this.#calls, { type: "warning", ...warning }));
   readonly #streams = new Streams();
   readonly #wakes = new Map<number, () => void>();
   #watches = 0;
@@ -65,7 +64,7 @@ export class RunElsewhere implements OfLanes {
   observe(isObserved: boolean): void {
     if (isObserved) {
       this.#telling ??= this.#reporter.events.subscribe(
-        (event) => event.type !== "warning" && this.#tell(event),
+        (event) => event.type !== "warning" && tellEvent(this.#calls, event),
       );
     } else {
       this.#telling?.unsubscribe();
@@ -76,12 +75,5 @@ export class RunElsewhere implements OfLanes {
   /** Those Loop Ends have readers. */
   relay(loopEnds: readonly string[]): void {
     this.#streams.relay(loopEnds, (streamed) => this.#calls.send("stream", packStreamed(streamed)));
-  }
-
-  #tell(event: RunEvent): void {
-    if (!("error" in event) || !event.error) return this.#calls.send("tell", event);
-    const { error, ...rest } = event;
-    const placed = error instanceof RunError ? error : runErrorFrom({ cause: error });
-    this.#calls.send("tell", rest as RunEvent, packError(placed));
   }
 }

@@ -1,10 +1,11 @@
 import { andThen } from "../../../actors/awaitable.ts";
 import { restoreVariables, saveVariables } from "../../snippets/javascript/saved-variables.ts";
 import type { Channel } from "../../run/assembly.ts";
-import type { RunEvent } from "../../run/events.ts";
 import type { Asking } from "../../run/questions/asking.ts";
-import { unpack, unpackError } from "../packed-result.ts";
+import { unpack } from "../packed-result.ts";
 import type { OfLanes, OfRun } from "./channel.ts";
+import { unpackEvent } from "./events.ts";
+import { spanIds } from "./spans.ts";
 
 /** The run's end of the channel to lanes that are elsewhere. */
 export function serveChannel(
@@ -32,11 +33,13 @@ export function serveChannel(
     watch: (saved, number) =>
       questions.watch?.(restoreVariables(saved)["askings"] as Asking[], () => lanes.wake(number)) ?? true,
     breakFor: async (reason) => breakpoints?.breakFor(reason),
-    tell(event, error) {
+    tell(packed) {
+      const event = unpackEvent(packed);
       if (event.type === "warning") {
         const { type: _, ...warning } = event;
         reporter.warn(warning);
-      } else reporter.events.next(error ? ({ ...event, error: unpackError(error) } as RunEvent) : event);
+      } else reporter.events.next(event);
+      return spanIds.get(event);
     },
     stream: ({ loopEnd, iteration, outer, rows }) =>
       streams.of(loopEnd).finished(iteration, () => unpack(rows), outer),

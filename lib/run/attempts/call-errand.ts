@@ -9,7 +9,7 @@ import type { Call } from "../../steps/call.ts";
 import type { Taken } from "../../steps/journal.ts";
 import { placeOf } from "../../steps/step.ts";
 import { messageOf } from "../../validation/message-of.ts";
-import { type RunEvent, surroundings } from "../events.ts";
+import { type RunEvent, type Surround, surroundings } from "../events.ts";
 import { failedSteps } from "../run-error.ts";
 import { AttemptTeller } from "./attempt-teller.ts";
 import type { Site } from "./site.ts";
@@ -30,6 +30,7 @@ export class CallErrand<T> implements Errand<T> {
   readonly #gate: TurnGate;
   #taken: Taken | undefined;
   #started: RunEvent | undefined;
+  #surround: Surround | undefined;
   /** The attempt that holds the turn, with what `cost` gave or threw. */
   #bill: { cost: unknown; saved?: string } | undefined;
   /** An interpreter takes the next attempt only once it has let go of this one. */
@@ -50,7 +51,14 @@ export class CallErrand<T> implements Errand<T> {
   }
 
   gate(): Awaitable<Wait | "park" | undefined> {
-    if (!this.#taken) return andThen(this.#take(), (taken) => ((this.#taken = taken), this.gate()));
+    if (!this.#taken) {
+      return andThen(this.#take(), (taken) =>
+        andThen(this.#started && surroundings.get(this.#started), (surround) => {
+          [this.#taken, this.#surround] = [taken, surround];
+          return this.gate();
+        }),
+      );
+    }
     if ("result" in this.#taken) return undefined;
     const last = this.#lastAttempt;
     this.#lastAttempt = undefined;
@@ -87,7 +95,7 @@ export class CallErrand<T> implements Errand<T> {
           : new Error(messageOf(lastError), { cause: lastError }),
     };
     this.#teller.started(number, this.#site.state);
-    const surround = this.#started && surroundings.get(this.#started);
+    const surround = this.#surround;
     const make = (): Promise<string> => this.#call.attempt(context, (cost) => (bill.cost = cost));
     const work = surround ? () => surround(make) : make;
     const made = this.#site.needs.watcher.wrapCall?.(errands.worker, work) ?? work();

@@ -31,8 +31,7 @@ export type Outcome =
   /** In an `outage` the store has failed, whatever the fault says. */
   | { readonly type: "failed"; readonly fault: Fault; readonly outage: boolean };
 
-export interface OfWorker extends Pick<OfRun, "print">, OfJob {
-  tell(packedEvent: string): void;
+export interface OfWorker extends Pick<OfRun, "print" | "tell">, OfJob {
   /** The loops that the iterations in shared memory are of. */
   enterLoops(loops: readonly string[]): void;
   committed(): void;

@@ -1,7 +1,8 @@
 // The program of an activity's thread. It runs one at a time, and stays warm for the next.
 import { type MessagePort, parentPort } from "node:worker_threads";
 import { type CallMessage, Calls } from "../../lanes/channel/calls.ts";
-import { isForClient, packEvent } from "../event-files.ts";
+import { tellEvent } from "../../lanes/channel/events.ts";
+import { isForClient } from "../event-files.ts";
 import { faultOf } from "../fault.ts";
 import { definitionPath } from "../layout.ts";
 import type { Position } from "../protocol.ts";
@@ -37,7 +38,7 @@ class Activity implements OfActivity {
         signal,
         print: (text) => worker.send("print", text),
         tell(event) {
-          if (isObserved || isForClient(event)) worker.send("tell", packEvent(event));
+          if (isObserved || isForClient(event)) tellEvent(worker, event);
         },
         moveTo: (position) => this.#moveTo(position, task.iterations),
       };

@@ -4,10 +4,12 @@ import type { Files } from "../../iceberg/files/files.ts";
 import { ownerPath } from "../../iceberg/layout.ts";
 import type { Listener } from "../../journal/running-job.ts";
 import type { Part, SharedJob, SharedJobs } from "../../journal/shared-job.ts";
+import { type PackedEvent, unpackEvent } from "../../lanes/channel/events.ts";
+import { type SpanIds, spanIds } from "../../lanes/channel/spans.ts";
 import type { RunEvent } from "../../run/events.ts";
 import { printToStandardError } from "../../run/hosts.ts";
 import { limits } from "../../validation/limits.ts";
-import { EventWriter, isForClient, unpackEvent } from "../event-files.ts";
+import { EventWriter, isForClient } from "../event-files.ts";
 import { errorOf, faultOf } from "../fault.ts";
 import { REPORT } from "../layout.ts";
 import type { Served } from "../modules.ts";
@@ -73,10 +75,11 @@ export class ServedActivity implements OfWorker {
     return outcome;
   }
 
-  tell(packed: string): void {
+  tell(packed: PackedEvent): SpanIds | undefined {
     const event = unpackEvent(packed);
     if (isForClient(event)) this.#forClient.add(packed);
     this.#events.next(event);
+    return spanIds.get(event);
   }
 
   enterLoops(loops: readonly string[]): void {
