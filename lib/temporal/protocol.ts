@@ -31,6 +31,8 @@ export interface Spread {
   readonly entry: string;
   readonly concurrency: number;
   readonly missing: readonly Range[];
+  /** The iterations that wait for an answer. */
+  readonly asking?: readonly number[] | undefined;
   /** As last measured. */
   readonly millisecondsEach?: number | undefined;
   /** How many more iterations may be skipped, if there is a limit. */
@@ -49,6 +51,10 @@ export interface RangeTask extends Range {
   readonly skipsLeft?: number | undefined;
 }
 
+export interface AnswerTask extends Pick<RangeTask, "submission" | "entry"> {
+  readonly iteration: number;
+}
+
 /** A range that takes long is committed early, so `end` can be less than was asked for. */
 export interface RangeDone {
   readonly end: number;
@@ -57,12 +63,16 @@ export interface RangeDone {
   readonly skipped?: number | undefined;
   /** Its last iteration waits for more budget. */
   readonly isSpent?: boolean | undefined;
+  /** Its last iteration waits for an answer. */
+  readonly isAsking?: boolean | undefined;
 }
 
 export interface Activities {
   /** Runs the workflow from its last commit: to its end, or to a loop with iterations that no range holds. */
   readonly advance: (task: AdvanceTask) => Promise<Spread | null>;
   readonly runRange: (task: RangeTask) => Promise<RangeDone>;
+  /** Fails for as long as that iteration waits. Between attempts it holds no slot, and they add nothing to the history. */
+  readonly awaitAnswer: (task: AnswerTask) => Promise<void>;
   /** Of a run that has failed or was cancelled. The last advance ends any other. */
   readonly endJob: (job: JobTicket, ending: Exclude<Ending, { status: "completed" }>) => Promise<void>;
 }

@@ -25,10 +25,15 @@ export async function watch(
   let waiting = { for: "", since: 0, told: false };
 
   async function look(): Promise<void> {
-    const { pendingActivities, pendingWorkflowTask, workflowExecutionInfo } = await client.withAbortSignal(
+    const described = await client.withAbortSignal(
       // The SDK leaves a listener on the signal for each call.
       AbortSignal.any([signal]),
       () => client.workflowService.describeWorkflowExecution(request),
+    );
+    const { pendingWorkflowTask, workflowExecutionInfo } = described;
+    // An attempt that finds no answer is no news.
+    const pendingActivities = described.pendingActivities.filter(
+      ({ activityType }) => activityType?.name !== "awaitAnswer",
     );
     const running = pendingActivities.filter(({ state }) => Number(state) !== SCHEDULED);
     const [furthest] = running

@@ -127,6 +127,7 @@ export class RangeWriter {
       millisecondsEach,
       skipped: this.skipped,
       isSpent: this.#waiting?.tokens.length === 0,
+      isAsking: Boolean(this.#waiting?.tokens.length),
       modules: this.#modules,
       calls: this.calls,
       waiting: this.#waiting,

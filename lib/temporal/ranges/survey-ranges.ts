@@ -17,6 +17,8 @@ export interface Survey {
   readonly skipsLeft: number | undefined;
   /** An iteration waits for more budget, so those that are missing would too. */
   readonly isSpent: boolean;
+  /** The iterations that wait for an answer. */
+  readonly asking: readonly number[];
 }
 
 /** Removes the ranges that no longer hold, so that they can be committed again. */
@@ -28,14 +30,16 @@ export async function surveyRanges(
   job?: Pick<OpenJob, "find">,
 ): Promise<Survey> {
   let isSpent = false;
+  const asking: number[] = [];
   const found: (Survey["done"][number] & { readonly edited: boolean })[] = [];
   const paths = [...(await files.list(rangesFolder(entry))).keys()].filter((path) => path.endsWith(".json"));
   await eachOf(paths, async (path) => {
     const range = await readRecord<StoredRange>(files, path);
     if (!range) return;
     if (range.submission !== submission.id && (await inputHasChanged(range))) return files.remove(path);
-    if (range.waiting && !(await stillWaits(range, submission, job))) return files.remove(path);
+    if (await noLongerWaits(range, submission, job)) return files.remove(path);
     isSpent ||= range.isSpent ?? false;
+    if (range.isAsking) asking.push(range.first);
     found.push({
       first: range.first,
       end: range.end,
@@ -68,6 +72,8 @@ export async function surveyRanges(
   return {
     done,
     isSpent,
+    // One whose range was removed above is missing, and must not be run twice.
+    asking: asking.filter((iteration) => done.some(({ first }) => first === iteration)),
     missing: missing.filter(({ first }) => first < end),
     skipsLeft: Number.isFinite(skipsLeft) ? Math.max(0, skipsLeft) : undefined,
   };
@@ -82,17 +88,17 @@ function skipsIn({ first, steps }: StoredRange): number[] {
   });
 }
 
-async function stillWaits(
+export async function noLongerWaits(
   range: StoredRange,
   { id }: Submission,
   job: Pick<OpenJob, "find"> | undefined,
 ): Promise<boolean> {
-  if (range.isSpent) return range.submission === id;
-  for (const token of range.waiting!.tokens) {
+  if (range.isSpent) return range.submission !== id;
+  for (const token of range.waiting?.tokens ?? []) {
     const [question] = (await job?.find(token)) ?? [];
-    if (!question || question.isWithdrawn || !isOpen(question)) return false;
+    if (!question || question.isWithdrawn || !isOpen(question)) return true;
   }
-  return true;
+  return false;
 }
 
 async function inputHasChanged({ inputs }: StoredRange): Promise<boolean> {

@@ -5,6 +5,7 @@ import type { Activities, Fault, Heartbeat, RangeDone, Spread } from "../protoco
 import { tooNew } from "../workflow/version.ts";
 import { Attempts, type Count } from "./attempts.ts";
 import type { Assignment } from "./channel.ts";
+import { isAnswered } from "./is-answered.ts";
 import { ServedActivity, type Serving } from "./served-activity.ts";
 
 /** A cancellation arrives as the answer to a heartbeat, so this is also how long one takes. */
@@ -53,6 +54,10 @@ export function makeActivities(serving: Serving): Activities {
       return perform({ ...task, type: "advance", opening }) as Promise<Spread | null>;
     },
     runRange: (task) => perform({ ...task, type: "range" }) as Promise<RangeDone>,
+    async awaitAnswer(task) {
+      if (!(await isAnswered(task, serving)))
+        throw ApplicationFailure.create({ message: "no answer yet", category: "BENIGN" });
+    },
     async endJob(ticket, ending) {
       const job = await serving.jobs?.join(ticket);
       await job?.end(ending);

@@ -7,6 +7,7 @@ import type { RangeDone, RangeTask } from "../protocol.ts";
 import { RangeAttempt } from "../ranges/range-attempt.ts";
 import { readWhole, type StoredLoop } from "../ranges/stored-loop.ts";
 import type { StoredRange } from "../ranges/stored-range.ts";
+import { noLongerWaits } from "../ranges/survey-ranges.ts";
 import { readRecord, requireRecord } from "../records.ts";
 import type { ActivityContext } from "./channel.ts";
 import { type LoadedLoop, RangeComputation } from "./range-computation.ts";
@@ -23,7 +24,7 @@ export async function forgetLoop(): Promise<void> {
 }
 
 export async function runRange(task: RangeTask, context: ActivityContext): Promise<RangeDone> {
-  const { files, rank } = context;
+  const { files, rank, job } = context;
   const { entry, first } = task;
   const loaded = await load(task, context);
   const { workflow, options } = loaded;
@@ -34,13 +35,15 @@ export async function runRange(task: RangeTask, context: ActivityContext): Promi
   try {
     await attempt?.begin();
     const committed = await readRecord<StoredRange>(files, rangePath(entry, first));
+    const isOutdated = committed && (await noLongerWaits(committed, task.submission, job));
+    if (isOutdated) await files.remove(rangePath(entry, first));
     // An attempt that was frozen just before its commit can make it after its files have been taken back.
-    const holds = committed && !attempt?.hasUndone(committed);
+    const holds = committed && !isOutdated && !attempt?.hasUndone(committed);
     if (holds) await attempt?.end();
-    const { end, millisecondsEach, skipped, isSpent } = holds
+    const { end, millisecondsEach, skipped, isSpent, isAsking } = holds
       ? committed
       : await new RangeComputation(task, loaded, attempt, context).compute();
-    return { end, millisecondsEach, skipped, isSpent };
+    return { end, millisecondsEach, skipped, isSpent, isAsking };
   } finally {
     lastLoaded = loaded;
     forgetting.refresh();

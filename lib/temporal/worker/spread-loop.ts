@@ -121,11 +121,17 @@ export class SpreadLoop {
     const entry = `${ENTRIES}/${digestOf(JSON.stringify([stored.loop, stored.input.files]))}`;
     await settleAttempts({ files, entry, directory: definition.options.directory });
     [this.#entry, this.#survey] = [entry, await surveyRanges(files, entry, span, submission, job)];
-    const { done, missing, skipsLeft, isSpent } = this.#survey;
+    const { done, missing, skipsLeft, isSpent, asking } = this.#survey;
     if (missing.length > 0 && !isSpent) {
       await files.write(loopPath(entry, submission.definition), encodeRecord(stored));
       const concurrency = concurrencyOf(run.graph, this.#loop);
-      this.wanted = { entry, concurrency, missing: missing.slice(0, MOST_GAPS), skipsLeft };
+      this.wanted = {
+        entry,
+        concurrency,
+        missing: missing.slice(0, MOST_GAPS),
+        asking: asking.slice(0, MOST_GAPS),
+        skipsLeft,
+      };
       return;
     }
 

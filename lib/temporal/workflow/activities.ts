@@ -10,6 +10,12 @@ export const { advance, runRange } = proxyActivities<Activities>({
   cancellationType: ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
 });
 
+export const { awaitAnswer } = proxyActivities<Activities>({
+  startToCloseTimeout: "10s",
+  retry: { initialInterval: "1s", backoffCoefficient: 1.2, maximumInterval: "30s" },
+  cancellationType: ActivityCancellationType.TRY_CANCEL,
+});
+
 export const { endJob } = proxyActivities<Activities>({
   scheduleToCloseTimeout: "10s",
   retry: { maximumAttempts: 1 },

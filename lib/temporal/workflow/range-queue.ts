@@ -50,13 +50,14 @@ export class RangeQueue {
   settle(range: Range, { end, millisecondsEach, skipped = 0, isSpent }: RangeDone): void {
     this.#millisecondsEach = millisecondsEach;
     if (this.#skipsLeft !== undefined) this.#skipsLeft -= skipped;
-    // The run is bound to fail or to wait. The next advance finds out where, and what is still missing up to there.
     this.#isSpent ||= isSpent ?? false;
-    if (this.#isSpent || (this.#skipsLeft ?? 0) < 0) this.#missing = [];
-    else if (end < range.end)
-      this.#missing = [...this.#missing, { first: end, end: range.end }].toSorted(
-        (a, b) => a.first - b.first,
-      );
+    this.takeBack(end < range.end ? [{ first: end, end: range.end }] : []);
+  }
+
+  takeBack(ranges: readonly Range[]): void {
+    // The run is bound to fail or to wait. The next advance finds out where, and what is still missing up to there.
+    const isOver = this.#isSpent || (this.#skipsLeft ?? 0) < 0;
+    this.#missing = isOver ? [] : [...this.#missing, ...ranges].toSorted((a, b) => a.first - b.first);
   }
 
   #size(): number {

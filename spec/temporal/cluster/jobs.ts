@@ -1,5 +1,5 @@
 // Jobs whose calls all workers share, and workers that cannot serve a run.
-import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import * as assert from "uvu/assert";
@@ -145,6 +145,32 @@ test("a failure ends the job, and a question's event reaches the client", async 
   assert.equal([status, error], ["failed", message]);
   const [{ token }] = await journal.questions("failing");
   assert.is(question.token, token);
+});
+
+test("an answered iteration goes on while another is under way, also with a question of an earlier run", async () => {
+  const folder = temporaryFolder();
+  const [fail, answered] = ["fail", "answered"].map((name) => JSON.stringify(join(folder, name)));
+  const code = `const { existsSync, writeFileSync } = process.getBuiltinModule("fs");
+    if (i === 0) {
+      for (const turn of [0, 1]) await dalsegno.ask({ ok: "boolean" }, { about: { turn } });
+      writeFileSync(${answered}, "");
+    }
+    ${waitFor(`existsSync(${answered}) || existsSync(${fail})`)}
+    output = existsSync(${answered}) ? { i } : missing()`;
+  const [workflow, options] = [rowLoop(2, code), on({ journal, job: "answered" })];
+  const question = (turn: number) =>
+    until(async () => (await journal.questions("answered")).find(({ rows }) => rows[0].turn === turn));
+  const failing = rejection(run(workflow, options), "RunError", "missing");
+  await question(0);
+  writeFileSync(join(folder, "fail"), "");
+  await failing;
+  rmSync(join(folder, "fail"));
+
+  const { result, events, notices } = begin({ workflow, store: options.store }, options);
+  await until(() => events.some(({ iterations }) => iterations?.[0]?.iteration === 1));
+  for (const turn of [0, 1]) await journal.answer((await question(turn)).token, { ok: true });
+  assert.equal((await result).toJSON().outputs.end, [{ i: 0 }, { i: 1 }]);
+  assert.not.ok(notices().includes("retry"));
 });
 
 test("a secret is blanked in an error, and stays out of a range's variables", async () => {
