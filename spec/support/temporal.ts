@@ -4,6 +4,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
 import { Client, Connection } from "@temporalio/client";
 import { startDalsegno } from "./dalsegno.ts";
 import { freePort } from "./free-port.ts";
@@ -15,8 +16,14 @@ export type Worker = ReturnType<typeof startDalsegno>;
 /** Without this, the development server throttles activities. */
 export const unthrottled = { "history.transferProcessorMaxPollRPS": 1000 };
 
-/** A spec's process ends before V8's optimizing compilers have earned what they cost, which is half of its time. */
-export const UNOPTIMIZED = ["--no-opt", "--no-wasm-tier-up", "--no-wasm-dynamic-tiering"];
+/** A spec's process ends before V8's optimizing compilers have earned what they cost. */
+const UNOPTIMIZED = ["--no-opt", "--no-wasm-tier-up", "--no-wasm-dynamic-tiering"];
+/** Node's flags for a command. Those of the collector can be given only at the start. */
+export const THRIFTY = [...UNOPTIMIZED, "--single-threaded-gc", "--min-semi-space-size=16"];
+
+export function stopOptimizing(): void {
+  for (const flag of UNOPTIMIZED) setFlagsFromString(flag);
+}
 
 /** Spares the server the work that it does on the side. */
 const quiet = {
@@ -83,7 +90,7 @@ export async function startTemporal(
 
   /** The built command with `--temporal`. It does not outlive the server. */
   function command(words: readonly string[], env: NodeJS.ProcessEnv = {}): Worker {
-    const ofNode = isThrifty ? UNOPTIMIZED : [];
+    const ofNode = isThrifty ? THRIFTY : [];
     const started = startDalsegno(
       [...words, "--temporal", address],
       { env: { ...process.env, ...env } },

@@ -1,13 +1,12 @@
 // One Temporal server, one Postgres, and before each test two worker processes that serve the modules beside this.
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { setFlagsFromString } from "node:v8";
 import { suite } from "uvu";
 import { type Journal, openJournal } from "../../../lib/journal/index.ts";
 import { start, type TemporalEvent } from "../../../lib/temporal/index.ts";
 import { type Postgres, startPostgres } from "../../support/postgres.ts";
 import { withPrograms } from "../../support/programs.ts";
-import { startTemporal, type Temporal, UNOPTIMIZED, type Worker } from "../../support/temporal.ts";
+import { startTemporal, stopOptimizing, type Temporal, type Worker } from "../../support/temporal.ts";
 import { temporaryFolder } from "../../support/temporary-folder.ts";
 
 export const { test, paths } = withPrograms(suite("on Temporal"), ["temporal", "postgres"]);
@@ -21,7 +20,7 @@ export let journal: Journal;
 export let journalUrl: string;
 export let workers: Worker[] = [];
 
-UNOPTIMIZED.forEach((flag) => setFlagsFromString(flag));
+stopOptimizing();
 
 test.before(async () => {
   // A history that is not continued as new soon meets this server's limit.

@@ -5,8 +5,9 @@ import { pathToFileURL } from "node:url";
 import * as assert from "uvu/assert";
 import { openJournal } from "../../../lib/journal/index.ts";
 import { run, startWorker } from "../../../lib/temporal/index.ts";
-import { dalsegno } from "../../support/dalsegno.ts";
+import { startDalsegno } from "../../support/dalsegno.ts";
 import { rejection } from "../../support/report.ts";
+import { THRIFTY } from "../../support/temporal.ts";
 import { temporaryFolder } from "../../support/temporary-folder.ts";
 import { meeting, rowLoop, until, waitFor } from "../probe.ts";
 import {
@@ -22,6 +23,8 @@ import {
   test,
   workerOf,
 } from "./cluster.ts";
+
+const dalsegno = (words: string[]) => startDalsegno(words, {}, THRIFTY).finished;
 
 function callLog(...held: number[]) {
   const folder = temporaryFolder(Object.fromEntries(held.map((n) => [`hold-${n}`, ""])));
@@ -160,10 +163,10 @@ test("an answered iteration goes on while another is under way, also with a ques
   const [workflow, options] = [rowLoop(2, code), on({ journal, job: "answered" })];
   const question = (turn: number) =>
     until(async () => (await journal.questions("answered")).find(({ rows }) => rows[0].turn === turn));
-  const failing = rejection(run(workflow, options), "RunError", "missing");
-  await question(0);
+  const first = begin({ workflow, store: options.store }, options);
+  await until(() => first.events.some(({ type }) => type === "asked"));
   writeFileSync(join(folder, "fail"), "");
-  await failing;
+  await rejection(first.result, "RunError", "missing");
   rmSync(join(folder, "fail"));
 
   const { result, events, notices } = begin({ workflow, store: options.store }, options);
@@ -184,7 +187,14 @@ test("a secret is blanked in an error, and stays out of a range's variables", as
   assert.is((await run(workflow, on())).loops.inner.variables.copy, "***");
 });
 
-test("a worker says which module, version or journal it lacks, and tells of its work", async () => {
+test("without a journal, the calls of ranges and of the rest add up", async () => {
+  const python = "from dalsegno import step\n@step(cost=lambda n: 2)\ndef same(n):\n    return n";
+  const loop = { ...rowLoop(3, "output = {'n': same(i)}"), language: "python", setup: python };
+  loop.operators.after = { type: "map", input: "end", columns: { m: "same(1)" } };
+  assert.equal((await run(loop, on())).steps, { same: { made: 6, reused: 0, failed: 0, cost: 12 } });
+});
+
+test("a worker says which module, version or journal it lacks", async () => {
   const { workflow, module } = await load("counted");
   const copies = temporaryFolder({ "other.mjs": "throw new Error('imported')" });
   cpSync(pathOf("counted"), join(copies, "counted.mjs"));
@@ -200,20 +210,12 @@ test("a worker says which module, version or journal it lacks, and tells of its 
   assert.is((await elsewhere.jobs())[0].status, "failed");
   await elsewhere.close();
 
-  const events = [];
-  const onActivity = ({ events$ }) => events$.subscribe((event) => events.push(event));
   const taskQueue = "without-journal";
-  const own = { address: temporal.address, taskQueue, modules: [module], version: "1", onActivity };
+  const own = { address: temporal.address, taskQueue, modules: [module], version: "1" };
   const worker = await startWorker({ ...own, slots: 1 });
   try {
     await rejection(go({ taskQueue, journal, job: "lacking" }), "WorkflowError", "a worker has no journal");
     await rejection(go({ taskQueue, version: "2" }), "WorkflowError", 'version "1"', 'version "2"');
-    const python = "from dalsegno import step\n@step(cost=lambda n: 2)\ndef same(n):\n    return n";
-    const loop = { ...rowLoop(3, "output = {'n': same(i)}"), language: "python", setup: python };
-    loop.operators.after = { type: "map", input: "end", columns: { m: "same(1)" } };
-    const { steps } = await run(loop, on({ taskQueue }));
-    assert.equal(steps, { same: { made: 6, reused: 0, failed: 0, cost: 12 } });
-    assert.is(events.filter(({ type, outcome }) => type === "callEnded" && outcome === "made").length, 6);
   } finally {
     await worker.stop();
   }

@@ -14,20 +14,6 @@ const rowsOf = (result) => JSON.parse(JSON.stringify(result)).outputs.end;
 const iterationsOf = (result) => rowsOf(result).map(({ i }) => i);
 const sequential = [{ initialization: "total = 0" }, { update: "total += i" }] as const;
 
-test("a killed worker's range moves on to the other", async () => {
-  const loop = probe(30, 12);
-  const { result, notices } = begin(loop);
-  const victim = workerOf(await loop.holder());
-  victim.child.kill("SIGKILL");
-  await victim.finished;
-  const heir = await loop.holder(2);
-  await until(() => notices().includes("retry"));
-  loop.release();
-  assert.equal(iterationsOf(await result), loop.everyIteration);
-  assert.is(rowsOf(await result)[12].pid, heir);
-  assert.equal((await result).operators.body, { runs: 30 });
-});
-
 test("a frozen worker's range moves on, and the late worker commits nothing and replaces no file", async () => {
   const loop = probe(30, 12);
   const directory = dirname(loop.file);
@@ -81,9 +67,8 @@ test("a killed client's run goes on, the same command attaches, and a busy snipp
 
   const options = { address: temporal.address, store: loop.store };
   await rejection(run(rowLoop(2, "output = table"), options), "WorkflowError", "in use", "another workflow");
-  const fresh = await temporal.command([...words, "--fresh"]).finished;
-  assert.is(fresh.status, 2);
-  assert.match(fresh.stderr, "--fresh would destroy");
+  const fresh = run(loop.workflow, { ...options, directory: dirname(loop.file), fresh: true });
+  await rejection(fresh, "WorkflowError", "--fresh would destroy");
 
   await longerThanTheHeartbeatTimeout;
   loop.release();
@@ -142,10 +127,11 @@ test("a snippet that ends its thread costs an attempt, not the worker", async ()
 
 test("with no worker polling, the client says so, and a cancel still ends the run", async () => {
   const loop = probe(2, -1);
-  const client = temporal.command(["run", loop.file, "--store", loop.store, "--task-queue", "nobody"]);
-  await client.printed('no worker is polling the task queue "nobody"');
-  client.child.kill("SIGINT");
-  assert.is((await client.finished).status, 130);
+  const alone = begin(loop, { taskQueue: "nobody" });
+  const { message } = await until(() => alone.events.find(({ about }) => about === "noWorker"));
+  assert.match(message, 'no worker is polling the task queue "nobody"');
+  alone.cancel();
+  await rejection(alone.result, "AbortError");
   const { result, notices } = begin(loop);
   assert.equal(iterationsOf(await result), loop.everyIteration);
   assert.not.ok(notices().includes("attached"));

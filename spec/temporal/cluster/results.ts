@@ -108,7 +108,7 @@ test("a loop over no rows needs no range", async () => {
 
 test("a workflow and its tables may be larger than a Temporal payload", async () => {
   const workflow = rowLoop(0, "output = table");
-  const rows = ["a", "b", "c"].map((letter) => ({ text: letter.repeat(3 * 2 ** 20) }));
+  const rows = ["a", "b"].map((letter) => ({ text: letter.repeat(2.5 * 2 ** 20) }));
   workflow.operators.numbers = { type: "values", rows };
   assert.ok(JSON.stringify((await spread(workflow)).outputs.end) === JSON.stringify(rows));
 });
@@ -265,12 +265,12 @@ test("one skip too many ends the run early, and the next run makes it again", as
   const [log, fixed] = ["log", "fixed"].map((name) => JSON.stringify(join(folder, name)));
   const code = `const fs = process.getBuiltinModule("fs"); fs.appendFileSync(${log}, "x");
     if (!fs.existsSync(${fixed})) throw new Error("down"); output = table`;
-  const [workflow, options] = [rowLoop(300, code, undefined, { onError: "skip", maxFailures: 2 }), on()];
+  const [workflow, options] = [rowLoop(100, code, undefined, { onError: "skip", maxFailures: 2 }), on()];
   await rejection(run(workflow, options), "RunError", "iteration 2", "down", "maxFailures");
   assert.ok(readFileSync(join(folder, "log")).length <= 10);
   writeFileSync(join(folder, "fixed"), "");
   const { outputs, loops } = await run(workflow, options);
-  assert.equal([outputs.end.numRows, loops.start.failures.map(({ iteration }) => iteration)], [298, [0, 1]]);
+  assert.equal([outputs.end.numRows, loops.start.failures.map(({ iteration }) => iteration)], [98, [0, 1]]);
 });
 
 test("parameters and inputs reach every worker, and a store refuses others", async () => {

@@ -2,11 +2,11 @@
 import * as assert from "uvu/assert";
 import { listTables } from "../../../lib/iceberg/index.ts";
 import { openFiles } from "../../../lib/iceberg/files/open-files.ts";
-import { run, startWorker } from "../../../lib/temporal/index.ts";
+import { startWorker } from "../../../lib/temporal/index.ts";
 import { type Minio, startMinio } from "../../support/minio.ts";
 import { withPrograms } from "../../support/programs.ts";
-import { probe } from "../probe.ts";
-import { historiesOf, temporal, test } from "./cluster.ts";
+import { probe, until } from "../probe.ts";
+import { begin, historiesOf, temporal, test } from "./cluster.ts";
 
 const { test: withMinio, paths } = withPrograms(test, ["minio"]);
 let minio: Minio | undefined;
@@ -19,14 +19,16 @@ withMinio("a run on S3 outlives a killed worker, and no credential reaches Tempo
   const options = { address: temporal.address, taskQueue: "on-s3", s3: minio.s3 };
   const store = minio.newLocation();
   const victim = await temporal.startWorker(["--task-queue", "on-s3"], minio.env);
-  const running = run(loop.workflow, { ...options, store });
-  await Promise.race([running, loop.holder()]);
+  const { result, notices } = begin({ ...loop, store }, options);
+  await Promise.race([result, loop.holder()]);
   victim.child.kill("SIGKILL");
   await victim.finished;
-  loop.release();
 
   const worker = await startWorker({ ...options, slots: 2 });
-  const { outputs } = JSON.parse(JSON.stringify(await running.finally(worker.stop)));
+  const retried = until(() => notices().includes("retry")).finally(loop.release);
+  const [done] = await Promise.all([result, retried]).finally(worker.stop);
+  const { outputs, operators } = JSON.parse(JSON.stringify(done));
+  assert.equal(operators.body, { runs: 20 });
   assert.equal(
     outputs.end.map(({ i }) => i),
     loop.everyIteration,

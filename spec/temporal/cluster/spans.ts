@@ -54,8 +54,20 @@ test("each activity is a span with its iterations and calls, and a step runs in 
     );
     const calls = exporter.getFinishedSpans().filter(({ name }) => name === "call chat");
     assert.equal(
-      calls.map(({ attributes, events }) => `${attributes["dalsegno.attempts"]} ${events.length}`).toSorted(),
+      calls
+        .map(({ attributes, events }) => [attributes["dalsegno.attempts"], events.length].join(" "))
+        .toSorted(),
       ["1 0", "1 0", "1 0", "2 1"],
+    );
+
+    exporter.reset();
+    const failing = rowLoop(1, "output = table");
+    failing.operators.after = { type: "filter", input: "end", where: "missing()", timeout: "1h" };
+    await rejection(run(failing, on({ taskQueue })), "RunError");
+    const failed = exporter.getFinishedSpans().filter(({ status }) => status.code === SpanStatusCode.ERROR);
+    assert.equal(
+      failed.map(({ name }) => name),
+      ["attempt after", "dalsegno run"],
     );
 
     exporter.reset();
