@@ -12,21 +12,39 @@ export function digestOf(text: string): string {
 }
 
 /** The same for equal values, whatever the order of their keys, the parts that they share, or a table's batches. */
-export function canonicalText(value: unknown, within: unknown[] = []): string {
-  if (typeof value === "string" || typeof value === "boolean" || value === null) return JSON.stringify(value);
-  if (within.includes(value)) throw new TypeError("it contains itself");
-  const prototype: unknown = typeof value === "object" && Object.getPrototypeOf(value);
-  const textOf = (item: unknown): string => canonicalText(item, [...within, value]);
+export function canonicalText(given: unknown): string {
+  const within = new Set<object>();
   const entriesOf = (entries: Iterable<[unknown, unknown]>): string =>
     Array.from(entries, ([key, item]) => `${textOf(key)}:${textOf(item)}`)
       .toSorted()
       .join();
-  if (prototype === Object.prototype || prototype === null)
-    return `{${entriesOf(Object.entries(value as object))}}`;
-  if (prototype === Array.prototype) return `[${Array.from(value as unknown[], textOf).join()}]`;
-  if (prototype === Map.prototype) return `map{${entriesOf(value as Map<unknown, unknown>)}}`;
-  if (prototype === Set.prototype) return `set${textOf([...(value as Set<unknown>)])}`;
-  if (value instanceof Table)
-    return `table${textOf([value.schema.fields.map(({ name }) => name), rowsOf(value.batches)])}`;
+
+  function textOf(value: unknown): string {
+    if (typeof value === "string" || typeof value === "boolean" || value === null)
+      return JSON.stringify(value);
+    if (Number.isFinite(value) && value !== 0) return `(${value as number})`;
+    if (typeof value !== "object") return savedText(value);
+    if (within.has(value)) throw new TypeError("it contains itself");
+    within.add(value);
+    const text = objectText(value);
+    within.delete(value);
+    return text;
+  }
+
+  function objectText(value: object): string {
+    const prototype: unknown = Object.getPrototypeOf(value);
+    if (prototype === Object.prototype || prototype === null) return `{${entriesOf(Object.entries(value))}}`;
+    if (prototype === Array.prototype) return `[${Array.from(value as unknown[], textOf).join()}]`;
+    if (prototype === Map.prototype) return `map{${entriesOf(value as Map<unknown, unknown>)}}`;
+    if (prototype === Set.prototype) return `set${textOf([...(value as Set<unknown>)])}`;
+    if (value instanceof Table)
+      return `table${textOf([value.schema.fields.map(({ name }) => name), rowsOf(value.batches)])}`;
+    return savedText(value);
+  }
+
+  return textOf(given);
+}
+
+function savedText(value: unknown): string {
   return `(${JSON.stringify(new Saver().save(value))})`;
 }
