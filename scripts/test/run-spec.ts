@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import { compiledPath } from "./compile-specs.ts";
+import { inSource } from "./in-source.ts";
 import type { Report } from "./report.ts";
 
 export interface Outcome {
@@ -16,6 +17,8 @@ export interface Outcome {
 
 /** Removing an installed project from a slow disk can take a minute. */
 const secondsToExit = 180;
+const preload = `--require ${JSON.stringify(join(import.meta.dirname, "short-lived.cjs"))}`;
+const env = { ...process.env, NODE_OPTIONS: `${process.env.NODE_OPTIONS ?? ""} ${preload}` };
 const running = new Set<() => void>();
 
 // Each spec has a process group of its own, which a Ctrl-C on the terminal does not reach.
@@ -28,11 +31,11 @@ for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
 
 /** `timeout` is the seconds that the import, or any one test, may take. */
 export async function runSpec(file: string, timeout: number): Promise<Outcome> {
-  const child = spawn(
-    process.execPath,
-    ["--enable-source-maps", join(import.meta.dirname, "spec-process.mjs"), compiledPath(file)],
-    { stdio: ["ignore", "pipe", "pipe", "pipe"], detached: true },
-  );
+  const child = spawn(process.execPath, [join(import.meta.dirname, "spec-process.mjs"), compiledPath(file)], {
+    stdio: ["ignore", "pipe", "pipe", "pipe"],
+    detached: true,
+    env,
+  });
   const kill = () => {
     try {
       if (child.pid) process.kill(-child.pid, "SIGKILL");
@@ -73,11 +76,12 @@ export async function runSpec(file: string, timeout: number): Promise<Outcome> {
 
   const ending = hung ? "hung" : `exited with ${child.exitCode ?? child.signalCode}`;
   const inFile = (text: string) => `${file}: ${text}`;
+  const failures = findFailures(reports, ending).map(inFile);
   return {
     passed: reports.filter(({ type }) => type === "passed").length,
-    failures: findFailures(reports, ending).map(inFile),
+    failures,
     skips: reports.flatMap((report) => (report.type === "skipped" ? inFile(report.title) : [])),
-    output,
+    output: failures.length > 0 ? inSource(output, compiledPath(file)) : output,
   };
 }
 

@@ -1,6 +1,6 @@
 // Installs the package outside the checkout, as a user would, and uses all that it offers.
 import { execFile } from "node:child_process";
-import { cpSync, existsSync, readdirSync, symlinkSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
@@ -10,6 +10,17 @@ import { temporaryFolder } from "../support/temporary-folder.ts";
 import { testApplications } from "./applications.ts";
 
 const root = join(import.meta.dirname, "../..");
+const BUILD = [
+  "@fontsource-variable/inter",
+  "@types/node",
+  "@valibot/to-json-schema",
+  "elkjs",
+  "esbuild",
+  "preact",
+  "rolldown",
+  "tsx",
+  "typescript",
+];
 
 async function sh(cwd: string, command: string, ...args: string[]): Promise<string> {
   try {
@@ -33,17 +44,19 @@ function copyOfSources(): string {
 
 const origins = {
   async "npm pack"() {
-    const copy = copyOfSources();
-    symlinkSync(join(root, "node_modules"), join(copy, "node_modules"));
-    await sh(copy, "npm", "pack");
-    return join(
-      copy,
-      readdirSync(copy).find((name) => name.endsWith(".tgz"))!,
-    );
+    const folder = temporaryFolder();
+    await sh(root, "npm", "pack", "--pack-destination", folder);
+    return join(folder, readdirSync(folder)[0]!);
   },
 
   async "a git URL"() {
     const copy = copyOfSources();
+    // npm installs all of these before it builds, and those that only tests use are most of a gigabyte.
+    const manifest = JSON.parse(readFileSync(join(copy, "package.json"), "utf8"));
+    manifest.devDependencies = Object.fromEntries(
+      BUILD.map((name) => [name, manifest.devDependencies[name]]),
+    );
+    writeFileSync(join(copy, "package.json"), JSON.stringify(manifest));
     const settings = ["user.name=spec", "user.email=spec@example.invalid", "commit.gpgsign=false"];
     await sh(copy, "git", "init");
     await sh(copy, "git", "add", ".");

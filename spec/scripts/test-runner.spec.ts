@@ -55,7 +55,7 @@ test("each way in which uvu would exit with 0 is a named failure", () => {
   assert.match(stdout, "before.spec.ts: before hook failed");
   assert.match(stdout, "no server");
   assert.match(stdout, "only.spec.ts: two: never ran");
-  assert.match(stdout, "wrong sum");
+  assert.match(stdout, /wrong sum[^]*spec.throws.spec.ts:5:/);
   assert.equal([status, last], [1, "3 passed, 8 failed"]);
 });
 
