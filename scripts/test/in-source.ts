@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { SourceMap } from "node:module";
+import { SourceMap, type SourceOrigin } from "node:module";
 import { dirname, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 
@@ -7,8 +7,8 @@ import { pathToFileURL } from "node:url";
 export function inSource(output: string, compiled: string): string {
   const map = new SourceMap(JSON.parse(readFileSync(`${compiled}.map`, "utf8")));
   return output.replaceAll(/(file:\S+):(\d+):(\d+)/g, (place, url: string, line: string, column: string) => {
-    const origin = url === pathToFileURL(compiled).href ? map.findOrigin(Number(line), Number(column)) : {};
-    if (!("fileName" in origin)) return place;
+    const origin: Partial<SourceOrigin> = map.findOrigin(Number(line), Number(column));
+    if (url !== pathToFileURL(compiled).href || origin.fileName === undefined) return place;
     return `${resolve(dirname(compiled), origin.fileName)}:${origin.lineNumber}:${origin.columnNumber}`;
   });
 }
