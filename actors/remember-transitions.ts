@@ -1,16 +1,18 @@
-// A warm actor takes the same few transitions in every iteration, and XState works each out anew, which is most
-// of an iteration's cost. A transition is a pure function, so this keeps XState's own answer for the next time.
+// Actors take the same few transitions in every iteration, and XState works each out anew, which is most of an
+// iteration's cost. A transition is a pure function, so this keeps XState's own answer for the next time.
 // The machine's guards still choose among the answers, for every event. As XState asks, they must be pure.
 import type { AnyActorScope, AnyEventObject, AnyMachineSnapshot, AnyStateMachine } from "xstate";
 import { type Choice, choicesOf } from "./choices.ts";
 
 type Action = Parameters<AnyActorScope["actionExecutor"]>[0];
 
-interface Remembered {
-  readonly context: unknown;
+/** All actors of a machine share it, so it holds nothing of any of them. */
+interface Answer {
   readonly to: AnyMachineSnapshot;
-  readonly actions: readonly Action[];
+  readonly actions: readonly Omit<Action, "info">[];
 }
+
+const answersByMachine = new WeakMap<AnyStateMachine, (Answer | undefined)[]>();
 
 /** The same machine, for one actor. Throws for a machine whose transitions it could not tell apart. */
 export function rememberTransitions<Machine extends AnyStateMachine>(
@@ -18,7 +20,10 @@ export function rememberTransitions<Machine extends AnyStateMachine>(
   isInspected = false,
 ): Machine {
   const choices = choicesOf(machine);
-  const known: (Remembered | undefined)[] = [];
+  const answers = answersByMachine.get(machine) ?? [];
+  answersByMachine.set(machine, answers);
+  /** Each answer's `to`, with this actor's context. */
+  const snapshots: (AnyMachineSnapshot | undefined)[] = [];
 
   function choose({ value, context }: AnyMachineSnapshot, event: AnyEventObject): Choice | undefined {
     for (const choice of choices.get(value)?.get(event.type) ?? []) {
@@ -33,24 +38,28 @@ export function rememberTransitions<Machine extends AnyStateMachine>(
     scope: AnyActorScope,
   ): AnyMachineSnapshot {
     const choice = choose(from, event);
-    const last = choice && known[choice.index];
-    if (last && last.context === from.context) {
-      const info = { context: from.context, event, self: scope.self, system: scope.system };
-      for (const { type, exec, params } of last.actions) {
+    const answer = choice && answers[choice.index];
+    if (answer) {
+      const { context } = from;
+      const info = { context, event, self: scope.self, system: scope.system };
+      for (const { type, exec, params } of answer.actions) {
         // All that the executor adds is to tell an inspector.
         if (isInspected) scope.actionExecutor({ type, exec, params, info });
         else exec?.(info, params);
       }
-      return last.to;
+      const last = snapshots[choice.index];
+      return last && last.context === context ? last : (snapshots[choice.index] = { ...answer.to, context });
     }
 
-    const actions: Action[] = [];
+    const actions: Omit<Action, "info">[] = [];
     const actionExecutor = (action: Action): void => {
-      actions.push(action);
+      actions.push({ type: action.type, exec: action.exec, params: action.params });
       scope.actionExecutor(action);
     };
     const to: AnyMachineSnapshot = machine.transition(from, event, { ...scope, actionExecutor });
-    if (choice?.isFixed) known[choice.index] = { context: from.context, to, actions };
+    // A machine that is done has an output, which may be of its context.
+    if (choice?.isFixed && to.status === "active")
+      answers[choice.index] = { to: { ...to, context: undefined }, actions };
     return to;
   }
 

@@ -66,6 +66,28 @@ test("a remembered transition sees its own event, its guard, and the latest cont
   ]);
 });
 
+test("actors of one machine share its transitions, and each keeps its own context", () => {
+  const seen = [];
+  const machine = createMachine({
+    context: ({ input }) => input,
+    output: ({ context }) => context.name,
+    initial: "a",
+    states: {
+      a: { on: { go: { target: "b", actions: ({ context }) => seen.push(context.name) } } },
+      b: { on: { go: "c" } },
+      c: { type: "final" },
+    },
+  });
+  for (const name of ["one", "other"]) {
+    const actor = createActor(rememberTransitions(machine), { input: { name } }).start();
+    actor.send({ type: "go" });
+    assert.equal([actor.getSnapshot().value, actor.getSnapshot().context], ["b", { name }]);
+    actor.send({ type: "go" });
+    assert.is(actor.getSnapshot().output, name);
+  }
+  assert.equal(seen, ["one", "other"]);
+});
+
 for (const [what, config] of Object.entries({
   enqueueActions: { on: { go: { actions: enqueueActions(() => {}) } } },
   spawnChild: { on: { go: { actions: spawnChild(createMachine({})) } } },
