@@ -11,6 +11,8 @@ export interface Ledger {
   enter(shares: readonly Share[], isCall: boolean): Awaitable<Turn>;
   /** For a turn that has to wait. */
   reach(turn: number): Promise<Verdict>;
+  /** Its attempt starts now, however long ago the turn came. Leaving a turn that was used says so too. */
+  begin(turn: number): void;
   /** Once for each turn, whether it came or not. */
   leave(turn: number, leaving: Leaving): Awaitable<void>;
   /** A call has had its last attempt. */

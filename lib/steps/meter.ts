@@ -1,10 +1,11 @@
 // One quota's books, and the queue of those who wait for it. Claims are granted in the order in which they came.
+// One counts from then until `per` after its attempt has begun, so no pause or busy thread can crowd a window.
 import type { Clock } from "../../actors/clock.ts";
 import type { Limits } from "./quota.ts";
 
 interface Start {
   readonly at: number;
-  weight: number;
+  readonly weight: number;
 }
 
 const meters = new WeakMap<Clock, WeakMap<Limits, Meter>>();
@@ -26,41 +27,45 @@ class Meter {
   #starts: Start[] = [];
   #oldest = 0;
   #used = 0;
+  /** Granted, and not begun. */
+  readonly #promised = { claims: 0, weight: 0 };
 
   constructor(limits: Limits) {
     this.#limits = limits;
   }
 
-  /** Until there is room. Infinite while it takes a call's end. */
+  /** Until there is room. Infinite while it takes a call's start or end. */
   delay(weight: number, now: number): number {
     const { count = Infinity, per = 0, concurrency = Infinity } = this.#limits;
     if (this.running >= concurrency) return Infinity;
     this.#forgetBefore(now - per);
     let due = this.heldUntil;
-    for (let at = this.#oldest, used = this.#used; used + weight > count && at < this.#starts.length; at++) {
-      used -= this.#starts[at]!.weight;
-      due = Math.max(due, this.#starts[at]!.at + per);
+    for (let at = this.#oldest, used = this.#used; used + this.#promised.weight + weight > count; at++) {
+      const start = this.#starts[at];
+      if (!start) return this.#promised.claims > 0 ? Infinity : due - now;
+      used -= start.weight;
+      due = Math.max(due, start.at + per);
     }
     return due - now;
   }
 
-  /** Gives the function that takes it back. */
-  start(weight: number, now: number): () => void {
-    const start = { at: now, weight };
-    this.#starts.push(start);
-    this.#used += weight;
+  grant(weight: number): void {
+    this.#promised.claims += 1;
+    this.#promised.weight += weight;
     this.running += 1;
-    return () => {
-      this.#used -= start.weight;
-      start.weight = 0;
-    };
+  }
+
+  /** Without a time, nothing has started. */
+  redeem(weight: number, at: number | undefined): void {
+    this.#promised.weight = --this.#promised.claims === 0 ? 0 : this.#promised.weight - weight;
+    if (at === undefined) return;
+    this.#starts.push({ at, weight });
+    this.#used += weight;
   }
 
   #forgetBefore(time: number): void {
-    for (let start; (start = this.#starts[this.#oldest]) && start.at <= time; this.#oldest++) {
+    for (let start; (start = this.#starts[this.#oldest]) && start.at <= time; this.#oldest++)
       this.#used -= start.weight;
-      start.weight = 0;
-    }
     if (this.#oldest * 2 < this.#starts.length) return;
     this.#starts = this.#starts.slice(this.#oldest);
     this.#oldest = 0;
@@ -75,7 +80,7 @@ export class Claim {
   onGranted: (() => void) | undefined;
   readonly #weights: ReadonlyMap<Meter, number>;
   readonly #clock: Clock;
-  #refunds: (() => void)[] = [];
+  #isRedeemed = false;
   #callOff: (() => void) | undefined;
 
   constructor(weights: ReadonlyMap<Meter, number>, clock: Clock) {
@@ -85,16 +90,27 @@ export class Claim {
     this.#grantIfDue();
   }
 
+  begin(): void {
+    this.#redeem(this.#clock.now());
+    Claim.#advance(this.#weights.keys());
+  }
+
   /** `holdBack` is in milliseconds. What is `unused` does not count as a start. */
   release({ holdBack = 0, unused = false }): void {
     this.#callOff?.();
-    if (unused) for (const refund of this.#refunds) refund();
+    this.#redeem(unused ? undefined : this.#clock.now());
     for (const meter of this.#weights.keys()) {
       if (this.isGranted) meter.running -= 1;
       else meter.queue.splice(meter.queue.indexOf(this), 1);
       if (holdBack > 0) meter.heldUntil = Math.max(meter.heldUntil, this.#clock.now() + holdBack);
     }
     Claim.#advance(this.#weights.keys());
+  }
+
+  #redeem(at: number | undefined): void {
+    if (!this.isGranted || this.#isRedeemed) return;
+    this.#isRedeemed = true;
+    for (const [meter, weight] of this.#weights) meter.redeem(weight, at);
   }
 
   static #advance(meters: Iterable<Meter>): void {
@@ -116,7 +132,10 @@ export class Claim {
         this.#callOff = this.#clock.after(delay, () => Claim.#advance(this.#weights.keys()));
       return false;
     }
-    this.#refunds = all.map(([meter, weight]) => (meter.queue.shift(), meter.start(weight, now)));
+    for (const [meter, weight] of all) {
+      meter.queue.shift();
+      meter.grant(weight);
+    }
     this.isGranted = true;
     this.onGranted?.();
     return true;

@@ -11,7 +11,7 @@ import { placeOf } from "./step.ts";
 type Counting = { -readonly [Name in keyof StepCounts]: number };
 
 interface OpenTurn {
-  readonly claim: Claim | undefined;
+  claim: Claim | undefined;
   readonly isCall: boolean;
   isUnderWay: boolean;
 }
@@ -80,6 +80,10 @@ export class RunLedger implements Ledger {
     });
   }
 
+  begin(number: number): void {
+    this.#turns.get(number)?.claim?.begin();
+  }
+
   leave(number: number, { step, cost = 0, kept, ...release }: Leaving): Awaitable<void> {
     const { job } = this;
     const turn = this.#turns.get(number);
@@ -87,6 +91,7 @@ export class RunLedger implements Ledger {
     this.#turns.delete(number);
     this.#waiting.delete(turn);
     if (step !== undefined) this.#spend(step, cost, kept !== undefined);
+    if (this.#isOverBudget()) this.#giveUpClaims();
     turn.claim?.release(release);
     const end = (): void => {
       if (!turn.isUnderWay || --this.#underWay > 0) return;
@@ -105,6 +110,7 @@ export class RunLedger implements Ledger {
 
   halt(): Promise<void> {
     this.#isHalted = true;
+    this.#giveUpClaims();
     return new Promise((done) => (this.#underWay === 0 ? done() : this.#untilQuiet.push(done)));
   }
 
@@ -113,6 +119,15 @@ export class RunLedger implements Ledger {
     const halted = this.halt();
     for (const number of [...this.#turns.keys()].toReversed()) void this.leave(number, {});
     return halted;
+  }
+
+  /** Of the calls that will never start. Last first, so that none is granted meanwhile. */
+  #giveUpClaims(): void {
+    for (const turn of [...this.#turns.values()].toReversed()) {
+      if (!turn.isCall || turn.isUnderWay) continue;
+      turn.claim?.release({ unused: true });
+      turn.claim = undefined;
+    }
   }
 
   #verdictOf(turn: OpenTurn): Turn["verdict"] {

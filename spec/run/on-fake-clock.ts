@@ -37,6 +37,8 @@ export function onFakeClock(workflow, options = {}, random = 0) {
     result: execution.result,
     clock,
     timers,
+    /** As busy synchronous code does. */
+    spend: (milliseconds) => void (now += milliseconds),
     told: (type) => events.filter((each) => each.type === type),
   };
 }

@@ -1,9 +1,11 @@
 import { tableFromArrays } from "apache-arrow";
 import { test } from "uvu";
 import * as assert from "uvu/assert";
+import { realClock } from "../../actors/clock.ts";
 import { icebergStore } from "../../lib/iceberg/index.ts";
 import { input, quota, range, WaitingError } from "../../lib/index.ts";
 import { openJournal } from "../../lib/journal/index.ts";
+import { RunLedger } from "../../lib/steps/run-ledger.ts";
 import { onFakeClock } from "../run/on-fake-clock.ts";
 import { temporaryFolder } from "../support/temporary-folder.ts";
 import { column, counted, errorOf, rowLoop } from "./counted.ts";
@@ -42,6 +44,50 @@ test("a quota lets so much start in any period, by weight, and so many be under 
   assert.equal(both.times, [0, 0, 10, 100, 100]);
   const heavy = await timed(1, { quota: quota({ count: 4, per: 100, weigh: () => 5 }) }, (n) => n);
   assert.match(heavy.error.message, /weighs 5, more than its quota's whole count of 4/);
+});
+
+test("snippets that hog the thread neither lose their turns nor crowd a window", async () => {
+  const limit = { count: 3, per: 100 };
+  for (const kind of ["quota", "rate"]) {
+    const starts = [];
+    const work = (n) => {
+      starts.push([n, run.clock.now()]);
+      run.spend(n === 3 ? 90 : 10);
+      return n;
+    };
+    const flow =
+      kind === "quota"
+        ? rowLoop(9, calling(counted({ quota: quota(limit) }, work).paid), { concurrency: 9 })
+        : rowLoop(9, ({ row }) => work(row.n), { concurrency: 9 }, { rate: limit });
+    const run = onFakeClock(flow.build());
+    await run.result;
+    assert.equal(starts, [...[0, 10, 20, 100, 190, 200, 210, 290, 300].entries()], kind);
+  }
+});
+
+test("turns that come during a pause do not crowd the window after it", async () => {
+  const times = [];
+  const flow = range(6).each(() => void times.push(run.clock.now()), {
+    concurrency: 6,
+    rate: { count: 2, per: 100 },
+  });
+  const run = onFakeClock(flow.build());
+  await new Promise((paused) => run.clock.after(50, () => paused(run.execution.pause())));
+  await new Promise((later) => run.clock.after(950, later));
+  run.execution.resume();
+  await run.result;
+  assert.equal(times, [0, 0, 1000, 1000, 1100, 1100]);
+});
+
+test("a run that is stopping keeps no turns from the others", async () => {
+  const shared = new RunLedger(realClock);
+  const [stopping, limits] = [new RunLedger(realClock), quota({ count: 2, per: "1s" }).limits];
+  const shares = [{ limits, weight: 2 }];
+  const first = shared.enter(shares, true);
+  stopping.enter(shares, true);
+  await stopping.halt();
+  await shared.leave(first.number, { unused: true });
+  assert.is(shared.enter(shares, true).verdict, "go");
 });
 
 test("runs share a quota, and one that is cancelled gives its places back", async () => {

@@ -35,6 +35,7 @@ export class RunElsewhere implements OfLanes {
         take: (step, call) => calls.call("take", step, call),
         enter: (shares, isCall) => calls.call("enter", shares, isCall),
         reach: (turn) => calls.call("reach", turn),
+        begin: (turn) => calls.send("begin", turn),
         leave: (turn, leaving) => calls.call("leave", turn, leaving),
         countFailure: (step) => calls.call("countFailure", step),
         halt: () => calls.call("halt"),

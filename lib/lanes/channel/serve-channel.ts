@@ -23,6 +23,7 @@ export function serveChannel(
         isCall,
       ),
     reach: (turn) => ledger.reach(turn),
+    begin: (turn) => ledger.begin(turn),
     leave: (turn, leaving) => ledger.leave(turn, leaving),
     countFailure: (step) => ledger.countFailure(step),
     halt: () => ledger.halt(),

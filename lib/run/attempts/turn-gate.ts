@@ -7,9 +7,6 @@ import type { Leaving, Ledger, Turn } from "../../steps/ledger.ts";
 import type { Share } from "../../steps/quota.ts";
 import type { Node } from "../../workflow/graph.ts";
 
-/** A turn that is taken up later than this, as after a pause, would crowd the next window. So it queues again. */
-const LATE_MS = 5;
-
 export interface TurnNeeds {
   readonly ledger: Ledger;
   readonly clock: Clock;
@@ -39,7 +36,7 @@ export class TurnGate {
     const turn = (this.#turn = this.#needs.ledger.enter(this.#shares, this.#isCall));
     return andThen(turn, ({ number, verdict }) => {
       if (this.#turn !== turn) return undefined;
-      if (verdict !== "wait") return this.#follow(verdict);
+      if (verdict !== "wait") return this.#follow(number, verdict);
       return { reason: this.#isCall ? "quota" : "rate", until: this.#reach(number, turn) };
     });
   }
@@ -56,21 +53,20 @@ export class TurnGate {
   }
 
   async #reach(number: number, turn: Awaitable<Turn>): Promise<void> {
-    const { ledger, clock } = this.#needs;
     let reached: TurnGate["pass"];
     try {
-      const verdict = await ledger.reach(number);
-      const at = clock.now();
-      reached = () => (clock.now() - at > LATE_MS ? (this.drop(), this.pass()) : this.#follow(verdict));
+      const verdict = await this.#needs.ledger.reach(number);
+      reached = () => this.#follow(number, verdict);
     } catch (error) {
       reached = () => Promise.reject(fatal(error));
     }
     if (this.#turn === turn) this.#reached = reached;
   }
 
-  #follow(verdict: "go" | "spent"): "park" | undefined {
+  #follow(number: number, verdict: "go" | "spent"): "park" | undefined {
     if (verdict === "spent") return (this.drop(), "park");
     if (!this.#isCall) this.drop({});
+    else if (this.#shares.length > 0) this.#needs.ledger.begin(number);
     return undefined;
   }
 }

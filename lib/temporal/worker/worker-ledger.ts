@@ -14,8 +14,6 @@ const LONGEST_NAP_MS = 1000;
 const SOON_MS = 50;
 /** A grant that took longer may have run out meanwhile, as when this process was frozen. */
 const STALE_MS = 5000;
-/** By then the gate has let the call start, or has given the turn back. */
-const STARTED_MS = 10;
 
 interface Wanted {
   readonly needs: readonly Need[];
@@ -71,6 +69,11 @@ class SharedLedger extends RunLedger {
     return reached;
   }
 
+  override begin(number: number): void {
+    if (this.#wanted.get(number)?.needs.some(({ count }) => count !== undefined))
+      this.#job.startTurn(number).catch(() => {});
+  }
+
   override leave(number: number, leaving: Leaving): Awaitable<void> {
     const { step, cost = 0, kept, unused, holdBack } = leaving;
     const hasTurn = this.#wanted.get(number)?.needs.length;
@@ -108,10 +111,6 @@ class SharedLedger extends RunLedger {
       else await this.#job.endTurn(number, { unused: true });
     }
     if (isCall && this.#wanted.has(number)) this.#underWay.add(number);
-    const confirm = (): void => {
-      if (this.#wanted.has(number)) this.#job.startTurn(number).catch(() => {});
-    };
-    if (needs.some(({ count }) => count !== undefined)) setTimeout(confirm, STARTED_MS);
     return "go";
   }
 }
