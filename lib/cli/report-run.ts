@@ -1,5 +1,5 @@
 import type { Observable } from "rxjs";
-import type { Execution, RunEvent, WaitingError } from "../index.ts";
+import type { Execution, RunEvent, WaitingError, Workflow } from "../index.ts";
 import type { TemporalEvent, TemporalExecution } from "../temporal/index.ts";
 import type { Arguments } from "./command.ts";
 import { type CallCounts, countCall, noCalls } from "./count-call.ts";
@@ -12,6 +12,7 @@ import { terminal } from "./terminal.ts";
 /** Follows a run, and prints its results or the questions that it has stopped at. Rejects as the run does. */
 export async function reportRun(
   execution: Execution | TemporalExecution,
+  workflow: Workflow,
   { flags }: Arguments,
   lines: LinePrinter | undefined,
 ): Promise<void> {
@@ -24,7 +25,7 @@ export async function reportRun(
     const { formatResult } = flags.has(json.name)
       ? await import("./format/result-as-json.ts")
       : await import("./format/result-as-text.ts");
-    for await (const piece of formatResult(result)) if (!terminal.out(piece)) return;
+    for await (const piece of formatResult(result, workflow)) if (!terminal.out(piece)) return;
   } catch (error) {
     if ((error as Error).name === "WaitingError") {
       const { questions, reason, steps } = error as WaitingError;

@@ -52,7 +52,7 @@ export const run: Command = {
       : undefined;
     const opened = lines?.opened ?? written;
     const report = (execution: Execution | TemporalExecution): Promise<void> =>
-      reportRun(execution, args, lines);
+      reportRun(execution, opened.workflow, args, lines);
 
     if (flags.has(temporal.name)) {
       const { startOnTemporal } = await import("../start-on-temporal.ts");

@@ -1,5 +1,6 @@
 import { DataType, type Field, type RecordBatch } from "apache-arrow";
-import type { LoopResult, RunResult } from "../../index.ts";
+import { eachOperator } from "../../builder/each-operator.ts";
+import type { LoopResult, RunResult, Workflow } from "../../index.ts";
 import { rowReader } from "../../tables/row-reader.ts";
 import { toJson } from "../../tables/to-json.ts";
 import type { Row } from "../../tables/value.ts";
@@ -15,10 +16,15 @@ const mostRows = 40;
 const widestCell = 60;
 
 /** Each output as a table, then each loop with its variables, then each step with its calls. */
-export async function* formatResult(result: RunResult): AsyncIterable<string> {
+export async function* formatResult(result: RunResult, { operators }: Workflow): AsyncIterable<string> {
   const sections: string[] = [];
   for (const id of Object.keys(result.outputs)) sections.push(await formatOutput(id, result.batches(id)));
-  for (const [id, loop] of Object.entries(result.loops)) sections.push(formatLoop(id, loop));
+  // The function of the builder's `each` sees no variables, so that loop's counter means nothing to its author.
+  const hidden = Object.values(operators).flatMap(({ type, input }) =>
+    type === eachOperator ? [input] : [],
+  );
+  for (const [id, loop] of Object.entries(result.loops))
+    sections.push(formatLoop(id, hidden.includes(id) ? { ...loop, variables: {} } : loop));
   const steps = formatSteps(result.steps);
   if (steps) sections.push(steps);
   yield sections.join("\n");
