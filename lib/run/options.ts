@@ -18,7 +18,7 @@ export interface RunOptions {
   readonly inputs?: Readonly<Record<string, InputRows>> | undefined;
   /** Answers the questions of `ask` operators. */
   readonly onAsk?: ((question: Question) => Answer | PromiseLike<Answer>) | undefined;
-  /** By question id: the answers that an earlier run on this store was waiting for. */
+  /** By token or id: the answers that an earlier run was waiting for. */
   readonly answers?: Readonly<Record<string, Answer>> | undefined;
   /** By default pipelined, unless an operator requires materialized execution, as loops do. */
   readonly mode?: Mode | undefined;
@@ -62,7 +62,7 @@ const entries = {
   parameters: v.unknown(),
   inputs: v.unknown(),
   onAsk: v.function("must be a function"),
-  answers: v.custom(isRecord, "must be an object from question id to answer"),
+  answers: v.custom(isRecord, "must be an object from token or id to answer"),
   mode: v.picklist(["pipelined", "materialized"], `must be "pipelined" or "materialized"`),
   signal: v.custom(
     (signal) => !signal || isSignal(signal),
