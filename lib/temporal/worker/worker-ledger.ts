@@ -14,10 +14,18 @@ const LONGEST_NAP_MS = 1000;
 const SOON_MS = 50;
 /** A grant that took longer may have run out meanwhile, as when this process was frozen. */
 const STALE_MS = 5000;
+/** Those who ask together share a transaction, which keeps the other workers out. */
+const MOST_ASKING = 16;
 
 interface Wanted {
   readonly needs: readonly Need[];
   readonly isCall: boolean;
+}
+
+interface Waiter extends Wanted {
+  readonly number: number;
+  readonly resolve: (verdict: Verdict) => void;
+  readonly reject: (error: unknown) => void;
 }
 
 export function ledgerFor(job: JobElsewhere | undefined): RunLedger {
@@ -36,8 +44,8 @@ class SharedLedger extends RunLedger {
   /** By number: the turns that are the journal's to grant. */
   readonly #wanted = new Map<number, Wanted>();
   readonly #underWay = new Set<number>();
-  /** By quotas: the last of those who wait for them here. Only the first asks. */
-  readonly #queues = new Map<string, Promise<unknown>>();
+  /** By quotas: those who wait for them here, in order. */
+  readonly #queues = new Map<string, Waiter[]>();
 
   constructor(job: JobElsewhere) {
     super(realClock);
@@ -60,13 +68,13 @@ class SharedLedger extends RunLedger {
   override reach(number: number): Promise<Verdict> {
     const wanted = this.#wanted.get(number);
     if (!wanted) return super.reach(number);
-    const queue = wanted.needs.map(({ quota }) => quota).join();
-    const reached = Promise.resolve(this.#queues.get(queue)).then(() => this.#await(number, wanted));
-    this.#queues.set(
-      queue,
-      Promise.allSettled([reached]).then(() => {}),
-    );
-    return reached;
+    const quotas = wanted.needs.map(({ quota }) => quota).join();
+    return new Promise((resolve, reject) => {
+      const waiter = { ...wanted, number, resolve, reject };
+      const queue = this.#queues.get(quotas);
+      if (queue) queue.push(waiter);
+      else void this.#serve(quotas, [waiter]);
+    });
   }
 
   override begin(number: number): void {
@@ -98,19 +106,36 @@ class SharedLedger extends RunLedger {
     this.#job.count(step, { failed: 1 }).catch(() => {});
   }
 
-  /** For a turn that has been left meanwhile, nobody reads the verdict. */
-  async #await(number: number, { needs, isCall }: Wanted): Promise<Verdict> {
-    while (this.#wanted.has(number)) {
-      const asked = performance.now();
-      const delay = await this.#job.takeTurn(number, needs, isCall);
+  /** After a refusal only the first asks, and then ever more for as long as all are granted. */
+  async #serve(quotas: string, queue: Waiter[]): Promise<void> {
+    this.#queues.set(quotas, queue);
+    for (let width = MOST_ASKING; queue.length > 0;) {
+      const asking = queue.splice(0, width);
+      const naps = await Promise.all(asking.map((waiter) => this.#ask(waiter).catch(waiter.reject)));
+      queue.unshift(...asking.filter((_, at) => naps[at] !== undefined));
+      const nap = naps.find((each) => each !== undefined);
+      width = nap === undefined ? Math.min(2 * width, MOST_ASKING) : 1;
+      if (nap) await sleep(nap);
+    }
+    this.#queues.delete(quotas);
+  }
+
+  /** Gives the milliseconds until it is to ask again, if it is. Nobody reads the verdict of a turn that has been left. */
+  async #ask({ number, needs, isCall, resolve }: Waiter): Promise<number | void> {
+    const asked = performance.now();
+    const delay = this.#wanted.has(number) ? await this.#job.takeTurn(number, needs, isCall) : 0;
+    if (delay === "spent") {
       // Only once no call is under way here, since stopping may abandon other snippets.
-      if (delay === "spent" && this.#underWay.size === 0) return ((this.isSpent = true), delay);
-      if (delay === "spent") await sleep(SOON_MS);
-      else if (delay > 0) await sleep(Math.min(delay, LONGEST_NAP_MS));
-      else if (performance.now() - asked < STALE_MS) break;
-      else await this.#job.endTurn(number, { unused: true });
+      if (this.#underWay.size > 0) return SOON_MS;
+      this.isSpent = true;
+      return resolve(delay);
+    }
+    if (delay > 0) return Math.min(delay, LONGEST_NAP_MS);
+    if (performance.now() - asked >= STALE_MS) {
+      await this.#job.endTurn(number, { unused: true });
+      return 0;
     }
     if (isCall && this.#wanted.has(number)) this.#underWay.add(number);
-    return "go";
+    return resolve("go");
   }
 }

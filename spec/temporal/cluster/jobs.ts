@@ -43,9 +43,10 @@ function callLog(...held: number[]) {
   return { folder, starts, maker, letGo: () => writeFileSync(join(folder, "go"), "") };
 }
 
-/** The most that started in any window. Both clocks are read in whole milliseconds. */
-function mostWithin(per: number, times: number[]): number {
-  return Math.max(...times.map((from) => times.filter((at) => at >= from && at < from + per - 1).length));
+/** The most weight that started in any window. Both clocks are read in whole milliseconds. */
+function mostWithin({ per, weigh }, starts: { at: number }[]): number {
+  const from = (first: number) => starts.filter(({ at }) => at >= first && at < first + per - 1);
+  return Math.max(...starts.map(({ at }) => from(at).reduce((sum, start) => sum + weigh(start), 0)));
 }
 
 test("2,000 calls outlive a killed worker, a frozen one and a restart of Postgres, and none is paid twice", async () => {
@@ -75,8 +76,7 @@ test("2,000 calls outlive a killed worker, a frozen one and a restart of Postgre
   const made = starts();
   const repeated = made.filter(({ n }, at) => made.findIndex((first) => first.n === n) < at);
   assert.equal(new Set(repeated.map(({ n }) => Math.floor(n / 10))), new Set([30, 90]));
-  const times = made.map(({ at }) => at);
-  assert.ok(mostWithin(LIMIT.per, times) <= LIMIT.count);
+  assert.ok(mostWithin(LIMIT, made) <= LIMIT.count);
 
   const again = (await run(workflow, options)).toJSON();
   assert.equal([again.outputs, again.steps.counted.reused, starts().length], [outputs, 2000, made.length]);

@@ -3,7 +3,8 @@ import { appendFileSync, existsSync, renameSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { quota, step } from "dalsegno";
 
-export const LIMIT = { count: 50, per: 200 };
+/** Every tenth row weighs more than a window takes, so that even slow workers meet the limit. */
+export const LIMIT = { count: 100, per: 200, weigh: ({ n }) => (n % 100 < 10 ? 20 : 1) };
 
 const counted = step(
   "counted",
