@@ -17,12 +17,14 @@ export type Worker = ReturnType<typeof startDalsegno>;
 export const unthrottled = { "history.transferProcessorMaxPollRPS": 1000 };
 
 /** A spec's process ends before V8's optimizing compilers have earned what they cost. */
-const UNOPTIMIZED = ["--no-opt", "--no-wasm-tier-up", "--no-wasm-dynamic-tiering"];
-/** Node's flags for a command. Those of the collector can be given only at the start. */
-export const THRIFTY = [...UNOPTIMIZED, "--single-threaded-gc", "--min-semi-space-size=16"];
+const PLAIN_WASM = ["--no-wasm-tier-up", "--no-wasm-dynamic-tiering"];
+/** A worker's JavaScript does run long enough. The collector's flags can be given only at the start. */
+const FOR_WORKER = [...PLAIN_WASM, "--single-threaded-gc", "--min-semi-space-size=16"];
+/** Node's flags for a short command. */
+export const THRIFTY = ["--no-opt", ...FOR_WORKER];
 
 export function stopOptimizing(): void {
-  for (const flag of UNOPTIMIZED) setFlagsFromString(flag);
+  for (const flag of ["--no-opt", ...PLAIN_WASM]) setFlagsFromString(flag);
 }
 
 /** Spares the server the work that it does on the side. */
@@ -90,11 +92,11 @@ export async function startTemporal(
 
   /** The built command with `--temporal`. It does not outlive the server. */
   function command(words: readonly string[], env: NodeJS.ProcessEnv = {}): Worker {
-    const ofNode = isThrifty ? THRIFTY : [];
+    const ofNode = words[0] === "worker" ? FOR_WORKER : THRIFTY;
     const started = startDalsegno(
       [...words, "--temporal", address],
       { env: { ...process.env, ...env } },
-      ofNode,
+      isThrifty ? ofNode : [],
     );
     children.set(started.child, started.finished);
     return started;
