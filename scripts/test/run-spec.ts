@@ -17,6 +17,8 @@ export interface Outcome {
 
 /** Removing an installed project from a slow disk can take a minute. */
 const secondsToExit = 180;
+/** No core is free to help the collector. */
+const LESS_COLLECTING = ["--single-threaded-gc", "--min-semi-space-size=16"];
 const preload = `--require ${JSON.stringify(join(import.meta.dirname, "short-lived.cjs"))}`;
 const env = { ...process.env, NODE_OPTIONS: `${process.env.NODE_OPTIONS ?? ""} ${preload}` };
 const running = new Set<() => void>();
@@ -31,11 +33,15 @@ for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
 
 /** `timeout` is the seconds that the import, or any one test, may take. */
 export async function runSpec(file: string, timeout: number): Promise<Outcome> {
-  const child = spawn(process.execPath, [join(import.meta.dirname, "spec-process.mjs"), compiledPath(file)], {
-    stdio: ["ignore", "pipe", "pipe", "pipe"],
-    detached: true,
-    env,
-  });
+  const child = spawn(
+    process.execPath,
+    [...LESS_COLLECTING, join(import.meta.dirname, "spec-process.mjs"), compiledPath(file)],
+    {
+      stdio: ["ignore", "pipe", "pipe", "pipe"],
+      detached: true,
+      env,
+    },
+  );
   const kill = () => {
     try {
       if (child.pid) process.kill(-child.pid, "SIGKILL");

@@ -1,4 +1,4 @@
-import { type Browser, chromium, type Page } from "playwright-core";
+import { type BrowserContext, chromium, type Page } from "playwright-core";
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
 import { withPrograms } from "./programs.ts";
@@ -15,17 +15,13 @@ const args = [
 /** A suite with a browser. A test fails if its page throws, logs an error, or asks anything of another host. */
 export function browserSuite(name: string) {
   const { test, paths } = withPrograms(suite(name), ["chromium"]);
-  let browser: Browser;
+  // One for all tests, since each costs a window. Their servers' ports keep their storage apart.
+  let context: BrowserContext;
   const problems: string[] = [];
 
-  test.before(async () => void (browser = await chromium.launch({ executablePath: paths.chromium, args })));
-  test.after.each(async () => {
-    await Promise.all(browser.contexts().map((context) => context.close()));
-  });
-  test.after(() => browser.close());
-
-  async function open(url: string): Promise<Page> {
-    const context = await browser.newContext({ viewport: { width: 1280, height: 720 } });
+  test.before(async () => {
+    const browser = await chromium.launch({ executablePath: paths.chromium, args });
+    context = await browser.newContext({ viewport: { width: 1280, height: 720 } });
     context.setDefaultTimeout(30_000);
     await context.route(
       ({ hostname }) => hostname !== "127.0.0.1",
@@ -34,6 +30,20 @@ export function browserSuite(name: string) {
         return route.abort();
       },
     );
+    // It keeps the window open.
+    await context.newPage();
+  });
+  test.after.each(async () => {
+    await Promise.all(
+      context
+        .pages()
+        .slice(1)
+        .map((page) => page.close()),
+    );
+  });
+  test.after(() => context.browser()!.close());
+
+  async function open(url: string): Promise<Page> {
     const page = await context.newPage();
     page.on("pageerror", (error) => problems.push(error.message));
     page.on("console", (message) => {

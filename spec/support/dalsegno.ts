@@ -5,12 +5,8 @@ import { join } from "node:path";
 
 export const bin = join(import.meta.dirname, "../../dist/lib/cli/bin.js");
 
-export function startDalsegno(
-  args: readonly string[],
-  options: SpawnOptionsWithoutStdio = {},
-  ofNode: readonly string[] = [],
-) {
-  const child = spawn(process.execPath, [...ofNode, bin, ...args], options);
+export function startDalsegno(args: readonly string[], options: SpawnOptionsWithoutStdio = {}) {
+  const child = spawn(process.execPath, [bin, ...args], options);
   const output = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"] as const) {
     child[name].setEncoding("utf8").on("data", (text) => (output[name] += text));

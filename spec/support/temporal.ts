@@ -4,7 +4,6 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { setFlagsFromString } from "node:v8";
 import { Client, Connection } from "@temporalio/client";
 import { startDalsegno } from "./dalsegno.ts";
 import { freePort } from "./free-port.ts";
@@ -15,17 +14,6 @@ export type Worker = ReturnType<typeof startDalsegno>;
 
 /** Without this, the development server throttles activities. */
 export const unthrottled = { "history.transferProcessorMaxPollRPS": 1000 };
-
-/** A spec's process ends before V8's optimizing compilers have earned what they cost. */
-const PLAIN_WASM = ["--no-wasm-tier-up", "--no-wasm-dynamic-tiering"];
-/** A worker's JavaScript does run long enough. The collector's flags can be given only at the start. */
-const FOR_WORKER = [...PLAIN_WASM, "--single-threaded-gc", "--min-semi-space-size=16"];
-/** Node's flags for a short command. */
-export const THRIFTY = ["--no-opt", ...FOR_WORKER];
-
-export function stopOptimizing(): void {
-  for (const flag of ["--no-opt", ...PLAIN_WASM]) setFlagsFromString(flag);
-}
 
 /** Spares the server the work that it does on the side. */
 const quiet = {
@@ -92,12 +80,7 @@ export async function startTemporal(
 
   /** The built command with `--temporal`. It does not outlive the server. */
   function command(words: readonly string[], env: NodeJS.ProcessEnv = {}): Worker {
-    const ofNode = words[0] === "worker" ? FOR_WORKER : THRIFTY;
-    const started = startDalsegno(
-      [...words, "--temporal", address],
-      { env: { ...process.env, ...env } },
-      isThrifty ? ofNode : [],
-    );
+    const started = startDalsegno([...words, "--temporal", address], { env: { ...process.env, ...env } });
     children.set(started.child, started.finished);
     return started;
   }

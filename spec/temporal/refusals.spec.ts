@@ -11,7 +11,7 @@ import { run, start, startWorker } from "../../lib/temporal/index.ts";
 import { startDalsegno } from "../support/dalsegno.ts";
 import { freePort } from "../support/free-port.ts";
 import { rejection } from "../support/report.ts";
-import { forgetTemporalSettings, THRIFTY } from "../support/temporal.ts";
+import { forgetTemporalSettings } from "../support/temporal.ts";
 import { temporaryFolder } from "../support/temporary-folder.ts";
 import { rowLoop } from "./probe.ts";
 
@@ -19,7 +19,7 @@ const address = `127.0.0.1:${await freePort()}`;
 const workflow = rowLoop(2, "output = table");
 const cwd = temporaryFolder({ "w.json": JSON.stringify(workflow), "ca.pem": "authority" });
 const store = join(cwd, "store");
-const dalsegno = (words: string[]) => startDalsegno(words, { cwd }, THRIFTY).finished;
+const dalsegno = (words: string[]) => startDalsegno(words, { cwd }).finished;
 
 test.before.each(forgetTemporalSettings);
 
@@ -168,8 +168,7 @@ test("without the SDK, the message says what to install, and the types still com
     mkdirSync(dirname(join(project, "node_modules", name)), { recursive: true });
     symlinkSync(join(root, "node_modules", name), join(project, "node_modules", name));
   }
-  const node = (...words: string[]) =>
-    spawnSync(process.execPath, [...THRIFTY, ...words], { cwd: project, encoding: "utf8" });
+  const node = (...words: string[]) => spawnSync(process.execPath, words, { cwd: project, encoding: "utf8" });
 
   for (const words of [["worker"], ["run", join(cwd, "w.json"), "--store", store]]) {
     const { status, stderr } = node("dist/lib/cli/bin.js", ...words, "--temporal", address);

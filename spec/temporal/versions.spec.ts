@@ -7,10 +7,7 @@ import * as assert from "uvu/assert";
 import { digestOf } from "../../lib/temporal/layout.ts";
 import { workflowBundle } from "../../lib/temporal/worker/workflow-bundle.ts";
 import { tooNew, VERSION } from "../../lib/temporal/workflow/version.ts";
-import { stopOptimizing } from "../support/temporal.ts";
 import { temporaryFolder } from "../support/temporary-folder.ts";
-
-stopOptimizing();
 
 const folder = join(import.meta.dirname, "histories");
 

@@ -66,7 +66,7 @@ test("the builder's refusal names the call, where it stands, and the options tha
   } as never);
   const { problems, message } = await check(flow.build()).catch((error) => error);
   assert.equal(
-    problems.map(({ call }) => call.replace(/ at .*policy\.spec\.ts:\d+:\d+$/, "")),
+    problems.map(({ call }) => call.replace(/ at .*policy\.spec\.\w+:\d+:\d+$/, "")),
     ["limit()", "loop()", "loop()"],
   );
   assert.match(message, `"retry"; a loop has none, so give it to an operator in the loop's body`);

@@ -6,7 +6,7 @@ import { type Journal, openJournal } from "../../../lib/journal/index.ts";
 import { start, type TemporalEvent } from "../../../lib/temporal/index.ts";
 import { type Postgres, startPostgres } from "../../support/postgres.ts";
 import { withPrograms } from "../../support/programs.ts";
-import { startTemporal, stopOptimizing, type Temporal, type Worker } from "../../support/temporal.ts";
+import { startTemporal, type Temporal, type Worker } from "../../support/temporal.ts";
 import { temporaryFolder } from "../../support/temporary-folder.ts";
 
 export const { test, paths } = withPrograms(suite("on Temporal"), ["temporal", "postgres"]);
@@ -19,8 +19,6 @@ export let postgres: Postgres;
 export let journal: Journal;
 export let journalUrl: string;
 export let workers: Worker[] = [];
-
-stopOptimizing();
 
 test.before(async () => {
   // A history that is not continued as new soon meets this server's limit.

@@ -7,7 +7,6 @@ import { openJournal } from "../../../lib/journal/index.ts";
 import { run, startWorker } from "../../../lib/temporal/index.ts";
 import { startDalsegno } from "../../support/dalsegno.ts";
 import { rejection } from "../../support/report.ts";
-import { THRIFTY } from "../../support/temporal.ts";
 import { temporaryFolder } from "../../support/temporary-folder.ts";
 import { meeting, rowLoop, until, waitFor } from "../probe.ts";
 import {
@@ -24,7 +23,7 @@ import {
   workerOf,
 } from "./cluster.ts";
 
-const dalsegno = (words: string[]) => startDalsegno(words, {}, THRIFTY).finished;
+const dalsegno = (words: string[]) => startDalsegno(words).finished;
 
 function callLog(...held: number[]) {
   const folder = temporaryFolder(Object.fromEntries(held.map((n) => [`hold-${n}`, ""])));
