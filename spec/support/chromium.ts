@@ -10,6 +10,8 @@ const args = [
   "--disable-background-networking",
   "--disable-component-update",
   "--disable-sync",
+  // No page lives long enough to earn what V8 spends on optimizing it.
+  "--js-flags=--no-turbofan --no-maglev --single-threaded-gc",
 ];
 
 /** A suite with a browser. A test fails if its page throws, logs an error, or asks anything of another host. */

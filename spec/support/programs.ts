@@ -14,7 +14,7 @@ const python = (...modules: string[]) => ({
 const programs = {
   chromium: {
     description: "Chromium",
-    commands: ["chromium", "chromium-browser", "google-chrome"],
+    commands: ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"],
     probe: ["--version"],
   },
   python: python("pandas", "pyarrow"),
