@@ -29,9 +29,8 @@ export const filter = defineOperator({
       batch: (batch) =>
         batch.numRows === 0
           ? batch
-          : andThen(
-              host.filter(snippet, batch, scope, (message) => context.warn(message)),
-              (kept) => (kept.length === batch.numRows ? batch : take(batch, kept)),
+          : andThen(host.filter(snippet, batch, scope), (kept) =>
+              kept.length === batch.numRows ? batch : take(batch, kept),
             ),
     }));
   },

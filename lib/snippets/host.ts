@@ -117,12 +117,7 @@ export interface SnippetHost {
   /** An empty namespace in which `table` and the outer variables can be read. */
   createNamespace(table: Table, outer: Scope, options?: NamespaceOptions): Namespace;
   /** The positions of the rows for which the expression holds. */
-  filter(
-    where: Snippet,
-    batch: RecordBatch,
-    scope: Scope,
-    warn?: (message: string) => void,
-  ): Awaitable<ArrayLike<number>>;
+  filter(where: Snippet, batch: RecordBatch, scope: Scope): Awaitable<ArrayLike<number>>;
   /** A column for each expression. */
   map(columns: readonly Snippet[], batch: RecordBatch, scope: Scope): Awaitable<readonly Data[]>;
   /** Runs statements over named tables, `table` among them, and gives what they set `output` to. */

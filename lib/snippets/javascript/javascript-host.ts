@@ -26,14 +26,8 @@ import { attemptWithoutCalls, contextOf } from "./snippet-context.ts";
 /** Loaded with the first snippet that is text, since it brings a parser. */
 let compiler: Promise<typeof import("./compile-text.ts")> | undefined;
 
-const NO_ANSWER =
-  `"where" has given undefined for every row so far, which leaves them out. ` +
-  `If the function lacks a "return", add it; if this is meant, give false`;
-
 export class JavaScriptHost implements SnippetHost {
   readonly #compiled = new Map<Snippet, Compiled>();
-  /** The `where` snippets that have given something other than undefined. */
-  readonly #answering = new Set<Snippet>();
   readonly #lifetime = new AbortController();
   readonly #ownAttempt = attemptWithoutCalls(this.#lifetime.signal);
   /** The names that `setup` bound. */
@@ -78,21 +72,11 @@ export class JavaScriptHost implements SnippetHost {
     return new JavaScriptNamespace(table, outer, this.#surroundings);
   }
 
-  filter(
-    where: Snippet,
-    batch: RecordBatch,
-    scope: Scope,
-    warn?: (message: string) => void,
-  ): Awaitable<ArrayLike<number>> {
+  filter(where: Snippet, batch: RecordBatch, scope: Scope): Awaitable<ArrayLike<number>> {
     const compiled = this.#get(where);
     return andThen(
       runBlaming(where, compiled, () => this.#eachRow(where, compiled, batch, scope)),
-      (values) => {
-        // Not an error: `row.a?.startsWith("x")` gives the same for rows that have no `a`.
-        if (values.some((value) => value !== undefined)) this.#answering.add(where);
-        else if (compiled.source && !this.#answering.has(where)) warn?.(NO_ANSWER);
-        return truePositions(values);
-      },
+      truePositions,
     );
   }
 

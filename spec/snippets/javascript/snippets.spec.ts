@@ -106,22 +106,6 @@ test("a misspelt column is an error on whichever row, and in whichever iteration
   await rejection(run(workflow), "RunError", '"nn"', "iteration 1");
 });
 
-test("a where function that gives only undefined is warned of, and one that gives it for some rows is not", async () => {
-  const filtered = (where, options?) => run(apply({ type: "filter", where, ...options }));
-  const forgetful = ({ row }) => {
-    Math.max(row.n, 1);
-  };
-  for (const options of [{}, { retry: 1 }]) {
-    const { warnings } = await filtered(forgetful, options);
-    assert.equal(
-      warnings.map(({ operator, message }) => [operator, message.includes('"return"')]),
-      [["out", true]],
-    );
-    const optional = await filtered(({ row }) => ["xy"][row.n]?.startsWith("x"), options);
-    assert.equal([optional.outputs.out.numRows, optional.warnings], [1, []]);
-  }
-});
-
 test("text that only makes a function is refused", async () => {
   await rejection(
     run(apply({ type: "filter", where: "row => row.n > 1" })),
