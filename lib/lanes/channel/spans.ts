@@ -12,8 +12,11 @@ export interface SpanIds {
 /** By `callStarted` event, while a run is traced. */
 export const spanIds = new WeakMap<RunEvent, SpanIds>();
 
-export async function enterSpan({ traceState, ...ids }: SpanIds): Promise<Surround> {
-  const { context, createTraceState, ROOT_CONTEXT, trace } = await import("@opentelemetry/api");
+export async function enterSpan({ traceState, ...ids }: SpanIds): Promise<Surround | undefined> {
+  // Bundlers let an optional peer be absent only if its import is caught in place.
+  const api = await import("@opentelemetry/api").catch(() => undefined);
+  if (!api) return undefined;
+  const { context, createTraceState, ROOT_CONTEXT, trace } = api;
   const span = { ...ids, isRemote: true, ...(traceState && { traceState: createTraceState(traceState) }) };
   return (work) => context.with(trace.setSpanContext(ROOT_CONTEXT, span), work);
 }
