@@ -33,7 +33,7 @@ export const measure: Benchmark = async ({ quick }) => {
         },
       },
     },
-    { rounds: quick ? 1 : 7, unit: "ms" },
+    { rounds: quick ? 1 : 7, warmUps: quick ? 0 : 8, unit: "ms" },
   );
   pandas.close();
   return [

@@ -12,7 +12,7 @@ export type Contenders<Given, Key extends string = string> = Readonly<
 >;
 
 /** How long each works before it is timed: a quick contender needs many runs for V8 to optimise it. */
-export type ApartRules = Omit<Rules, "warmUps"> & { readonly warmUpMs: number };
+export type ApartRules = Rules & { readonly warmUpMs: number };
 
 /** `module` is the URL of the one that exports these `contenders`, under that name. */
 export async function raceApart<Given, Key extends string>(
@@ -29,7 +29,7 @@ export async function raceApart<Given, Key extends string>(
       stops.push(stop);
       entrants.push([key, { ...(await reply<Omit<Entrant, "time">>()), time: ask }]);
     }
-    return await takeTurns(Object.fromEntries(entrants) as Record<Key, Entrant>, { ...rules, warmUps: 0 });
+    return await takeTurns(Object.fromEntries(entrants) as Record<Key, Entrant>, { warmUps: 0, ...rules });
   } finally {
     await Promise.all(stops.map((stop) => stop()));
   }

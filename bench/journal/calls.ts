@@ -81,7 +81,7 @@ export const measure: Benchmark = async ({ quick }) => {
       import.meta.url,
       contenders,
       { count: LANES * (quick ? 5 : 200), folder: newFolder(), databases },
-      { rounds: quick ? 1 : 5, warmUpMs: quick ? 0 : 3000, unit: "µs" },
+      { rounds: quick ? 1 : 5, warmUps: quick ? 0 : 6, warmUpMs: quick ? 0 : 3000, unit: "µs" },
     ),
   ).finally(server.stop);
   const faster = median(langGraph.samples) < median(dbos.samples) ? langGraph : dbos;

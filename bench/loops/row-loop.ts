@@ -36,7 +36,8 @@ export const measure: Benchmark = async ({ quick }) => {
     import.meta.url,
     contenders,
     count,
-    { rounds: quick ? 1 : 7, warmUpMs: quick ? 0 : 2000, unit: "µs" },
+    // LangGraph.js gets quicker for some ten runs.
+    { rounds: quick ? 1 : 7, warmUps: quick ? 0 : 12, warmUpMs: quick ? 0 : 2000, unit: "µs" },
   );
   const row = { work: `An iteration of a three-node loop over ${formatNumber(count)} rows`, charted: true };
   return [
