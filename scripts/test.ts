@@ -34,8 +34,6 @@ async function run(file: string): Promise<void> {
 }
 
 const cores = availableParallelism();
-/** One more, since every spec waits now and then, too briefly to be noticed. */
-const fewest = cores + 1;
 const isLong = (path: string): number => Number(LONG.test(path.replaceAll(sep, "/")));
 const queue = chosen.toSorted((one, other) => isLong(other) - isLong(one));
 const running = new Set<Promise<void>>();
@@ -45,13 +43,13 @@ function startNext(): void {
   if (file === undefined) return;
   const done = run(file).then(() => {
     running.delete(done);
-    if (running.size < fewest) startNext();
+    if (running.size < cores) startNext();
   });
   running.add(done);
 }
 
 await compileSpecs(chosen);
-for (let count = 0; count < fewest; count++) startNext();
+for (let core = 0; core < cores; core++) startNext();
 // Specs that wait, for a server or a timer, leave room for more.
 for await (const idleCores of setInterval(250, watchIdleCores())) {
   if (queue.length === 0) break;
