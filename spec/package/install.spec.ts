@@ -128,7 +128,7 @@ for (const [name, origin] of Object.entries(origins)) {
   test("a program can be bundled for Node without the optional peers", async () => {
     const flags = ["--bundle", "--platform=node", "--format=esm", "--log-level=error"];
     await sh(project, join(root, "node_modules/.bin/esbuild"), ...flags, "--outfile=bundle.js", "library.js");
-    assert.match(readFileSync(join(project, "bundle.js"), "utf8"), 'import("@opentelemetry/api")');
+    assert.ok(readFileSync(join(project, "bundle.js"), "utf8").includes("function startActors("));
   });
 
   if (name === "npm pack") testApplications(test, project);
